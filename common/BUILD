@@ -1,0 +1,26 @@
+# Dependencies point down this list. A package's shared targets are visible to the packages before
+# it and to everything outside common/. Those not listed use no LibTorch and are visible to all.
+LAYERS = [
+    "train",
+    "optim",
+    "nn",
+    "checkpoint",
+    "data",
+    "metrics",
+    "distributed",
+    "kernels",
+]
+
+package_group(
+    name = "outside",
+    packages = [
+        "-//common/...",
+        "//...",
+    ],
+)
+
+[package_group(
+    name = "above_" + layer,
+    includes = [":outside"],
+    packages = ["//common/" + above for above in LAYERS[:index] + ["testing"]],
+) for index, layer in enumerate(LAYERS)]

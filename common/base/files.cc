@@ -1,0 +1,167 @@
+#include "common/base/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "utf8_validity.h"
+
+namespace trainmark {
+namespace {
+
+std::error_code LastError() { return {errno, std::generic_category()}; }
+
+absl::Status CannotRead(const Path& path, std::error_code error) {
+  return BadInput("cannot read %s: %s", path.string(), error.message());
+}
+
+absl::Status Cannot(std::string_view verb, const Path& path, std::error_code error) {
+  if (!error) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("cannot ", verb, " ", path.string(), ": ", error.message()));
+}
+
+absl::Status WriteAndSync(const Path& path, std::span<const std::string_view> parts) {
+  TM_ASSIGN_OR_RETURN(File file, File::Create(path));
+  for (const std::string_view part : parts) TM_RETURN_IF_ERROR(file.Append(part));
+  return file.Sync();
+}
+
+}  // namespace
+
+absl::StatusOr<File> File::OpenForReading(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return CannotRead(path, LastError());
+  return File(descriptor, path);
+}
+
+absl::StatusOr<File> File::Create(const Path& path) { return OpenForWriting(path, O_TRUNC); }
+
+absl::StatusOr<File> File::OpenForAppending(const Path& path) {
+  return OpenForWriting(path, O_APPEND);
+}
+
+absl::StatusOr<File> File::OpenForWriting(const Path& path, int flags) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+  if (descriptor < 0) return Cannot("write", path, LastError());
+  return File(descriptor, path);
+}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status File::Append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
+    if (written < 0) return Cannot("write", path_, LastError());
+    bytes.remove_prefix(written);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Sync() {
+  return fsync(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_, LastError());
+}
+
+absl::Status File::Lock() {
+  if (TEMP_FAILURE_RETRY(flock(descriptor_, LOCK_EX)) == 0) return absl::OkStatus();
+  return Cannot("lock", path_, LastError());
+}
+
+bool File::TryLock() { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+
+absl::StatusOr<std::string> ReadFile(const Path& path) {
+  TM_ASSIGN_OR_RETURN(const File file, File::OpenForReading(path));
+  struct stat status = {};
+  if (fstat(file.descriptor(), &status) != 0) return CannotRead(path, LastError());
+  // The size is only a first guess: a pipe has none.
+  std::string contents(status.st_size + 1, '\0');
+  size_t size = 0;
+  while (true) {
+    if (size == contents.size()) contents.resize(2 * size);
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(read(file.descriptor(), &contents[size], contents.size() - size));
+    if (count < 0) return CannotRead(path, LastError());
+    if (count == 0) break;
+    size += count;
+  }
+  contents.resize(size);
+  return contents;
+}
+
+absl::StatusOr<std::string> ReadTextFile(const Path& path) {
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  if (!utf8_range::IsStructurallyValid(text) || text.find('\0') != std::string::npos) {
+    return BadInput("%s is not UTF-8 text; save it with that encoding", path.string());
+  }
+  return std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+}
+
+absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {
+  const Path aside = absl::StrCat(path.string(), ".", getpid(), ".partial");
+  absl::Status status = WriteAndSync(aside, parts);
+  if (status.ok()) status = Rename(aside, path);
+  if (!status.ok()) unlink(aside.c_str());
+  return status;
+}
+
+absl::Status WriteFileAtomically(const Path& path, std::string_view contents) {
+  return WriteFileAtomically(path, std::span(&contents, 1));
+}
+
+absl::Status Rename(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) return Cannot("write", to, LastError());
+  TM_ASSIGN_OR_RETURN(File folder, File::OpenForReading(absolute(to).parent_path()));
+  return folder.Sync();
+}
+
+absl::Status CreateFolder(const Path& path) {
+  std::error_code error;
+  create_directories(path, error);
+  return Cannot("create the folder", path, error);
+}
+
+absl::Status RemoveRecursively(const Path& path) {
+  std::error_code error;
+  remove_all(path, error);
+  return Cannot("remove", path, error);
+}
+
+bool IsFolder(const Path& path) {
+  std::error_code unreachable;
+  return is_directory(path, unreachable);
+}
+
+bool Exists(const Path& path) {
+  std::error_code unreachable;
+  return exists(path, unreachable);
+}
+
+absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path) {
+  std::vector<std::filesystem::directory_entry> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator it(path, error), end; it != end; it.increment(error)) {
+    if (!it->path().filename().native().starts_with('.')) entries.push_back(*it);
+  }
+  if (error) return CannotRead(path, error);
+  std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
+  return entries;
+}
+
+}  // namespace trainmark

@@ -1,0 +1,79 @@
+// Files, with errors that name the path. What cannot be read is bad input; what cannot be written
+// is a failure.
+
+#ifndef TRAINMARK_COMMON_BASE_FILES_H_
+#define TRAINMARK_COMMON_BASE_FILES_H_
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace trainmark {
+
+using Path = std::filesystem::path;
+
+// An open file, closed on destruction.
+class File {
+ public:
+  static absl::StatusOr<File> OpenForReading(const Path& path);
+  // Creates the file, or empties it.
+  static absl::StatusOr<File> Create(const Path& path);
+  // Creates the file, or keeps what it holds.
+  static absl::StatusOr<File> OpenForAppending(const Path& path);
+
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // Hands all of `bytes` to the kernel; nothing is buffered here.
+  absl::Status Append(std::string_view bytes);
+  // Waits until the contents are on the disk. Works for a folder too.
+  absl::Status Sync();
+  // Take an exclusive lock that lasts until the file is closed or the process dies.
+  absl::Status Lock();
+  bool TryLock();
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  static absl::StatusOr<File> OpenForWriting(const Path& path, int flags);
+
+  File(int descriptor, Path path) : descriptor_(descriptor), path_(std::move(path)) {}
+
+  int descriptor_;
+  Path path_;
+};
+
+absl::StatusOr<std::string> ReadFile(const Path& path);
+
+// Reads UTF-8 text, without a byte-order mark. Other encodings are bad input.
+absl::StatusOr<std::string> ReadTextFile(const Path& path);
+
+// Replaces `path` with the joined `parts`. After a crash it has its old contents or all the new.
+absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts);
+absl::Status WriteFileAtomically(const Path& path, std::string_view contents);
+
+// Renames a file or folder, and waits until the new name is on the disk.
+absl::Status Rename(const Path& from, const Path& to);
+
+// Creates a folder and its parents. It may exist already.
+absl::Status CreateFolder(const Path& path);
+absl::Status RemoveRecursively(const Path& path);
+
+// Both follow symbolic links, and are false for a path that cannot be reached.
+bool IsFolder(const Path& path);
+bool Exists(const Path& path);
+
+// The entries of a folder in byte order of their names, without those that start with a dot.
+absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_BASE_FILES_H_

@@ -1,0 +1,50 @@
+#include "common/base/files.h"
+
+#include "common/testing/status_matchers.h"
+#include "common/testing/temporary_folder.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark {
+namespace {
+
+TEST(FilesTest, AnAtomicWriteReplacesTheFileAndLeavesNothingBeside) {
+  const TemporaryFolder folder;
+  const Path file = folder.Write("a", "old and longer");
+  ASSERT_THAT(WriteFileAtomically(file, "new"), IsOk());
+  EXPECT_THAT(ReadFile(file), IsOkAndHolds("new"));
+  EXPECT_THAT(ListFolder(folder.path()), IsOkAndHolds(testing::SizeIs(1)));
+}
+
+TEST(FilesTest, WhatCannotBeReadIsBadInput) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(ReadFile(folder.path() / "absent"), IsBadInputNaming("absent", "No such file"));
+  EXPECT_THAT(ReadFile(folder.path()), IsBadInputNaming("Is a directory"));
+  EXPECT_THAT(ListFolder(folder.path() / "absent"), IsBadInputNaming("absent"));
+}
+
+TEST(FilesTest, AFullDiskIsAFailureThatNamesTheFile) {
+  EXPECT_THAT(
+      File::Create("/dev/full")->Append("x"),
+      IsError(absl::StatusCode::kUnavailable, "cannot write /dev/full: No space left on device"));
+}
+
+TEST(FilesTest, TextMustBeUtf8) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(ReadTextFile(folder.Write("marked", "\xEF\xBB\xBFthé")), IsOkAndHolds("thé"));
+  EXPECT_THAT(ReadTextFile(folder.Write("latin", "th\xE9")), IsBadInputNaming("latin", "UTF-8"));
+}
+
+TEST(FilesTest, ALockExcludesOthersUntilItsFileIsClosed) {
+  const TemporaryFolder folder;
+  const Path path = folder.Write("lock", "");
+  {
+    File held = *File::OpenForAppending(path);
+    ASSERT_THAT(held.Lock(), IsOk());
+    EXPECT_FALSE(File::OpenForAppending(path)->TryLock());
+  }
+  EXPECT_TRUE(File::OpenForAppending(path)->TryLock());
+}
+
+}  // namespace
+}  // namespace trainmark

@@ -1,0 +1,54 @@
+#include "common/base/machine.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+
+#include "absl/log/absl_check.h"
+#include "absl/strings/ascii.h"
+
+namespace trainmark {
+
+int UsableCores() {
+  cpu_set_t cores[8];  // Room for 8,192 processors.
+  ABSL_PCHECK(sched_getaffinity(0, sizeof cores, cores) == 0);
+  return CPU_COUNT_S(sizeof cores, cores);
+}
+
+std::string ProcessorName() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with("model name")) {
+      return std::string(absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
+    }
+  }
+  return "unnamed processor";
+}
+
+bool HasNativeBfloat16() { return __builtin_cpu_supports("avx512bf16"); }
+
+int64_t MemoryLimitBytes() {
+  const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  int64_t limit = 0;
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical) : physical;
+}
+
+ResourceUsage ProcessResourceUsage() {
+  rusage usage = {};
+  ABSL_PCHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+  return {.peak_resident_bytes = usage.ru_maxrss * 1024,
+          .page_faults = usage.ru_minflt + usage.ru_majflt};
+}
+
+int64_t NowMilliseconds() {
+  using std::chrono::steady_clock;
+  static const auto offset =
+      std::chrono::system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
+  return (steady_clock::now().time_since_epoch() + offset) / std::chrono::milliseconds(1);
+}
+
+}  // namespace trainmark

@@ -1,0 +1,34 @@
+// What this process has to run on, and what it has used.
+
+#ifndef TRAINMARK_COMMON_BASE_MACHINE_H_
+#define TRAINMARK_COMMON_BASE_MACHINE_H_
+
+#include <cstdint>
+#include <string>
+
+namespace trainmark {
+
+// The processors that this process may run on.
+int UsableCores();
+
+std::string ProcessorName();
+
+// Whether the processor multiplies bfloat16 in hardware.
+bool HasNativeBfloat16();
+
+// The machine's memory, or its container's limit if that is lower.
+int64_t MemoryLimitBytes();
+
+struct ResourceUsage {
+  int64_t peak_resident_bytes;
+  int64_t page_faults;
+};
+ResourceUsage ProcessResourceUsage();
+
+// Milliseconds since 1970. The wall clock is read once and a monotonic clock thereafter, so that
+// differences stay true when the system's time is set.
+int64_t NowMilliseconds();
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_BASE_MACHINE_H_

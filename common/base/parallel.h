@@ -1,0 +1,29 @@
+#ifndef TRAINMARK_COMMON_BASE_PARALLEL_H_
+#define TRAINMARK_COMMON_BASE_PARALLEL_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+
+namespace trainmark {
+
+// The number of threads that ParallelFor uses, which is also LibTorch's.
+int ThreadCount();
+
+// Calls `task(i)` once for each i in [0, count), on LibTorch's OpenMP threads, and returns when all
+// are done. A thread takes the next index when it is free, so a result must not depend on which
+// thread ran a task. Tasks must not throw.
+void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task);
+
+// Cuts [0, size) into ranges of `chunk` (the last may be shorter) and runs them in parallel.
+void ParallelForChunks(int64_t size, int64_t chunk,
+                       absl::FunctionRef<void(int64_t begin, int64_t end)> task);
+
+constexpr int64_t DivideRoundingUp(int64_t size, int64_t unit) { return (size + unit - 1) / unit; }
+constexpr int64_t RoundUp(int64_t size, int64_t unit) {
+  return DivideRoundingUp(size, unit) * unit;
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_BASE_PARALLEL_H_

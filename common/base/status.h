@@ -1,0 +1,31 @@
+// The two kinds of error that Trainmark tells apart. Bad input is the user's to mend and ends a
+// program with exit code 2. Any other status is a failure while running and ends it with 1.
+
+#ifndef TRAINMARK_COMMON_BASE_STATUS_H_
+#define TRAINMARK_COMMON_BASE_STATUS_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace trainmark {
+
+// An error in usage, configuration or data. Say where, what was found, and what to do.
+template <typename... Args>
+absl::Status BadInput(const absl::FormatSpec<Args...>& format, const Args&... args) {
+  return absl::InvalidArgumentError(absl::StrFormat(format, args...));
+}
+
+inline bool IsBadInput(const absl::Status& status) { return absl::IsInvalidArgument(status); }
+
+// Puts "<place>: " before the message of an error. OK stays OK.
+inline absl::Status At(std::string_view place, const absl::Status& status) {
+  if (status.ok()) return status;
+  return absl::Status(status.code(), absl::StrCat(place, ": ", status.message()));
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_BASE_STATUS_H_

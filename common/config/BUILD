@@ -1,0 +1,51 @@
+load("//tools/build:cc.bzl", "unit_test")
+load("//tools/build:proto.bzl", "proto_cc_library")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "config",
+    srcs = ['config.cc'],
+    hdrs = ['config.h'],
+    deps = ['//common/base:status', '//third_party:abseil', '//third_party:protobuf', ':key_proto', ':override', ':print', ':validate'],
+)
+
+unit_test(
+    name = "config_test",
+    deps = ['//common/testing:status_matchers', ':config', ':example_proto'],
+)
+
+proto_cc_library(
+    name = "example_proto",
+    src = "example.proto",
+    testonly = True,
+    deps = [':key_proto'],
+)
+
+proto_cc_library(
+    name = "key_proto",
+    src = "key.proto",
+    visibility = ['//visibility:public'],
+)
+
+cc_library(
+    name = "override",
+    srcs = ['override.cc'],
+    hdrs = ['override.h'],
+    deps = ['//common/base:spelling', '//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:protobuf'],
+)
+
+cc_library(
+    name = "print",
+    srcs = ['print.cc'],
+    hdrs = ['print.h'],
+    deps = ['//third_party:abseil', '//third_party:protobuf', ':key_proto'],
+)
+
+cc_library(
+    name = "validate",
+    srcs = ['validate.cc'],
+    hdrs = ['validate.h'],
+    deps = ['//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:protobuf', ':key_proto'],
+)
+

@@ -1,0 +1,103 @@
+#include "common/config/config.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/base/status.h"
+#include "common/config/override.h"
+#include "common/config/print.h"
+#include "common/config/validate.h"
+#include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/dynamic_message.h"
+#include "google/protobuf/io/tokenizer.h"
+#include "google/protobuf/text_format.h"
+
+namespace trainmark {
+namespace {
+
+namespace pb = google::protobuf;
+
+struct FirstError : pb::io::ErrorCollector {
+  void RecordError(int line, int /*column*/, std::string_view message) override {
+    if (text.empty()) text = absl::StrCat("line ", line + 1, ": ", message);
+  }
+  std::string text;
+};
+
+}  // namespace
+
+struct Config::Schema {
+  pb::DescriptorPool pool{pb::DescriptorPool::generated_pool()};
+  pb::DynamicMessageFactory factory;
+};
+
+Config::Config(const std::vector<const pb::Descriptor*>& parts)
+    : schema_(std::make_unique<Schema>()) {
+  pb::FileDescriptorProto file;
+  file.set_name("joined_config.proto");
+  pb::DescriptorProto& joined = *file.add_message_type();
+  joined.set_name("Config");
+  std::set<std::string_view> imports;
+  for (const pb::Descriptor* part : parts) {
+    for (int i = 0; i < part->field_count(); ++i) part->field(i)->CopyTo(joined.add_field());
+    const pb::FileDescriptor& source = *part->file();
+    imports.insert(source.name());
+    for (int i = 0; i < source.dependency_count(); ++i)
+      imports.insert(source.dependency(i)->name());
+  }
+  for (const std::string_view name : imports) file.add_dependency(name);
+  const pb::FileDescriptor* built = schema_->pool.BuildFile(file);
+  ABSL_CHECK(built != nullptr) << "the parts of a configuration clash";
+  message_.reset(schema_->factory.GetPrototype(built->message_type(0))->New());
+}
+
+Config::Config(Config&&) noexcept = default;
+Config::~Config() = default;
+
+absl::Status Config::MergeText(const std::string& text, std::string_view origin) {
+  FirstError error;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  // Parsing into an empty message is what refuses a key that is given twice.
+  const std::unique_ptr<pb::Message> parsed(message_->New());
+  if (!parser.ParseFromString(text, parsed.get())) return BadInput("%s, %s", origin, error.text);
+  message_->MergeFrom(*parsed);
+  return absl::OkStatus();
+}
+
+absl::Status Config::Override(std::string_view assignment) {
+  return ApplyOverride(assignment, *message_);
+}
+
+void Config::Merge(const pb::Message& part) {
+  ABSL_CHECK(message_->MergeFromString(part.SerializeAsString()));
+}
+
+absl::Status Config::Validate() const { return ValidateBounds(*message_); }
+
+std::string Config::ToText() const { return PrintConfig(*message_, Descriptions::kOmit); }
+
+std::string Config::ToDescribedText() const {
+  return PrintConfig(*message_, Descriptions::kInclude);
+}
+
+std::vector<std::string> Config::ChangesFrom(const Config& before, Key::Role role) const {
+  std::map<std::string, std::pair<std::string, std::string>> values;
+  for (Setting& old : ListSettings(*before.message_)) {
+    if (old.role <= role) values[old.key] = {std::move(old.value), "not set"};
+  }
+  for (Setting& ours : ListSettings(*message_)) {
+    if (ours.role > role) continue;
+    values.try_emplace(ours.key, "not set", "").first->second.second = std::move(ours.value);
+  }
+  std::vector<std::string> changes;
+  for (const auto& [name, value] : values) {
+    if (value.first == value.second) continue;
+    changes.push_back(absl::StrCat(name, ": ", value.first, " -> ", value.second));
+  }
+  return changes;
+}
+
+}  // namespace trainmark

@@ -1,0 +1,16 @@
+#ifndef TRAINMARK_COMMON_CONFIG_OVERRIDE_H_
+#define TRAINMARK_COMMON_CONFIG_OVERRIDE_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "google/protobuf/message.h"
+
+namespace trainmark {
+
+// Applies "section.key=value" to `config`. An empty value returns a key to its default.
+absl::Status ApplyOverride(std::string_view assignment, google::protobuf::Message& config);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_CONFIG_OVERRIDE_H_

@@ -1,0 +1,23 @@
+load("//tools/build:cc.bzl", "unit_test")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "json",
+    hdrs = ['json.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//third_party:json'],
+)
+
+cc_library(
+    name = "safetensors",
+    srcs = ['safetensors.cc'],
+    hdrs = ['safetensors.h'],
+    deps = ['//common/base:files', '//common/base:status', '//third_party:abseil', ':json'],
+)
+
+unit_test(
+    name = "safetensors_test",
+    deps = ['//common/testing:status_matchers', '//common/testing:temporary_folder', ':safetensors'],
+)
+

@@ -1,0 +1,105 @@
+#include "common/formats/safetensors.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "common/base/status.h"
+#include "common/formats/json.h"
+
+namespace trainmark {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
+constexpr std::string_view kMetadata = "__metadata__";
+
+// Zero for an unknown type.
+int64_t ElementBytes(std::string_view dtype) {
+  if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
+  if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
+  if (dtype == "F16" || dtype == "BF16" || dtype == "I16" || dtype == "U16") return 2;
+  return dtype == "I8" || dtype == "U8" || dtype == "BOOL" ? 1 : 0;
+}
+
+absl::StatusOr<RawTensor> ParseTensor(const nlohmann::json& entry, std::string_view data) {
+  RawTensor tensor = {.dtype = entry.at("dtype"), .shape = entry.at("shape")};
+  const std::array<uint64_t, 2> range = entry.at("data_offsets");
+  int64_t bytes = ElementBytes(tensor.dtype);
+  if (bytes == 0) return BadInput("its type %s is not supported", tensor.dtype);
+  for (const int64_t size : tensor.shape) {
+    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) return BadInput("bad shape");
+  }
+  if (range[0] > range[1] || range[1] - range[0] != bytes) {
+    return BadInput("its offsets do not fit its shape");
+  }
+  if (range[1] > data.size()) return BadInput("the file ends before it does");
+  tensor.bytes = data.substr(range[0], bytes);
+  return tensor;
+}
+
+absl::StatusOr<Safetensors> ParseHeader(const nlohmann::json& header, std::string_view data) {
+  Safetensors contents;
+  for (const auto& [name, entry] : header.items()) {
+    if (name == kMetadata) {
+      if (!entry.is_null()) entry.get_to(contents.metadata);
+      continue;
+    }
+    absl::StatusOr<RawTensor> tensor = ParseTensor(entry, data);
+    if (!tensor.ok()) return At("tensor " + name, tensor.status());
+    contents.tensors[name] = *std::move(tensor);
+  }
+  return contents;
+}
+
+}  // namespace
+
+absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file) {
+  uint64_t length = 0;
+  if (file.size() <= sizeof length || file[sizeof length] != '{') {
+    return BadInput("not a safetensors file");
+  }
+  std::memcpy(&length, file.data(), sizeof length);
+  file.remove_prefix(sizeof length);
+  if (length > std::min<uint64_t>(file.size(), kMaxHeaderBytes)) {
+    return BadInput("not a safetensors file, or one cut short within its header");
+  }
+  try {
+    return ParseHeader(nlohmann::json::parse(file.substr(0, length)), file.substr(length));
+  } catch (const nlohmann::json::exception& error) {
+    return BadInput("damaged safetensors header: %s", error.what());
+  }
+}
+
+absl::Status WriteSafetensors(const Safetensors& contents, const Path& path) {
+  // With wide types first, every tensor is aligned for its type.
+  std::vector<const std::pair<const std::string, RawTensor>*> order;
+  order.reserve(contents.tensors.size());
+  for (const auto& named : contents.tensors) order.push_back(&named);
+  std::ranges::stable_sort(order, std::greater(),
+                           [](const auto* named) { return ElementBytes(named->second.dtype); });
+
+  Json header = Json::object();
+  if (!contents.metadata.empty()) header[kMetadata] = contents.metadata;
+  std::vector<std::string_view> parts(2);
+  size_t offset = 0;
+  for (const auto* named : order) {
+    const RawTensor& tensor = named->second;
+    const size_t end = offset + tensor.bytes.size();
+    header[named->first] = {
+        {"dtype", tensor.dtype}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
+    parts.push_back(tensor.bytes);
+    offset = end;
+  }
+  std::string text = ToText(header);
+  text.append(-text.size() % 8, ' ');
+  const auto length = std::bit_cast<std::array<char, 8>>(uint64_t{text.size()});
+  parts[0] = {length.data(), length.size()};
+  parts[1] = text;
+  return WriteFileAtomically(path, parts);
+}
+
+}  // namespace trainmark

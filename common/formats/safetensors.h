@@ -1,0 +1,38 @@
+// The safetensors format: an 8-byte length, a JSON header, and the tensors' bytes in row-major
+// order.
+
+#ifndef TRAINMARK_COMMON_FORMATS_SAFETENSORS_H_
+#define TRAINMARK_COMMON_FORMATS_SAFETENSORS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+
+namespace trainmark {
+
+struct RawTensor {
+  std::string dtype;  // As the format spells it: "F32", "BF16", "I64", ...
+  std::vector<int64_t> shape;
+  std::string_view bytes;
+};
+
+struct Safetensors {
+  std::map<std::string, RawTensor> tensors;
+  std::map<std::string, std::string> metadata;
+};
+
+// The tensors of the result point into `file`, and each has as many bytes as its shape needs.
+absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file);
+
+// Writes atomically.
+absl::Status WriteSafetensors(const Safetensors& contents, const Path& path);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_SAFETENSORS_H_

@@ -1,0 +1,23 @@
+load("//tools/build:cc.bzl", "unit_test")
+load("//tools/build:proto.bzl", "proto_cc_library")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "schedule",
+    srcs = ['schedule.cc'],
+    hdrs = ['schedule.h'],
+    deps = ['//common/base:status', '//third_party:abseil', ':schedule_proto'],
+)
+
+proto_cc_library(
+    name = "schedule_proto",
+    src = "schedule.proto",
+    deps = ['//common/config:key_proto'],
+)
+
+unit_test(
+    name = "schedule_test",
+    deps = ['//common/testing:status_matchers', '//third_party:protobuf', ':schedule'],
+)
+

@@ -1,0 +1,33 @@
+load("//tools/build:cc.bzl", "unit_test")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "distributed_sampler",
+    srcs = ['distributed_sampler.cc'],
+    hdrs = ['distributed_sampler.h'],
+    deps = ['//third_party:abseil', ':sampler', ':shard'],
+)
+
+unit_test(
+    name = "distributed_sampler_test",
+    deps = [':distributed_sampler'],
+)
+
+cc_library(
+    name = "sampler",
+    srcs = ['sampler.cc'],
+    hdrs = ['sampler.h'],
+    deps = ['//common/base:random'],
+)
+
+unit_test(
+    name = "sampler_test",
+    deps = [':sampler'],
+)
+
+cc_library(
+    name = "shard",
+    hdrs = ['shard.h'],
+)
+

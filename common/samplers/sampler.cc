@@ -1,0 +1,39 @@
+#include "common/samplers/sampler.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace trainmark {
+namespace {
+
+// Fewer rounds or narrower halves leave the orders of a small data set visibly uneven.
+constexpr uint32_t kRounds = 8;
+constexpr int kMinHalfBits = 3;
+
+}  // namespace
+
+RandomSampler::RandomSampler(int64_t size, uint64_t seed)
+    : Sampler(size),
+      key_(seed, "sample order"),
+      half_bits_(std::max(kMinHalfBits, (std::bit_width<uint64_t>(size) + 1) / 2)) {}
+
+// A Feistel network permutes the numbers of 2 * half_bits_ bits. Applying it again until the result
+// is in range permutes [0, size).
+int64_t RandomSampler::SampleAt(int64_t epoch, int64_t position) const {
+  const uint64_t mask = (uint64_t{1} << half_bits_) - 1;
+  uint64_t value = position;
+  do {
+    auto left = static_cast<uint32_t>(value >> half_bits_);
+    auto right = static_cast<uint32_t>(value & mask);
+    for (uint32_t round = 0; round < kRounds; ++round) {
+      const uint32_t noise =
+          Philox({right, round, static_cast<uint32_t>(epoch), 0}, key_.value())[0];
+      left = std::exchange(right, left ^ (noise & mask));
+    }
+    value = uint64_t{left} << half_bits_ | right;
+  } while (value >= size());
+  return value;
+}
+
+}  // namespace trainmark

@@ -1,0 +1,48 @@
+// The order in which an epoch visits the samples of a data set.
+
+#ifndef TRAINMARK_COMMON_SAMPLERS_SAMPLER_H_
+#define TRAINMARK_COMMON_SAMPLERS_SAMPLER_H_
+
+#include <cstdint>
+
+#include "common/base/random.h"
+
+namespace trainmark {
+
+// A sampler has no state: any position of any epoch can be asked for, from any thread.
+class Sampler {
+ public:
+  explicit Sampler(int64_t size) : size_(size) {}
+  virtual ~Sampler() = default;
+
+  // For each epoch, a permutation: `position` and the result are both in [0, size).
+  virtual int64_t SampleAt(int64_t epoch, int64_t position) const = 0;
+
+  int64_t size() const { return size_; }
+
+ private:
+  int64_t size_;
+};
+
+class SequentialSampler final : public Sampler {
+ public:
+  using Sampler::Sampler;
+
+  int64_t SampleAt(int64_t /*epoch*/, int64_t position) const override { return position; }
+};
+
+// A new order for each seed and epoch, in constant time and memory for a data set of any size.
+class RandomSampler final : public Sampler {
+ public:
+  RandomSampler(int64_t size, uint64_t seed);
+
+  int64_t SampleAt(int64_t epoch, int64_t position) const override;
+
+ private:
+  RandomKey key_;
+  int half_bits_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_SAMPLERS_SAMPLER_H_

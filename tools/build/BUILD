@@ -1,0 +1,13 @@
+load(":precompiled_header.bzl", "precompiled_header")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "pytest.sh",
+    "torch_pch.h",
+])
+
+precompiled_header(
+    name = "torch_pch",
+    header = "torch_pch.h",
+)

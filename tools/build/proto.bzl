@@ -1,0 +1,36 @@
+"""C++ classes for a .proto file, from the pinned protoc."""
+
+def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
+    """A cc_library with <src's stem>.pb.h.
+
+    Args:
+      name: of the library.
+      src: the .proto file.
+      deps: the proto_cc_library of each file it imports, spelt with a colon.
+      visibility: of the library.
+      **kwargs: for every target made.
+    """
+    stem = src.removesuffix(".proto")
+    protoc = Label("//third_party:protoc")
+    native.filegroup(
+        name = name + "_sources",
+        srcs = [src] + [dep + "_sources" for dep in deps],
+        visibility = visibility,
+        **kwargs
+    )
+    native.genrule(
+        name = name + "_generate",
+        # protoc is a source, not a tool, so that a CUDA build needs no CPU environment.
+        srcs = [src, name + "_sources", protoc],
+        outs = [stem + ".pb.h", stem + ".pb.cc"],
+        cmd = "$(location %s) -I. --cpp_out=$(GENDIR) $(location %s)" % (protoc, src),
+        **kwargs
+    )
+    native.cc_library(
+        name = name,
+        srcs = [stem + ".pb.cc"],
+        hdrs = [stem + ".pb.h"],
+        deps = deps + [Label("//third_party:protobuf")],
+        visibility = visibility,
+        **kwargs
+    )

@@ -1,0 +1,49 @@
+"""Runs clang-tidy on each source file as a cached action: tools/bazel build --config=tidy //..."""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
+load("//tools/build:compile_flags.bzl", "ENVIRONMENT", "compile_command")
+
+def _clang_tidy_impl(target, ctx):
+    if CcInfo not in target or not hasattr(ctx.rule.attr, "copts"):
+        return []
+    context = target[CcInfo].compilation_context
+    extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])
+    compiler, flags = compile_command(
+        ctx,
+        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
+        quote_include_directories = context.quote_includes,
+        system_include_directories = context.system_includes,
+        user_compile_flags = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts],
+    )
+    reports = []
+    for source in ctx.rule.files.srcs:
+        if not source.is_source or source.extension != "cc":
+            continue
+        report = ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.basename))
+        ctx.actions.run_shell(
+            # clang-tidy counts the warnings it hides in system headers aloud, so it is heard only
+            # when it fails.
+            command = '"$@" >{0} 2>&1 || {{ cat {0}; exit 1; }}'.format(report.path),
+            arguments = [ctx.file._clang_tidy.path, "--quiet", source.path, "--"] + flags +
+                        ["-ccc-install-dir", compiler.rpartition("/")[0]],
+            env = ENVIRONMENT,
+            inputs = depset(
+                [ctx.file._clang_tidy, ctx.file._config] + ctx.rule.files.srcs,
+                transitive = [context.headers] + [extra.files for extra in extra_inputs],
+            ),
+            outputs = [report],
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+        )
+        reports.append(report)
+    return [OutputGroupInfo(clang_tidy = depset(reports))]
+
+clang_tidy = aspect(
+    _clang_tidy_impl,
+    attrs = {
+        "_clang_tidy": attr.label(default = "//third_party:clang-tidy", allow_single_file = True),
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)
