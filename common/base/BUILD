@@ -6,6 +6,7 @@ cc_library(
     name = "arena",
     srcs = ['arena.cc'],
     hdrs = ['arena.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil'],
 )
 
@@ -45,6 +46,7 @@ cc_library(
     name = "parallel",
     srcs = ['parallel.cc'],
     hdrs = ['parallel.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil', '//third_party:openmp'],
 )
 

@@ -42,6 +42,11 @@ void Arena::Free(void* block) {
   if (freed != blocks_.begin()) MergeWithNext(std::prev(freed));
 }
 
+bool Arena::Owns(void* block) const {
+  const absl::MutexLock lock(mutex_);
+  return blocks_.contains(static_cast<std::byte*>(block));
+}
+
 size_t Arena::bytes_in_use() const {
   const absl::MutexLock lock(mutex_);
   return bytes_in_use_;
@@ -66,6 +71,11 @@ void Arena::MergeWithNext(Blocks::iterator block) {
   block->second.bytes += next->second.bytes;
   free_by_size_.emplace(block->second.bytes, block->first);
   blocks_.erase(next);
+}
+
+Arena& ProcessArena() {
+  static Arena& arena = *new Arena(size_t{1} << 30);
+  return arena;
 }
 
 }  // namespace trainmark

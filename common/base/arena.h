@@ -27,6 +27,8 @@ class Arena {
   void* Allocate(size_t bytes);
   void Free(void* block);
 
+  // Whether `block` came from Allocate.
+  bool Owns(void* block) const;
   size_t bytes_in_use() const;
 
  private:
@@ -46,6 +48,9 @@ class Arena {
   std::set<std::pair<size_t, std::byte*>> free_by_size_ ABSL_GUARDED_BY(mutex_);
   size_t bytes_in_use_ ABSL_GUARDED_BY(mutex_) = 0;
 };
+
+// The arena that tensors and kernels share. It lives as long as the process.
+Arena& ProcessArena();
 
 }  // namespace trainmark
 

@@ -1,0 +1,49 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "arena_allocator",
+    srcs = ['arena_allocator.cc'],
+    hdrs = ['arena_allocator.h'],
+    deps = ['//common/base:arena'],
+)
+
+torch_library(
+    name = "batch_norm",
+    srcs = ['batch_norm.cc'],
+    hdrs = ['batch_norm.h'],
+    deps = ['//common/kernels/cpu:batch_norm', '//third_party:abseil', ':choice'],
+)
+
+torch_test(
+    name = "batch_norm_test",
+    deps = ['//common/testing:instruction_sets', '//common/testing:tensor_matchers', ':batch_norm'],
+)
+
+torch_library(
+    name = "choice",
+    srcs = ['choice.cc'],
+    hdrs = ['choice.h'],
+    deps = ['//third_party:highway'],
+)
+
+torch_library(
+    name = "convolution",
+    srcs = ['convolution.cc'],
+    hdrs = ['convolution.h'],
+    deps = ['//common/kernels/cpu:convolution', '//common/kernels/cpu:convolution_shape', '//third_party:abseil', ':choice'],
+)
+
+torch_test(
+    name = "convolution_test",
+    deps = ['//common/testing:instruction_sets', '//common/testing:tensor_matchers', ':choice', ':convolution'],
+)
+
+torch_library(
+    name = "momentum",
+    srcs = ['momentum.cc'],
+    hdrs = ['momentum.h'],
+    deps = ['//common/base:parallel', '//common/kernels/cpu:momentum', '//third_party:abseil', ':choice'],
+)
+

@@ -1,0 +1,89 @@
+#include "common/kernels/convolution.h"
+
+#include "ATen/autocast_mode.h"
+#include "absl/log/absl_check.h"
+#include "common/kernels/choice.h"
+#include "common/kernels/cpu/convolution.h"
+#include "common/kernels/cpu/convolution_shape.h"
+#include "torch/autograd.h"
+
+namespace trainmark {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+constexpr auto kChannelsLast = torch::MemoryFormat::ChannelsLast;
+
+cpu::ConvolutionShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight,
+                              const torch::Tensor& output, AutogradContext& context) {
+  return {.images = input.size(0),
+          .in = {input.size(2), input.size(3), input.size(1)},
+          .out = {output.size(2), output.size(3), output.size(1)},
+          .kernel = weight.size(2),
+          .stride = context.saved_data["stride"].toInt(),
+          .pad_top = context.saved_data["top"].toInt(),
+          .pad_left = context.saved_data["left"].toInt()};
+}
+
+struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
+                               const torch::Tensor& weight, int64_t stride, Padding padding) {
+    context->save_for_backward({input, weight});
+    context->saved_data = {{"stride", stride}, {"top", padding.top}, {"left", padding.left}};
+    const int64_t height = input.size(2) + padding.top + padding.bottom - weight.size(2);
+    const int64_t width = input.size(3) + padding.left + padding.right - weight.size(3);
+    ABSL_CHECK(height >= 0 && width >= 0) << "the kernel is larger than the padded input";
+    torch::Tensor output =
+        torch::empty({input.size(0), weight.size(0), height / stride + 1, width / stride + 1},
+                     input.options(), kChannelsLast);
+    cpu::Convolve(ShapeOf(input, weight, output, *context), input.const_data_ptr<float>(),
+                  weight.const_data_ptr<float>(), output.data_ptr<float>());
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const torch::Tensor& input = saved[0];
+    const torch::Tensor& weight = saved[1];
+    const torch::Tensor gradient = gradients[0].contiguous(kChannelsLast);
+    const cpu::ConvolutionShape shape = ShapeOf(input, weight, gradient, *context);
+    variable_list result(4);
+    if (context->needs_input_grad(1)) {
+      result[1] = torch::empty_like(weight);
+      cpu::ConvolutionWeightGradient(shape, gradient.const_data_ptr<float>(),
+                                     input.const_data_ptr<float>(), result[1].data_ptr<float>());
+    }
+    if (context->needs_input_grad(0)) {
+      result[0] = torch::empty_like(input);
+      cpu::ConvolutionInputGradient(shape, gradient.const_data_ptr<float>(),
+                                    weight.const_data_ptr<float>(), result[0].data_ptr<float>());
+    }
+    return result;
+  }
+};
+
+}  // namespace
+
+torch::Tensor Convolution(const torch::Tensor& input, const torch::Tensor& weight, int64_t stride,
+                          const Padding& padding) {
+  if (!UseFast(Kernel::kConvolution, input.device()) || input.scalar_type() != torch::kFloat ||
+      at::autocast::is_autocast_enabled(torch::kCPU) || input.numel() == 0) {
+    return ConvolutionReference(input, weight, stride, padding);
+  }
+  ABSL_CHECK(input.size(1) == weight.size(1) && weight.size(2) == weight.size(3));
+  return CpuConvolution::apply(input.contiguous(kChannelsLast), weight.contiguous(kChannelsLast),
+                               stride, padding);
+}
+
+torch::Tensor ConvolutionReference(const torch::Tensor& input, const torch::Tensor& weight,
+                                   int64_t stride, const Padding& padding) {
+  if (padding.top == padding.bottom && padding.left == padding.right) {
+    return torch::conv2d(input, weight, {}, stride, {padding.top, padding.left});
+  }
+  const torch::Tensor padded =
+      torch::constant_pad_nd(input, {padding.left, padding.right, padding.top, padding.bottom});
+  return torch::conv2d(padded, weight, {}, stride);
+}
+
+}  // namespace trainmark

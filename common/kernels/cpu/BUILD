@@ -1,0 +1,86 @@
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "batch_norm",
+    srcs = ['batch_norm.cc'],
+    hdrs = ['batch_norm.h'],
+    visibility = ['//common/kernels:__pkg__'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':scratch', ':targets'],
+)
+
+cc_library(
+    name = "convolution",
+    srcs = ['convolution.cc'],
+    hdrs = ['convolution.h'],
+    visibility = ['//common/kernels:__pkg__'],
+    deps = ['//common/base:parallel', ':convolution_shape', ':gemm', ':patches', ':scratch', ':weight_gradient', ':winograd'],
+)
+
+cc_library(
+    name = "convolution_shape",
+    hdrs = ['convolution_shape.h'],
+    visibility = ['//common/kernels:__pkg__'],
+)
+
+cc_library(
+    name = "gemm",
+    srcs = ['gemm.cc'],
+    hdrs = ['gemm.h'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':targets'],
+)
+
+cc_library(
+    name = "momentum",
+    srcs = ['momentum.cc'],
+    hdrs = ['momentum.h'],
+    visibility = ['//common/kernels:__pkg__'],
+    deps = ['//third_party:highway', ':targets'],
+)
+
+cc_library(
+    name = "patches",
+    srcs = ['patches.cc'],
+    hdrs = ['patches.h'],
+    deps = [':convolution_shape'],
+)
+
+cc_library(
+    name = "scratch",
+    srcs = ['scratch.cc'],
+    hdrs = ['scratch.h'],
+    deps = ['//common/base:arena', '//third_party:highway'],
+)
+
+cc_library(
+    name = "targets",
+    hdrs = ['targets.h'],
+    deps = ['//third_party:highway'],
+)
+
+cc_library(
+    name = "weight_gradient",
+    srcs = ['weight_gradient.cc'],
+    hdrs = ['weight_gradient.h'],
+    deps = ['//common/base:parallel', '//third_party:abseil', ':convolution_shape', ':scratch'],
+)
+
+cc_library(
+    name = "winograd",
+    srcs = ['winograd.cc'],
+    hdrs = ['winograd.h'],
+    deps = ['//common/base:parallel', ':convolution_shape', ':gemm', ':scratch', ':weight_gradient', ':winograd_transforms'],
+)
+
+cc_library(
+    name = "winograd_matrices",
+    hdrs = ['winograd_matrices.h'],
+)
+
+cc_library(
+    name = "winograd_transforms",
+    srcs = ['winograd_transforms.cc'],
+    hdrs = ['winograd_transforms.h'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':convolution_shape', ':targets', ':winograd_matrices'],
+)
+

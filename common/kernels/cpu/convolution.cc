@@ -1,0 +1,133 @@
+#include "common/kernels/cpu/convolution.h"
+
+#include <algorithm>
+
+#include "common/base/parallel.h"
+#include "common/kernels/cpu/gemm.h"
+#include "common/kernels/cpu/patches.h"
+#include "common/kernels/cpu/scratch.h"
+#include "common/kernels/cpu/weight_gradient.h"
+#include "common/kernels/cpu/winograd.h"
+
+namespace trainmark::cpu {
+namespace {
+
+// The weight of a tap (a place in the kernel), an input channel and an output channel is at
+// `data + tap * tap_stride + in * in_stride + out * out_stride`.
+struct Filter {
+  const float* data;
+  int64_t tap_stride;
+  int64_t in_stride;
+  int64_t out_stride;
+};
+
+// The number of patches that are multiplied at a time.
+int64_t PatchesPerBlock(const ConvolutionShape& shape) {
+  return std::clamp<int64_t>(32768 / shape.patch_size() / 6 * 6, 96, 768);
+}
+
+void Apply(const ConvolutionShape& shape, const float* input, const Filter& filter, float* output) {
+  const int64_t depth = shape.patch_size();
+  const int64_t columns = shape.out.channels;
+  const int64_t width = PanelWidth();
+  const Scratch panels(depth * RoundUp(columns, width));
+  ParallelForChunks(columns, width, [&](int64_t begin, int64_t end) {
+    for (int64_t tap = 0; tap < shape.kernel * shape.kernel; ++tap) {
+      const float* corner = filter.data + tap * filter.tap_stride + begin * filter.out_stride;
+      PackPanels({corner, filter.in_stride, filter.out_stride}, shape.in.channels, end - begin,
+                 panels.data() + begin * depth + tap * shape.in.channels * width);
+    }
+  });
+  if (SuitsWinograd(shape)) return WinogradConvolve(shape, input, panels.data(), output);
+
+  const int64_t pixels = shape.images * shape.out.pixels();
+  ParallelForChunks(pixels, PatchesPerBlock(shape), [&](int64_t begin, int64_t end) {
+    const float* patches = input + begin * shape.in.channels;
+    if (!shape.pointwise()) {
+      float* gathered = ThreadScratch((end - begin) * depth);
+      GatherPatches(shape, input, begin, end, gathered);
+      patches = gathered;
+    }
+    Multiply({patches, depth}, panels.data(),
+             {end - begin, depth, columns, output + begin * columns, columns});
+  });
+}
+
+// Computes each patch's gradient and adds it to its place. Patches overlap, so a task takes whole
+// images.
+void StridedInputGradient(const ConvolutionShape& shape, const float* output_gradient,
+                          const float* weights, float* input_gradient) {
+  const int64_t depth = shape.out.channels;
+  const int64_t columns = shape.patch_size();
+  const Scratch panels(depth * RoundUp(columns, PanelWidth()));
+  ParallelForChunks(columns, 8 * PanelWidth(), [&](int64_t begin, int64_t end) {
+    PackPanels({weights + begin, columns}, depth, end - begin, panels.data() + begin * depth);
+  });
+  const int64_t block = PatchesPerBlock(shape);
+  const int64_t images_per_task = std::max<int64_t>(block / shape.out.pixels(), 1);
+  const int64_t image_size = shape.in.pixels() * shape.in.channels;
+  ParallelForChunks(shape.images, images_per_task, [&](int64_t first_image, int64_t end_image) {
+    std::fill(input_gradient + first_image * image_size, input_gradient + end_image * image_size,
+              0);
+    float* patches = ThreadScratch(block * columns);
+    const int64_t last = end_image * shape.out.pixels();
+    for (int64_t begin = first_image * shape.out.pixels(); begin < last; begin += block) {
+      const int64_t end = std::min(begin + block, last);
+      Multiply({output_gradient + begin * depth, depth}, panels.data(),
+               {end - begin, depth, columns, patches, columns});
+      ScatterPatches(shape, patches, begin, end, input_gradient);
+    }
+  });
+}
+
+}  // namespace
+
+void Convolve(const ConvolutionShape& shape, const float* input, const float* weights,
+              float* output) {
+  Apply(shape, input, {weights, shape.in.channels, 1, shape.patch_size()}, output);
+}
+
+void ConvolutionInputGradient(const ConvolutionShape& shape, const float* output_gradient,
+                              const float* weights, float* input_gradient) {
+  if (shape.stride > 1) {
+    return StridedInputGradient(shape, output_gradient, weights, input_gradient);
+  }
+  // It is a convolution too, with the sides exchanged and the kernel turned by half a circle.
+  ConvolutionShape reversed = shape;
+  std::swap(reversed.in, reversed.out);
+  reversed.pad_top = shape.kernel - 1 - shape.pad_top;
+  reversed.pad_left = shape.kernel - 1 - shape.pad_left;
+  const float* last_tap = weights + shape.patch_size() - shape.in.channels;
+  Apply(reversed, output_gradient, {last_tap, -shape.in.channels, shape.patch_size(), 1},
+        input_gradient);
+}
+
+void ConvolutionWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
+                               const float* input, float* weight_gradient) {
+  if (SuitsWinograd(shape)) {
+    return WinogradWeightGradient(shape, output_gradient, input, weight_gradient);
+  }
+  constexpr int64_t kBlock = 192;
+  constexpr int64_t kMaxChannels = 512;
+  const int64_t columns = shape.patch_size();
+  const int64_t patches_size = kBlock * RoundUp(columns, PanelWidth());
+  const auto sum = [&](const GradientPart& part) {
+    float* gathered = ThreadScratch(2 * patches_size + kBlock * kMaxChannels);
+    float* patch_panels = gathered + patches_size;
+    float* gradient_panels = patch_panels + patches_size;
+    for (int64_t begin = part.begin; begin < part.end; begin += kBlock) {
+      const int64_t depth = std::min(kBlock, part.end - begin);
+      if (!shape.pointwise()) GatherPatches(shape, input, begin, begin + depth, gathered);
+      PackPanels({shape.pointwise() ? input + begin * columns : gathered, columns}, depth, columns,
+                 patch_panels);
+      const float* gradient = output_gradient + begin * shape.out.channels + part.first_channel;
+      PackPanels({gradient, shape.out.channels}, depth, part.channels, gradient_panels);
+      MultiplyTransposed(gradient_panels, patch_panels,
+                         {part.channels, depth, columns, part.sums, columns,
+                          /*accumulate=*/begin > part.begin});
+    }
+  };
+  SumWeightGradient(shape, shape.images * shape.out.pixels(), kMaxChannels, sum, weight_gradient);
+}
+
+}  // namespace trainmark::cpu

@@ -1,0 +1,168 @@
+#include "common/kernels/cpu/gemm.h"
+
+#include <algorithm>
+
+#include "common/base/parallel.h"
+#include "common/kernels/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/kernels/cpu/gemm.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace trainmark::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<float> kFloats;
+constexpr int64_t kLanes = hn::MaxLanes(kFloats);
+constexpr int64_t kWidth = 2 * kLanes;
+// Six rows of two sums, two vectors of B and one of A fill AVX2's sixteen registers.
+constexpr int64_t kMaxRows = 6;
+// How much of B is used at a time: half of a small level-2 cache.
+constexpr int64_t kBlockFloats = 64 * 1024;
+
+// The product of kRows rows of A and one panel of B, summed in registers.
+template <int kRows>
+HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& product, float* c,
+                             int64_t columns) {
+  hn::Vec<decltype(kFloats)> sums[kRows][2];
+  for (int row = 0; row < kRows; ++row) {
+    sums[row][0] = sums[row][1] = hn::Zero(kFloats);
+    __builtin_prefetch(c + row * product.c_row_stride, /*write=*/1);
+  }
+  const float* column = a.data;
+#pragma clang loop unroll_count(4)
+  for (int64_t i = 0; i < product.depth; ++i, panel += kWidth, column += a.column_stride) {
+    const auto left = hn::LoadU(kFloats, panel);
+    const auto right = hn::LoadU(kFloats, panel + kLanes);
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const auto factor = hn::Set(kFloats, column[row * a.row_stride]);
+      sums[row][0] = hn::MulAdd(factor, left, sums[row][0]);
+      sums[row][1] = hn::MulAdd(factor, right, sums[row][1]);
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < 2 * kRows; ++i) {
+    float* out = c + i / 2 * product.c_row_stride + i % 2 * kLanes;
+    auto sum = sums[i / 2][i % 2];
+    if (columns >= kWidth) {
+      if (product.accumulate) sum = hn::Add(sum, hn::LoadU(kFloats, out));
+      hn::StoreU(sum, kFloats, out);
+    } else {
+      const size_t count = std::max<int64_t>(columns - i % 2 * kLanes, 0);
+      if (product.accumulate) sum = hn::Add(sum, hn::LoadN(kFloats, out, count));
+      hn::StoreN(sum, kFloats, out, count);
+    }
+  }
+}
+
+template <int kRows>
+HWY_NOINLINE void MultiplyRows(MatrixView a, const float* panels, Product product) {
+  for (int64_t first = 0; first < product.columns; first += kWidth) {
+    MultiplyTile<kRows>(a, panels + first * product.depth, product, product.c + first,
+                        product.columns - first);
+  }
+}
+
+// Rows go in groups of nearly equal size, since a group of one or two runs at a third of the speed.
+void MultiplyBlock(MatrixView a, const float* panels, Product product) {
+  static constexpr void (*kByRows[])(MatrixView, const float*, Product) = {
+      MultiplyRows<1>, MultiplyRows<2>, MultiplyRows<3>,
+      MultiplyRows<4>, MultiplyRows<5>, MultiplyRows<6>};
+  for (int64_t groups = DivideRoundingUp(product.rows, kMaxRows); groups > 0; --groups) {
+    const int64_t rows = DivideRoundingUp(product.rows, groups);
+    kByRows[rows - 1](a, panels, product);
+    a.data += rows * a.row_stride;
+    product.c += rows * product.c_row_stride;
+    product.rows -= rows;
+  }
+}
+
+// Calls `multiply(panels, product)` for each block of columns that stays in the cache.
+template <typename Function>
+void ForEachBlock(const float* panels, const Product& whole, Function multiply) {
+  const int64_t block = std::max<int64_t>(kBlockFloats / whole.depth / kWidth, 1) * kWidth;
+  for (int64_t first = 0; first < whole.columns; first += block) {
+    Product part = whole;
+    part.columns = std::min(block, whole.columns - first);
+    part.c += first;
+    multiply(panels + first * whole.depth, part);
+  }
+}
+
+int64_t PanelWidth() { return kWidth; }
+
+void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
+  const int64_t whole = b.column_stride == 1 ? columns / kWidth * kWidth : 0;
+  // A few rows at a time, so that reads and writes both come in runs.
+  constexpr int64_t kRun = 8;
+  for (int64_t top = 0; top < depth; top += kRun) {
+    for (int64_t first = 0; first < whole; first += kWidth) {
+      for (int64_t row = top; row < std::min(depth, top + kRun); ++row) {
+        __builtin_memcpy(panels + first * depth + row * kWidth, b.data + row * b.row_stride + first,
+                         kWidth * sizeof(float));
+      }
+    }
+  }
+  for (int64_t first = whole; first < columns; first += kWidth) {
+    const int64_t count = std::min(kWidth, columns - first);
+    for (int64_t top = 0; top < depth; top += kWidth) {
+      const int64_t rows = std::min(kWidth, depth - top);
+      float* out = panels + first * depth + top * kWidth;
+      if (count < kWidth) std::fill_n(out, rows * kWidth, 0.0f);
+      for (int64_t column = 0; column < count; ++column) {
+        const float* in = b.data + top * b.row_stride + (first + column) * b.column_stride;
+        for (int64_t row = 0; row < rows; ++row)
+          out[row * kWidth + column] = in[row * b.row_stride];
+      }
+    }
+  }
+}
+
+void Multiply(MatrixView a, const float* b_panels, const Product& product) {
+  ForEachBlock(b_panels, product,
+               [&](const float* panels, const Product& part) { MultiplyBlock(a, panels, part); });
+}
+
+void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product) {
+  ForEachBlock(b_panels, product, [&](const float* panels, Product part) {
+    for (int64_t first = 0; first < product.rows; first += kWidth) {
+      part.rows = std::min(kWidth, product.rows - first);
+      MultiplyBlock({a_panels + first * product.depth, 1, kWidth}, panels, part);
+      part.c += kWidth * part.c_row_stride;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace trainmark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace trainmark::cpu {
+
+HWY_EXPORT(PanelWidth);
+HWY_EXPORT(PackPanels);
+HWY_EXPORT(Multiply);
+HWY_EXPORT(MultiplyTransposed);
+
+int64_t PanelWidth() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
+
+void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
+  HWY_DYNAMIC_DISPATCH(PackPanels)(b, depth, columns, panels);
+}
+
+void Multiply(MatrixView a, const float* b_panels, const Product& product) {
+  HWY_DYNAMIC_DISPATCH(Multiply)(a, b_panels, product);
+}
+
+void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product) {
+  HWY_DYNAMIC_DISPATCH(MultiplyTransposed)(a_panels, b_panels, product);
+}
+
+}  // namespace trainmark::cpu
+#endif

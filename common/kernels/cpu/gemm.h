@@ -1,0 +1,42 @@
+// Single-threaded matrix products, C = A * B, for convolutions to run one block at a time.
+// A is [rows, depth], B is [depth, columns], and C is [rows, columns].
+//
+// B is read from panels: PanelWidth() columns each, one after the other, each row-major, the last
+// filled with zeros. That makes it one sequential stream, which the processor prefetches.
+
+#ifndef TRAINMARK_COMMON_KERNELS_CPU_GEMM_H_
+#define TRAINMARK_COMMON_KERNELS_CPU_GEMM_H_
+
+#include <cstdint>
+
+namespace trainmark::cpu {
+
+struct MatrixView {
+  const float* data;
+  int64_t row_stride;
+  int64_t column_stride = 1;
+};
+
+struct Product {
+  int64_t rows;
+  int64_t depth;
+  int64_t columns;
+  float* c;
+  int64_t c_row_stride;
+  bool accumulate = false;  // Adds to C in place of overwriting it.
+};
+
+// Two vectors' worth of floats.
+int64_t PanelWidth();
+
+// `panels` needs room for depth * RoundUp(columns, PanelWidth()) floats.
+void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels);
+
+void Multiply(MatrixView a, const float* b_panels, const Product& product);
+
+// The same, given the panels of A's transpose.
+void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product);
+
+}  // namespace trainmark::cpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_CPU_GEMM_H_

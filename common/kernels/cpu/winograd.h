@@ -1,0 +1,24 @@
+// 3x3 convolution by Winograd's F(4x4, 3x3), after Lavin and Gray, "Fast algorithms for
+// convolutional neural networks" (2016). It takes 36 multiplications for a tile of 4x4 outputs in
+// place of 144, and rounds about four times as coarsely.
+
+#ifndef TRAINMARK_COMMON_KERNELS_CPU_WINOGRAD_H_
+#define TRAINMARK_COMMON_KERNELS_CPU_WINOGRAD_H_
+
+#include "common/kernels/cpu/convolution_shape.h"
+
+namespace trainmark::cpu {
+
+// Whether the functions below can take this shape, and gain from it.
+bool SuitsWinograd(const ConvolutionShape& shape);
+
+// `weight_panels` are those of the [patch_size, out.channels] matrix of weights.
+void WinogradConvolve(const ConvolutionShape& shape, const float* input, const float* weight_panels,
+                      float* output);
+
+void WinogradWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
+                            const float* input, float* weight_gradient);
+
+}  // namespace trainmark::cpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_CPU_WINOGRAD_H_
