@@ -16,6 +16,13 @@ unit_test(
 )
 
 cc_library(
+    name = "exceptions",
+    hdrs = ['exceptions.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//third_party:abseil'],
+)
+
+cc_library(
     name = "files",
     srcs = ['files.cc'],
     hdrs = ['files.h'],
@@ -32,6 +39,7 @@ cc_library(
     name = "machine",
     srcs = ['machine.cc'],
     hdrs = ['machine.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil'],
 )
 
@@ -39,6 +47,7 @@ cc_library(
     name = "mapped_file",
     srcs = ['mapped_file.cc'],
     hdrs = ['mapped_file.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil', ':files', ':status', ':status_macros'],
 )
 
@@ -66,6 +75,7 @@ cc_library(
     name = "sha256",
     srcs = ['sha256.cc'],
     hdrs = ['sha256.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil', '//third_party:openssl'],
 )
 

@@ -7,7 +7,8 @@ cc_library(
     name = "config",
     srcs = ['config.cc'],
     hdrs = ['config.h'],
-    deps = ['//common/base:status', '//third_party:abseil', '//third_party:protobuf', ':key_proto', ':override', ':print', ':validate'],
+    visibility = ['//visibility:public'],
+    deps = ['//common/base:status_macros', '//third_party:abseil', '//third_party:protobuf', ':key_proto', ':override', ':print', ':text_format', ':validate'],
 )
 
 unit_test(
@@ -40,6 +41,14 @@ cc_library(
     srcs = ['print.cc'],
     hdrs = ['print.h'],
     deps = ['//third_party:abseil', '//third_party:protobuf', ':key_proto'],
+)
+
+cc_library(
+    name = "text_format",
+    srcs = ['text_format.cc'],
+    hdrs = ['text_format.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//common/base:files', '//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:protobuf'],
 )
 
 cc_library(

@@ -5,28 +5,17 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "common/base/status.h"
+#include "common/base/status_macros.h"
 #include "common/config/override.h"
 #include "common/config/print.h"
+#include "common/config/text_format.h"
 #include "common/config/validate.h"
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/dynamic_message.h"
-#include "google/protobuf/io/tokenizer.h"
-#include "google/protobuf/text_format.h"
 
 namespace trainmark {
-namespace {
 
 namespace pb = google::protobuf;
-
-struct FirstError : pb::io::ErrorCollector {
-  void RecordError(int line, int /*column*/, std::string_view message) override {
-    if (text.empty()) text = absl::StrCat("line ", line + 1, ": ", message);
-  }
-  std::string text;
-};
-
-}  // namespace
 
 struct Config::Schema {
   pb::DescriptorPool pool{pb::DescriptorPool::generated_pool()};
@@ -57,12 +46,9 @@ Config::Config(Config&&) noexcept = default;
 Config::~Config() = default;
 
 absl::Status Config::MergeText(const std::string& text, std::string_view origin) {
-  FirstError error;
-  pb::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
   // Parsing into an empty message is what refuses a key that is given twice.
   const std::unique_ptr<pb::Message> parsed(message_->New());
-  if (!parser.ParseFromString(text, parsed.get())) return BadInput("%s, %s", origin, error.text);
+  TM_RETURN_IF_ERROR(ParseTextProto(text, origin, UnknownKeys::kRefuse, *parsed));
   message_->MergeFrom(*parsed);
   return absl::OkStatus();
 }

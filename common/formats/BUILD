@@ -13,6 +13,7 @@ cc_library(
     name = "safetensors",
     srcs = ['safetensors.cc'],
     hdrs = ['safetensors.h'],
+    visibility = ['//visibility:public'],
     deps = ['//common/base:files', '//common/base:status', '//third_party:abseil', ':json'],
 )
 

@@ -6,6 +6,7 @@ torch_library(
     name = "arena_allocator",
     srcs = ['arena_allocator.cc'],
     hdrs = ['arena_allocator.h'],
+    visibility = ['//common:above_kernels'],
     deps = ['//common/base:arena'],
 )
 
@@ -13,6 +14,7 @@ torch_library(
     name = "batch_norm",
     srcs = ['batch_norm.cc'],
     hdrs = ['batch_norm.h'],
+    visibility = ['//common:above_kernels'],
     deps = ['//common/kernels/cpu:batch_norm', '//third_party:abseil', ':choice'],
 )
 
@@ -25,6 +27,7 @@ torch_library(
     name = "choice",
     srcs = ['choice.cc'],
     hdrs = ['choice.h'],
+    visibility = ['//common:above_kernels'],
     deps = ['//third_party:highway'],
 )
 
@@ -32,6 +35,7 @@ torch_library(
     name = "convolution",
     srcs = ['convolution.cc'],
     hdrs = ['convolution.h'],
+    visibility = ['//common:above_kernels'],
     deps = ['//common/kernels/cpu:convolution', '//common/kernels/cpu:convolution_shape', '//third_party:abseil', ':choice'],
 )
 
@@ -44,6 +48,7 @@ torch_library(
     name = "momentum",
     srcs = ['momentum.cc'],
     hdrs = ['momentum.h'],
+    visibility = ['//common:above_kernels'],
     deps = ['//common/base:parallel', '//common/kernels/cpu:momentum', '//third_party:abseil', ':choice'],
 )
 

@@ -6,6 +6,7 @@ cc_library(
     name = "journal",
     srcs = ['journal.cc'],
     hdrs = ['journal.h'],
+    visibility = ['//visibility:public'],
     deps = ['//common/base:files', '//common/base:status_macros', '//third_party:abseil'],
 )
 
@@ -13,6 +14,7 @@ cc_library(
     name = "mllog",
     srcs = ['mllog.cc'],
     hdrs = ['mllog.h'],
+    visibility = ['//visibility:public'],
     deps = ['//common/formats:json', '//third_party:abseil'],
 )
 
@@ -25,6 +27,7 @@ cc_library(
     name = "progress_line",
     srcs = ['progress_line.cc'],
     hdrs = ['progress_line.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil'],
 )
 

@@ -7,12 +7,14 @@ cc_library(
     name = "schedule",
     srcs = ['schedule.cc'],
     hdrs = ['schedule.h'],
+    visibility = ['//visibility:public'],
     deps = ['//common/base:status', '//third_party:abseil', ':schedule_proto'],
 )
 
 proto_cc_library(
     name = "schedule_proto",
     src = "schedule.proto",
+    visibility = ['//visibility:public'],
     deps = ['//common/config:key_proto'],
 )
 

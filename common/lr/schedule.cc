@@ -10,6 +10,7 @@ namespace trainmark {
 
 Schedule::Schedule(const ScheduleConfig& config, int64_t steps_per_epoch)
     : config_(config),
+      steps_per_epoch_(steps_per_epoch),
       total_steps_(config.has_steps() ? config.steps()
                                       : std::llround(config.epochs() * steps_per_epoch)),
       warmup_steps_(config.has_warmup_steps()

@@ -22,6 +22,7 @@ class Schedule {
   double RateAt(int64_t steps_taken) const;
 
   const ScheduleConfig& config() const { return config_; }
+  int64_t steps_per_epoch() const { return steps_per_epoch_; }
   int64_t total_steps() const { return total_steps_; }
   int64_t warmup_steps() const { return warmup_steps_; }
   int64_t decay_steps() const { return total_steps_ - warmup_steps_ + 1; }
@@ -30,6 +31,7 @@ class Schedule {
   Schedule(const ScheduleConfig& config, int64_t steps_per_epoch);
 
   ScheduleConfig config_;
+  int64_t steps_per_epoch_;
   int64_t total_steps_;
   int64_t warmup_steps_;
 };

@@ -6,6 +6,7 @@ cc_library(
     name = "distributed_sampler",
     srcs = ['distributed_sampler.cc'],
     hdrs = ['distributed_sampler.h'],
+    visibility = ['//visibility:public'],
     deps = ['//third_party:abseil', ':sampler', ':shard'],
 )
 
@@ -18,6 +19,7 @@ cc_library(
     name = "sampler",
     srcs = ['sampler.cc'],
     hdrs = ['sampler.h'],
+    visibility = ['//visibility:public'],
     deps = ['//common/base:random'],
 )
 
@@ -29,5 +31,6 @@ unit_test(
 cc_library(
     name = "shard",
     hdrs = ['shard.h'],
+    visibility = ['//visibility:public'],
 )
 

@@ -2,12 +2,37 @@ load("//tools/build:cc.bzl", "torch_library")
 
 package(default_visibility = ["//visibility:private"])
 
+torch_library(
+    name = "images",
+    testonly = True,
+    hdrs = ['images.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//common/data:image'],
+)
+
 cc_library(
     name = "instruction_sets",
     testonly = True,
     hdrs = ['instruction_sets.h'],
     visibility = ['//visibility:public'],
     deps = ['//third_party:googletest', '//third_party:highway'],
+)
+
+torch_library(
+    name = "oracle",
+    testonly = True,
+    srcs = ['oracle.cc'],
+    hdrs = ['oracle.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//common/base:files', '//common/checkpoint:tensor_file', '//third_party:abseil', ':temporary_folder'],
+)
+
+torch_library(
+    name = "ranks",
+    testonly = True,
+    hdrs = ['ranks.h'],
+    visibility = ['//visibility:public'],
+    deps = ['//common/distributed:communicator', '//common/distributed:launch', '//third_party:googletest'],
 )
 
 cc_library(

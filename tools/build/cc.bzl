@@ -13,6 +13,13 @@ def torch_library(name, **kwargs):
     """A cc_library that uses LibTorch."""
     native.cc_library(name = name, **_with_torch(kwargs))
 
+def torch_binary(name, srcs, deps, **kwargs):
+    """A cc_binary that uses LibTorch."""
+
+    # cc_binary and cc_test cannot take a precompiled header as an input, so a library holds the code.
+    torch_library(name = name + "_code", srcs = srcs, deps = deps, alwayslink = True)
+    native.cc_binary(name = name, deps = [name + "_code"], **kwargs)
+
 def unit_test(name, deps, size = "small", **kwargs):
     """A GoogleTest program made from <name>.cc."""
     native.cc_test(
@@ -38,7 +45,6 @@ def torch_test(name, deps, oracle = None, size = "small", **kwargs):
         kwargs["data"] = [oracle, python]
         kwargs["env"] = {"ORACLE": "$(rootpath %s)" % oracle, "PYTHON": "$(rootpath %s)" % python}
 
-    # cc_test cannot take a precompiled header as an input, so a library holds the code.
     torch_library(
         name = name + "_code",
         testonly = True,

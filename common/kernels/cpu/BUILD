@@ -46,6 +46,14 @@ cc_library(
 )
 
 cc_library(
+    name = "resample",
+    srcs = ['resample.cc'],
+    hdrs = ['resample.h'],
+    visibility = ['//common/data:__pkg__'],
+    deps = ['//third_party:highway', ':scratch', ':targets'],
+)
+
+cc_library(
     name = "scratch",
     srcs = ['scratch.cc'],
     hdrs = ['scratch.h'],

@@ -1,0 +1,109 @@
+#include "common/checkpoint/checkpoint.h"
+
+#include <sstream>
+#include <string>
+
+#include "absl/strings/str_replace.h"
+#include "common/checkpoint/state.h"
+#include "common/checkpoint/weights.h"
+#include "common/distributed/communicator.h"
+#include "common/logging/journal.h"
+#include "common/testing/ranks.h"
+#include "common/testing/status_matchers.h"
+#include "common/testing/temporary_folder.h"
+#include "common/testing/tensor_matchers.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark {
+namespace {
+
+// A whole tensor, and this rank's rows of a table. All values are multiples of `factor`.
+State Example(Shard shard, float factor) {
+  constexpr int64_t kRows = 7;
+  const int64_t first = kRows * shard.rank / shard.world_size;
+  const int64_t end = kRows * (shard.rank + 1) / shard.world_size;
+  State state;
+  state.Add("whole", factor * torch::arange(6).view({2, 3}).t());
+  state.Add("table", factor * torch::arange(2 * first, 2 * end).view({-1, 2}), {{first, kRows}});
+  return state;
+}
+
+class CheckpointTest : public testing::Test {
+ protected:
+  void Save(int64_t step, int ranks = 1) {
+    OnRanks(ranks, [&](Communicator& communicator) {
+      Position position;
+      position.set_step(step);
+      EXPECT_THAT(SaveCheckpoint(Example(communicator.shard(), step), position, folder_.path(),
+                                 communicator),
+                  IsOk());
+    });
+  }
+
+  void Replace(const Path& file, std::string_view from, std::string_view to) {
+    folder_.Write(file, absl::StrReplaceAll(*ReadFile(folder_.path() / file), {{from, to}}));
+  }
+
+  auto OpenNewest() { return OpenNewestCheckpoint(folder_.path(), journal_); }
+
+  TemporaryFolder folder_;
+  std::ostringstream console_;
+  Journal journal_{&console_};
+};
+
+TEST_F(CheckpointTest, LoadsUnderAnotherNumberOfRanks) {
+  Save(5, /*ranks=*/3);
+  OnRanks(2, [&](Communicator& communicator) {
+    const State state = Example(communicator.shard(), 0);
+    ASSERT_THAT(OpenNewest().value()->state.Restore(state), IsOk());
+    const State expected = Example(communicator.shard(), 5);
+    for (const auto& [name, entry] : expected.tensors()) {
+      EXPECT_THAT(state.tensors().at(name).value, TensorEq(entry.value));
+    }
+    Communicator alone;
+    EXPECT_EQ(DigestWeights(state, communicator), DigestWeights(Example({}, 5), alone));
+    EXPECT_NE(DigestWeights(state, communicator), DigestWeights(Example({}, 6), alone));
+  });
+}
+
+TEST_F(CheckpointTest, ADamagedOneIsPassedOverAloud) {
+  Save(9);
+  Save(10);
+  Save(11);
+  EXPECT_EQ(OpenNewest().value()->position.step(), 11);
+  Replace("step-00000011/shard-00000.safetensors", "whole", "whale");
+  folder_.Write("step-00000010/manifest.textproto", "");
+  EXPECT_EQ(OpenNewest().value()->position.step(), 9);
+  EXPECT_THAT(console_.str(), testing::HasSubstr("step-00000011 is damaged"));
+  EXPECT_THAT(console_.str(), testing::HasSubstr("step-00000010 is damaged"));
+  ASSERT_THAT(RemoveRecursively(folder_.path() / "step-00000009/shard-00000.safetensors"), IsOk());
+  EXPECT_THAT(OpenNewest(), IsBadInputNaming("every checkpoint"));
+}
+
+TEST_F(CheckpointTest, AnUnfinishedOneDoesNotCount) {
+  folder_.Write(".partial/shard-00000.safetensors", "cut off");
+  EXPECT_FALSE(OpenNewest().value().has_value());
+  Save(1);
+  EXPECT_FALSE(Exists(folder_.path() / ".partial"));
+}
+
+TEST_F(CheckpointTest, ANewerFormatIsRefusedAndNotPassedOver) {
+  Save(1);
+  Save(2);
+  Replace("step-00000002/manifest.textproto", "format_version: 1", "format_version: 2 novelty: 1");
+  EXPECT_THAT(OpenNewest(), IsBadInputNaming("format version 2", "newer"));
+}
+
+TEST_F(CheckpointTest, WhatDoesNotFitIsListedAndNothingChanges) {
+  Save(1);
+  State state;
+  state.Add("whole", torch::zeros({3, 3}));
+  state.Add("other", torch::zeros(1));
+  EXPECT_THAT(OpenNewest().value()->state.Restore(state),
+              IsBadInputNaming("1 missing: other", "1 extra: table", "whole is [3,2] for [3,3]"));
+  EXPECT_THAT(state.tensors().at("whole").value, TensorEq(torch::zeros({3, 3})));
+}
+
+}  // namespace
+}  // namespace trainmark

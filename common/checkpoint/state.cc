@@ -1,0 +1,25 @@
+#include "common/checkpoint/state.h"
+
+#include "absl/log/absl_check.h"
+#include "absl/strings/str_cat.h"
+
+namespace trainmark {
+
+void State::Add(const std::string& name, const torch::Tensor& value, std::optional<Rows> rows) {
+  const bool added = tensors_.try_emplace(name, value.detach(), rows).second;
+  ABSL_CHECK(added) << "two tensors are named " << name;
+}
+
+void State::Add(const torch::nn::Module& module) {
+  for (const auto& parameter : module.named_parameters()) Add(parameter.key(), parameter.value());
+  for (const auto& buffer : module.named_buffers()) Add(buffer.key(), buffer.value());
+}
+
+void State::Add(std::string_view prefix, const State& part) {
+  for (const auto& [name, entry] : part.tensors_) {
+    Add(absl::StrCat(prefix, name), entry.value, entry.rows);
+  }
+  for (const auto& [name, text] : part.texts_) AddText(absl::StrCat(prefix, name), *text);
+}
+
+}  // namespace trainmark

@@ -1,0 +1,109 @@
+#include "common/checkpoint/stored_state.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/base/status.h"
+
+namespace trainmark {
+namespace {
+
+using Pieces = std::vector<torch::Tensor>;
+
+std::vector<int64_t> WholeShape(const Pieces& pieces) {
+  std::vector<int64_t> shape = pieces[0].sizes().vec();
+  for (size_t i = 1; i < pieces.size(); ++i) shape.at(0) += pieces[i].size(0);
+  return shape;
+}
+
+std::vector<int64_t> WholeShape(const State::Entry& entry) {
+  std::vector<int64_t> shape = entry.value.sizes().vec();
+  if (entry.rows) shape[0] = entry.rows->total;
+  return shape;
+}
+
+void Copy(const Pieces& pieces, const State::Entry& entry) {
+  if (entry.value.dim() == 0) {
+    entry.value.copy_(pieces[0]);
+    return;
+  }
+  // Where each piece starts, counted from the first row that this rank holds.
+  int64_t start = entry.rows ? -entry.rows->first : 0;
+  for (const torch::Tensor& piece : pieces) {
+    const int64_t begin = std::max<int64_t>(start, 0);
+    const int64_t end = std::min(start + piece.size(0), entry.value.size(0));
+    if (begin < end)
+      entry.value.slice(0, begin, end).copy_(piece.slice(0, begin - start, end - start));
+    start += piece.size(0);
+  }
+}
+
+void AppendList(std::string_view kind, std::span<const std::string> items, std::string& message) {
+  constexpr size_t kShown = 4;
+  if (items.empty()) return;
+  absl::StrAppend(&message, "\n  ", items.size(), " ", kind, ": ",
+                  absl::StrJoin(items.first(std::min(items.size(), kShown)), ", "),
+                  items.size() > kShown ? ", ..." : "");
+}
+
+}  // namespace
+
+void StoredState::Add(const TensorFile& file) {
+  for (const auto& [name, tensor] : file.tensors) pieces_[name].push_back(tensor);
+  texts_.insert(file.texts.begin(), file.texts.end());
+}
+
+StoredState StoredState::Below(std::string_view prefix) const {
+  StoredState part;
+  for (const auto& [name, pieces] : pieces_) {
+    if (name.starts_with(prefix)) part.pieces_[name.substr(prefix.size())] = pieces;
+  }
+  for (const auto& [name, text] : texts_) {
+    if (name.starts_with(prefix)) part.texts_[name.substr(prefix.size())] = text;
+  }
+  return part;
+}
+
+absl::Status StoredState::Restore(const State& state) const {
+  std::vector<std::string> missing;
+  std::vector<std::string> extra;
+  std::vector<std::string> misshaped;
+  for (const auto& [name, entry] : state.tensors()) {
+    if (!contains(name)) {
+      missing.push_back(name);
+    } else if (const auto shape = WholeShape(pieces_.at(name)); shape != WholeShape(entry)) {
+      misshaped.push_back(absl::StrFormat("%s is [%s] for [%s]", name, absl::StrJoin(shape, ","),
+                                          absl::StrJoin(WholeShape(entry), ",")));
+    }
+  }
+  for (const auto& [name, pieces] : pieces_) {
+    if (!state.tensors().contains(name)) extra.push_back(name);
+  }
+  std::string differences;
+  AppendList("missing", missing, differences);
+  AppendList("extra", extra, differences);
+  AppendList("mis-shaped", misshaped, differences);
+  if (!differences.empty()) {
+    return BadInput("its tensors do not fit this model; check --preset and the model's keys%s",
+                    differences);
+  }
+
+  for (const auto& [name, entry] : state.tensors()) Copy(pieces_.at(name), entry);
+  for (const auto& [name, text] : state.texts()) {
+    if (texts_.contains(name)) *text = texts_.at(name);
+  }
+  return absl::OkStatus();
+}
+
+TensorFile StoredState::Joined() const {
+  TensorFile file = {.texts = texts_};
+  for (const auto& [name, pieces] : pieces_) {
+    file.tensors[name] = pieces.size() == 1 ? pieces[0] : torch::cat(pieces);
+  }
+  return file;
+}
+
+}  // namespace trainmark

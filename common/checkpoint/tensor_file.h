@@ -1,0 +1,33 @@
+// LibTorch tensors in safetensors files.
+
+#ifndef TRAINMARK_COMMON_CHECKPOINT_TENSOR_FILE_H_
+#define TRAINMARK_COMMON_CHECKPOINT_TENSOR_FILE_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/formats/safetensors.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+struct TensorFile {
+  std::map<std::string, torch::Tensor> tensors;
+  std::map<std::string, std::string> texts;
+};
+
+// The tensors are read-only views of the mapped file, and keep the mapping alive.
+absl::StatusOr<TensorFile> ReadTensorFile(const Path& path);
+
+// Atomic. The tensors may be on any device and in any layout.
+absl::Status WriteTensorFile(const TensorFile& contents, const Path& path);
+
+// Describes a contiguous tensor on the host, and points into it.
+RawTensor ToRaw(const torch::Tensor& tensor);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_CHECKPOINT_TENSOR_FILE_H_

@@ -1,0 +1,32 @@
+// A model's weights and buffers, apart from the rest of a run.
+
+#ifndef TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
+#define TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/checkpoint/state.h"
+#include "common/checkpoint/stored_state.h"
+#include "common/distributed/communicator.h"
+#include "common/logging/journal.h"
+
+namespace trainmark {
+
+// The folder of checkpoints within a run folder.
+inline constexpr std::string_view kCheckpointsFolder = "checkpoints";
+
+// `path` is a safetensors file, a checkpoint, or a run folder, whose newest good checkpoint counts.
+absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal);
+
+// Opens and restores. Batch norm's step counters may be absent, as they are from older files.
+absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal);
+
+// Collective. A SHA-256 over each tensor in order of name: the line "<name> <type> <d0,d1,...>",
+// then its bytes in row-major order. It does not depend on how the ranks share the rows.
+std::string DigestWeights(const State& weights, Communicator& communicator);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_

@@ -1,0 +1,86 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "batch",
+    srcs = ['batch.cc'],
+    hdrs = ['batch.h'],
+    visibility = ['//common:above_data'],
+)
+
+torch_library(
+    name = "dataset",
+    hdrs = ['dataset.h'],
+    visibility = ['//common:above_data'],
+    deps = ['//common/samplers:distributed_sampler', '//third_party:abseil', ':batch'],
+)
+
+cc_library(
+    name = "decode",
+    srcs = ['decode.cc'],
+    hdrs = ['decode.h'],
+    visibility = ['//common:above_data'],
+    deps = ['//common/base:status', '//third_party:abseil', ':image', ':jpeg', ':png'],
+)
+
+torch_test(
+    name = "decode_test",
+    oracle = "decode_oracle.py",
+    deps = ['//common/base:files', '//common/base:random', '//common/testing:images', '//common/testing:oracle', '//common/testing:status_matchers', ':decode', ':image_files'],
+)
+
+cc_library(
+    name = "image",
+    hdrs = ['image.h'],
+    visibility = ['//common:above_data'],
+)
+
+cc_library(
+    name = "image_files",
+    srcs = ['image_files.cc'],
+    hdrs = ['image_files.h'],
+    visibility = ['//common:above_data'],
+    deps = ['//common/base:exceptions', '//common/base:files', '//common/base:machine', '//common/base:parallel', '//common/base:sha256', '//common/base:status', '//common/base:status_macros', '//common/logging:journal', '//third_party:abseil', ':decode'],
+)
+
+cc_library(
+    name = "jpeg",
+    srcs = ['jpeg.cc'],
+    hdrs = ['jpeg.h'],
+    deps = ['//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:libjpeg_turbo', ':image'],
+)
+
+torch_library(
+    name = "loader",
+    srcs = ['loader.cc'],
+    hdrs = ['loader.h'],
+    visibility = ['//common:above_data'],
+    deps = ['//common/base:exceptions', '//common/samplers:distributed_sampler', '//third_party:abseil', ':batch', ':dataset'],
+)
+
+torch_test(
+    name = "loader_test",
+    deps = ['//common/base:status', '//common/samplers:distributed_sampler', '//common/samplers:sampler', '//common/testing:status_matchers', ':dataset', ':loader'],
+)
+
+cc_library(
+    name = "png",
+    srcs = ['png.cc'],
+    hdrs = ['png.h'],
+    deps = ['//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:libpng', ':image'],
+)
+
+cc_library(
+    name = "resize",
+    srcs = ['resize.cc'],
+    hdrs = ['resize.h'],
+    visibility = ['//common:above_data'],
+    deps = ['//common/kernels/cpu:resample', ':image'],
+)
+
+torch_test(
+    name = "resize_test",
+    deps = ['//common/testing:images', '//common/testing:instruction_sets', ':image', ':resize'],
+)
+

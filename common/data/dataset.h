@@ -1,0 +1,29 @@
+#ifndef TRAINMARK_COMMON_DATA_DATASET_H_
+#define TRAINMARK_COMMON_DATA_DATASET_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "common/data/batch.h"
+#include "common/samplers/distributed_sampler.h"
+
+namespace trainmark {
+
+class Dataset {
+ public:
+  virtual ~Dataset() = default;
+
+  virtual int64_t size() const = 0;
+
+  // Differs between data sets that hold different samples, but not when one is moved.
+  virtual std::string Fingerprint() const = 0;
+
+  // Returns the samples on the host; there may be none. Several threads call this at once, and the
+  // result must depend on nothing but `ids` and the run's seed.
+  virtual absl::StatusOr<Batch> Load(const BatchIds& ids) const = 0;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_DATA_DATASET_H_

@@ -1,0 +1,53 @@
+#ifndef TRAINMARK_COMMON_DATA_IMAGE_H_
+#define TRAINMARK_COMMON_DATA_IMAGE_H_
+
+#include <cstdint>
+#include <memory>
+
+namespace trainmark {
+
+struct ImageSize {
+  int width = 0;
+  int height = 0;
+};
+
+// Whole pixels.
+struct Rectangle {
+  int left = 0;
+  int top = 0;
+  int width = 0;
+  int height = 0;
+};
+
+// 8-bit RGB pixels, row by row.
+class Image {
+ public:
+  Image() = default;
+  // The pixels are not initialised.
+  explicit Image(ImageSize size)
+      : size_(size),
+        row_bytes_(int64_t{3} * size.width),
+        storage_(std::make_unique_for_overwrite<uint8_t[]>(row_bytes_ * size.height)),
+        first_(storage_.get()) {}
+
+  ImageSize size() const { return size_; }
+  int64_t row_bytes() const { return row_bytes_; }
+  uint8_t* row(int y) { return first_ + y * row_bytes_; }
+  const uint8_t* row(int y) const { return first_ + y * row_bytes_; }
+
+  // Keeps only `part`, without copying.
+  void Crop(const Rectangle& part) {
+    first_ = row(part.top) + 3 * part.left;
+    size_ = {part.width, part.height};
+  }
+
+ private:
+  ImageSize size_;
+  int64_t row_bytes_ = 0;
+  std::unique_ptr<uint8_t[]> storage_;
+  uint8_t* first_ = nullptr;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_DATA_IMAGE_H_

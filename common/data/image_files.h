@@ -1,0 +1,31 @@
+// Finds image files, and checks that they can be decoded.
+
+#ifndef TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
+#define TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/logging/journal.h"
+
+namespace trainmark {
+
+// Whether a file or folder is one that systems and labelling tools leave beside images.
+bool IsClutter(const Path& path);
+
+// The files in and below `folder` in byte order, without hidden files and clutter. Whatever else
+// is there counts as an image, so that a format we cannot read is reported and not dropped.
+absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
+
+// Decodes every file in full, on all cores, and names the first that is broken.
+//
+// Each group of files that passes leaves a mark in `cache`, keyed by their paths, sizes and times,
+// so that a later call or one after an interruption skips them. One process works at a time.
+absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_DATA_IMAGE_FILES_H_

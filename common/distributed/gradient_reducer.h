@@ -1,0 +1,56 @@
+#ifndef TRAINMARK_COMMON_DISTRIBUTED_GRADIENT_REDUCER_H_
+#define TRAINMARK_COMMON_DISTRIBUTED_GRADIENT_REDUCER_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "common/distributed/communicator.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// Owns the gradients of replicated fp32 parameters, and sums them over the ranks.
+//
+// Each gradient is a view into one flat buffer. The buffer is cut into fixed buckets, last
+// parameter first, and a bucket is sent once backward has filled it and all before it. So every
+// rank sends the same buckets in the same order, and a parameter that got no gradient adds zero.
+//
+//   reducer.Zero();
+//   first_half.backward();
+//   reducer.BackwardAndSum(second_half);
+class GradientReducer {
+ public:
+  static constexpr int64_t kDefaultBucketBytes = int64_t{25} << 20;
+
+  GradientReducer(std::vector<torch::Tensor> parameters, Communicator& communicator,
+                  int64_t bucket_bytes = kDefaultBucketBytes);
+  GradientReducer(const GradientReducer&) = delete;
+  GradientReducer& operator=(const GradientReducer&) = delete;
+  ~GradientReducer();
+
+  void Zero() { flat_.zero_(); }
+
+  // Adds the gradients of `loss` to those that are there, and sums the result over the ranks.
+  void BackwardAndSum(const torch::Tensor& loss);
+
+  const torch::Tensor& flat() const { return flat_; }
+
+ private:
+  struct Bucket {
+    torch::Tensor values;
+    int parameters = 0;
+    int awaited = 0;
+  };
+
+  void OnGradient(size_t bucket);
+
+  std::vector<torch::Tensor> parameters_;
+  Communicator& communicator_;
+  torch::Tensor flat_;
+  std::vector<Bucket> buckets_;
+  size_t next_to_send_ = 0;  // Past the end, except during BackwardAndSum.
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_DISTRIBUTED_GRADIENT_REDUCER_H_

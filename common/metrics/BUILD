@@ -1,0 +1,17 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "top_k",
+    srcs = ['top_k.cc'],
+    hdrs = ['top_k.h'],
+    visibility = ['//common:above_metrics'],
+    deps = ['//common/distributed:communicator', '//third_party:abseil'],
+)
+
+torch_test(
+    name = "top_k_test",
+    deps = ['//common/distributed:communicator', '//common/testing:ranks', ':top_k'],
+)
+

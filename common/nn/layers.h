@@ -1,0 +1,61 @@
+// Layers over the fast kernels, with the tensor names of PyTorch's. Activations are [N, C, H, W],
+// kept channels-last.
+
+#ifndef TRAINMARK_COMMON_NN_LAYERS_H_
+#define TRAINMARK_COMMON_NN_LAYERS_H_
+
+#include <cstdint>
+
+#include "common/kernels/batch_norm.h"
+#include "torch/nn/module.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// A convolution without bias, padded so that the output has ceil(size / stride) pixels a side.
+class Conv : public torch::nn::Module {
+ public:
+  struct Options {
+    int64_t in_channels;
+    int64_t out_channels;
+    int64_t kernel;  // Odd.
+    int64_t stride = 1;
+    // Pads no more than is needed, and more after than before, as TensorFlow's "same" does.
+    bool pad_after = false;
+  };
+
+  // The weight is not initialised.
+  explicit Conv(const Options& options);
+
+  torch::Tensor Forward(const torch::Tensor& x) const;
+
+  const torch::Tensor& weight() const { return weight_; }
+
+ private:
+  Options options_;
+  torch::Tensor weight_;
+};
+
+// Batch norm, with the addition and the ReLU that follow it. Each rank uses its own statistics.
+class BatchNorm : public torch::nn::Module {
+ public:
+  // A frozen one keeps its statistics, scale and bias as they are. All four are buffers.
+  BatchNorm(int64_t channels, bool frozen);
+
+  torch::Tensor Forward(const torch::Tensor& x) const { return Apply(x, {}, /*relu=*/false); }
+  // relu(norm(x) + residual), where `residual` may be undefined.
+  torch::Tensor ForwardRelu(const torch::Tensor& x, const torch::Tensor& residual = {}) const {
+    return Apply(x, residual, /*relu=*/true);
+  }
+
+ private:
+  torch::Tensor Apply(const torch::Tensor& x, const torch::Tensor& residual, bool relu) const;
+
+  bool frozen_;
+  BatchNormTensors tensors_;
+  torch::Tensor batches_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_NN_LAYERS_H_

@@ -1,0 +1,66 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:proto.bzl", "proto_cc_library")
+
+package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "loss_scaler",
+    srcs = ['loss_scaler.cc'],
+    hdrs = ['loss_scaler.h'],
+    visibility = ['//common:above_optim'],
+    deps = ['//common/checkpoint:state'],
+)
+
+torch_test(
+    name = "loss_scaler_test",
+    deps = [':loss_scaler'],
+)
+
+torch_library(
+    name = "momentum_optimizer",
+    srcs = ['momentum_optimizer.cc'],
+    hdrs = ['momentum_optimizer.h'],
+    visibility = ['//common:above_optim'],
+    deps = ['//common/checkpoint:state', '//common/kernels:momentum', ':momentum_optimizer_proto', ':optimizer', ':step_state'],
+)
+
+proto_cc_library(
+    name = "momentum_optimizer_proto",
+    src = "momentum_optimizer.proto",
+    visibility = ['//common:above_optim'],
+    deps = ['//common/config:key_proto'],
+)
+
+torch_test(
+    name = "momentum_optimizer_test",
+    oracle = "momentum_optimizer_oracle.py",
+    deps = ['//common/kernels:choice', '//common/testing:instruction_sets', '//common/testing:oracle', '//common/testing:tensor_matchers', ':momentum_optimizer', ':momentum_optimizer_proto', ':step_state'],
+)
+
+torch_library(
+    name = "optimizer",
+    hdrs = ['optimizer.h'],
+    visibility = ['//common:above_optim'],
+    deps = ['//common/checkpoint:state', ':step_state'],
+)
+
+torch_library(
+    name = "precision",
+    srcs = ['precision.cc'],
+    hdrs = ['precision.h'],
+    visibility = ['//common:above_optim'],
+    deps = ['//common/base:machine', ':precision_proto'],
+)
+
+proto_cc_library(
+    name = "precision_proto",
+    src = "precision.proto",
+    visibility = ['//common:above_optim'],
+)
+
+torch_library(
+    name = "step_state",
+    hdrs = ['step_state.h'],
+    visibility = ['//common:above_optim'],
+)
+

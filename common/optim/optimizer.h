@@ -1,0 +1,33 @@
+#ifndef TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
+#define TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
+
+#include <vector>
+
+#include "common/checkpoint/state.h"
+#include "common/optim/step_state.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// Changes some of a model's parameters once their gradients are complete. No method waits for the
+// device.
+class Optimizer {
+ public:
+  virtual ~Optimizer() = default;
+
+  // Those of which every rank has a copy. The trainer zeroes their grad() and sums it over ranks.
+  virtual std::vector<torch::Tensor> ReplicatedParameters() const = 0;
+
+  // The squared norm of the gradients of parameters that only this rank holds, so that clipping
+  // and the overflow check cover them. Undefined if the optimizer has none on any rank.
+  virtual torch::Tensor ShardedSquaredNorm() const { return {}; }
+
+  virtual void Update(const StepState& step) = 0;
+
+  // What a checkpoint must hold, named after the parameters.
+  virtual void AddState(State& state) const = 0;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_

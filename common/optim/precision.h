@@ -1,0 +1,27 @@
+#ifndef TRAINMARK_COMMON_OPTIM_PRECISION_H_
+#define TRAINMARK_COMMON_OPTIM_PRECISION_H_
+
+#include "common/optim/precision.pb.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// Returns the precision that the device will really use, and sets LibTorch up for it. `auto` is
+// bf16 where the hardware has it and otherwise fp32. A CPU has no tf32, and uses fp32.
+Precision::Value SelectPrecision(Precision::Value wanted, torch::Device device);
+
+// While it lives, this thread's operations run in `precision` where PyTorch's autocast would.
+class Autocast {
+ public:
+  Autocast(Precision::Value precision, torch::Device device);
+  Autocast(const Autocast&) = delete;
+  Autocast& operator=(const Autocast&) = delete;
+  ~Autocast();
+
+ private:
+  torch::DeviceType device_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_OPTIM_PRECISION_H_

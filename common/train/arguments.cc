@@ -1,0 +1,186 @@
+#include "common/train/arguments.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/base/spelling.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+
+namespace trainmark {
+namespace {
+
+struct Option {
+  std::string_view name;
+  std::string_view takes;  // For a command, the flags that it uses. For a flag, its value.
+  std::string_view help;
+};
+
+constexpr Option kCommands[] = {
+    {"train", "preset data cache out seed device nproc max_steps resume weights",
+     "(default) train until the target is met or the schedule ends"},
+    {"eval", "preset data cache out seed device nproc weights",
+     "score --weights on the validation split"},
+    {"bench", "preset data cache out seed device nproc max_steps weights",
+     "time training steps, on generated input or on --data"},
+    {"prepare", "preset data cache", "check a data set and fill its cache"},
+    {"predict", "preset data cache out seed device weights",
+     "run --weights on the files in --data"},
+    {"export", "preset out weights", "write --weights as one safetensors file, at --out"},
+    {"config", "preset data cache out seed device nproc max_steps resume weights",
+     "print the configuration, with a description of each key"}};
+
+constexpr Option kFlags[] = {
+    {"preset", "NAME|FILE", "the configuration to start from (default: tiny)"},
+    {"data", "DIR", "the data set; never written to"},
+    {"cache", "DIR", "prepared data (default: in the user's cache folder)"},
+    {"out", "DIR", "the run folder (default: a new one under runs/)"},
+    {"seed", "N", "default: drawn from the system, and logged"},
+    {"device", "auto|cpu|cuda", "default: auto, a GPU if there is one"},
+    {"nproc", "N", "start N ranks on this machine"},
+    {"max_steps", "N", "stop after step N, evaluate and save; the schedule stays as it is"},
+    {"resume", "", "continue the run in --out from its newest good checkpoint"},
+    {"weights", "PATH", "start from a run folder or a safetensors file"}};
+
+absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
+                            std::string_view dashes, std::string_view word) {
+  std::vector<std::string> spellings;
+  for (const Option& option : options) {
+    if (spellings.emplace_back(absl::StrCat(dashes, option.name)) == word) return option;
+  }
+  return BadInput("unknown %s '%s'; %s", kind, word, Suggest(word, spellings));
+}
+
+template <typename Number>
+absl::StatusOr<Number> ParseNumber(std::string_view flag, std::string_view text, Number least,
+                                   Number most = std::numeric_limits<Number>::max()) {
+  Number number = 0;
+  if (absl::SimpleAtoi(text, &number) && number >= least && number <= most) return number;
+  return BadInput("--%s=%s: expected a whole number from %d to %d", flag, text, least, most);
+}
+
+// No shell expands the tilde in --data=~/images.
+Path ParsePath(std::string_view text) {
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && text.starts_with("~/")) return Path(home) / text.substr(2);
+  return std::filesystem::absolute(text);
+}
+
+absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& arguments) {
+  if (name == "preset") arguments.preset = value.starts_with("~/") ? ParsePath(value) : value;
+  if (name == "data") arguments.data = ParsePath(value);
+  if (name == "cache") arguments.cache = ParsePath(value);
+  if (name == "out") arguments.out = ParsePath(value);
+  if (name == "weights") arguments.weights = ParsePath(value);
+  if (name == "resume") arguments.resume = true;
+  if (name == "seed") {
+    TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));
+  } else if (name == "nproc") {
+    TM_ASSIGN_OR_RETURN(arguments.nproc, ParseNumber<int>(name, value, 1, 256));
+  } else if (name == "max_steps") {
+    TM_ASSIGN_OR_RETURN(arguments.max_steps,
+                        ParseNumber<int64_t>(name, value, 1, int64_t{1} << 40));
+  } else if (name == "device") {
+    if (value != "auto" && value != "cpu" && value != "cuda") {
+      return BadInput("--device=%s: choose from auto, cpu, cuda", value);
+    }
+    arguments.device = value;
+  }
+  return absl::OkStatus();
+}
+
+// Takes a flag and its value from the front of `words`, and returns the flag's name.
+absl::StatusOr<std::string_view> TakeFlag(std::span<const std::string>& words,
+                                          Arguments& arguments) {
+  const std::string_view word = words.front();
+  words = words.subspan(1);
+  const size_t equals = word.find('=');
+  TM_ASSIGN_OR_RETURN(const Option flag, Find(kFlags, "flag", "--", word.substr(0, equals)));
+  std::string_view value;
+  if (equals != std::string_view::npos) {
+    if (flag.takes.empty()) return BadInput("--%s takes no value", flag.name);
+    value = word.substr(equals + 1);
+  } else if (!flag.takes.empty() && !words.empty() && !words.front().starts_with("--")) {
+    value = words.front();
+    words = words.subspan(1);
+  }
+  if (value.empty() && !flag.takes.empty()) {
+    return BadInput("--%s needs a value: --%s=%s", flag.name, flag.name, flag.takes);
+  }
+  TM_RETURN_IF_ERROR(SetFlag(flag.name, value, arguments));
+  return flag.name;
+}
+
+Path DefaultCache() {
+  const auto folder = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return Path(value == nullptr ? "" : value);
+  };
+  if (!folder("TRAINMARK_CACHE").empty()) return folder("TRAINMARK_CACHE") / "data";
+  if (!folder("XDG_CACHE_HOME").empty()) return folder("XDG_CACHE_HOME") / "trainmark/data";
+  return folder("HOME").empty() ? "" : folder("HOME") / ".cache/trainmark/data";
+}
+
+}  // namespace
+
+absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
+  Arguments arguments = {.cache = DefaultCache()};
+  std::optional<Option> command;
+  std::vector<std::string_view> flags;
+  while (!words.empty()) {
+    const std::string& word = words.front();
+    if (word == "--help" || word == "-h" || word == "help") return Arguments{.help = true};
+    if (word.starts_with('-')) {
+      TM_ASSIGN_OR_RETURN(flags.emplace_back(), TakeFlag(words, arguments));
+      continue;
+    }
+    if (absl::StrContains(word, '=')) {
+      arguments.overrides.push_back(word);
+    } else if (command) {
+      return BadInput("unexpected '%s' after the command %s; see --help", word, command->name);
+    } else {
+      TM_ASSIGN_OR_RETURN(command, Find(kCommands, "command", "", word));
+    }
+    words = words.subspan(1);
+  }
+
+  if (!command) command = kCommands[0];
+  arguments.command = command->name;
+  const std::set<std::string_view> used = absl::StrSplit(command->takes, ' ');
+  for (const std::string_view flag : flags) {
+    if (!used.contains(flag)) return BadInput("%s does not take --%s", command->name, flag);
+  }
+  const std::set<std::string_view> need_weights = {"eval", "predict", "export"};
+  if (need_weights.contains(command->name) && arguments.weights.empty()) {
+    return BadInput("%s needs --weights: a run folder or a safetensors file", command->name);
+  }
+  if ((command->name == "predict" || command->name == "prepare") && arguments.data.empty()) {
+    return BadInput("%s needs --data", command->name);
+  }
+  if (arguments.resume && arguments.out.empty())
+    return BadInput("--resume needs --out, the run's folder");
+  return arguments;
+}
+
+std::string Usage(std::string_view program, std::span<const std::string> presets) {
+  std::string text = absl::StrCat("usage: ", program, " [command] [flags] [key=value ...]\n\n");
+  for (const Option& command : kCommands) {
+    absl::StrAppendFormat(&text, "  %-9s%s\n", command.name, command.help);
+  }
+  text += "\n";
+  for (const Option& flag : kFlags) {
+    const std::string form = absl::StrCat(flag.name, flag.takes.empty() ? "" : "=", flag.takes);
+    absl::StrAppendFormat(&text, "  --%-22s%s\n", form, flag.help);
+  }
+  return absl::StrCat(text, "\npresets: ", absl::StrJoin(presets, ", "), "\n");
+}
+
+}  // namespace trainmark

@@ -1,0 +1,23 @@
+// The commands of every workload's program. Those that take a Job run on each rank.
+
+#ifndef TRAINMARK_COMMON_TRAIN_COMMANDS_H_
+#define TRAINMARK_COMMON_TRAIN_COMMANDS_H_
+
+#include "absl/status/statusor.h"
+#include "common/logging/journal.h"
+#include "common/train/arguments.h"
+#include "common/train/job.h"
+#include "common/train/summary.h"
+
+namespace trainmark {
+
+absl::StatusOr<ExitCode> TrainCommand(Job& job);
+absl::StatusOr<ExitCode> EvalCommand(Job& job);
+absl::StatusOr<ExitCode> BenchCommand(Job& job);
+absl::StatusOr<ExitCode> PrepareCommand(Job& job);
+absl::StatusOr<ExitCode> PredictCommand(Job& job);
+absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_COMMANDS_H_

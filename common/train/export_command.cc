@@ -1,0 +1,26 @@
+#include "absl/strings/str_format.h"
+#include "common/base/files.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/checkpoint/stored_state.h"
+#include "common/checkpoint/tensor_file.h"
+#include "common/checkpoint/weights.h"
+#include "common/train/commands.h"
+
+namespace trainmark {
+
+absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal) {
+  Path file = arguments.out.empty() ? std::filesystem::current_path() : arguments.out;
+  if (file.extension() != ".safetensors") file /= "model.safetensors";
+  if (Exists(file)) return BadInput("%s exists; choose another --out", file.string());
+  TM_ASSIGN_OR_RETURN(const StoredState weights, OpenWeights(arguments.weights, journal));
+  TensorFile contents = weights.Joined();
+  // Some of Python's loaders insist on this.
+  contents.texts["format"] = "pt";
+  TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
+  TM_RETURN_IF_ERROR(WriteTensorFile(contents, file));
+  journal.Say(absl::StrFormat("wrote %d tensors to %s", contents.tensors.size(), file.string()));
+  return ExitCode::kDone;
+}
+
+}  // namespace trainmark

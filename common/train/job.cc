@@ -1,0 +1,122 @@
+#include "common/train/job.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include "ATen/Context.h"
+#include "ATen/Parallel.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/base/machine.h"
+#include "common/base/status_macros.h"
+#include "common/checkpoint/weights.h"
+#include "common/kernels/arena_allocator.h"
+#include "common/kernels/choice.h"
+#include "common/optim/precision.h"
+#include "common/samplers/distributed_sampler.h"
+#include "common/samplers/sampler.h"
+#include "common/train/device.h"
+
+namespace trainmark {
+namespace {
+
+int ShareOr(int chosen, int cores, Shard shard, int most) {
+  return chosen > 0 ? chosen : std::clamp(cores / shard.world_size, 1, most);
+}
+
+void SetUpLibTorch(const RunConfig& config, int threads) {
+  at::set_num_threads(threads);
+  AllocateTensorsFromArena();
+  ChooseKernels(config.kernels() == RunConfig::all         ? KernelChoice::kAll
+                : config.kernels() == RunConfig::reference ? KernelChoice::kReference
+                                                           : KernelChoice::kProven);
+  at::Context& context = at::globalContext();
+  context.setBenchmarkCuDNN(!config.deterministic());
+  if (!config.deterministic()) return;
+  setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*overwrite=*/0);
+  context.setDeterministicAlgorithms(true, /*warn_only=*/false);
+  context.setDeterministicFillUninitializedMemory(false);
+}
+
+}  // namespace
+
+Job::Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal)
+    : request_(request),
+      config_(request.config.Get<RunConfig>()),
+      device_(device),
+      precision_(SelectPrecision(config_.precision(), device)),
+      // LibTorch's count leaves out hyperthreads and follows OMP_NUM_THREADS.
+      threads_(ShareOr(config_.threads(), std::min(at::get_num_threads(), UsableCores()),
+                       communicator.shard(), UsableCores())),
+      loader_threads_(ShareOr(config_.loader().threads(), UsableCores(), communicator.shard(), 16)),
+      communicator_(communicator),
+      journal_(journal) {
+  SetUpLibTorch(config_, threads_);
+  const RunRecord& record = config_.run();
+  journal.Say(absl::StrFormat("%s %s  preset %s  seed %d", record.workload(), record.command(),
+                              record.preset(), record.seed()));
+  journal.Say(absl::StrFormat("device %s (%s)  ranks %d  threads %d  precision %s",
+                              c10::DeviceTypeName(device.type(), /*lower_case=*/true),
+                              DeviceName(device), communicator.shard().world_size, threads_,
+                              Precision::Value_Name(precision_)));
+  workload_ = request.definition.create({.config = request.config,
+                                         .seed = record.seed(),
+                                         .device = device,
+                                         .data = record.data(),
+                                         .cache = request.arguments.cache,
+                                         .loader_threads = loader_threads_,
+                                         .communicator = communicator,
+                                         .journal = journal});
+  workload_->AddWeights(weights_);
+}
+
+absl::Status Job::LoadInitialWeights() {
+  if (config_.run().weights().empty()) return absl::OkStatus();
+  return LoadWeights(config_.run().weights(), weights_, journal_);
+}
+
+absl::Status Job::ClaimRunFolder() {
+  const auto claim = [&]() -> absl::StatusOr<std::string> {
+    const RunRecord& record = config_.run();
+    const std::string stem = absl::StrCat(
+        record.workload(), "-", Path(record.preset()).stem().string(), "-", record.command());
+    TM_ASSIGN_OR_RETURN(folder_,
+                        RunFolder::Claim(request_.arguments.out, stem, request_.arguments.resume));
+    return folder_->path();
+  };
+  TM_ASSIGN_OR_RETURN(folder_path_,
+                      communicator_.ShareFromLeader(communicator_.is_leader() ? claim() : ""));
+  return absl::OkStatus();
+}
+
+absl::Status Job::BeginAttempt() {
+  if (folder_) TM_RETURN_IF_ERROR(folder_->Begin(request_.config.ToText()));
+  communicator_.Barrier();
+  journal_.Say(absl::StrCat("run folder ", folder_path_.string()));
+  return journal_.OpenFile(folder_path_ / kLogsFolder /
+                           absl::StrCat("rank-", communicator_.shard().rank, ".txt"));
+}
+
+Loader Job::LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end_step) const {
+  return Loader(
+      dataset,
+      DistributedSampler(std::make_shared<RandomSampler>(dataset.size(), config_.run().seed()),
+                         config_.global_batch_size(), communicator_.shard(), LastBatch::kFill),
+      {first_step, end_step, loader_threads_, config_.loader().prefetch()});
+}
+
+Loader Job::LoadValidation(const Dataset& dataset) const {
+  const Shard shard = communicator_.shard();
+  const DistributedSampler sampler(std::make_shared<SequentialSampler>(dataset.size()),
+                                   config_.evaluation().samples_per_rank() * shard.world_size,
+                                   shard, LastBatch::kShort);
+  return Loader(dataset, sampler,
+                {0, sampler.steps_per_epoch(), loader_threads_, config_.loader().prefetch()});
+}
+
+void Job::BroadcastBuffers() {
+  for (const torch::Tensor& buffer : workload_->model().buffers()) communicator_.Broadcast(buffer);
+}
+
+}  // namespace trainmark

@@ -1,0 +1,83 @@
+#ifndef TRAINMARK_COMMON_TRAIN_JOB_H_
+#define TRAINMARK_COMMON_TRAIN_JOB_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "common/base/files.h"
+#include "common/checkpoint/state.h"
+#include "common/config/config.h"
+#include "common/data/dataset.h"
+#include "common/data/loader.h"
+#include "common/distributed/communicator.h"
+#include "common/logging/journal.h"
+#include "common/optim/precision.pb.h"
+#include "common/train/arguments.h"
+#include "common/train/run.pb.h"
+#include "common/train/run_folder.h"
+#include "common/train/workload.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// What was asked for, checked and the same for all ranks.
+struct Request {
+  const WorkloadDefinition& definition;
+  const Arguments& arguments;
+  const Config& config;
+  int64_t start_ms;  // When the program began.
+};
+
+// One rank's means of carrying out a command.
+class Job {
+ public:
+  // Sets LibTorch up as the configuration says, and creates the workload.
+  Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal);
+
+  // Loads --weights, if they were given.
+  absl::Status LoadInitialWeights();
+
+  // Collective. Claiming changes nothing that the folder holds; beginning does.
+  absl::Status ClaimRunFolder();
+  absl::Status BeginAttempt();
+
+  // Starts reading the training batches of steps [first_step, end_step).
+  Loader LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end_step) const;
+  // Starts reading each sample once.
+  Loader LoadValidation(const Dataset& dataset) const;
+
+  // Collective. Gives every rank the leader's buffers, such as batch norm's statistics.
+  void BroadcastBuffers();
+
+  const Request& request() const { return request_; }
+  const RunConfig& config() const { return config_; }
+  torch::Device device() const { return device_; }
+  Precision::Value precision() const { return precision_; }
+  int threads() const { return threads_; }
+  Communicator& communicator() const { return communicator_; }
+  Journal& journal() const { return journal_; }
+  Workload& workload() const { return *workload_; }
+  const State& weights() const { return weights_; }
+  // Empty until it has been claimed.
+  const Path& run_folder() const { return folder_path_; }
+
+ private:
+  const Request request_;
+  const RunConfig config_;
+  const torch::Device device_;
+  const Precision::Value precision_;
+  const int threads_;
+  const int loader_threads_;
+  Communicator& communicator_;
+  Journal& journal_;
+  std::unique_ptr<Workload> workload_;
+  State weights_;
+  std::optional<RunFolder> folder_;  // Only the leader has it.
+  Path folder_path_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_JOB_H_

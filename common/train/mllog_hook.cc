@@ -1,0 +1,110 @@
+#include "common/train/mllog_hook.h"
+
+#include <string>
+#include <utility>
+
+#include "common/base/machine.h"
+#include "common/base/parallel.h"
+#include "common/base/status_macros.h"
+#include "common/formats/json.h"
+#include "common/train/run.pb.h"
+#include "common/train/run_folder.h"
+
+namespace trainmark {
+namespace {
+
+constexpr auto kPoint = MllogEvent::Type::kPointInTime;
+constexpr auto kStart = MllogEvent::Type::kIntervalStart;
+constexpr auto kEnd = MllogEvent::Type::kIntervalEnd;
+
+// A whole number where it is one, as MLPerf's scripts expect.
+Json Epochs(int64_t steps, const Progress& progress) {
+  if (steps % progress.steps_per_epoch == 0) return steps / progress.steps_per_epoch;
+  return static_cast<double>(steps) / progress.steps_per_epoch;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Schedule& schedule) {
+  TM_ASSIGN_OR_RETURN(File file, File::Create(job.run_folder() / kMllogFile));
+  auto hook = std::make_unique<MllogHook>(std::move(file), job.workload());
+  // A workload never drops the system's page cache.
+  TM_RETURN_IF_ERROR(hook->Write({{kPoint, "cache_clear", false}, {kStart, "init_start"}},
+                                 job.request().start_ms));
+
+  const RunConfig& config = job.config();
+  const SubmissionConfig& submission = config.submission();
+  TM_RETURN_IF_ERROR(hook->Write(
+      {{kPoint, "submission_benchmark", config.run().workload()},
+       {kPoint, "submission_org", submission.org()},
+       {kPoint, "submission_division", SubmissionConfig::Division_Name(submission.division())},
+       {kPoint, "submission_status", SubmissionConfig::Availability_Name(submission.status())},
+       {kPoint, "submission_platform", submission.platform()},
+       {kPoint, "seed", config.run().seed()},
+       {kPoint, "global_batch_size", config.global_batch_size()},
+       {kPoint, "gradient_accumulation_steps", config.accumulation_steps()}},
+      NowMilliseconds()));
+  TM_RETURN_IF_ERROR(hook->Write(job.workload().Hyperparameters(schedule), NowMilliseconds()));
+  return hook;
+}
+
+absl::Status MllogHook::On(Event event, const Progress& progress) {
+  return Write(Translate(event, progress), progress.now_ms);
+}
+
+std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progress) {
+  std::vector<MllogEvent> events;
+  const auto add = [&](MllogEvent line) { events.push_back(std::move(line)); };
+  const auto epochs_done = [&] { return Json{{"epoch_num", Epochs(progress.step, progress)}}; };
+  const int64_t epoch_ahead = progress.step / progress.steps_per_epoch + 1;
+  const auto open_block = [&] {
+    if (block_) return;
+    block_ = epoch_ahead;
+    const Json length = Epochs(progress.next_evaluation - progress.step, progress);
+    add({kStart, "block_start", {}, {{"first_epoch_num", *block_}, {"epoch_count", length}}});
+  };
+  switch (event) {
+    case Event::kRunStart:
+      add({kEnd, "init_stop"});
+      add({kStart, "run_start"});
+      add({kPoint, "train_samples", progress.training_samples});
+      add({kPoint, "eval_samples", progress.validation_samples});
+      break;
+    case Event::kEpochStart:
+      open_block();
+      add({kStart, "epoch_start", {}, {{"epoch_num", epoch_ahead}}});
+      break;
+    case Event::kEpochEnd:
+      add({kEnd,
+           "epoch_stop",
+           {},
+           {{"epoch_num", DivideRoundingUp(progress.step, progress.steps_per_epoch)}}});
+      break;
+    case Event::kEvaluationStart:
+      if (block_) add({kEnd, "block_stop", {}, {{"first_epoch_num", *std::exchange(block_, {})}}});
+      add({kStart, "eval_start", {}, epochs_done()});
+      break;
+    case Event::kEvaluationEnd:
+      add({kPoint, "eval_accuracy", workload_.Accuracy(progress.evaluation.metrics),
+           epochs_done()});
+      add({kEnd, "eval_stop", {}, epochs_done()});
+      if (!progress.target_met && progress.step < progress.last_step) open_block();
+      break;
+    case Event::kRunEnd:
+      add({kEnd, "run_stop", {}, {{"status", progress.succeeded ? "success" : "aborted"}}});
+      break;
+    case Event::kStepEnd:
+    case Event::kLosses:
+    case Event::kSaved:
+      break;
+  }
+  return events;
+}
+
+absl::Status MllogHook::Write(const std::vector<MllogEvent>& events, int64_t time_ms) {
+  std::string lines;
+  for (const MllogEvent& event : events) lines += FormatMllogLine(event, time_ms);
+  return file_.Append(lines);
+}
+
+}  // namespace trainmark

@@ -1,0 +1,42 @@
+#ifndef TRAINMARK_COMMON_TRAIN_RUN_FOLDER_H_
+#define TRAINMARK_COMMON_TRAIN_RUN_FOLDER_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+
+namespace trainmark {
+
+inline constexpr int kRunFolderFormatVersion = 1;
+
+inline constexpr std::string_view kConfigFile = "config.textproto";
+inline constexpr std::string_view kMllogFile = "mllog.txt";
+inline constexpr std::string_view kSummaryFile = "summary.json";
+inline constexpr std::string_view kLogsFolder = "logs";
+
+// Bad input if `path` holds anything that a new run would overwrite.
+absl::Status CheckHoldsNoRun(const Path& path);
+
+// A run's folder, which no other process can claim while this object lives.
+class RunFolder {
+ public:
+  // Creates the folder if need be. An empty `path` stands for a new one in runs/, whose name starts
+  // with `stem`.
+  static absl::StatusOr<RunFolder> Claim(const Path& path, std::string_view stem, bool resume);
+
+  // Starts an attempt. An earlier one's log becomes mllog.<n>.txt, and its summary goes.
+  absl::Status Begin(std::string_view config) const;
+
+  const Path& path() const { return path_; }
+
+ private:
+  RunFolder(Path path, File lock) : path_(std::move(path)), lock_(std::move(lock)) {}
+
+  Path path_;
+  File lock_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_RUN_FOLDER_H_

@@ -1,0 +1,43 @@
+#include "common/train/scoring.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/config/config.h"
+#include "common/train/resolve.h"
+#include "common/train/run.pb.h"
+#include "common/train/workload.h"
+
+namespace trainmark {
+
+std::vector<std::string> ReasonsNotToScore(const Request& request, const Progress& progress) {
+  if (!request.definition.benchmark) return {"MLPerf has no such benchmark"};
+  const Benchmark& benchmark = *request.definition.benchmark;
+  const auto config = request.config.Get<RunConfig>();
+  std::vector<std::string> reasons;
+  if (config.run().data().empty()) {
+    reasons.emplace_back("the data is generated");
+  } else if (progress.training_samples != benchmark.training_samples ||
+             progress.validation_samples != benchmark.validation_samples) {
+    reasons.push_back(absl::StrFormat(
+        "the data has %d training and %d validation samples, and the benchmark's has %d and %d",
+        progress.training_samples, progress.validation_samples, benchmark.training_samples,
+        benchmark.validation_samples));
+  }
+  const std::vector<std::string> changes = request.config.ChangesFrom(
+      LoadPreset(request.definition, benchmark.preset).value(), Key::RECIPE);
+  if (!changes.empty()) {
+    reasons.push_back(absl::StrCat("the recipe differs from that of preset ", benchmark.preset,
+                                   ": ", absl::StrJoin(changes, "; ")));
+  }
+  if (config.submission().division() != SubmissionConfig::closed) {
+    reasons.emplace_back("submission.division is open");
+  }
+  if (!config.run().weights().empty()) reasons.emplace_back("it started from --weights");
+  if (progress.first_step > 0) reasons.emplace_back("it was resumed");
+  if (request.arguments.max_steps == progress.step) reasons.emplace_back("--max_steps stopped it");
+  if (!progress.target_met) reasons.emplace_back("it did not meet the target");
+  return reasons;
+}
+
+}  // namespace trainmark

@@ -1,0 +1,44 @@
+// summary.json: how a run ended, for people and programs.
+
+#ifndef TRAINMARK_COMMON_TRAIN_SUMMARY_H_
+#define TRAINMARK_COMMON_TRAIN_SUMMARY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "common/base/files.h"
+#include "common/formats/json.h"
+#include "common/train/evaluate.h"
+#include "common/train/job.h"
+
+namespace trainmark {
+
+enum class ExitCode { kDone = 0, kFailure = 1, kBadInput = 2, kTargetMissed = 3 };
+
+// What the job does not already know. Whatever was not measured is written as null.
+struct Summary {
+  absl::Status error;
+  bool target_missed = false;
+  int64_t steps = 0;
+  int64_t samples = 0;
+  double seconds = 0;
+  // Of `samples`, those within `seconds`. A resumed run has fewer.
+  int64_t timed_samples = 0;
+  std::optional<Evaluation> evaluation;
+  std::vector<std::string> unscored_because;
+  Json details = Json::object();  // More fields, particular to the command.
+};
+
+// Collective, unless the summary has an error. The leader writes the file. Returns that error if
+// there is one, and otherwise the code to exit with.
+absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary);
+
+// How the training run in `folder` ended, if it has nothing left to resume.
+std::optional<ExitCode> ExitCodeIfFinished(const Path& folder);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_SUMMARY_H_

@@ -1,0 +1,155 @@
+#include "common/train/training_step.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/base/arena.h"
+#include "common/base/machine.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/optim/precision.h"
+
+namespace trainmark {
+namespace {
+
+std::vector<torch::Tensor> Replicated(const std::vector<std::unique_ptr<Optimizer>>& optimizers) {
+  std::vector<torch::Tensor> all;
+  for (const auto& optimizer : optimizers) {
+    const std::vector<torch::Tensor> parameters = optimizer->ReplicatedParameters();
+    all.insert(all.end(), parameters.begin(), parameters.end());
+  }
+  return all;
+}
+
+absl::StatusOr<Batch> FirstSamples(const Dataset& data, int64_t count) {
+  BatchIds ids = {.samples = std::vector<int64_t>(count)};
+  for (int64_t i = 0; i < count; ++i) ids.samples[i] = i % data.size();
+  return data.Load(ids);
+}
+
+}  // namespace
+
+TrainingStep::TrainingStep(Job& job)
+    : job_(job),
+      state_(job.device()),
+      optimizers_(job.workload().CreateOptimizers()),
+      reducer_(Replicated(optimizers_), job.communicator()) {
+  state_.seed.fill_(static_cast<int64_t>(job.config().run().seed()));
+  if (job.precision() == Precision::fp16) scaler_.emplace(state_.loss_scale);
+}
+
+Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
+  state_.step.fill_(step);
+  state_.learning_rate.fill_(learning_rate);
+  state_.apply.fill_(true);
+  Losses losses = ComputeGradients(batch);
+  Update();
+  if (scaler_) scaler_->Update(state_.apply);
+  return losses;
+}
+
+Losses TrainingStep::ComputeLosses(const Batch& batch) {
+  const Autocast autocast(job_.precision(), job_.device());
+  return job_.workload().ComputeLosses(batch, state_);
+}
+
+Losses TrainingStep::ComputeGradients(const Batch& batch) {
+  const int64_t parts = job_.config().accumulation_steps();
+  const int64_t part_size = batch.size() / parts;
+  // With this weight, summing over parts and ranks gives the mean over the global batch.
+  const torch::Tensor weight = state_.loss_scale / (parts * job_.communicator().shard().world_size);
+  reducer_.Zero();
+  Losses means;
+  for (int64_t part = 0; part < parts; ++part) {
+    torch::Tensor total = torch::zeros_like(weight);
+    for (const auto& [name, loss] : ComputeLosses(batch.Slice(part * part_size, part_size))) {
+      total = total + loss * weight;
+      means.try_emplace(name, torch::zeros_like(weight)).first->second += loss.detach() / parts;
+    }
+    if (part + 1 < parts) {
+      total.backward();
+    } else {
+      reducer_.BackwardAndSum(total);
+    }
+  }
+  return means;
+}
+
+void TrainingStep::Update() {
+  state_.gradient_scale.copy_(state_.loss_scale.reciprocal());
+  const bool clip = job_.config().has_max_gradient_norm();
+  if (clip || scaler_) {
+    const torch::Tensor squares = reducer_.flat().norm().square();
+    for (const auto& optimizer : optimizers_) {
+      const torch::Tensor sharded = optimizer->ShardedSquaredNorm();
+      if (!sharded.defined()) continue;
+      job_.communicator().Sum(sharded);
+      squares.add_(sharded);
+    }
+    const torch::Tensor norm = squares.sqrt() * state_.gradient_scale;
+    if (scaler_) state_.apply.logical_and_(norm.isfinite());
+    if (clip) state_.gradient_scale *= (job_.config().max_gradient_norm() / norm).clamp_max(1);
+  }
+  for (const auto& optimizer : optimizers_) optimizer->Update(state_);
+}
+
+absl::Status TrainingStep::WarmUp() {
+  const std::vector<torch::Tensor> buffers = job_.workload().model().buffers();
+  std::vector<torch::Tensor> before;
+  before.reserve(buffers.size());
+  for (const torch::Tensor& buffer : buffers) before.push_back(buffer.clone());
+
+  const std::unique_ptr<Dataset> data = job_.workload().GenerateData();
+  if (job_.device().is_cpu()) TM_RETURN_IF_ERROR(CheckMemory(*data));
+  const int ranks = job_.communicator().shard().world_size;
+  TM_ASSIGN_OR_RETURN(const Batch batch,
+                      FirstSamples(*data, job_.config().global_batch_size() / ranks));
+  state_.apply.fill_(false);
+  ComputeGradients(batch.To(job_.device()));
+  Update();
+
+  for (size_t i = 0; i < buffers.size(); ++i) buffers[i].copy_(before[i]);
+  return absl::OkStatus();
+}
+
+// A GPU reports that it is full, whereas Linux kills the process. So on a CPU we measure what the
+// forward pass keeps for two small batches, and extrapolate.
+absl::Status TrainingStep::CheckMemory(const Dataset& data) {
+  const RunConfig& config = job_.config();
+  const int ranks = job_.communicator().shard().world_size;
+  const int64_t at_once = config.global_batch_size() / config.accumulation_steps();
+  constexpr int64_t kProbe = 4;
+  if (at_once / ranks <= 2 * kProbe) return absl::OkStatus();
+  double held[2] = {};
+  for (const int i : {0, 1}) {
+    TM_ASSIGN_OR_RETURN(const Batch batch, FirstSamples(data, (i + 1) * kProbe));
+    const Losses keeps_activations = ComputeLosses(batch);
+    held[i] = ProcessArena().bytes_in_use();
+  }
+  const double per_sample = (held[1] - held[0]) / kProbe;
+  const double needed = ranks * (held[0] - kProbe * per_sample) + at_once * per_sample;
+  constexpr double kGiB = 1 << 30;
+  if (needed > MemoryLimitBytes()) {
+    return BadInput(
+        "global_batch_size %d needs about %.0f GiB, and this machine has %.0f; lower it, or raise "
+        "accumulation_steps",
+        config.global_batch_size(), needed / kGiB, MemoryLimitBytes() / kGiB);
+  }
+  if (needed > kGiB) {
+    job_.journal().Say(absl::StrFormat("tensors need about %.1f GiB of memory", needed / kGiB));
+  }
+  return absl::OkStatus();
+}
+
+void TrainingStep::AddState(State& state) const {
+  for (size_t i = 0; i < optimizers_.size(); ++i) {
+    State part;
+    optimizers_[i]->AddState(part);
+    state.Add(absl::StrCat("optimizer/", i, "/"), part);
+  }
+  if (!scaler_) return;
+  State part;
+  scaler_->AddState(part);
+  state.Add("loss_scaler/", part);
+}
+
+}  // namespace trainmark

@@ -1,0 +1,52 @@
+#ifndef TRAINMARK_COMMON_TRAIN_TRAINING_STEP_H_
+#define TRAINMARK_COMMON_TRAIN_TRAINING_STEP_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "common/checkpoint/state.h"
+#include "common/data/batch.h"
+#include "common/distributed/gradient_reducer.h"
+#include "common/optim/loss_scaler.h"
+#include "common/optim/optimizer.h"
+#include "common/optim/step_state.h"
+#include "common/train/job.h"
+#include "common/train/workload.h"
+
+namespace trainmark {
+
+// One update of the weights: forward and backward in the run's precision for each part of the
+// batch, the sum over ranks, clipping, and the optimizers. All its methods are collective.
+class TrainingStep {
+ public:
+  explicit TrainingStep(Job& job);
+
+  // `batch` is this rank's share, on the device. Returns its losses. Never waits for the device.
+  Losses Run(const Batch& batch, int64_t step, double learning_rate);
+
+  // Takes a step on made-up input that changes nothing, so that memory is mapped and algorithms are
+  // chosen before the clock starts. A batch that would not fit in memory is refused first.
+  absl::Status WarmUp();
+
+  // That of the optimizers and the loss scale.
+  void AddState(State& state) const;
+
+ private:
+  Losses ComputeLosses(const Batch& batch);
+  Losses ComputeGradients(const Batch& batch);
+  void Update();
+  absl::Status CheckMemory(const Dataset& data);
+
+  Job& job_;
+  StepState state_;
+  std::vector<std::unique_ptr<Optimizer>> optimizers_;
+  GradientReducer reducer_;
+  std::optional<LossScaler> scaler_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_TRAINING_STEP_H_

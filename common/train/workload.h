@@ -1,0 +1,115 @@
+// What a workload supplies. The trainer and the commands know nothing else about it.
+
+#ifndef TRAINMARK_COMMON_TRAIN_WORKLOAD_H_
+#define TRAINMARK_COMMON_TRAIN_WORKLOAD_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/checkpoint/state.h"
+#include "common/config/config.h"
+#include "common/data/batch.h"
+#include "common/data/dataset.h"
+#include "common/distributed/communicator.h"
+#include "common/formats/json.h"
+#include "common/logging/journal.h"
+#include "common/logging/mllog.h"
+#include "common/logging/progress_line.h"
+#include "common/lr/schedule.h"
+#include "common/optim/optimizer.h"
+#include "common/optim/step_state.h"
+#include "google/protobuf/descriptor.h"
+#include "torch/nn/module.h"
+
+namespace trainmark {
+
+// Scalars on the device, each a mean over the samples. Their sum is what training lowers.
+using Losses = std::map<std::string, torch::Tensor>;
+
+// One pass over the validation split. The model is in evaluation mode, without gradients.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  // Called equally often on every rank, so a batch may be empty.
+  virtual void Add(const Batch& batch) = 0;
+  // Collective. Returns the scores over all ranks.
+  virtual absl::StatusOr<Metrics> Finish() = 0;
+};
+
+enum class Splits { kTraining, kValidation, kBoth };
+
+// Those that were asked for, neither of them empty.
+struct Data {
+  std::unique_ptr<Dataset> training;
+  std::unique_ptr<Dataset> validation;
+};
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  // On the device, and equal on all ranks except where it is sharded.
+  virtual torch::nn::Module& model() = 0;
+  // What --weights loads and `export` writes.
+  virtual void AddWeights(State& state) { state.Add(model()); }
+
+  // Checks and prepares the user's data. This is off the clock, and may take long the first time.
+  virtual absl::StatusOr<Data> OpenData(Splits splits) = 0;
+  // Made-up input with the shapes of training, for warming up and for `bench`.
+  virtual std::unique_ptr<Dataset> GenerateData() const = 0;
+
+  virtual std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() = 0;
+  // Has the same names at every step. Never waits for the device.
+  virtual Losses ComputeLosses(const Batch& batch, const StepState& step) = 0;
+  virtual std::unique_ptr<Evaluator> CreateEvaluator() = 0;
+
+  // Runs the model on the user's files, and hands over a record for each result.
+  virtual absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) = 0;
+
+  // For mllog.txt: the recipe under MLPerf's names, and the value of eval_accuracy.
+  virtual std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const = 0;
+  virtual Json Accuracy(const Metrics& metrics) const = 0;
+};
+
+// What is referred to outlives the workload.
+struct WorkloadContext {
+  const Config& config;
+  uint64_t seed;
+  torch::Device device;
+  Path data;  // Empty without --data.
+  Path cache;
+  int loader_threads;
+  Communicator& communicator;
+  Journal& journal;
+};
+
+// The MLPerf benchmark that a run must reproduce to be scored.
+struct Benchmark {
+  std::string preset;
+  int64_t training_samples;
+  int64_t validation_samples;
+};
+
+struct WorkloadDefinition {
+  std::string name;  // Also the submission_benchmark of its logs.
+  const google::protobuf::Descriptor* config;
+  std::map<std::string, std::string> presets;  // Text protos by name. One is "tiny".
+  std::vector<std::string> metrics;
+  std::optional<Benchmark> benchmark;
+  // Checks what the bounds on single keys cannot, before any work is done.
+  std::function<absl::Status(const Config&)> validate;
+  std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_WORKLOAD_H_

@@ -1,0 +1,97 @@
+#include "workloads/resnet/class_folders.h"
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "common/base/spelling.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/data/image_files.h"
+
+namespace trainmark::resnet {
+namespace {
+
+absl::Status CheckIsFolder(const Path& data) {
+  return IsFolder(data) ? absl::OkStatus()
+                        : BadInput("--data: there is no folder %s", data.string());
+}
+
+absl::StatusOr<std::vector<std::string>> ClassFolders(const Path& split) {
+  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(split));
+  std::vector<std::string> names;
+  for (const Path& path : entries) {
+    if (IsFolder(path)) {
+      if (!IsClutter(path)) names.push_back(path.filename());
+    } else if (!IsClutter(path)) {
+      return BadInput("%s is not a folder; images belong in %s", path.string(),
+                      (split / "<class>").string());
+    }
+  }
+  if (names.empty()) return BadInput("%s holds no class folders", split.string());
+  return names;
+}
+
+}  // namespace
+
+absl::StatusOr<Path> TrainingFolder(const Path& data) {
+  TM_RETURN_IF_ERROR(CheckIsFolder(data));
+  if (IsFolder(data / "train")) return data / "train";
+  return BadInput("there is no folder %s; --data must hold train/<class>/",
+                  (data / "train").string());
+}
+
+absl::StatusOr<Path> ValidationFolder(const Path& data) {
+  TM_RETURN_IF_ERROR(CheckIsFolder(data));
+  for (const char* name : {"val", "test"}) {
+    if (IsFolder(data / name)) return data / name;
+  }
+  return BadInput("there is no folder %s; --data must hold val/<class>/ or test/<class>/",
+                  (data / "val").string());
+}
+
+absl::StatusOr<std::vector<std::string>> ReadClasses(const Path& file) {
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
+  std::vector<std::string> classes;
+  std::set<std::string_view> seen;
+  for (const std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
+    const std::string_view name = absl::StripAsciiWhitespace(line);
+    if (name.empty()) continue;
+    if (!seen.insert(name).second) return BadInput("%s lists '%s' twice", file.string(), name);
+    classes.emplace_back(name);
+  }
+  if (classes.empty()) return BadInput("%s lists no classes; give one on each line", file.string());
+  return classes;
+}
+
+absl::StatusOr<std::vector<std::string>> FindClasses(const Path& data) {
+  if (Exists(data / kClassesFile)) return ReadClasses(data / kClassesFile);
+  TM_ASSIGN_OR_RETURN(const Path split,
+                      TrainingFolder(data).ok() ? TrainingFolder(data) : ValidationFolder(data));
+  return ClassFolders(split);
+}
+
+absl::StatusOr<ImageList> ListSplit(const Path& split, const std::vector<std::string>& classes) {
+  std::map<std::string_view, int64_t> labels;
+  for (const std::string& name : classes) labels.emplace(name, labels.size());
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> names, ClassFolders(split));
+  ImageList list = {.root = split};
+  for (const std::string& name : names) {
+    const Path folder = split / name;
+    if (!labels.contains(name)) {
+      const std::optional<std::string> near = NearestWord(name, classes);
+      return BadInput("%s is none of the %d classes of %s, train/ or the weights; %s '%s'",
+                      folder.string(), classes.size(), kClassesFile,
+                      near ? "the nearest is" : "the first is", near.value_or(classes[0]));
+    }
+    TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ListImages(folder));
+    if (files.empty()) return BadInput("%s holds no images", folder.string());
+    list.files.insert(list.files.end(), files.begin(), files.end());
+    list.labels.resize(list.files.size(), labels.at(name));
+  }
+  return list;
+}
+
+}  // namespace trainmark::resnet

@@ -1,0 +1,27 @@
+#ifndef TRAINMARK_WORKLOADS_RESNET_MODEL_H_
+#define TRAINMARK_WORKLOADS_RESNET_MODEL_H_
+
+#include <cstdint>
+
+#include "common/nn/backbone.h"
+#include "torch/nn/modules/linear.h"
+#include "torch/types.h"
+#include "workloads/resnet/config.pb.h"
+
+namespace trainmark::resnet {
+
+// A backbone with a classifier on its average. The tensors have torchvision's names.
+class ResNet : public Backbone {
+ public:
+  ResNet(const ModelConfig& config, uint64_t seed);
+
+  // images: [N, 3, H, W], normalised. Returns [N, classes] fp32 logits.
+  torch::Tensor Classify(const torch::Tensor& images) const;
+
+ private:
+  torch::nn::Linear classifier_;
+};
+
+}  // namespace trainmark::resnet
+
+#endif  // TRAINMARK_WORKLOADS_RESNET_MODEL_H_

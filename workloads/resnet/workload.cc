@@ -1,0 +1,219 @@
+#include "workloads/resnet/workload.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/data/image_files.h"
+#include "common/data/loader.h"
+#include "common/metrics/top_k.h"
+#include "common/nn/backbone.h"
+#include "common/optim/momentum_optimizer.h"
+#include "common/samplers/distributed_sampler.h"
+#include "common/samplers/sampler.h"
+#include "common/train/run.pb.h"
+#include "workloads/resnet/class_folders.h"
+#include "workloads/resnet/config.pb.h"
+#include "workloads/resnet/generated_images.h"
+#include "workloads/resnet/hyperparameters.h"
+#include "workloads/resnet/image_dataset.h"
+#include "workloads/resnet/model.h"
+#include "workloads/resnet/transform.h"
+
+namespace trainmark::resnet {
+namespace {
+
+class ResNetWorkload final : public Workload {
+ public:
+  explicit ResNetWorkload(const WorkloadContext& context)
+      : context_(context),
+        config_(context.config.Get<ResNetConfig>()),
+        normalize_(config_.input(), context.device),
+        model_(config_.model(), context.seed) {
+    model_.to(context.device);
+  }
+
+  torch::nn::Module& model() override { return model_; }
+
+  void AddWeights(State& state) override {
+    state.Add(model_);
+    state.AddText("classes", class_lines_);
+  }
+
+  absl::StatusOr<Data> OpenData(Splits splits) override {
+    return context_.data.empty() ? OpenGenerated() : OpenFolders(splits);
+  }
+
+  std::unique_ptr<Dataset> GenerateData() const override {
+    return Generate("timing", Definition().benchmark->training_samples);
+  }
+
+  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
+    std::vector<std::unique_ptr<Optimizer>> optimizers;
+    optimizers.push_back(std::make_unique<MomentumOptimizer>(config_.optimizer(), model_));
+    return optimizers;
+  }
+
+  Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
+    return {
+        {"loss", torch::cross_entropy_loss(Logits(batch), batch["labels"], {}, at::Reduction::Mean,
+                                           /*ignore_index=*/-1, config_.label_smoothing())}};
+  }
+
+  std::unique_ptr<Evaluator> CreateEvaluator() override { return std::make_unique<Scorer>(*this); }
+
+  absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override;
+
+  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
+    const auto run = context_.config.Get<RunConfig>();
+    const int64_t parts = context_.communicator.shard().world_size * run.accumulation_steps();
+    return MllogHyperparameters(config_.optimizer(), schedule, run.global_batch_size() / parts);
+  }
+
+  Json Accuracy(const Metrics& metrics) const override { return metrics.at("top1"); }
+
+ private:
+  class Scorer final : public Evaluator {
+   public:
+    explicit Scorer(const ResNetWorkload& workload)
+        : workload_(workload), accuracy_({1, 5}, workload.context_.device) {}
+
+    void Add(const Batch& batch) override {
+      if (batch.size() > 0) accuracy_.Add(workload_.Logits(batch), batch["labels"]);
+    }
+    absl::StatusOr<Metrics> Finish() override {
+      const std::vector<double> shares = accuracy_.Compute(workload_.context_.communicator);
+      return Metrics{{"top1", shares[0]}, {"top5", shares[1]}};
+    }
+
+   private:
+    const ResNetWorkload& workload_;
+    TopKAccuracy accuracy_;
+  };
+
+  torch::Tensor Logits(const Batch& batch) const {
+    return model_.Classify(normalize_(batch["pixels"]));
+  }
+
+  std::unique_ptr<Dataset> Generate(std::string_view split, int64_t samples) const {
+    return std::make_unique<GeneratedImages>(split, samples, config_.input().size(),
+                                             config_.model().classes());
+  }
+
+  std::vector<std::string> KnownClasses() const {
+    return absl::StrSplit(class_lines_, '\n', absl::SkipEmpty());
+  }
+
+  absl::StatusOr<Data> OpenGenerated() const;
+  absl::StatusOr<Data> OpenFolders(Splits splits);
+
+  const WorkloadContext context_;
+  const ResNetConfig config_;
+  const Normalizer normalize_;
+  ResNet model_;
+  // The names of the model's outputs, one on each line. They travel with the weights.
+  std::string class_lines_;
+};
+
+absl::StatusOr<Data> ResNetWorkload::OpenGenerated() const {
+  const GeneratedConfig& generated = config_.generated();
+  if (!generated.has_training_samples()) {
+    return BadInput("this preset needs --data: a folder with train/<class>/ and val/<class>/");
+  }
+  return Data{Generate("training", generated.training_samples()),
+              Generate("validation", generated.validation_samples())};
+}
+
+absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
+  // Training gives the outputs their meaning. Evaluation goes by the meaning that they have.
+  std::vector<std::string> classes = KnownClasses();
+  if (splits != Splits::kValidation) TM_RETURN_IF_ERROR(TrainingFolder(context_.data).status());
+  if (splits != Splits::kValidation || classes.empty()) {
+    TM_ASSIGN_OR_RETURN(classes, FindClasses(context_.data));
+    class_lines_ = absl::StrJoin(classes, "\n");
+  }
+  if (classes.size() > config_.model().classes()) {
+    return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
+                    context_.data.string(), classes.size(), config_.model().classes(),
+                    classes.size());
+  }
+  const auto open = [&](const absl::StatusOr<Path>& folder,
+                        std::optional<RandomKey> key) -> absl::StatusOr<std::unique_ptr<Dataset>> {
+    TM_RETURN_IF_ERROR(folder.status());
+    TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(*folder, classes));
+    TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
+    return std::make_unique<ImageDataset>(std::move(list), config_.input(), key);
+  };
+  // The smaller split first, so that a mistake in it shows at once.
+  Data data;
+  if (splits != Splits::kTraining) {
+    TM_ASSIGN_OR_RETURN(data.validation, open(ValidationFolder(context_.data), {}));
+  }
+  if (splits != Splits::kValidation) {
+    TM_ASSIGN_OR_RETURN(data.training,
+                        open(TrainingFolder(context_.data), RandomKey(context_.seed, "augment")));
+  }
+  return data;
+}
+
+absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
+  std::vector<std::string> files = {context_.data};
+  if (IsFolder(context_.data)) {
+    TM_ASSIGN_OR_RETURN(files, ListImages(context_.data));
+    if (files.empty()) return BadInput("%s holds no images", context_.data.string());
+  }
+  std::vector<std::string> classes = KnownClasses();
+  if (classes.empty() && Exists(context_.data / kClassesFile)) {
+    TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data / kClassesFile));
+  }
+  const ImageDataset images({.files = files}, config_.input(), {});
+  const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
+                                   context_.config.Get<RunConfig>().evaluation().samples_per_rank(),
+                                   {}, LastBatch::kShort);
+  for (Loader loader(images, sampler, {0, sampler.steps_per_epoch(), context_.loader_threads});
+       !loader.done();) {
+    TM_ASSIGN_OR_RETURN(const Batch batch, loader.Next());
+    const auto [probability, best] = Logits(batch.To(context_.device)).softmax(1).cpu().max(1);
+    for (int64_t i = 0; i < batch.size(); ++i) {
+      const auto index = best[i].item<int64_t>();
+      TM_RETURN_IF_ERROR(emit({{"file", files[batch.ids[i].item<int64_t>()]},
+                               {"class", index},
+                               {"label", index < classes.size() ? Json(classes[index]) : Json()},
+                               {"probability", probability[i].item<double>()}}));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateConfig(const Config& whole) {
+  const auto config = whole.Get<ResNetConfig>();
+  if (config.input().mean_size() != 3 || config.input().deviation_size() != 3) {
+    return BadInput("input.mean and input.deviation need three values each: red, green and blue");
+  }
+  return At("model.backbone", Validate(config.model().backbone()));
+}
+
+}  // namespace
+
+WorkloadDefinition Definition() {
+  return {.name = "resnet",
+          .config = ResNetConfig::descriptor(),
+          .presets =
+              {
+#include "workloads/resnet/presets.inc"
+              },
+          .metrics = {"top1", "top5"},
+          .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
+          .validate = ValidateConfig,
+          .create = [](const WorkloadContext& context) {
+            return std::make_unique<ResNetWorkload>(context);
+          }};
+}
+
+}  // namespace trainmark::resnet
