@@ -16,7 +16,7 @@ struct MllogEvent {
 
   Type type = Type::kPointInTime;
   std::string key;
-  Json value;
+  Json value = nullptr;
   Json metadata = Json::object();
   std::source_location source = std::source_location::current();
 };
