@@ -28,7 +28,6 @@ torch_library(
     srcs = ['choice.cc'],
     hdrs = ['choice.h'],
     visibility = ['//common:above_kernels'],
-    deps = ['//third_party:highway'],
 )
 
 torch_library(

@@ -2,8 +2,6 @@
 
 #include <atomic>
 
-#include "hwy/targets.h"
-
 namespace trainmark {
 namespace {
 
@@ -15,9 +13,9 @@ bool ProvenOnCpu(Kernel kernel) {
     case Kernel::kMomentum:
       return true;
     case Kernel::kConvolution: {
-      // It has been timed against oneDNN only on processors whose widest vectors are AVX2's.
-      static const bool avx2_only = (hwy::SupportedTargets() & (HWY_AVX2 | HWY_AVX3)) == HWY_AVX2;
-      return avx2_only;
+      // It has been timed against oneDNN on AMD's cores alone. Intel's matrix units would beat it.
+      static const bool measured = __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2");
+      return measured;
     }
   }
 }

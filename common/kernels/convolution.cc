@@ -1,5 +1,7 @@
 #include "common/kernels/convolution.h"
 
+#include <utility>
+
 #include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
 #include "common/kernels/choice.h"
@@ -23,7 +25,8 @@ cpu::ConvolutionShape ShapeOf(const torch::Tensor& input, const torch::Tensor& w
           .kernel = weight.size(2),
           .stride = context.saved_data["stride"].toInt(),
           .pad_top = context.saved_data["top"].toInt(),
-          .pad_left = context.saved_data["left"].toInt()};
+          .pad_left = context.saved_data["left"].toInt(),
+          .bfloat16 = input.scalar_type() == torch::kBFloat16};
 }
 
 struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
@@ -37,8 +40,14 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
     torch::Tensor output =
         torch::empty({input.size(0), weight.size(0), height / stride + 1, width / stride + 1},
                      input.options(), kChannelsLast);
-    cpu::Convolve(ShapeOf(input, weight, output, *context), input.const_data_ptr<float>(),
-                  weight.const_data_ptr<float>(), output.data_ptr<float>());
+    const cpu::ConvolutionShape shape = ShapeOf(input, weight, output, *context);
+    if (!cpu::CanConvolve(shape)) {
+      output.reset();
+      const torch::Tensor narrow = weight.to(input.dtype());
+      context->saved_data["narrow_weight"] = narrow;
+      return ConvolutionReference(input, narrow, stride, padding);
+    }
+    cpu::Convolve(shape, input.const_data_ptr(), weight.const_data_ptr<float>(), output.data_ptr());
     return output;
   }
 
@@ -51,39 +60,52 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
     variable_list result(4);
     if (context->needs_input_grad(1)) {
       result[1] = torch::empty_like(weight);
-      cpu::ConvolutionWeightGradient(shape, gradient.const_data_ptr<float>(),
-                                     input.const_data_ptr<float>(), result[1].data_ptr<float>());
+      cpu::ConvolutionWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),
+                                     result[1].data_ptr<float>());
     }
-    if (context->needs_input_grad(0)) {
+    if (context->needs_input_grad(0) && !cpu::CanConvolve(shape)) {
+      result[0] = std::get<0>(at::convolution_backward(
+          gradient, input, context->saved_data["narrow_weight"].toTensor(), std::nullopt,
+          {shape.stride, shape.stride}, {shape.pad_top, shape.pad_left}, {1, 1},
+          /*transposed=*/false, {0, 0}, /*groups=*/1, {true, false, false}));
+    } else if (context->needs_input_grad(0)) {
       result[0] = torch::empty_like(input);
-      cpu::ConvolutionInputGradient(shape, gradient.const_data_ptr<float>(),
-                                    weight.const_data_ptr<float>(), result[0].data_ptr<float>());
+      cpu::ConvolutionInputGradient(shape, gradient.const_data_ptr(),
+                                    weight.const_data_ptr<float>(), result[0].data_ptr());
     }
     return result;
   }
 };
 
+// ATen pads both sides alike, so padding that differs is written out.
+std::pair<torch::Tensor, Padding> PadEvenly(const torch::Tensor& input, const Padding& padding) {
+  if (padding.top == padding.bottom && padding.left == padding.right) return {input, padding};
+  return {torch::constant_pad_nd(input, {padding.left, padding.right, padding.top, padding.bottom}),
+          {}};
+}
+
 }  // namespace
 
 torch::Tensor Convolution(const torch::Tensor& input, const torch::Tensor& weight, int64_t stride,
                           const Padding& padding) {
-  if (!UseFast(Kernel::kConvolution, input.device()) || input.scalar_type() != torch::kFloat ||
-      at::autocast::is_autocast_enabled(torch::kCPU) || input.numel() == 0) {
+  const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
+                                ? at::autocast::get_autocast_dtype(torch::kCPU)
+                                : input.scalar_type();
+  if (!UseFast(Kernel::kConvolution, input.device()) || weight.scalar_type() != torch::kFloat ||
+      (type != torch::kFloat && type != torch::kBFloat16) || input.numel() == 0) {
     return ConvolutionReference(input, weight, stride, padding);
   }
   ABSL_CHECK(input.size(1) == weight.size(1) && weight.size(2) == weight.size(3));
-  return CpuConvolution::apply(input.contiguous(kChannelsLast), weight.contiguous(kChannelsLast),
-                               stride, padding);
+  const auto [x, around] =
+      type == torch::kFloat ? std::pair(input, padding) : PadEvenly(input.to(type), padding);
+  return CpuConvolution::apply(x.contiguous(kChannelsLast), weight.contiguous(kChannelsLast),
+                               stride, around);
 }
 
 torch::Tensor ConvolutionReference(const torch::Tensor& input, const torch::Tensor& weight,
                                    int64_t stride, const Padding& padding) {
-  if (padding.top == padding.bottom && padding.left == padding.right) {
-    return torch::conv2d(input, weight, {}, stride, {padding.top, padding.left});
-  }
-  const torch::Tensor padded =
-      torch::constant_pad_nd(input, {padding.left, padding.right, padding.top, padding.bottom});
-  return torch::conv2d(padded, weight, {}, stride);
+  const auto [x, around] = PadEvenly(input, padding);
+  return torch::conv2d(x, weight, {}, stride, {around.top, around.left});
 }
 
 }  // namespace trainmark

@@ -17,7 +17,7 @@ struct Padding {
 
 // Differentiable 2-D convolution without bias. Both tensors are best kept channels-last.
 //   input: [N, C, H, W]. weight: [K, C, R, R].
-// The fast version is for fp32 on a CPU; reduced precision goes to the twin.
+// The fast version is for a CPU, in fp32 or under bf16 autocast.
 torch::Tensor Convolution(const torch::Tensor& input, const torch::Tensor& weight, int64_t stride,
                           const Padding& padding);
 

@@ -23,15 +23,19 @@ struct Case {
 
 // The output, then the gradients of input and weight.
 template <typename Function>
-std::vector<torch::Tensor> Results(const Case& test, Function convolution, torch::Dtype type) {
+std::vector<torch::Tensor> Results(const Case& test, Function convolution, torch::Dtype type,
+                                   torch::Dtype weight_type) {
   torch::manual_seed(1);
-  const torch::Tensor input = torch::randn(test.input).to(type).requires_grad_();
+  // Values that bfloat16 holds exactly, so that every type starts from the same.
+  const auto random = [](torch::IntArrayRef shape, torch::Dtype as) {
+    return torch::randn(shape, torch::kFloat).to(torch::kBFloat16).to(as);
+  };
+  const torch::Tensor input = random(test.input, type).requires_grad_();
   const torch::Tensor weight =
-      torch::randn({test.out_channels, test.input[1], test.kernel, test.kernel})
-          .to(type)
+      random({test.out_channels, test.input[1], test.kernel, test.kernel}, weight_type)
           .requires_grad_();
   const torch::Tensor output = convolution(input, weight, test.stride, test.padding);
-  output.backward(torch::randn(output.sizes()).to(type));
+  output.backward(random(output.sizes(), type));
   return {output, input.grad(), weight.grad()};
 }
 
@@ -39,12 +43,17 @@ class ConvolutionTest : public testing::TestWithParam<Case> {};
 
 TEST_P(ConvolutionTest, OutputAndGradientsMatchTheTwinInDoubles) {
   ChooseKernels(KernelChoice::kAll);
-  const auto expected = Results(GetParam(), ConvolutionReference, torch::kDouble);
+  const auto expected = Results(GetParam(), ConvolutionReference, torch::kDouble, torch::kDouble);
   ForEachInstructionSet([&] {
-    const auto actual = Results(GetParam(), Convolution, torch::kFloat);
-    EXPECT_THAT(actual[0].grad_fn()->name(), testing::HasSubstr("CpuConvolution"));
-    for (int i = 0; i < 3; ++i) {
-      EXPECT_THAT(actual[i], TensorNear(expected[i], 16 * kFloatEpsilon)) << "result " << i;
+    for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16}) {
+      SCOPED_TRACE(type);
+      const auto actual = Results(GetParam(), Convolution, type, torch::kFloat);
+      EXPECT_THAT(actual[0].grad_fn()->name(), testing::HasSubstr("CpuConvolution"));
+      constexpr double kSumError = 16 * kFloatEpsilon;
+      const double error = type == torch::kFloat ? kSumError : kBfloat16Epsilon / 2;
+      EXPECT_THAT(actual[0], TensorNear(expected[0], error));
+      EXPECT_THAT(actual[1], TensorNear(expected[1], error));
+      EXPECT_THAT(actual[2], TensorNear(expected[2], kSumError));
     }
   });
 }

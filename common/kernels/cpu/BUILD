@@ -6,7 +6,7 @@ cc_library(
     srcs = ['batch_norm.cc'],
     hdrs = ['batch_norm.h'],
     visibility = ['//common/kernels:__pkg__'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':scratch', ':targets'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':scratch', ':targets', ':vectors_inl'],
 )
 
 cc_library(
@@ -27,7 +27,7 @@ cc_library(
     name = "gemm",
     srcs = ['gemm.cc'],
     hdrs = ['gemm.h'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':targets'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':targets', ':vectors_inl'],
 )
 
 cc_library(
@@ -67,6 +67,12 @@ cc_library(
 )
 
 cc_library(
+    name = "vectors_inl",
+    textual_hdrs = ['vectors-inl.h'],
+    deps = ['//third_party:highway'],
+)
+
+cc_library(
     name = "weight_gradient",
     srcs = ['weight_gradient.cc'],
     hdrs = ['weight_gradient.h'],
@@ -89,6 +95,6 @@ cc_library(
     name = "winograd_transforms",
     srcs = ['winograd_transforms.cc'],
     hdrs = ['winograd_transforms.h'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':convolution_shape', ':targets', ':winograd_matrices'],
+    deps = ['//common/base:parallel', '//third_party:highway', ':convolution_shape', ':targets', ':vectors_inl', ':winograd_matrices'],
 )
 

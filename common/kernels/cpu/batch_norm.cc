@@ -12,28 +12,11 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
+#include "common/kernels/cpu/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
-constexpr hn::Rebind<hwy::bfloat16_t, decltype(kFloats)> kBfloats;
-constexpr int64_t kLanes = hn::MaxLanes(kFloats);
-using Vector = hn::Vec<decltype(kFloats)>;
-
-// A branch that always goes one way costs nothing beside the wait for memory.
-HWY_INLINE Vector Load(Activations shape, const void* array, int64_t index) {
-  if (!shape.bfloat16) return hn::LoadU(kFloats, static_cast<const float*>(array) + index);
-  return hn::PromoteTo(kFloats,
-                       hn::LoadU(kBfloats, static_cast<const hwy::bfloat16_t*>(array) + index));
-}
-
-HWY_INLINE void Store(Activations shape, Vector value, void* array, int64_t index) {
-  if (!shape.bfloat16) return hn::StoreU(value, kFloats, static_cast<float*>(array) + index);
-  hn::StoreU(hn::DemoteTo(kBfloats, value), kBfloats, static_cast<hwy::bfloat16_t*>(array) + index);
-}
 
 HWY_INLINE Vector At(const float* per_channel, int64_t channel) {
   return hn::LoadU(kFloats, per_channel + channel);
@@ -101,13 +84,13 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
     Vector sum = hn::Zero(kFloats);
     for (int64_t i = 0; i < kSamples; ++i) {
       const int64_t pixel = i * (shape.pixels - 1) / (kSamples + 1);
-      sum = hn::Add(sum, Load(shape, x, pixel * shape.channels + channel));
+      sum = hn::Add(sum, Load(shape.bfloat16, x, pixel * shape.channels + channel));
     }
     hn::StoreU(hn::Div(sum, hn::Set(kFloats, kSamples)), kFloats, mean + channel);
   }
   const std::vector<double> totals =
       SumChannels(shape, [=](int64_t index, int64_t channel, Sums& sums) HWY_ATTR {
-        const Vector distance = hn::Sub(Load(shape, x, index), At(mean, channel));
+        const Vector distance = hn::Sub(Load(shape.bfloat16, x, index), At(mean, channel));
         sums = {hn::Add(sums.first, distance), hn::MulAdd(distance, distance, sums.second)};
       });
   for (int64_t channel = 0; channel < shape.channels; ++channel) {
@@ -120,7 +103,7 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
 
 HWY_INLINE Vector Centred(Activations shape, const Normalization& forward, int64_t index,
                           int64_t channel) {
-  return hn::Sub(Load(shape, forward.x, index), At(forward.mean, channel));
+  return hn::Sub(Load(shape.bfloat16, forward.x, index), At(forward.mean, channel));
 }
 
 HWY_INLINE Vector Scaled(const Normalization& forward, Vector centred, int64_t channel) {
@@ -135,16 +118,17 @@ HWY_INLINE Vector Gate(Vector activation, Vector value) {
 void Normalize(const Activations& shape, const Normalization& forward, void* y) {
   ForEachVector(shape, [=](int64_t index, int64_t channel) HWY_ATTR {
     Vector value = Scaled(forward, Centred(shape, forward, index, channel), channel);
-    if (forward.residual != nullptr) value = hn::Add(value, Load(shape, forward.residual, index));
-    Store(shape, forward.relu ? Gate(value, value) : value, y, index);
+    if (forward.residual != nullptr)
+      value = hn::Add(value, Load(shape.bfloat16, forward.residual, index));
+    Store(shape.bfloat16, forward.relu ? Gate(value, value) : value, y, index);
   });
 }
 
 HWY_INLINE Vector Gated(Activations shape, const NormalizationGradient& gradient, Vector centred,
                         int64_t index, int64_t channel) {
-  const Vector dy = Load(shape, gradient.dy, index);
+  const Vector dy = Load(shape.bfloat16, gradient.dy, index);
   if (!gradient.forward.relu) return dy;
-  if (gradient.y != nullptr) return Gate(Load(shape, gradient.y, index), dy);
+  if (gradient.y != nullptr) return Gate(Load(shape.bfloat16, gradient.y, index), dy);
   return Gate(Scaled(gradient.forward, centred, channel), dy);
 }
 
@@ -154,7 +138,7 @@ void SumGradient(const Activations& shape, const NormalizationGradient& gradient
       SumChannels(shape, [=](int64_t index, int64_t channel, Sums& sums) HWY_ATTR {
         const Vector centred = Centred(shape, gradient.forward, index, channel);
         const Vector gated = Gated(shape, gradient, centred, index, channel);
-        if (g != nullptr) Store(shape, gated, g, index);
+        if (g != nullptr) Store(shape.bfloat16, gated, g, index);
         sums = {hn::Add(sums.first, gated), hn::MulAdd(gated, centred, sums.second)};
       });
   std::copy_n(totals.begin(), shape.channels, sum);
@@ -167,7 +151,8 @@ void InputGradient(const Activations& shape, const NormalizationGradient& gradie
     const Vector centred = Centred(shape, gradient.forward, index, channel);
     const Vector gated = Gated(shape, gradient, centred, index, channel);
     const Vector correction = hn::MulAdd(centred, At(slope, channel), At(offset, channel));
-    Store(shape, hn::MulAdd(gated, At(gradient.forward.scale, channel), correction), dx, index);
+    Store(shape.bfloat16, hn::MulAdd(gated, At(gradient.forward.scale, channel), correction), dx,
+          index);
   });
 }
 

@@ -26,7 +26,7 @@ int64_t PatchesPerBlock(const ConvolutionShape& shape) {
   return std::clamp<int64_t>(32768 / shape.patch_size() / 6 * 6, 96, 768);
 }
 
-void Apply(const ConvolutionShape& shape, const float* input, const Filter& filter, float* output) {
+void Apply(const ConvolutionShape& shape, const void* input, const Filter& filter, void* output) {
   const int64_t depth = shape.patch_size();
   const int64_t columns = shape.out.channels;
   const int64_t width = PanelWidth();
@@ -42,14 +42,14 @@ void Apply(const ConvolutionShape& shape, const float* input, const Filter& filt
 
   const int64_t pixels = shape.images * shape.out.pixels();
   ParallelForChunks(pixels, PatchesPerBlock(shape), [&](int64_t begin, int64_t end) {
-    const float* patches = input + begin * shape.in.channels;
+    const float* patches = static_cast<const float*>(input) + begin * shape.in.channels;
     if (!shape.pointwise()) {
       float* gathered = ThreadScratch((end - begin) * depth);
       GatherPatches(shape, input, begin, end, gathered);
       patches = gathered;
     }
     Multiply({patches, depth}, panels.data(),
-             {end - begin, depth, columns, output + begin * columns, columns});
+             {end - begin, depth, columns, static_cast<float*>(output) + begin * columns, columns});
   });
 }
 
@@ -80,30 +80,48 @@ void StridedInputGradient(const ConvolutionShape& shape, const float* output_gra
   });
 }
 
+// At stride 1 the input's gradient is a convolution too, with the kernel turned by half a circle.
+ConvolutionShape Reversed(ConvolutionShape shape) {
+  std::swap(shape.in, shape.out);
+  shape.pad_top = shape.kernel - 1 - shape.pad_top;
+  shape.pad_left = shape.kernel - 1 - shape.pad_left;
+  return shape;
+}
+
+// Packs the matrix that starts at `array[first]`, of either type.
+void PackActivations(const ConvolutionShape& shape, const void* array, int64_t first,
+                     int64_t row_stride, int64_t rows, int64_t columns, float* panels) {
+  if (shape.bfloat16) {
+    PackPairPanels(static_cast<const uint16_t*>(array) + first, row_stride, rows, columns, panels);
+  } else {
+    PackPanels({static_cast<const float*>(array) + first, row_stride}, rows, columns, panels);
+  }
+}
+
 }  // namespace
 
-void Convolve(const ConvolutionShape& shape, const float* input, const float* weights,
-              float* output) {
+bool CanConvolve(const ConvolutionShape& shape) {
+  return !shape.bfloat16 || (SuitsWinograd(shape) && SuitsWinograd(Reversed(shape)));
+}
+
+void Convolve(const ConvolutionShape& shape, const void* input, const float* weights,
+              void* output) {
   Apply(shape, input, {weights, shape.in.channels, 1, shape.patch_size()}, output);
 }
 
-void ConvolutionInputGradient(const ConvolutionShape& shape, const float* output_gradient,
-                              const float* weights, float* input_gradient) {
+void ConvolutionInputGradient(const ConvolutionShape& shape, const void* output_gradient,
+                              const float* weights, void* input_gradient) {
   if (shape.stride > 1) {
-    return StridedInputGradient(shape, output_gradient, weights, input_gradient);
+    return StridedInputGradient(shape, static_cast<const float*>(output_gradient), weights,
+                                static_cast<float*>(input_gradient));
   }
-  // It is a convolution too, with the sides exchanged and the kernel turned by half a circle.
-  ConvolutionShape reversed = shape;
-  std::swap(reversed.in, reversed.out);
-  reversed.pad_top = shape.kernel - 1 - shape.pad_top;
-  reversed.pad_left = shape.kernel - 1 - shape.pad_left;
   const float* last_tap = weights + shape.patch_size() - shape.in.channels;
-  Apply(reversed, output_gradient, {last_tap, -shape.in.channels, shape.patch_size(), 1},
+  Apply(Reversed(shape), output_gradient, {last_tap, -shape.in.channels, shape.patch_size(), 1},
         input_gradient);
 }
 
-void ConvolutionWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
-                               const float* input, float* weight_gradient) {
+void ConvolutionWeightGradient(const ConvolutionShape& shape, const void* output_gradient,
+                               const void* input, float* weight_gradient) {
   if (SuitsWinograd(shape)) {
     return WinogradWeightGradient(shape, output_gradient, input, weight_gradient);
   }
@@ -115,16 +133,21 @@ void ConvolutionWeightGradient(const ConvolutionShape& shape, const float* outpu
     float* gathered = ThreadScratch(2 * patches_size + kBlock * kMaxChannels);
     float* patch_panels = gathered + patches_size;
     float* gradient_panels = patch_panels + patches_size;
-    for (int64_t begin = part.begin; begin < part.end; begin += kBlock) {
-      const int64_t depth = std::min(kBlock, part.end - begin);
-      if (!shape.pointwise()) GatherPatches(shape, input, begin, begin + depth, gathered);
-      PackPanels({shape.pointwise() ? input + begin * columns : gathered, columns}, depth, columns,
-                 patch_panels);
-      const float* gradient = output_gradient + begin * shape.out.channels + part.first_channel;
-      PackPanels({gradient, shape.out.channels}, depth, part.channels, gradient_panels);
-      MultiplyTransposed(gradient_panels, patch_panels,
-                         {part.channels, depth, columns, part.sums, columns,
-                          /*accumulate=*/begin > part.begin});
+    const int64_t per_float = shape.bfloat16 ? 2 : 1;
+    for (int64_t begin = part.begin; begin < part.end; begin += kBlock * per_float) {
+      const int64_t pixels = std::min(kBlock * per_float, part.end - begin);
+      if (shape.pointwise()) {
+        PackActivations(shape, input, begin * columns, columns, pixels, columns, patch_panels);
+      } else {
+        GatherPatches(shape, input, begin, begin + pixels, gathered);
+        PackActivations(shape, gathered, 0, columns, pixels, columns, patch_panels);
+      }
+      PackActivations(shape, output_gradient, begin * shape.out.channels + part.first_channel,
+                      shape.out.channels, pixels, part.channels, gradient_panels);
+      MultiplyTransposed(
+          gradient_panels, patch_panels,
+          {part.channels, DivideRoundingUp(pixels, per_float), columns, part.sums, columns,
+           /*accumulate=*/begin > part.begin, /*pairs=*/shape.bfloat16});
     }
   };
   SumWeightGradient(shape, shape.images * shape.out.pixels(), kMaxChannels, sum, weight_gradient);

@@ -1,4 +1,4 @@
-// Threaded fp32 convolution. Each function overwrites its last argument.
+// Threaded convolution. Each function overwrites its last argument.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_CONVOLUTION_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_CONVOLUTION_H_
@@ -7,14 +7,17 @@
 
 namespace trainmark::cpu {
 
-void Convolve(const ConvolutionShape& shape, const float* input, const float* weights,
-              float* output);
+// Whether the next two functions take this shape. In bfloat16 they take only what suits Winograd's
+// method: on the rest oneDNN is within a tenth of the processor's peak.
+bool CanConvolve(const ConvolutionShape& shape);
 
-void ConvolutionInputGradient(const ConvolutionShape& shape, const float* output_gradient,
-                              const float* weights, float* input_gradient);
+void Convolve(const ConvolutionShape& shape, const void* input, const float* weights, void* output);
 
-void ConvolutionWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
-                               const float* input, float* weight_gradient);
+void ConvolutionInputGradient(const ConvolutionShape& shape, const void* output_gradient,
+                              const float* weights, void* input_gradient);
+
+void ConvolutionWeightGradient(const ConvolutionShape& shape, const void* output_gradient,
+                               const void* input, float* weight_gradient);
 
 }  // namespace trainmark::cpu
 

@@ -27,6 +27,8 @@ struct ConvolutionShape {
   // Zeros above and to the left of the input. Those below and to the right follow from `out`.
   int64_t pad_top;
   int64_t pad_left;
+  // Whether input, output and their gradients are bfloat16, or else float. Weights are float.
+  bool bfloat16;
 
   int64_t patch_size() const { return kernel * kernel * in.channels; }
   // Whether the patches are simply the pixels of the input.

@@ -10,46 +10,55 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
+#include "common/kernels/cpu/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
-constexpr int64_t kLanes = hn::MaxLanes(kFloats);
-constexpr int64_t kWidth = 2 * kLanes;
 // Six rows of two sums, two vectors of B and one of A fill AVX2's sixteen registers.
 constexpr int64_t kMaxRows = 6;
 // How much of B is used at a time: half of a small level-2 cache.
 constexpr int64_t kBlockFloats = 64 * 1024;
+// Packing takes a few rows at a time, so that reads and writes both come in runs.
+constexpr int64_t kPackingRun = 8;
+
+template <bool kPairs>
+HWY_INLINE Vector MultiplyAdd(Vector a, Vector b, Vector sum) {
+  if constexpr (!kPairs) return hn::MulAdd(a, b, sum);
+  constexpr hn::ScalableTag<hwy::bfloat16_t> kHalves;
+  Vector rest = hn::Zero(kFloats);
+  sum = hn::ReorderWidenMulAccumulate(kFloats, hn::BitCast(kHalves, a), hn::BitCast(kHalves, b),
+                                      sum, rest);
+  return hn::RearrangeToOddPlusEven(sum, rest);
+}
 
 // The product of kRows rows of A and one panel of B, summed in registers.
-template <int kRows>
+template <int kRows, bool kPairs>
 HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& product, float* c,
                              int64_t columns) {
-  hn::Vec<decltype(kFloats)> sums[kRows][2];
+  Vector sums[kRows][2];
   for (int row = 0; row < kRows; ++row) {
     sums[row][0] = sums[row][1] = hn::Zero(kFloats);
     __builtin_prefetch(c + row * product.c_row_stride, /*write=*/1);
   }
   const float* column = a.data;
 #pragma clang loop unroll_count(4)
-  for (int64_t i = 0; i < product.depth; ++i, panel += kWidth, column += a.column_stride) {
+  for (int64_t i = 0; i < product.depth; ++i, panel += kPanelWidth, column += a.column_stride) {
     const auto left = hn::LoadU(kFloats, panel);
     const auto right = hn::LoadU(kFloats, panel + kLanes);
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       const auto factor = hn::Set(kFloats, column[row * a.row_stride]);
-      sums[row][0] = hn::MulAdd(factor, left, sums[row][0]);
-      sums[row][1] = hn::MulAdd(factor, right, sums[row][1]);
+      sums[row][0] = MultiplyAdd<kPairs>(factor, left, sums[row][0]);
+      sums[row][1] = MultiplyAdd<kPairs>(factor, right, sums[row][1]);
     }
   }
 #pragma unroll
   for (int i = 0; i < 2 * kRows; ++i) {
     float* out = c + i / 2 * product.c_row_stride + i % 2 * kLanes;
     auto sum = sums[i / 2][i % 2];
-    if (columns >= kWidth) {
+    if (columns >= kPanelWidth) {
       if (product.accumulate) sum = hn::Add(sum, hn::LoadU(kFloats, out));
       hn::StoreU(sum, kFloats, out);
     } else {
@@ -60,19 +69,20 @@ HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& pr
   }
 }
 
-template <int kRows>
+template <int kRows, bool kPairs>
 HWY_NOINLINE void MultiplyRows(MatrixView a, const float* panels, Product product) {
-  for (int64_t first = 0; first < product.columns; first += kWidth) {
-    MultiplyTile<kRows>(a, panels + first * product.depth, product, product.c + first,
-                        product.columns - first);
+  for (int64_t first = 0; first < product.columns; first += kPanelWidth) {
+    MultiplyTile<kRows, kPairs>(a, panels + first * product.depth, product, product.c + first,
+                                product.columns - first);
   }
 }
 
 // Rows go in groups of nearly equal size, since a group of one or two runs at a third of the speed.
+template <bool kPairs>
 void MultiplyBlock(MatrixView a, const float* panels, Product product) {
   static constexpr void (*kByRows[])(MatrixView, const float*, Product) = {
-      MultiplyRows<1>, MultiplyRows<2>, MultiplyRows<3>,
-      MultiplyRows<4>, MultiplyRows<5>, MultiplyRows<6>};
+      MultiplyRows<1, kPairs>, MultiplyRows<2, kPairs>, MultiplyRows<3, kPairs>,
+      MultiplyRows<4, kPairs>, MultiplyRows<5, kPairs>, MultiplyRows<6, kPairs>};
   for (int64_t groups = DivideRoundingUp(product.rows, kMaxRows); groups > 0; --groups) {
     const int64_t rows = DivideRoundingUp(product.rows, groups);
     kByRows[rows - 1](a, panels, product);
@@ -85,7 +95,8 @@ void MultiplyBlock(MatrixView a, const float* panels, Product product) {
 // Calls `multiply(panels, product)` for each block of columns that stays in the cache.
 template <typename Function>
 void ForEachBlock(const float* panels, const Product& whole, Function multiply) {
-  const int64_t block = std::max<int64_t>(kBlockFloats / whole.depth / kWidth, 1) * kWidth;
+  const int64_t block =
+      std::max<int64_t>(kBlockFloats / whole.depth / kPanelWidth, 1) * kPanelWidth;
   for (int64_t first = 0; first < whole.columns; first += block) {
     Product part = whole;
     part.columns = std::min(block, whole.columns - first);
@@ -94,46 +105,67 @@ void ForEachBlock(const float* panels, const Product& whole, Function multiply) 
   }
 }
 
-int64_t PanelWidth() { return kWidth; }
+int64_t PanelWidth() { return kPanelWidth; }
 
 void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
-  const int64_t whole = b.column_stride == 1 ? columns / kWidth * kWidth : 0;
-  // A few rows at a time, so that reads and writes both come in runs.
-  constexpr int64_t kRun = 8;
-  for (int64_t top = 0; top < depth; top += kRun) {
-    for (int64_t first = 0; first < whole; first += kWidth) {
-      for (int64_t row = top; row < std::min(depth, top + kRun); ++row) {
-        __builtin_memcpy(panels + first * depth + row * kWidth, b.data + row * b.row_stride + first,
-                         kWidth * sizeof(float));
+  const int64_t whole = b.column_stride == 1 ? columns / kPanelWidth * kPanelWidth : 0;
+
+  for (int64_t top = 0; top < depth; top += kPackingRun) {
+    for (int64_t first = 0; first < whole; first += kPanelWidth) {
+      for (int64_t row = top; row < std::min(depth, top + kPackingRun); ++row) {
+        __builtin_memcpy(panels + first * depth + row * kPanelWidth,
+                         b.data + row * b.row_stride + first, kPanelWidth * sizeof(float));
       }
     }
   }
-  for (int64_t first = whole; first < columns; first += kWidth) {
-    const int64_t count = std::min(kWidth, columns - first);
-    for (int64_t top = 0; top < depth; top += kWidth) {
-      const int64_t rows = std::min(kWidth, depth - top);
-      float* out = panels + first * depth + top * kWidth;
-      if (count < kWidth) std::fill_n(out, rows * kWidth, 0.0f);
+  for (int64_t first = whole; first < columns; first += kPanelWidth) {
+    const int64_t count = std::min(kPanelWidth, columns - first);
+    for (int64_t top = 0; top < depth; top += kPanelWidth) {
+      const int64_t rows = std::min(kPanelWidth, depth - top);
+      float* out = panels + first * depth + top * kPanelWidth;
+      if (count < kPanelWidth) std::fill_n(out, rows * kPanelWidth, 0.0f);
       for (int64_t column = 0; column < count; ++column) {
         const float* in = b.data + top * b.row_stride + (first + column) * b.column_stride;
         for (int64_t row = 0; row < rows; ++row)
-          out[row * kWidth + column] = in[row * b.row_stride];
+          out[row * kPanelWidth + column] = in[row * b.row_stride];
+      }
+    }
+  }
+}
+
+void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_t columns,
+                    float* panels) {
+  constexpr hn::ScalableTag<uint16_t> kHalves;
+  static_assert(hn::MaxLanes(kHalves) == kPanelWidth);
+  const int64_t pairs = DivideRoundingUp(depth, 2);
+  for (int64_t top = 0; top < pairs; top += kPackingRun) {
+    for (int64_t first = 0; first < columns; first += kPanelWidth) {
+      const auto load = [&](int64_t row) HWY_ATTR {
+        return hn::LoadN(kHalves, b + row * row_stride + first, row < depth ? columns - first : 0);
+      };
+      for (int64_t pair = top; pair < std::min(pairs, top + kPackingRun); ++pair) {
+        auto* out = reinterpret_cast<uint16_t*>(panels + first * pairs + pair * kPanelWidth);
+        __builtin_prefetch(b + 2 * (pair + kPackingRun) * row_stride + first);
+        __builtin_prefetch(b + (2 * (pair + kPackingRun) + 1) * row_stride + first);
+        hn::StoreInterleaved2(load(2 * pair), load(2 * pair + 1), kHalves, out);
       }
     }
   }
 }
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {
-  ForEachBlock(b_panels, product,
-               [&](const float* panels, const Product& part) { MultiplyBlock(a, panels, part); });
+  ForEachBlock(b_panels, product, [&](const float* panels, const Product& part) {
+    MultiplyBlock<false>(a, panels, part);
+  });
 }
 
 void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product) {
   ForEachBlock(b_panels, product, [&](const float* panels, Product part) {
-    for (int64_t first = 0; first < product.rows; first += kWidth) {
-      part.rows = std::min(kWidth, product.rows - first);
-      MultiplyBlock({a_panels + first * product.depth, 1, kWidth}, panels, part);
-      part.c += kWidth * part.c_row_stride;
+    for (int64_t first = 0; first < product.rows; first += kPanelWidth) {
+      part.rows = std::min(kPanelWidth, product.rows - first);
+      const MatrixView a = {a_panels + first * product.depth, 1, kPanelWidth};
+      (product.pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
+      part.c += kPanelWidth * part.c_row_stride;
     }
   });
 }
@@ -147,6 +179,7 @@ namespace trainmark::cpu {
 
 HWY_EXPORT(PanelWidth);
 HWY_EXPORT(PackPanels);
+HWY_EXPORT(PackPairPanels);
 HWY_EXPORT(Multiply);
 HWY_EXPORT(MultiplyTransposed);
 
@@ -154,6 +187,11 @@ int64_t PanelWidth() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
 
 void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
   HWY_DYNAMIC_DISPATCH(PackPanels)(b, depth, columns, panels);
+}
+
+void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_t columns,
+                    float* panels) {
+  HWY_DYNAMIC_DISPATCH(PackPairPanels)(b, row_stride, depth, columns, panels);
 }
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {

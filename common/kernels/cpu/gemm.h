@@ -24,6 +24,7 @@ struct Product {
   float* c;
   int64_t c_row_stride;
   bool accumulate = false;  // Adds to C in place of overwriting it.
+  bool pairs = false;       // For MultiplyTransposed: both operands are from PackPairPanels.
 };
 
 // Two vectors' worth of floats.
@@ -31,6 +32,11 @@ int64_t PanelWidth();
 
 // `panels` needs room for depth * RoundUp(columns, PanelWidth()) floats.
 void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels);
+
+// The same for bfloat16. Each place for a float takes the values of two rows, which the processor
+// multiplies in one instruction, so the panels have half the depth, rounded up.
+void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_t columns,
+                    float* panels);
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product);
 

@@ -37,14 +37,17 @@ void ForEachRun(const ConvolutionShape& shape, int64_t begin, int64_t end, Visit
 
 }  // namespace
 
-void GatherPatches(const ConvolutionShape& shape, const float* input, int64_t begin, int64_t end,
-                   float* patches) {
+void GatherPatches(const ConvolutionShape& shape, const void* input, int64_t begin, int64_t end,
+                   void* patches) {
+  const int64_t bytes = shape.bfloat16 ? 2 : 4;
+  const auto* in = static_cast<const char*>(input);
+  auto* out = static_cast<char*>(patches);
   ForEachRun(
       shape, begin, end,
       [&](int64_t to, int64_t from, int64_t length) {
-        std::copy_n(input + from, length, patches + to);
+        std::copy_n(in + from * bytes, length * bytes, out + to * bytes);
       },
-      [&](int64_t patch) { std::fill_n(patches + patch, shape.patch_size(), 0.0f); });
+      [&](int64_t patch) { std::fill_n(out + patch * bytes, shape.patch_size() * bytes, 0); });
 }
 
 void ScatterPatches(const ConvolutionShape& shape, const float* patches, int64_t begin, int64_t end,

@@ -10,10 +10,10 @@
 
 namespace trainmark::cpu {
 
-void GatherPatches(const ConvolutionShape& shape, const float* input, int64_t begin, int64_t end,
-                   float* patches);
+void GatherPatches(const ConvolutionShape& shape, const void* input, int64_t begin, int64_t end,
+                   void* patches);
 
-// Adds each patch to the place that it would be gathered from.
+// Adds each patch to the place that it would be gathered from. Floats only.
 void ScatterPatches(const ConvolutionShape& shape, const float* patches, int64_t begin, int64_t end,
                     float* input);
 

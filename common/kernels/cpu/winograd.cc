@@ -30,12 +30,17 @@ int64_t TileCount(const ConvolutionShape& shape) {
 }  // namespace
 
 bool SuitsWinograd(const ConvolutionShape& shape) {
+  // The products are in fp32, at half the rate of bfloat16, which leaves less to pay for the
+  // transforms and for tiles that overhang.
+  if (shape.bfloat16 &&
+      (std::min(shape.in.channels, shape.out.channels) < 64 || shape.out.pixels() < 100))
+    return false;
   return shape.kernel == 3 && shape.stride == 1 && shape.in.channels % PanelWidth() == 0 &&
          shape.out.channels % PanelWidth() == 0 && TileCount(shape) >= 32;
 }
 
-void WinogradConvolve(const ConvolutionShape& shape, const float* input, const float* weight_panels,
-                      float* output) {
+void WinogradConvolve(const ConvolutionShape& shape, const void* input, const float* weight_panels,
+                      void* output) {
   const int64_t depth = shape.in.channels;
   const int64_t columns = shape.out.channels;
   const Scratch memory(kPoints * PointStride(depth, columns));
@@ -64,8 +69,8 @@ void WinogradConvolve(const ConvolutionShape& shape, const float* input, const f
   });
 }
 
-void WinogradWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
-                            const float* input, float* weight_gradient) {
+void WinogradWeightGradient(const ConvolutionShape& shape, const void* output_gradient,
+                            const void* input, float* weight_gradient) {
   constexpr int64_t kBlock = 64;
   constexpr int64_t kMaxChannels = 128;
   const int64_t columns = shape.in.channels;
@@ -79,7 +84,7 @@ void WinogradWeightGradient(const ConvolutionShape& shape, const float* output_g
       const Points inputs = AsPanels(sums.at(kPoints), tiles, columns);
       const Points gradients = AsPanels(inputs.at(kPoints), tiles, part.channels);
       TransformInput(shape, input, {begin, begin + tiles}, inputs);
-      TransformOutputGradient(shape, output_gradient + part.first_channel, part.channels,
+      TransformOutputGradient(shape, output_gradient, part.first_channel, part.channels,
                               {begin, begin + tiles}, gradients);
       for (int point = 0; point < kPoints; ++point) {
         MultiplyTransposed(gradients.at(point), inputs.at(point),

@@ -13,11 +13,11 @@ namespace trainmark::cpu {
 bool SuitsWinograd(const ConvolutionShape& shape);
 
 // `weight_panels` are those of the [patch_size, out.channels] matrix of weights.
-void WinogradConvolve(const ConvolutionShape& shape, const float* input, const float* weight_panels,
-                      float* output);
+void WinogradConvolve(const ConvolutionShape& shape, const void* input, const float* weight_panels,
+                      void* output);
 
-void WinogradWeightGradient(const ConvolutionShape& shape, const float* output_gradient,
-                            const float* input, float* weight_gradient);
+void WinogradWeightGradient(const ConvolutionShape& shape, const void* output_gradient,
+                            const void* input, float* weight_gradient);
 
 }  // namespace trainmark::cpu
 

@@ -9,16 +9,11 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
+#include "common/kernels/cpu/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
-constexpr int64_t kLanes = hn::MaxLanes(kFloats);
-constexpr int64_t kWidth = 2 * kLanes;
-using Vector = hn::Vec<decltype(kFloats)>;
 
 // Once this is unrolled, the tests on the factors are gone and so are the zeros.
 template <size_t kSize>
@@ -36,8 +31,8 @@ HWY_INLINE Vector Combine(const std::array<float, kSize>& factors, const Vector 
 }
 
 // Computes M X M' for a vector of channels, with `load(row, column)` and `store(row, column, v)`.
-template <const auto& kMatrix, typename Load, typename Store>
-HWY_INLINE void Transform(Load load, Store store) {
+template <const auto& kMatrix, typename Source, typename Sink>
+HWY_INLINE void Transform(Source load, Sink store) {
   constexpr int kOut = kMatrix.size();
   constexpr int kIn = kMatrix[0].size();
   Vector half[kOut][kIn];
@@ -59,8 +54,8 @@ HWY_INLINE void Transform(Load load, Store store) {
 class PointVectors {
  public:
   PointVectors(const Points& points, int64_t row, int64_t channel)
-      : first_(points.data + row * points.row_stride + channel / kWidth * points.panel_stride +
-               channel % kWidth),
+      : first_(points.data + row * points.row_stride + channel / kPanelWidth * points.panel_stride +
+               channel % kPanelWidth),
         stride_(points.point_stride) {}
 
   HWY_INLINE Vector operator()(int row, int column) const {
@@ -75,64 +70,71 @@ class PointVectors {
   int64_t stride_;
 };
 
-// The kSide x kSide pixels from a tile's corner. Those outside the image are null.
-template <int kSide, typename Float>
+// Where the kSide x kSide pixels from a tile's corner are in their array.
+template <int kSide>
 struct Window {
-  Window(const ConvolutionShape& shape, int64_t tile, Float* images, ConvolutionShape::Side side,
+  static constexpr int64_t kOutside = -1;
+
+  Window(const ConvolutionShape& shape, int64_t tile, ConvolutionShape::Side side,
          int64_t pad_top = 0, int64_t pad_left = 0) {
     const int64_t across = DivideRoundingUp(shape.out.width, kTileSide);
     const int64_t down = DivideRoundingUp(shape.out.height, kTileSide);
-    Float* image = images + tile / (across * down) * side.pixels() * side.channels;
+    const int64_t image = tile / (across * down) * side.pixels();
     const int64_t top = tile / across % down * kTileSide - pad_top;
     const int64_t left = tile % across * kTileSide - pad_left;
     for (int64_t y = top; y < top + kSide; ++y) {
       for (int64_t x = left; x < left + kSide; ++x) {
         const bool inside = y >= 0 && y < side.height && x >= 0 && x < side.width;
-        pixels[y - top][x - left] = inside ? image + (y * side.width + x) * side.channels : nullptr;
+        pixels[y - top][x - left] =
+            inside ? (image + y * side.width + x) * side.channels : kOutside;
       }
     }
   }
 
-  Float* pixels[kSide][kSide];
+  int64_t pixels[kSide][kSide];
 };
 
 template <const auto& kMatrix, int kSide>
-HWY_INLINE void TransformWindow(const Window<kSide, const float>& window, int64_t channels,
-                                const Points& points, int64_t tile_row) {
+HWY_INLINE void TransformWindow(const Window<kSide>& window, bool bfloat16, const void* array,
+                                int64_t first_channel, int64_t channels, const Points& points,
+                                int64_t tile_row) {
   for (int64_t channel = 0; channel < channels; channel += kLanes) {
     const auto load = [&](int row, int column) HWY_ATTR {
-      const float* pixel = window.pixels[row][column];
-      return pixel == nullptr ? hn::Zero(kFloats) : hn::LoadU(kFloats, pixel + channel);
+      const int64_t pixel = window.pixels[row][column];
+      if (pixel == window.kOutside) return hn::Zero(kFloats);
+      return Load(bfloat16, array, pixel + first_channel + channel);
     };
     Transform<kMatrix>(load, PointVectors(points, tile_row, channel));
   }
 }
 
-void TransformInput(const ConvolutionShape& shape, const float* input, TileRange tiles,
+void TransformInput(const ConvolutionShape& shape, const void* input, TileRange tiles,
                     const Points& points) {
   for (int64_t tile = tiles.begin; tile < tiles.end; ++tile) {
-    const Window<6, const float> window(shape, tile, input, shape.in, shape.pad_top,
-                                        shape.pad_left);
-    TransformWindow<winograd::kFromInput>(window, shape.in.channels, points, tile - tiles.begin);
+    const Window<6> window(shape, tile, shape.in, shape.pad_top, shape.pad_left);
+    TransformWindow<winograd::kFromInput>(window, shape.bfloat16, input, 0, shape.in.channels,
+                                          points, tile - tiles.begin);
   }
 }
 
-void TransformOutputGradient(const ConvolutionShape& shape, const float* gradient, int64_t channels,
-                             TileRange tiles, const Points& points) {
+void TransformOutputGradient(const ConvolutionShape& shape, const void* gradient,
+                             int64_t first_channel, int64_t channels, TileRange tiles,
+                             const Points& points) {
   for (int64_t tile = tiles.begin; tile < tiles.end; ++tile) {
-    const Window<kTileSide, const float> window(shape, tile, gradient, shape.out);
-    TransformWindow<winograd::kFromOutputGradient>(window, channels, points, tile - tiles.begin);
+    const Window<kTileSide> window(shape, tile, shape.out);
+    TransformWindow<winograd::kFromOutputGradient>(window, shape.bfloat16, gradient, first_channel,
+                                                   channels, points, tile - tiles.begin);
   }
 }
 
 void RecoverOutput(const ConvolutionShape& shape, const Points& points, TileRange tiles,
-                   float* output) {
+                   void* output) {
   for (int64_t tile = tiles.begin; tile < tiles.end; ++tile) {
-    const Window<kTileSide, float> window(shape, tile, output, shape.out);
+    const Window<kTileSide> window(shape, tile, shape.out);
     for (int64_t channel = 0; channel < shape.out.channels; channel += kLanes) {
       const auto store = [&](int row, int column, Vector value) HWY_ATTR {
-        float* pixel = window.pixels[row][column];
-        if (pixel != nullptr) hn::StoreU(value, kFloats, pixel + channel);
+        const int64_t pixel = window.pixels[row][column];
+        if (pixel != window.kOutside) Store(shape.bfloat16, value, output, pixel + channel);
       };
       Transform<winograd::kToOutput>(PointVectors(points, tile - tiles.begin, channel), store);
     }
@@ -140,11 +142,11 @@ void RecoverOutput(const ConvolutionShape& shape, const Points& points, TileRang
 }
 
 void TransformWeightPanel(const float* panel, int64_t in_channels, const Points& points) {
-  for (int64_t i = 0; i < in_channels * kWidth; i += kLanes) {
+  for (int64_t i = 0; i < in_channels * kPanelWidth; i += kLanes) {
     const auto load = [&](int row, int column) HWY_ATTR {
-      return hn::LoadU(kFloats, panel + (row * 3 + column) * in_channels * kWidth + i);
+      return hn::LoadU(kFloats, panel + (row * 3 + column) * in_channels * kPanelWidth + i);
     };
-    Transform<winograd::kFromWeights>(load, PointVectors(points, i / kWidth, i % kWidth));
+    Transform<winograd::kFromWeights>(load, PointVectors(points, i / kPanelWidth, i % kPanelWidth));
   }
 }
 
@@ -173,13 +175,13 @@ HWY_EXPORT(TransformWeightPanel);
 HWY_EXPORT(TransformOutputGradient);
 HWY_EXPORT(RecoverWeightGradient);
 
-void TransformInput(const ConvolutionShape& shape, const float* input, TileRange tiles,
+void TransformInput(const ConvolutionShape& shape, const void* input, TileRange tiles,
                     const Points& points) {
   HWY_DYNAMIC_DISPATCH(TransformInput)(shape, input, tiles, points);
 }
 
 void RecoverOutput(const ConvolutionShape& shape, const Points& points, TileRange tiles,
-                   float* output) {
+                   void* output) {
   HWY_DYNAMIC_DISPATCH(RecoverOutput)(shape, points, tiles, output);
 }
 
@@ -187,9 +189,11 @@ void TransformWeightPanel(const float* panel, int64_t in_channels, const Points&
   HWY_DYNAMIC_DISPATCH(TransformWeightPanel)(panel, in_channels, points);
 }
 
-void TransformOutputGradient(const ConvolutionShape& shape, const float* gradient, int64_t channels,
-                             TileRange tiles, const Points& points) {
-  HWY_DYNAMIC_DISPATCH(TransformOutputGradient)(shape, gradient, channels, tiles, points);
+void TransformOutputGradient(const ConvolutionShape& shape, const void* gradient,
+                             int64_t first_channel, int64_t channels, TileRange tiles,
+                             const Points& points) {
+  HWY_DYNAMIC_DISPATCH(TransformOutputGradient)(shape, gradient, first_channel, channels, tiles,
+                                                points);
 }
 
 void RecoverWeightGradient(const Points& points, int64_t out_channels, int64_t in_channels,

@@ -30,17 +30,17 @@ struct TileRange {
   int64_t end;
 };
 
-void TransformInput(const ConvolutionShape& shape, const float* input, TileRange tiles,
+void TransformInput(const ConvolutionShape& shape, const void* input, TileRange tiles,
                     const Points& points);
 void RecoverOutput(const ConvolutionShape& shape, const Points& points, TileRange tiles,
-                   float* output);
+                   void* output);
 
 // `panel` is [9, in_channels, PanelWidth()].
 void TransformWeightPanel(const float* panel, int64_t in_channels, const Points& points);
 
-// Takes the first `channels` of each pixel.
-void TransformOutputGradient(const ConvolutionShape& shape, const float* gradient, int64_t channels,
-                             TileRange tiles, const Points& points);
+void TransformOutputGradient(const ConvolutionShape& shape, const void* gradient,
+                             int64_t first_channel, int64_t channels, TileRange tiles,
+                             const Points& points);
 // `gradient` is [out_channels, 9, in_channels].
 void RecoverWeightGradient(const Points& points, int64_t out_channels, int64_t in_channels,
                            float* gradient);
