@@ -4,105 +4,127 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "arena",
-    srcs = ['arena.cc'],
-    hdrs = ['arena.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    srcs = ["arena.cc"],
+    hdrs = ["arena.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
 
 unit_test(
     name = "arena_test",
-    deps = [':arena', ':random'],
+    deps = [
+        ":arena",
+        ":random",
+    ],
 )
 
 cc_library(
     name = "exceptions",
-    hdrs = ['exceptions.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    hdrs = ["exceptions.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
 
 cc_library(
     name = "files",
-    srcs = ['files.cc'],
-    hdrs = ['files.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', '//third_party:protobuf', ':status', ':status_macros'],
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":status",
+        ":status_macros",
+        "//third_party:abseil",
+        "//third_party:protobuf",
+    ],
 )
 
 unit_test(
     name = "files_test",
-    deps = ['//common/testing:status_matchers', '//common/testing:temporary_folder', ':files'],
+    deps = [
+        ":files",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+    ],
 )
 
 cc_library(
     name = "machine",
-    srcs = ['machine.cc'],
-    hdrs = ['machine.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    srcs = ["machine.cc"],
+    hdrs = ["machine.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
 
 cc_library(
     name = "mapped_file",
-    srcs = ['mapped_file.cc'],
-    hdrs = ['mapped_file.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', ':files', ':status', ':status_macros'],
+    srcs = ["mapped_file.cc"],
+    hdrs = ["mapped_file.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        ":status",
+        ":status_macros",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
     name = "parallel",
-    srcs = ['parallel.cc'],
-    hdrs = ['parallel.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', '//third_party:openmp'],
+    srcs = ["parallel.cc"],
+    hdrs = ["parallel.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:openmp",
+    ],
 )
 
 cc_library(
     name = "random",
-    srcs = ['random.cc'],
-    hdrs = ['random.h'],
-    visibility = ['//visibility:public'],
+    srcs = ["random.cc"],
+    hdrs = ["random.h"],
+    visibility = ["//visibility:public"],
 )
 
 unit_test(
     name = "random_test",
-    deps = [':random'],
+    deps = [":random"],
 )
 
 cc_library(
     name = "sha256",
-    srcs = ['sha256.cc'],
-    hdrs = ['sha256.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', '//third_party:openssl'],
+    srcs = ["sha256.cc"],
+    hdrs = ["sha256.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:openssl",
+    ],
 )
 
 unit_test(
     name = "sha256_test",
-    deps = [':sha256'],
+    deps = [":sha256"],
 )
 
 cc_library(
     name = "spelling",
-    srcs = ['spelling.cc'],
-    hdrs = ['spelling.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    srcs = ["spelling.cc"],
+    hdrs = ["spelling.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
 
 cc_library(
     name = "status",
-    hdrs = ['status.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    hdrs = ["status.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
 
 cc_library(
     name = "status_macros",
-    hdrs = ['status_macros.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil'],
+    hdrs = ["status_macros.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )
-

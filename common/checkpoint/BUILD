@@ -5,52 +5,100 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "checkpoint",
-    srcs = ['checkpoint.cc'],
-    hdrs = ['checkpoint.h'],
-    visibility = ['//common:above_checkpoint'],
-    deps = ['//common/base:files', '//common/base:mapped_file', '//common/base:sha256', '//common/base:status', '//common/base:status_macros', '//common/config:text_format', '//common/distributed:communicator', '//common/logging:journal', '//third_party:abseil', ':manifest_proto', ':state', ':stored_state', ':tensor_file'],
+    srcs = ["checkpoint.cc"],
+    hdrs = ["checkpoint.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        ":manifest_proto",
+        ":state",
+        ":stored_state",
+        ":tensor_file",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config:text_format",
+        "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
 )
 
 torch_test(
     name = "checkpoint_test",
-    deps = ['//common/distributed:communicator', '//common/logging:journal', '//common/testing:ranks', '//common/testing:status_matchers', '//common/testing:temporary_folder', '//common/testing:tensor_matchers', '//third_party:abseil', ':checkpoint', ':state', ':weights'],
+    deps = [
+        ":checkpoint",
+        ":state",
+        ":weights",
+        "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//common/testing:ranks",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+        "//common/testing:tensor_matchers",
+        "//third_party:abseil",
+    ],
 )
 
 proto_cc_library(
     name = "manifest_proto",
     src = "manifest.proto",
-    visibility = ['//common:above_checkpoint'],
+    visibility = ["//common:above_checkpoint"],
 )
 
 torch_library(
     name = "state",
-    srcs = ['state.cc'],
-    hdrs = ['state.h'],
-    visibility = ['//common:above_checkpoint'],
-    deps = ['//third_party:abseil'],
+    srcs = ["state.cc"],
+    hdrs = ["state.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = ["//third_party:abseil"],
 )
 
 torch_library(
     name = "stored_state",
-    srcs = ['stored_state.cc'],
-    hdrs = ['stored_state.h'],
-    visibility = ['//common:above_checkpoint'],
-    deps = ['//common/base:status', '//third_party:abseil', ':state', ':tensor_file'],
+    srcs = ["stored_state.cc"],
+    hdrs = ["stored_state.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        ":state",
+        ":tensor_file",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "tensor_file",
-    srcs = ['tensor_file.cc'],
-    hdrs = ['tensor_file.h'],
-    visibility = ['//common:above_checkpoint'],
-    deps = ['//common/base:files', '//common/base:mapped_file', '//common/base:status', '//common/base:status_macros', '//common/formats:safetensors', '//third_party:abseil'],
+    srcs = ["tensor_file.cc"],
+    hdrs = ["tensor_file.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:safetensors",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "weights",
-    srcs = ['weights.cc'],
-    hdrs = ['weights.h'],
-    visibility = ['//common:above_checkpoint'],
-    deps = ['//common/base:files', '//common/base:sha256', '//common/base:status', '//common/base:status_macros', '//common/distributed:communicator', '//common/logging:journal', '//third_party:abseil', ':checkpoint', ':state', ':stored_state', ':tensor_file'],
+    srcs = ["weights.cc"],
+    hdrs = ["weights.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        ":checkpoint",
+        ":state",
+        ":stored_state",
+        ":tensor_file",
+        "//common/base:files",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
 )
-

@@ -4,83 +4,144 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "batch",
-    srcs = ['batch.cc'],
-    hdrs = ['batch.h'],
-    visibility = ['//common:above_data'],
+    srcs = ["batch.cc"],
+    hdrs = ["batch.h"],
+    visibility = ["//common:above_data"],
 )
 
 torch_library(
     name = "dataset",
-    hdrs = ['dataset.h'],
-    visibility = ['//common:above_data'],
-    deps = ['//common/samplers:distributed_sampler', '//third_party:abseil', ':batch'],
+    hdrs = ["dataset.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":batch",
+        "//common/samplers:distributed_sampler",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
     name = "decode",
-    srcs = ['decode.cc'],
-    hdrs = ['decode.h'],
-    visibility = ['//common:above_data'],
-    deps = ['//common/base:status', '//third_party:abseil', ':image', ':jpeg', ':png'],
+    srcs = ["decode.cc"],
+    hdrs = ["decode.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":image",
+        ":jpeg",
+        ":png",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
 )
 
 torch_test(
     name = "decode_test",
     oracle = "decode_oracle.py",
-    deps = ['//common/base:files', '//common/base:random', '//common/testing:images', '//common/testing:oracle', '//common/testing:status_matchers', ':decode', ':image_files'],
+    deps = [
+        ":decode",
+        ":image_files",
+        "//common/base:files",
+        "//common/base:random",
+        "//common/testing:images",
+        "//common/testing:oracle",
+        "//common/testing:status_matchers",
+    ],
 )
 
 cc_library(
     name = "image",
-    hdrs = ['image.h'],
-    visibility = ['//common:above_data'],
+    hdrs = ["image.h"],
+    visibility = ["//common:above_data"],
 )
 
 cc_library(
     name = "image_files",
-    srcs = ['image_files.cc'],
-    hdrs = ['image_files.h'],
-    visibility = ['//common:above_data'],
-    deps = ['//common/base:exceptions', '//common/base:files', '//common/base:machine', '//common/base:parallel', '//common/base:sha256', '//common/base:status', '//common/base:status_macros', '//common/logging:journal', '//third_party:abseil', ':decode'],
+    srcs = ["image_files.cc"],
+    hdrs = ["image_files.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":decode",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
     name = "jpeg",
-    srcs = ['jpeg.cc'],
-    hdrs = ['jpeg.h'],
-    deps = ['//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:libjpeg_turbo', ':image'],
+    srcs = ["jpeg.cc"],
+    hdrs = ["jpeg.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:libjpeg_turbo",
+    ],
 )
 
 torch_library(
     name = "loader",
-    srcs = ['loader.cc'],
-    hdrs = ['loader.h'],
-    visibility = ['//common:above_data'],
-    deps = ['//common/base:exceptions', '//common/samplers:distributed_sampler', '//third_party:abseil', ':batch', ':dataset'],
+    srcs = ["loader.cc"],
+    hdrs = ["loader.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":batch",
+        ":dataset",
+        "//common/base:exceptions",
+        "//common/samplers:distributed_sampler",
+        "//third_party:abseil",
+    ],
 )
 
 torch_test(
     name = "loader_test",
-    deps = ['//common/base:status', '//common/samplers:distributed_sampler', '//common/samplers:sampler', '//common/testing:status_matchers', ':dataset', ':loader'],
+    deps = [
+        ":dataset",
+        ":loader",
+        "//common/base:status",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//common/testing:status_matchers",
+    ],
 )
 
 cc_library(
     name = "png",
-    srcs = ['png.cc'],
-    hdrs = ['png.h'],
-    deps = ['//common/base:status', '//common/base:status_macros', '//third_party:abseil', '//third_party:libpng', ':image'],
+    srcs = ["png.cc"],
+    hdrs = ["png.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:libpng",
+    ],
 )
 
 cc_library(
     name = "resize",
-    srcs = ['resize.cc'],
-    hdrs = ['resize.h'],
-    visibility = ['//common:above_data'],
-    deps = ['//common/kernels/cpu:resample', ':image'],
+    srcs = ["resize.cc"],
+    hdrs = ["resize.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":image",
+        "//common/kernels/cpu:resample",
+    ],
 )
 
 torch_test(
     name = "resize_test",
-    deps = ['//common/testing:images', '//common/testing:instruction_sets', ':image', ':resize'],
+    deps = [
+        ":image",
+        ":resize",
+        "//common/testing:images",
+        "//common/testing:instruction_sets",
+    ],
 )
-

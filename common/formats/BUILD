@@ -4,21 +4,29 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "json",
-    hdrs = ['json.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:json'],
+    hdrs = ["json.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:json"],
 )
 
 cc_library(
     name = "safetensors",
-    srcs = ['safetensors.cc'],
-    hdrs = ['safetensors.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/base:files', '//common/base:status', '//third_party:abseil', ':json'],
+    srcs = ["safetensors.cc"],
+    hdrs = ["safetensors.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":json",
+        "//common/base:files",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
     name = "safetensors_test",
-    deps = ['//common/testing:status_matchers', '//common/testing:temporary_folder', ':safetensors'],
+    deps = [
+        ":safetensors",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+    ],
 )
-

@@ -5,21 +5,28 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "schedule",
-    srcs = ['schedule.cc'],
-    hdrs = ['schedule.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/base:status', '//third_party:abseil', ':schedule_proto'],
+    srcs = ["schedule.cc"],
+    hdrs = ["schedule.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":schedule_proto",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
 )
 
 proto_cc_library(
     name = "schedule_proto",
     src = "schedule.proto",
-    visibility = ['//visibility:public'],
-    deps = ['//common/config:key_proto'],
+    visibility = ["//visibility:public"],
+    deps = ["//common/config:key_proto"],
 )
 
 unit_test(
     name = "schedule_test",
-    deps = ['//common/testing:status_matchers', '//third_party:protobuf', ':schedule'],
+    deps = [
+        ":schedule",
+        "//common/testing:status_matchers",
+        "//third_party:protobuf",
+    ],
 )
-

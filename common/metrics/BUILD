@@ -4,14 +4,20 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "top_k",
-    srcs = ['top_k.cc'],
-    hdrs = ['top_k.h'],
-    visibility = ['//common:above_metrics'],
-    deps = ['//common/distributed:communicator', '//third_party:abseil'],
+    srcs = ["top_k.cc"],
+    hdrs = ["top_k.h"],
+    visibility = ["//common:above_metrics"],
+    deps = [
+        "//common/distributed:communicator",
+        "//third_party:abseil",
+    ],
 )
 
 torch_test(
     name = "top_k_test",
-    deps = ['//common/distributed:communicator', '//common/testing:ranks', ':top_k'],
+    deps = [
+        ":top_k",
+        "//common/distributed:communicator",
+        "//common/testing:ranks",
+    ],
 )
-

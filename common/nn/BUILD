@@ -5,31 +5,43 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "backbone",
-    srcs = ['backbone.cc'],
-    hdrs = ['backbone.h'],
-    visibility = ['//common:above_nn'],
-    deps = ['//common/base:status', '//third_party:abseil', ':backbone_proto', ':initialize', ':layers'],
+    srcs = ["backbone.cc"],
+    hdrs = ["backbone.h"],
+    visibility = ["//common:above_nn"],
+    deps = [
+        ":backbone_proto",
+        ":initialize",
+        ":layers",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
 )
 
 proto_cc_library(
     name = "backbone_proto",
     src = "backbone.proto",
-    visibility = ['//common:above_nn'],
-    deps = ['//common/config:key_proto'],
+    visibility = ["//common:above_nn"],
+    deps = ["//common/config:key_proto"],
 )
 
 torch_library(
     name = "initialize",
-    srcs = ['initialize.cc'],
-    hdrs = ['initialize.h'],
-    visibility = ['//common:above_nn'],
-    deps = ['//common/base:parallel', '//common/base:random', '//third_party:abseil'],
+    srcs = ["initialize.cc"],
+    hdrs = ["initialize.h"],
+    visibility = ["//common:above_nn"],
+    deps = [
+        "//common/base:parallel",
+        "//common/base:random",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "layers",
-    srcs = ['layers.cc'],
-    hdrs = ['layers.h'],
-    deps = ['//common/kernels:batch_norm', '//common/kernels:convolution'],
+    srcs = ["layers.cc"],
+    hdrs = ["layers.h"],
+    deps = [
+        "//common/kernels:batch_norm",
+        "//common/kernels:convolution",
+    ],
 )
-

@@ -5,62 +5,81 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "loss_scaler",
-    srcs = ['loss_scaler.cc'],
-    hdrs = ['loss_scaler.h'],
-    visibility = ['//common:above_optim'],
-    deps = ['//common/checkpoint:state'],
+    srcs = ["loss_scaler.cc"],
+    hdrs = ["loss_scaler.h"],
+    visibility = ["//common:above_optim"],
+    deps = ["//common/checkpoint:state"],
 )
 
 torch_test(
     name = "loss_scaler_test",
-    deps = [':loss_scaler'],
+    deps = [":loss_scaler"],
 )
 
 torch_library(
     name = "momentum_optimizer",
-    srcs = ['momentum_optimizer.cc'],
-    hdrs = ['momentum_optimizer.h'],
-    visibility = ['//common:above_optim'],
-    deps = ['//common/checkpoint:state', '//common/kernels:momentum', ':momentum_optimizer_proto', ':optimizer', ':step_state'],
+    srcs = ["momentum_optimizer.cc"],
+    hdrs = ["momentum_optimizer.h"],
+    visibility = ["//common:above_optim"],
+    deps = [
+        ":momentum_optimizer_proto",
+        ":optimizer",
+        ":step_state",
+        "//common/checkpoint:state",
+        "//common/kernels:momentum",
+    ],
 )
 
 proto_cc_library(
     name = "momentum_optimizer_proto",
     src = "momentum_optimizer.proto",
-    visibility = ['//common:above_optim'],
-    deps = ['//common/config:key_proto'],
+    visibility = ["//common:above_optim"],
+    deps = ["//common/config:key_proto"],
 )
 
 torch_test(
     name = "momentum_optimizer_test",
     oracle = "momentum_optimizer_oracle.py",
-    deps = ['//common/kernels:choice', '//common/testing:instruction_sets', '//common/testing:oracle', '//common/testing:tensor_matchers', ':momentum_optimizer', ':momentum_optimizer_proto', ':step_state'],
+    deps = [
+        ":momentum_optimizer",
+        ":momentum_optimizer_proto",
+        ":step_state",
+        "//common/kernels:choice",
+        "//common/testing:instruction_sets",
+        "//common/testing:oracle",
+        "//common/testing:tensor_matchers",
+    ],
 )
 
 torch_library(
     name = "optimizer",
-    hdrs = ['optimizer.h'],
-    visibility = ['//common:above_optim'],
-    deps = ['//common/checkpoint:state', ':step_state'],
+    hdrs = ["optimizer.h"],
+    visibility = ["//common:above_optim"],
+    deps = [
+        ":step_state",
+        "//common/checkpoint:state",
+    ],
 )
 
 torch_library(
     name = "precision",
-    srcs = ['precision.cc'],
-    hdrs = ['precision.h'],
-    visibility = ['//common:above_optim'],
-    deps = ['//common/base:machine', ':precision_proto'],
+    srcs = ["precision.cc"],
+    hdrs = ["precision.h"],
+    visibility = ["//common:above_optim"],
+    deps = [
+        ":precision_proto",
+        "//common/base:machine",
+    ],
 )
 
 proto_cc_library(
     name = "precision_proto",
     src = "precision.proto",
-    visibility = ['//common:above_optim'],
+    visibility = ["//common:above_optim"],
 )
 
 torch_library(
     name = "step_state",
-    hdrs = ['step_state.h'],
-    visibility = ['//common:above_optim'],
+    hdrs = ["step_state.h"],
+    visibility = ["//common:above_optim"],
 )
-

@@ -4,33 +4,36 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "distributed_sampler",
-    srcs = ['distributed_sampler.cc'],
-    hdrs = ['distributed_sampler.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', ':sampler', ':shard'],
+    srcs = ["distributed_sampler.cc"],
+    hdrs = ["distributed_sampler.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":sampler",
+        ":shard",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
     name = "distributed_sampler_test",
-    deps = [':distributed_sampler'],
+    deps = [":distributed_sampler"],
 )
 
 cc_library(
     name = "sampler",
-    srcs = ['sampler.cc'],
-    hdrs = ['sampler.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/base:random'],
+    srcs = ["sampler.cc"],
+    hdrs = ["sampler.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//common/base:random"],
 )
 
 unit_test(
     name = "sampler_test",
-    deps = [':sampler'],
+    deps = [":sampler"],
 )
 
 cc_library(
     name = "shard",
-    hdrs = ['shard.h'],
-    visibility = ['//visibility:public'],
+    hdrs = ["shard.h"],
+    visibility = ["//visibility:public"],
 )
-

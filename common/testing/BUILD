@@ -5,57 +5,75 @@ package(default_visibility = ["//visibility:private"])
 torch_library(
     name = "images",
     testonly = True,
-    hdrs = ['images.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/data:image'],
+    hdrs = ["images.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//common/data:image"],
 )
 
 cc_library(
     name = "instruction_sets",
     testonly = True,
-    hdrs = ['instruction_sets.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:googletest', '//third_party:highway'],
+    hdrs = ["instruction_sets.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//third_party:googletest",
+        "//third_party:highway",
+    ],
 )
 
 torch_library(
     name = "oracle",
     testonly = True,
-    srcs = ['oracle.cc'],
-    hdrs = ['oracle.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/base:files', '//common/checkpoint:tensor_file', '//third_party:abseil', ':temporary_folder'],
+    srcs = ["oracle.cc"],
+    hdrs = ["oracle.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":temporary_folder",
+        "//common/base:files",
+        "//common/checkpoint:tensor_file",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "ranks",
     testonly = True,
-    hdrs = ['ranks.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/distributed:communicator', '//common/distributed:launch', '//third_party:googletest'],
+    hdrs = ["ranks.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/distributed:communicator",
+        "//common/distributed:launch",
+        "//third_party:googletest",
+    ],
 )
 
 cc_library(
     name = "status_matchers",
     testonly = True,
-    hdrs = ['status_matchers.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:abseil', '//third_party:googletest'],
+    hdrs = ["status_matchers.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:googletest",
+    ],
 )
 
 cc_library(
     name = "temporary_folder",
     testonly = True,
-    hdrs = ['temporary_folder.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//common/base:files', '//third_party:abseil', '//third_party:googletest'],
+    hdrs = ["temporary_folder.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:files",
+        "//third_party:abseil",
+        "//third_party:googletest",
+    ],
 )
 
 torch_library(
     name = "tensor_matchers",
     testonly = True,
-    hdrs = ['tensor_matchers.h'],
-    visibility = ['//visibility:public'],
-    deps = ['//third_party:googletest'],
+    hdrs = ["tensor_matchers.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:googletest"],
 )
-

@@ -5,146 +5,381 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "arguments",
-    srcs = ['arguments.cc'],
-    hdrs = ['arguments.h'],
-    deps = ['//common/base:files', '//common/base:spelling', '//common/base:status', '//common/base:status_macros', '//third_party:abseil'],
+    srcs = ["arguments.cc"],
+    hdrs = ["arguments.h"],
+    deps = [
+        "//common/base:files",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
     name = "arguments_test",
-    deps = ['//common/testing:status_matchers', ':arguments'],
+    deps = [
+        ":arguments",
+        "//common/testing:status_matchers",
+    ],
 )
 
 torch_library(
     name = "commands",
-    srcs = ['bench_command.cc', 'eval_command.cc', 'export_command.cc', 'predict_command.cc', 'prepare_command.cc', 'train_command.cc'],
-    hdrs = ['commands.h'],
-    deps = ['//common/base:exceptions', '//common/base:files', '//common/base:machine', '//common/base:parallel', '//common/base:status', '//common/base:status_macros', '//common/checkpoint:checkpoint', '//common/checkpoint:stored_state', '//common/checkpoint:tensor_file', '//common/checkpoint:weights', '//common/data:loader', '//common/formats:json', '//common/logging:journal', '//common/logging:progress_line', '//common/lr:schedule', '//common/optim:precision', '//third_party:abseil', ':arguments', ':console_hook', ':device', ':evaluate', ':job', ':loss_window', ':mllog_hook', ':scoring', ':summary', ':target', ':trainer', ':training_step'],
+    srcs = [
+        "bench_command.cc",
+        "eval_command.cc",
+        "export_command.cc",
+        "predict_command.cc",
+        "prepare_command.cc",
+        "train_command.cc",
+    ],
+    hdrs = ["commands.h"],
+    deps = [
+        ":arguments",
+        ":console_hook",
+        ":device",
+        ":evaluate",
+        ":job",
+        ":loss_window",
+        ":mllog_hook",
+        ":scoring",
+        ":summary",
+        ":target",
+        ":trainer",
+        ":training_step",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint",
+        "//common/checkpoint:stored_state",
+        "//common/checkpoint:tensor_file",
+        "//common/checkpoint:weights",
+        "//common/data:loader",
+        "//common/formats:json",
+        "//common/logging:journal",
+        "//common/logging:progress_line",
+        "//common/lr:schedule",
+        "//common/optim:precision",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "console_hook",
-    srcs = ['console_hook.cc'],
-    hdrs = ['console_hook.h'],
-    deps = ['//common/logging:journal', '//common/logging:progress_line', '//third_party:abseil', ':hook'],
+    srcs = ["console_hook.cc"],
+    hdrs = ["console_hook.h"],
+    deps = [
+        ":hook",
+        "//common/logging:journal",
+        "//common/logging:progress_line",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "device",
-    srcs = ['device.cc'],
-    hdrs = ['device.h'],
+    srcs = ["device.cc"],
+    hdrs = ["device.h"],
     local_defines = select({
-"//third_party:cpu_build": [], "//third_party:cuda_build": ["TRAINMARK_CUDA"]}),
-    deps = ['//common/base:machine', '//common/base:status', '//common/samplers:shard', '//third_party:abseil'],
+        "//third_party:cpu_build": [],
+        "//third_party:cuda_build": ["TRAINMARK_CUDA"],
+    }),
+    deps = [
+        "//common/base:machine",
+        "//common/base:status",
+        "//common/samplers:shard",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "evaluate",
-    srcs = ['evaluate.cc'],
-    hdrs = ['evaluate.h'],
-    deps = ['//common/base:status_macros', '//common/data:dataset', '//common/data:loader', '//common/logging:progress_line', '//common/optim:precision', '//third_party:abseil', ':job', ':workload'],
+    srcs = ["evaluate.cc"],
+    hdrs = ["evaluate.h"],
+    deps = [
+        ":job",
+        ":workload",
+        "//common/base:status_macros",
+        "//common/data:dataset",
+        "//common/data:loader",
+        "//common/logging:progress_line",
+        "//common/optim:precision",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "hook",
-    hdrs = ['hook.h'],
-    deps = ['//common/logging:progress_line', '//third_party:abseil', ':evaluate'],
+    hdrs = ["hook.h"],
+    deps = [
+        ":evaluate",
+        "//common/logging:progress_line",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "job",
-    srcs = ['job.cc'],
-    hdrs = ['job.h'],
-    deps = ['//common/base:files', '//common/base:machine', '//common/base:status_macros', '//common/checkpoint:state', '//common/checkpoint:weights', '//common/config:config', '//common/data:dataset', '//common/data:loader', '//common/distributed:communicator', '//common/kernels:arena_allocator', '//common/kernels:choice', '//common/logging:journal', '//common/optim:precision', '//common/optim:precision_proto', '//common/samplers:distributed_sampler', '//common/samplers:sampler', '//third_party:abseil', ':arguments', ':device', ':run_folder', ':run_proto', ':workload'],
+    srcs = ["job.cc"],
+    hdrs = ["job.h"],
+    deps = [
+        ":arguments",
+        ":device",
+        ":run_folder",
+        ":run_proto",
+        ":workload",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:status_macros",
+        "//common/checkpoint:state",
+        "//common/checkpoint:weights",
+        "//common/config",
+        "//common/data:dataset",
+        "//common/data:loader",
+        "//common/distributed:communicator",
+        "//common/kernels:arena_allocator",
+        "//common/kernels:choice",
+        "//common/logging:journal",
+        "//common/optim:precision",
+        "//common/optim:precision_proto",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "loss_window",
-    srcs = ['loss_window.cc'],
-    hdrs = ['loss_window.h'],
-    deps = ['//common/distributed:communicator', '//common/logging:progress_line', '//third_party:abseil', ':workload'],
+    srcs = ["loss_window.cc"],
+    hdrs = ["loss_window.h"],
+    deps = [
+        ":workload",
+        "//common/distributed:communicator",
+        "//common/logging:progress_line",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "mllog_hook",
-    srcs = ['mllog_hook.cc'],
-    hdrs = ['mllog_hook.h'],
-    deps = ['//common/base:files', '//common/base:machine', '//common/base:parallel', '//common/base:status_macros', '//common/formats:json', '//common/logging:mllog', '//common/lr:schedule', '//third_party:abseil', ':hook', ':job', ':run_folder', ':run_proto', ':workload'],
+    srcs = ["mllog_hook.cc"],
+    hdrs = ["mllog_hook.h"],
+    deps = [
+        ":hook",
+        ":job",
+        ":run_folder",
+        ":run_proto",
+        ":workload",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//common/logging:mllog",
+        "//common/lr:schedule",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "program",
-    srcs = ['program.cc'],
-    hdrs = ['program.h'],
-    visibility = ['//common:above_train'],
-    deps = ['//common/base:exceptions', '//common/base:machine', '//common/base:status', '//common/base:status_macros', '//common/distributed:communicator', '//common/distributed:launch', '//common/logging:journal', '//third_party:abseil', ':arguments', ':commands', ':device', ':job', ':resolve', ':run_folder', ':run_proto', ':summary', ':workload'],
+    srcs = ["program.cc"],
+    hdrs = ["program.h"],
+    visibility = ["//common:above_train"],
+    deps = [
+        ":arguments",
+        ":commands",
+        ":device",
+        ":job",
+        ":resolve",
+        ":run_folder",
+        ":run_proto",
+        ":summary",
+        ":workload",
+        "//common/base:exceptions",
+        "//common/base:machine",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/distributed:communicator",
+        "//common/distributed:launch",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "resolve",
-    srcs = ['resolve.cc'],
-    hdrs = ['resolve.h'],
-    deps = ['//common/base:files', '//common/base:spelling', '//common/base:status', '//common/base:status_macros', '//common/config:config', '//common/config:text_format', '//third_party:abseil', ':arguments', ':run_folder', ':run_proto', ':target', ':workload'],
+    srcs = ["resolve.cc"],
+    hdrs = ["resolve.h"],
+    deps = [
+        ":arguments",
+        ":run_folder",
+        ":run_proto",
+        ":target",
+        ":workload",
+        "//common/base:files",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config",
+        "//common/config:text_format",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "run_folder",
-    srcs = ['run_folder.cc'],
-    hdrs = ['run_folder.h'],
-    deps = ['//common/base:files', '//common/base:status', '//common/base:status_macros', '//common/checkpoint:weights', '//third_party:abseil'],
+    srcs = ["run_folder.cc"],
+    hdrs = ["run_folder.h"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint:weights",
+        "//third_party:abseil",
+    ],
 )
 
 proto_cc_library(
     name = "run_proto",
     src = "run.proto",
-    visibility = ['//common:above_train'],
-    deps = ['//common/config:key_proto', '//common/lr:schedule_proto', '//common/optim:precision_proto'],
+    visibility = ["//common:above_train"],
+    deps = [
+        "//common/config:key_proto",
+        "//common/lr:schedule_proto",
+        "//common/optim:precision_proto",
+    ],
 )
 
 torch_library(
     name = "scoring",
-    srcs = ['scoring.cc'],
-    hdrs = ['scoring.h'],
-    deps = ['//common/config:config', '//third_party:abseil', ':hook', ':job', ':resolve', ':run_proto', ':workload'],
+    srcs = ["scoring.cc"],
+    hdrs = ["scoring.h"],
+    deps = [
+        ":hook",
+        ":job",
+        ":resolve",
+        ":run_proto",
+        ":workload",
+        "//common/config",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "summary",
-    srcs = ['summary.cc'],
-    hdrs = ['summary.h'],
-    deps = ['//common/base:files', '//common/base:machine', '//common/base:status_macros', '//common/checkpoint:weights', '//common/formats:json', '//third_party:abseil', ':device', ':evaluate', ':job', ':run_folder', ':run_proto'],
+    srcs = ["summary.cc"],
+    hdrs = ["summary.h"],
+    deps = [
+        ":device",
+        ":evaluate",
+        ":job",
+        ":run_folder",
+        ":run_proto",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:status_macros",
+        "//common/checkpoint:weights",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
     name = "target",
-    srcs = ['target.cc'],
-    hdrs = ['target.h'],
-    deps = ['//common/base:spelling', '//common/base:status', '//common/logging:progress_line', '//third_party:abseil', ':run_proto'],
+    srcs = ["target.cc"],
+    hdrs = ["target.h"],
+    deps = [
+        ":run_proto",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/logging:progress_line",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
     name = "target_test",
-    deps = ['//common/config:text_format', '//common/testing:status_matchers', ':run_proto', ':target'],
+    deps = [
+        ":run_proto",
+        ":target",
+        "//common/config:text_format",
+        "//common/testing:status_matchers",
+    ],
 )
 
 torch_library(
     name = "trainer",
-    srcs = ['trainer.cc'],
-    hdrs = ['trainer.h'],
-    deps = ['//common/base:exceptions', '//common/base:machine', '//common/base:status', '//common/base:status_macros', '//common/checkpoint:checkpoint', '//common/checkpoint:manifest_proto', '//common/checkpoint:state', '//common/checkpoint:weights', '//common/data:loader', '//common/lr:schedule', '//third_party:abseil', ':device', ':evaluate', ':hook', ':job', ':loss_window', ':target', ':training_step', ':workload'],
+    srcs = ["trainer.cc"],
+    hdrs = ["trainer.h"],
+    deps = [
+        ":device",
+        ":evaluate",
+        ":hook",
+        ":job",
+        ":loss_window",
+        ":target",
+        ":training_step",
+        ":workload",
+        "//common/base:exceptions",
+        "//common/base:machine",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint",
+        "//common/checkpoint:manifest_proto",
+        "//common/checkpoint:state",
+        "//common/checkpoint:weights",
+        "//common/data:loader",
+        "//common/lr:schedule",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "training_step",
-    srcs = ['training_step.cc'],
-    hdrs = ['training_step.h'],
-    deps = ['//common/base:arena', '//common/base:machine', '//common/base:status', '//common/base:status_macros', '//common/checkpoint:state', '//common/data:batch', '//common/distributed:gradient_reducer', '//common/optim:loss_scaler', '//common/optim:optimizer', '//common/optim:precision', '//common/optim:step_state', '//third_party:abseil', ':job', ':workload'],
+    srcs = ["training_step.cc"],
+    hdrs = ["training_step.h"],
+    deps = [
+        ":job",
+        ":workload",
+        "//common/base:arena",
+        "//common/base:machine",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint:state",
+        "//common/data:batch",
+        "//common/distributed:gradient_reducer",
+        "//common/optim:loss_scaler",
+        "//common/optim:optimizer",
+        "//common/optim:precision",
+        "//common/optim:step_state",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "workload",
-    hdrs = ['workload.h'],
-    visibility = ['//common:above_train'],
-    deps = ['//common/base:files', '//common/checkpoint:state', '//common/config:config', '//common/data:batch', '//common/data:dataset', '//common/distributed:communicator', '//common/formats:json', '//common/logging:journal', '//common/logging:mllog', '//common/logging:progress_line', '//common/lr:schedule', '//common/optim:optimizer', '//common/optim:step_state', '//third_party:abseil', '//third_party:protobuf'],
+    hdrs = ["workload.h"],
+    visibility = ["//common:above_train"],
+    deps = [
+        "//common/base:files",
+        "//common/checkpoint:state",
+        "//common/config",
+        "//common/data:batch",
+        "//common/data:dataset",
+        "//common/distributed:communicator",
+        "//common/formats:json",
+        "//common/logging:journal",
+        "//common/logging:mllog",
+        "//common/logging:progress_line",
+        "//common/lr:schedule",
+        "//common/optim:optimizer",
+        "//common/optim:step_state",
+        "//third_party:abseil",
+        "//third_party:protobuf",
+    ],
 )
-

@@ -1,100 +1,156 @@
-
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "batch_norm",
-    srcs = ['batch_norm.cc'],
-    hdrs = ['batch_norm.h'],
-    visibility = ['//common/kernels:__pkg__'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':scratch', ':targets', ':vectors_inl'],
+    srcs = ["batch_norm.cc"],
+    hdrs = ["batch_norm.h"],
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":scratch",
+        ":targets",
+        ":vectors_inl",
+        "//common/base:parallel",
+        "//third_party:highway",
+    ],
 )
 
 cc_library(
     name = "convolution",
-    srcs = ['convolution.cc'],
-    hdrs = ['convolution.h'],
-    visibility = ['//common/kernels:__pkg__'],
-    deps = ['//common/base:parallel', ':convolution_shape', ':gemm', ':patches', ':scratch', ':weight_gradient', ':winograd'],
+    srcs = ["convolution.cc"],
+    hdrs = ["convolution.h"],
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":convolution_shape",
+        ":gemm",
+        ":patches",
+        ":scratch",
+        ":weight_gradient",
+        ":winograd",
+        "//common/base:parallel",
+    ],
 )
 
 cc_library(
     name = "convolution_shape",
-    hdrs = ['convolution_shape.h'],
-    visibility = ['//common/kernels:__pkg__'],
+    hdrs = ["convolution_shape.h"],
+    visibility = ["//common/kernels:__pkg__"],
 )
 
 cc_library(
     name = "gemm",
-    srcs = ['gemm.cc'],
-    hdrs = ['gemm.h'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':targets', ':vectors_inl'],
+    srcs = ["gemm.cc"],
+    hdrs = ["gemm.h"],
+    deps = [
+        ":targets",
+        ":vectors_inl",
+        "//common/base:parallel",
+        "//third_party:highway",
+    ],
 )
 
 cc_library(
     name = "momentum",
-    srcs = ['momentum.cc'],
-    hdrs = ['momentum.h'],
-    visibility = ['//common/kernels:__pkg__'],
-    deps = ['//third_party:highway', ':targets'],
+    srcs = ["momentum.cc"],
+    hdrs = ["momentum.h"],
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":targets",
+        "//third_party:highway",
+    ],
 )
 
 cc_library(
     name = "patches",
-    srcs = ['patches.cc'],
-    hdrs = ['patches.h'],
-    deps = [':convolution_shape'],
+    srcs = ["patches.cc"],
+    hdrs = ["patches.h"],
+    deps = [":convolution_shape"],
 )
 
 cc_library(
     name = "resample",
-    srcs = ['resample.cc'],
-    hdrs = ['resample.h'],
-    visibility = ['//common/data:__pkg__'],
-    deps = ['//third_party:highway', ':scratch', ':targets'],
+    srcs = ["resample.cc"],
+    hdrs = ["resample.h"],
+    visibility = ["//common/data:__pkg__"],
+    deps = [
+        ":scratch",
+        ":targets",
+        "//third_party:highway",
+    ],
 )
 
 cc_library(
     name = "scratch",
-    srcs = ['scratch.cc'],
-    hdrs = ['scratch.h'],
-    deps = ['//common/base:arena', '//third_party:highway'],
+    srcs = ["scratch.cc"],
+    hdrs = ["scratch.h"],
+    deps = [
+        "//common/base:arena",
+        "//third_party:highway",
+    ],
 )
 
 cc_library(
     name = "targets",
-    hdrs = ['targets.h'],
-    deps = ['//third_party:highway'],
+    hdrs = ["targets.h"],
+    deps = ["//third_party:highway"],
 )
 
 cc_library(
     name = "vectors_inl",
-    textual_hdrs = ['vectors-inl.h'],
-    deps = ['//third_party:highway'],
+    textual_hdrs = ["vectors-inl.h"],
+    deps = ["//third_party:highway"],
 )
 
 cc_library(
     name = "weight_gradient",
-    srcs = ['weight_gradient.cc'],
-    hdrs = ['weight_gradient.h'],
-    deps = ['//common/base:parallel', '//third_party:abseil', ':convolution_shape', ':scratch'],
+    srcs = ["weight_gradient.cc"],
+    hdrs = ["weight_gradient.h"],
+    deps = [
+        ":convolution_shape",
+        ":scratch",
+        "//common/base:parallel",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
     name = "winograd",
-    srcs = ['winograd.cc'],
-    hdrs = ['winograd.h'],
-    deps = ['//common/base:parallel', ':convolution_shape', ':gemm', ':scratch', ':weight_gradient', ':winograd_transforms'],
+    srcs = ["winograd.cc"],
+    hdrs = ["winograd.h"],
+    deps = [
+        ":convolution_shape",
+        ":gemm",
+        ":scratch",
+        ":weight_gradient",
+        ":winograd_transforms",
+        "//common/base:parallel",
+    ],
 )
 
 cc_library(
     name = "winograd_matrices",
-    hdrs = ['winograd_matrices.h'],
+    hdrs = ["winograd_matrices.h"],
 )
 
 cc_library(
     name = "winograd_transforms",
-    srcs = ['winograd_transforms.cc'],
-    hdrs = ['winograd_transforms.h'],
-    deps = ['//common/base:parallel', '//third_party:highway', ':convolution_shape', ':targets', ':vectors_inl', ':winograd_matrices'],
+    srcs = ["winograd_transforms.cc"],
+    hdrs = ["winograd_transforms.h"],
+    deps = [
+        ":convolution_shape",
+        ":targets",
+        ":vectors_inl",
+        ":winograd_matrices",
+        "//common/base:parallel",
+        "//third_party:highway",
+    ],
 )
 
+cc_binary(
+    name = "x_benchmark",
+    srcs = ["x_benchmark.cc"],
+    deps = [
+        ":batch_norm",
+        ":convolution",
+        ":scratch",
+    ],
+)

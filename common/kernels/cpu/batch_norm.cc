@@ -18,6 +18,10 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
+HWY_INLINE Vector Stream(Activations shape, const void* array, int64_t index) {
+  return LoadAndPrefetch(shape.bfloat16, array, index, /*ahead=*/0);
+}
+
 HWY_INLINE Vector At(const float* per_channel, int64_t channel) {
   return hn::LoadU(kFloats, per_channel + channel);
 }
@@ -50,7 +54,8 @@ struct Sums {
 // the first, then all the second. A task sums in floats, and the tasks are added in doubles.
 template <typename Add>
 HWY_INLINE std::vector<double> SumChannels(Activations shape, Add add) {
-  constexpr int64_t kRun = 4;
+  // Short rows are summed a few at a time, or each would wait for the store of the one before.
+  const int64_t run = DivideRoundingUp(128, shape.channels);
   const int64_t per_task = PixelsPerTask(shape);
   const int64_t size = 2 * shape.channels;
   const Scratch parts(DivideRoundingUp(shape.pixels, per_task) * size);
@@ -59,8 +64,8 @@ HWY_INLINE std::vector<double> SumChannels(Activations shape, Add add) {
     const int64_t channels = shape.channels;
     float* part = parts.data() + begin / per_task * size;
     std::fill_n(part, size, 0.0f);
-    for (int64_t top = begin; top < end; top += kRun) {
-      const int64_t bottom = std::min(end, top + kRun);
+    for (int64_t top = begin; top < end; top += run) {
+      const int64_t bottom = std::min(end, top + run);
       for (int64_t channel = 0; channel < channels; channel += kLanes) {
         Sums sums = {hn::Zero(kFloats), hn::Zero(kFloats)};
         for (int64_t row = top; row < bottom; ++row) local(row * channels + channel, channel, sums);
@@ -84,13 +89,13 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
     Vector sum = hn::Zero(kFloats);
     for (int64_t i = 0; i < kSamples; ++i) {
       const int64_t pixel = i * (shape.pixels - 1) / (kSamples + 1);
-      sum = hn::Add(sum, Load(shape.bfloat16, x, pixel * shape.channels + channel));
+      sum = hn::Add(sum, Stream(shape, x, pixel * shape.channels + channel));
     }
     hn::StoreU(hn::Div(sum, hn::Set(kFloats, kSamples)), kFloats, mean + channel);
   }
   const std::vector<double> totals =
       SumChannels(shape, [=](int64_t index, int64_t channel, Sums& sums) HWY_ATTR {
-        const Vector distance = hn::Sub(Load(shape.bfloat16, x, index), At(mean, channel));
+        const Vector distance = hn::Sub(Stream(shape, x, index), At(mean, channel));
         sums = {hn::Add(sums.first, distance), hn::MulAdd(distance, distance, sums.second)};
       });
   for (int64_t channel = 0; channel < shape.channels; ++channel) {
@@ -103,7 +108,7 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
 
 HWY_INLINE Vector Centred(Activations shape, const Normalization& forward, int64_t index,
                           int64_t channel) {
-  return hn::Sub(Load(shape.bfloat16, forward.x, index), At(forward.mean, channel));
+  return hn::Sub(Stream(shape, forward.x, index), At(forward.mean, channel));
 }
 
 HWY_INLINE Vector Scaled(const Normalization& forward, Vector centred, int64_t channel) {
@@ -118,17 +123,16 @@ HWY_INLINE Vector Gate(Vector activation, Vector value) {
 void Normalize(const Activations& shape, const Normalization& forward, void* y) {
   ForEachVector(shape, [=](int64_t index, int64_t channel) HWY_ATTR {
     Vector value = Scaled(forward, Centred(shape, forward, index, channel), channel);
-    if (forward.residual != nullptr)
-      value = hn::Add(value, Load(shape.bfloat16, forward.residual, index));
+    if (forward.residual != nullptr) value = hn::Add(value, Stream(shape, forward.residual, index));
     Store(shape.bfloat16, forward.relu ? Gate(value, value) : value, y, index);
   });
 }
 
 HWY_INLINE Vector Gated(Activations shape, const NormalizationGradient& gradient, Vector centred,
                         int64_t index, int64_t channel) {
-  const Vector dy = Load(shape.bfloat16, gradient.dy, index);
+  const Vector dy = Stream(shape, gradient.dy, index);
   if (!gradient.forward.relu) return dy;
-  if (gradient.y != nullptr) return Gate(Load(shape.bfloat16, gradient.y, index), dy);
+  if (gradient.y != nullptr) return Gate(Stream(shape, gradient.y, index), dy);
   return Gate(Scaled(gradient.forward, centred, channel), dy);
 }
 

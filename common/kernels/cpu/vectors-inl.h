@@ -31,6 +31,13 @@ HWY_INLINE Vector Load(bool bfloat16, const void* array, int64_t index) {
                        hn::LoadU(kNarrow, static_cast<const hwy::bfloat16_t*>(array) + index));
 }
 
+// Also asks for what lies `ahead` values on. The processor's own prefetcher falls behind when
+// several arrays or rows are read in turn.
+HWY_INLINE Vector LoadAndPrefetch(bool bfloat16, const void* array, int64_t index, int64_t ahead) {
+  __builtin_prefetch(static_cast<const char*>(array) + (index + ahead) * (bfloat16 ? 2 : 4));
+  return Load(bfloat16, array, index);
+}
+
 HWY_INLINE void Store(bool bfloat16, Vector value, void* array, int64_t index) {
   if (!bfloat16) return hn::StoreU(value, kFloats, static_cast<float*>(array) + index);
   constexpr hn::Rebind<hwy::bfloat16_t, decltype(kFloats)> kNarrow;

@@ -76,7 +76,8 @@ struct Window {
   static constexpr int64_t kOutside = -1;
 
   Window(const ConvolutionShape& shape, int64_t tile, ConvolutionShape::Side side,
-         int64_t pad_top = 0, int64_t pad_left = 0) {
+         int64_t pad_top = 0, int64_t pad_left = 0)
+      : to_next_tile(kTileSide * side.channels) {
     const int64_t across = DivideRoundingUp(shape.out.width, kTileSide);
     const int64_t down = DivideRoundingUp(shape.out.height, kTileSide);
     const int64_t image = tile / (across * down) * side.pixels();
@@ -91,6 +92,7 @@ struct Window {
     }
   }
 
+  int64_t to_next_tile;
   int64_t pixels[kSide][kSide];
 };
 
@@ -102,7 +104,7 @@ HWY_INLINE void TransformWindow(const Window<kSide>& window, bool bfloat16, cons
     const auto load = [&](int row, int column) HWY_ATTR {
       const int64_t pixel = window.pixels[row][column];
       if (pixel == window.kOutside) return hn::Zero(kFloats);
-      return Load(bfloat16, array, pixel + first_channel + channel);
+      return LoadAndPrefetch(bfloat16, array, pixel + first_channel + channel, window.to_next_tile);
     };
     Transform<kMatrix>(load, PointVectors(points, tile_row, channel));
   }

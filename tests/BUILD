@@ -1,0 +1,22 @@
+load("//tools/build:pytest.bzl", "pytest")
+
+package(default_visibility = ["//visibility:private"])
+
+# Each of these runs several threads or ranks, so they take turns on a small machine.
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        "conftest.py",
+        "//workloads/resnet",
+    ] + glob(["stored/**"]),
+    env = {"RESNET": "$(rootpath //workloads/resnet)"},
+    tags = ["cpu:2"],
+) for name in [
+    "commands_test",
+    "failures_test",
+    "mllog_test",
+    "resume_test",
+    "step_test",
+    "torchvision_test",
+]]

@@ -1,0 +1,58 @@
+"""MLPerf's own checker reads the logs of real runs."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+RULESETS = ["3.1.0", "4.0.0"]
+
+
+def check(log, ruleset):
+    command = [sys.executable, "-m", "mlperf_logging.compliance_checker", "--usage=training"]
+    return subprocess.run(
+        [*command, f"--ruleset={ruleset}", "--werror", log],
+        cwd=log.parent,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def events(log):
+    return [json.loads(line.removeprefix(":::MLLOG ")) for line in log.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+def test_an_open_run_passes(resnet, tmp_path, ruleset):
+    words = [f"submission.ruleset={ruleset}", 'submission.org=The "Lab"\\', "--nproc=2"]
+    summary = resnet.summary("run", f"--seed={2**63 + 1}", *words)
+    result = check(tmp_path / "run/mllog.txt", ruleset)
+    assert result.returncode == 0, result.stdout
+
+    last = {event["key"]: event for event in events(tmp_path / "run/mllog.txt")}
+    assert last["run_stop"]["time_ms"] - last["run_start"]["time_ms"] == round(
+        1000 * summary["seconds"]
+    )
+    assert last["run_stop"]["metadata"]["status"] == "success"
+    assert last["eval_accuracy"]["value"] == summary["metrics"]["top1"]
+    assert last["eval_accuracy"]["metadata"]["epoch_num"] == summary["steps"] / 50
+    assert last["seed"]["value"] == summary["seed"] == 2**63 + 1
+    assert last["submission_org"]["value"] == 'The "Lab"\\'
+
+
+@pytest.mark.parametrize(
+    "optimizer", [[], ["optimizer.kind=sgd", "schedule.peak_learning_rate=0.016"]]
+)
+def test_a_short_closed_run_fails_only_on_accuracy(resnet, photos, tmp_path, optimizer):
+    words = ["--preset=imagenet", f"--data={photos}", "global_batch_size=4", "--max_steps=2"]
+    summary = resnet.summary("run", *words, *optimizer)
+    assert not any("recipe" in reason for reason in summary["unscored_because"])
+    assert any("48 training and 15" in reason for reason in summary["unscored_because"])
+    for ruleset in RULESETS:
+        result = check(tmp_path / "run/mllog.txt", ruleset)
+        assert result.returncode != 0
+        [failure] = re.findall("WARNING - +(.*)", result.stdout)
+        assert "eval_accuracy" in failure and "0.759" in failure, result.stdout
