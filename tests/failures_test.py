@@ -1,4 +1,4 @@
-"""Bad input gets one message and exit code 2. A failure while running gets 1, and ends all ranks."""
+"""Bad input gets one message and exit code 2. A failure while running gets 1 and ends all ranks."""
 
 import json
 import os

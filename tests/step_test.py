@@ -44,6 +44,8 @@ def test_ranks_augment_photos_as_one_rank_would(resnet, photos):
 @pytest.mark.parametrize("precision", ["tf32", "bf16", "fp16"])
 def test_reduced_precision_gives_nearly_the_same_update(resnet, brief, precision):
     words = [*brief, *FROZEN, "--max_steps=2", "global_batch_size=8", "--device=cpu"]
+    # Faint input, so that fp16 does not overflow at its first loss scale.
+    words.append("input.deviation=512,512,512")
     error = relative_error(
         update_of(resnet, "reduced", *words, f"precision={precision}"),
         update_of(resnet, "full", *words),

@@ -26,8 +26,10 @@ def predict(resnet, weights, folder, *words):
     return [json.loads(line) for line in printed.stdout.splitlines()]
 
 
-def test_published_weights_pick_the_classes_that_pytorch_picks(resnet, sample_data):
-    weights = huggingface_hub.hf_hub_download("timm/resnet50.a1_in1k", "model.safetensors")
+def test_published_weights_pick_the_classes_that_pytorch_picks(resnet, sample_data, tmp_path):
+    weights = huggingface_hub.hf_hub_download(
+        "timm/resnet50.a1_in1k", "model.safetensors", cache_dir=tmp_path / "hub"
+    )
     runs = {
         precision: predict(
             resnet, weights, sample_data / "imagenet-sample/images", f"precision={precision}"
@@ -46,8 +48,9 @@ def test_an_export_loads_into_torchvision(resnet, photos, tmp_path):
     words = ["--preset=torchvision", f"--data={photos}", "global_batch_size=4", "--max_steps=8"]
     resnet("--out=run", "--seed=1", *words, "schedule.peak_learning_rate=0.001")
     resnet("export", "--weights=run")
-    records = predict(resnet, "run", photos / "val/red", "precision=fp32")
-    expected = probabilities(tmp_path / "model.safetensors", [record["file"] for record in records])
-    for record, theirs in zip(records, expected, strict=True):
-        assert record["probability"] == pytest.approx(float(theirs[record["class"]]), rel=0.01)
-        assert record["probability"] == pytest.approx(float(theirs.max()), rel=0.01)
+    # At this size both sides crop without resizing, and so see the same pixels.
+    Image.open(photos / "val/red/1.png").resize((256, 256)).save(tmp_path / "one.png")
+    [record] = predict(resnet, "run", "one.png", "precision=fp32")
+    [expected] = probabilities(tmp_path / "model.safetensors", [tmp_path / "one.png"])
+    assert record["class"] == expected.argmax()
+    assert record["probability"] == pytest.approx(float(expected.max()), rel=1e-3)

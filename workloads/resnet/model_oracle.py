@@ -1,6 +1,7 @@
-"""The loss, gradients and running statistics of a torchvision ResNet for one batch.
+"""The loss, gradients and running statistics of a torchvision ResNet for one batch, in doubles.
 
-They are computed in doubles, and again in floats to show how much of a difference rounding makes.
+A ReLU or a maximum that rounding tips the other way changes gradients by a part in a hundred, which
+would hide real faults. So the biases and the images are chosen to leave no such close call.
 """
 
 import copy
@@ -26,12 +27,34 @@ def stride_on_first_convolution(model):
             block.conv1.stride, block.conv2.stride = block.conv2.stride, block.conv1.stride
 
 
-def results(model, images, labels, prefix):
-    loss = nn.functional.cross_entropy(model(images), labels)
-    loss.backward()
-    found = {"loss": loss.detach(), **dict(model.named_buffers())}
-    found |= {name: parameter.grad for name, parameter in model.named_parameters()}
-    return {prefix + name: tensor.contiguous() for name, tensor in found.items()}
+def has_close_maximum(model, images):
+    stem = copy.deepcopy(nn.Sequential(model.conv1, model.bn1))(images)
+    # Every 3x3 window, which covers both ways of padding.
+    best = stem.unfold(2, 3, 1).unfold(3, 3, 1).flatten(-2).topk(2).values
+    return ((best[..., 0] > 0) & (best[..., 0] - best[..., 1] < 5e-6)).any()
+
+
+def move_relus_into_gaps(model, images):
+    """Shifts each channel's bias so that zero lies in a wide gap between the ReLU's inputs."""
+    probe = copy.deepcopy(model)
+    norms = []
+
+    def shift(_, inputs):
+        values = inputs[0].transpose(0, 1).flatten(1).sort().values
+        middles = (values[:, 1:] + values[:, :-1]) / 2
+        best = (values.diff() / (middles.abs() + 0.1)).argmax(1, keepdim=True)
+        middle = middles.gather(1, best).squeeze(1)
+        norms[-1].bias -= middle
+        return inputs[0] - middle[:, None, None]
+
+    for module in probe.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            module.register_forward_hook(lambda norm, *_: norms.append(norm))
+        if isinstance(module, nn.ReLU):
+            module.register_forward_pre_hook(shift)
+    probe(images)
+    for parameter, shifted in zip(model.parameters(), probe.parameters(), strict=True):
+        parameter.copy_(shifted)
 
 
 torch.manual_seed(0)
@@ -47,9 +70,16 @@ for name, module in model.named_modules():
         nn.init.uniform_(module.weight, *((0.1, 0.2) if name.endswith("bn3") else (0.5, 1.5)))
         nn.init.normal_(module.bias, std=0.1)
 
-images, labels = torch.randn(4, 3, 96, 96), torch.randint(1000, (4,))
+with torch.no_grad():
+    images, labels = torch.randn(4, 3, 64, 64), torch.randint(1000, (4,))
+    while has_close_maximum(model, images):
+        images.normal_()
+    move_relus_into_gaps(model, images)
+
 tensors = {"images": images, "labels": labels}
 tensors |= {"start/" + name: tensor.clone() for name, tensor in model.state_dict().items()}
-tensors |= results(copy.deepcopy(model).double(), images.double(), labels, "double/")
-tensors |= results(model, images, labels, "float/")
+loss = nn.functional.cross_entropy(model.double()(images.double()), labels)
+loss.backward()
+tensors |= {"loss": loss.detach(), **dict(model.named_buffers())}
+tensors |= {name: parameter.grad.contiguous() for name, parameter in model.named_parameters()}
 save_file(tensors, sys.argv[1])

@@ -1,7 +1,5 @@
 #include "workloads/resnet/model.h"
 
-#include <algorithm>
-#include <map>
 #include <string>
 
 #include "common/checkpoint/state.h"
@@ -17,6 +15,9 @@
 
 namespace trainmark::resnet {
 namespace {
+
+// A few roundings in each of a hundred layers, forward and backward.
+constexpr double kTolerance = 1024 * kFloatEpsilon;
 
 struct Variant {
   std::string name;
@@ -44,20 +45,14 @@ TEST_P(ResNetTest, LossAndAllGradientsMatchTorchvision) {
         model.Classify(oracle.tensors.at("images")), oracle.tensors.at("labels"));
     loss.backward();
 
-    EXPECT_THAT(loss, TensorNear(oracle.tensors.at("double/loss"), 8 * kFloatEpsilon));
+    EXPECT_THAT(loss, TensorNear(oracle.tensors.at("loss"), 8 * kFloatEpsilon));
     for (const auto& buffer : model.named_buffers()) {
-      EXPECT_THAT(*buffer,
-                  TensorNear(oracle.tensors.at("double/" + buffer.key()), 100 * kFloatEpsilon))
-          << buffer.key();
+      EXPECT_THAT(*buffer, TensorNear(oracle.tensors.at(buffer.key()), kTolerance)) << buffer.key();
     }
-    double ours = 0, theirs = 0;
     for (const auto& parameter : model.named_parameters()) {
-      const torch::Tensor& exact = oracle.tensors.at("double/" + parameter.key());
-      ours = std::max(ours, RelativeError(parameter->grad(), exact));
-      theirs =
-          std::max(theirs, RelativeError(oracle.tensors.at("float/" + parameter.key()), exact));
+      EXPECT_THAT(parameter->grad(), TensorNear(oracle.tensors.at(parameter.key()), kTolerance))
+          << parameter.key();
     }
-    std::cout << "ERR " << ours << " " << theirs << "\n";
   }
 }
 
