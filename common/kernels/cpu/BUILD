@@ -144,13 +144,3 @@ cc_library(
         "//third_party:highway",
     ],
 )
-
-cc_binary(
-    name = "x_benchmark",
-    srcs = ["x_benchmark.cc"],
-    deps = [
-        ":batch_norm",
-        ":convolution",
-        ":scratch",
-    ],
-)

@@ -18,10 +18,6 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Vector Stream(Activations shape, const void* array, int64_t index) {
-  return LoadAndPrefetch(shape.bfloat16, array, index, /*ahead=*/0);
-}
-
 HWY_INLINE Vector At(const float* per_channel, int64_t channel) {
   return hn::LoadU(kFloats, per_channel + channel);
 }
@@ -89,13 +85,13 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
     Vector sum = hn::Zero(kFloats);
     for (int64_t i = 0; i < kSamples; ++i) {
       const int64_t pixel = i * (shape.pixels - 1) / (kSamples + 1);
-      sum = hn::Add(sum, Stream(shape, x, pixel * shape.channels + channel));
+      sum = hn::Add(sum, Load(shape.bfloat16, x, pixel * shape.channels + channel));
     }
     hn::StoreU(hn::Div(sum, hn::Set(kFloats, kSamples)), kFloats, mean + channel);
   }
   const std::vector<double> totals =
       SumChannels(shape, [=](int64_t index, int64_t channel, Sums& sums) HWY_ATTR {
-        const Vector distance = hn::Sub(Stream(shape, x, index), At(mean, channel));
+        const Vector distance = hn::Sub(Load(shape.bfloat16, x, index), At(mean, channel));
         sums = {hn::Add(sums.first, distance), hn::MulAdd(distance, distance, sums.second)};
       });
   for (int64_t channel = 0; channel < shape.channels; ++channel) {
@@ -108,7 +104,7 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
 
 HWY_INLINE Vector Centred(Activations shape, const Normalization& forward, int64_t index,
                           int64_t channel) {
-  return hn::Sub(Stream(shape, forward.x, index), At(forward.mean, channel));
+  return hn::Sub(Load(shape.bfloat16, forward.x, index), At(forward.mean, channel));
 }
 
 HWY_INLINE Vector Scaled(const Normalization& forward, Vector centred, int64_t channel) {
@@ -123,16 +119,16 @@ HWY_INLINE Vector Gate(Vector activation, Vector value) {
 void Normalize(const Activations& shape, const Normalization& forward, void* y) {
   ForEachVector(shape, [=](int64_t index, int64_t channel) HWY_ATTR {
     Vector value = Scaled(forward, Centred(shape, forward, index, channel), channel);
-    if (forward.residual != nullptr) value = hn::Add(value, Stream(shape, forward.residual, index));
+    if (forward.residual != nullptr) value = hn::Add(value, Load(shape.bfloat16, forward.residual, index));
     Store(shape.bfloat16, forward.relu ? Gate(value, value) : value, y, index);
   });
 }
 
 HWY_INLINE Vector Gated(Activations shape, const NormalizationGradient& gradient, Vector centred,
                         int64_t index, int64_t channel) {
-  const Vector dy = Stream(shape, gradient.dy, index);
+  const Vector dy = Load(shape.bfloat16, gradient.dy, index);
   if (!gradient.forward.relu) return dy;
-  if (gradient.y != nullptr) return Gate(Stream(shape, gradient.y, index), dy);
+  if (gradient.y != nullptr) return Gate(Load(shape.bfloat16, gradient.y, index), dy);
   return Gate(Scaled(gradient.forward, centred, channel), dy);
 }
 
