@@ -7,11 +7,14 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
 ENVIRONMENT = {"PWD": "/proc/self/cwd"}
 
 def compile_command(ctx, **variables):
-    """Returns the compiler's path and its flags.
+    """Works out how the toolchain would compile a file.
 
     Args:
       ctx: of a rule or aspect that uses the C++ toolchain and the cpp fragment.
       **variables: for cc_common.create_compile_variables.
+
+    Returns:
+      The compiler's path and its flags.
     """
     toolchain = find_cpp_toolchain(ctx)
     features = cc_common.configure_features(

@@ -119,7 +119,9 @@ HWY_INLINE Vector Gate(Vector activation, Vector value) {
 void Normalize(const Activations& shape, const Normalization& forward, void* y) {
   ForEachVector(shape, [=](int64_t index, int64_t channel) HWY_ATTR {
     Vector value = Scaled(forward, Centred(shape, forward, index, channel), channel);
-    if (forward.residual != nullptr) value = hn::Add(value, Load(shape.bfloat16, forward.residual, index));
+    if (forward.residual != nullptr) {
+      value = hn::Add(value, Load(shape.bfloat16, forward.residual, index));
+    }
     Store(shape.bfloat16, forward.relu ? Gate(value, value) : value, y, index);
   });
 }
