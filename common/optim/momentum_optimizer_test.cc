@@ -28,6 +28,7 @@ TEST_P(MomentumOptimizerTest, FollowsItsFormulaAndSkipsAnOverflow) {
   config.set_kind(kind);
   config.set_weight_decay(0.01);
   config.set_trust(0.02);
+  const std::string prefix = kind == MomentumOptimizerConfig::lars ? "lars/" : "sgd/";
 
   ForEachInstructionSet([&] {
     torch::nn::Module model;
@@ -50,7 +51,7 @@ TEST_P(MomentumOptimizerTest, FollowsItsFormulaAndSkipsAnOverflow) {
       }
     }
     for (const auto& parameter : model.named_parameters()) {
-      const std::string name = MomentumOptimizerConfig::Kind_Name(kind) + "/" + parameter.key();
+      const std::string name = prefix + parameter.key();
       EXPECT_THAT(*parameter, TensorNear(oracle.at(name), 4 * kFloatEpsilon)) << name;
     }
   });

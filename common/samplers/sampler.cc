@@ -32,7 +32,7 @@ int64_t RandomSampler::SampleAt(int64_t epoch, int64_t position) const {
       left = std::exchange(right, left ^ (noise & mask));
     }
     value = uint64_t{left} << half_bits_ | right;
-  } while (value >= size());
+  } while (std::cmp_greater_equal(value, size()));
   return value;
 }
 

@@ -18,7 +18,7 @@ absl::StatusOr<Path> CreateNewFolder(std::string_view stem) {
   const std::string name =
       absl::StrCat(stem, absl::FormatTime("-%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone()));
   for (int number = 1;; ++number) {
-    const Path path = parent / (number == 1 ? name : absl::StrCat(name, "-", number));
+    Path path = parent / (number == 1 ? name : absl::StrCat(name, "-", number));
     // An error is reported when the folder is claimed.
     if (std::error_code error; create_directory(path, error) || error) return path;
   }
