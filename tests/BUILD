@@ -19,4 +19,5 @@ package(default_visibility = ["//visibility:private"])
     "resume_test",
     "step_test",
     "torchvision_test",
+    "weights_test",
 ]]

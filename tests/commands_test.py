@@ -92,3 +92,10 @@ def test_what_config_prints_is_a_preset(resnet, tmp_path, preset):
     (tmp_path / "mine.textproto").write_text(printed)
     again = resnet("config", "--preset=mine.textproto", "--seed=1").stdout
     assert again == printed.replace(f'preset: "{preset}"', 'preset: "mine.textproto"')
+
+
+def test_a_runs_configuration_repeats_the_run(resnet, photos):
+    first = resnet.summary("run", f"--data={photos}", *ON_PHOTOS, "--max_steps=2")
+    again = resnet.summary("again", "--preset=run/config.textproto", "--max_steps=2")
+    assert again["weights_sha256"] == first["weights_sha256"]
+    assert "seed:" not in resnet("config").stdout

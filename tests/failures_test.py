@@ -39,6 +39,8 @@ def test_a_mistake_is_named_and_leaves_no_run(resnet, tmp_path, words, named):
 def test_a_misspelt_key_in_a_file_is_named_with_its_line(resnet, tmp_path):
     (tmp_path / "mine").write_text("global_batch_size: 8\nshedule { epochs: 1 }\n")
     assert re.search("mine, line 2.*shedule", resnet.refusal("--preset=mine"))
+    (tmp_path / "mine").write_text("")
+    assert "mine sets no keys" in resnet.refusal("--preset=mine")
 
 
 @pytest.mark.parametrize("words", [["prepare"], ["train"], ["train", "--nproc=2"]])
@@ -52,6 +54,7 @@ def test_an_image_that_broke_since_the_last_check_is_named(resnet, photos, words
 def test_mistakes_in_the_layout_are_named(resnet, photos):
     data = f"--data={photos}"
     assert "model.classes=3" in resnet.refusal(data, "model.classes=2")
+    assert "among the images" in resnet.refusal(data, f"--out={photos}/train/run")
     (photos / "classes.txt").write_text("")
     assert "classes.txt lists no classes" in resnet.refusal(data)
     (photos / "classes.txt").unlink()
@@ -72,6 +75,12 @@ def test_divergence_names_the_step_and_saves_nothing(resnet, tmp_path, ranks):
     assert re.fullmatch(r"error: .*loss is -?(nan|inf) at step \d;.*\n", stderr)
     assert json.loads((tmp_path / "run/summary.json").read_text())["status"] == "failed"
     assert '"aborted"' in (tmp_path / "run/mllog.txt").read_text()
+    assert not (tmp_path / "run/checkpoints").exists()
+
+
+def test_a_last_update_that_diverges_is_not_saved(resnet, tmp_path):
+    words = ["--out=run", "--nproc=2", "--max_steps=1", "schedule.peak_learning_rate=1e300"]
+    assert "is not finite after step 1" in resnet(*words, code=1).stderr
     assert not (tmp_path / "run/checkpoints").exists()
 
 

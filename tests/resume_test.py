@@ -50,7 +50,9 @@ def test_a_killed_run_resumes(resnet, brief, tmp_path):
 def test_a_damaged_checkpoint_falls_back_aloud(resnet, brief, tmp_path):
     resnet("--out=run", *brief, "--max_steps=7")
     os.truncate(tmp_path / "run/checkpoints/step-00000007/shard-00000.safetensors", 1000)
+    shutil.copytree(*(tmp_path / f"run/checkpoints/step-0000000{step}" for step in [5, 9]))
     printed = resnet("--out=run", "--resume").stdout
+    assert "step-00000009 is damaged: its manifest names another step" in printed
     assert "step-00000007 is damaged" in printed and "resuming after step 5" in printed
 
 
@@ -78,6 +80,7 @@ def test_what_would_change_the_run_is_refused_with_the_difference(resnet, brief)
         "--out=run", "--resume", "optimizer.momentum=0.8"
     )
     assert "seed: 1 -> 2" in resnet.refusal("--out=run", "--resume", "--seed=2")
+    assert "began without" in resnet.refusal("--out=run", "--resume", "--weights=run")
     resumed = resnet.summary("run", "--resume", "--nproc=2", "logging.every_steps=1")
     assert resumed["world_size"] == 2 and resumed["steps"] == 20
 
@@ -86,7 +89,7 @@ def test_the_data_may_move_but_not_change(resnet, photos, tmp_path):
     resnet("--out=run", f"--data={photos}", "global_batch_size=12", "--max_steps=1")
     photos.rename(tmp_path / "moved")
     assert resnet.summary("run", "--resume", "--data=moved", "--max_steps=2")["steps"] == 2
-    (tmp_path / "moved/train/red/0.jpg").unlink()
+    shutil.copy(tmp_path / "moved/val/red/1.png", tmp_path / "moved/val/red/3.png")
     assert "other samples" in resnet.refusal("--out=run", "--resume")
 
 

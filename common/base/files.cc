@@ -153,6 +153,12 @@ bool Exists(const Path& path) {
   return exists(path, unreachable);
 }
 
+bool IsWithin(const Path& path, const Path& folder) {
+  std::error_code unreachable;
+  const Path way = std::filesystem::relative(path, folder, unreachable);
+  return !way.empty() && *way.begin() != "..";
+}
+
 absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path) {
   std::vector<std::filesystem::directory_entry> entries;
   std::error_code error;

@@ -71,6 +71,9 @@ absl::Status RemoveRecursively(const Path& path);
 bool IsFolder(const Path& path);
 bool Exists(const Path& path);
 
+// Whether `path`, which need not exist, is `folder` or lies below it once links are followed.
+bool IsWithin(const Path& path, const Path& folder);
+
 // The entries of a folder in byte order of their names, without those that start with a dot.
 absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path);
 

@@ -118,6 +118,9 @@ absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& paren
   if (by_step.empty()) return std::nullopt;
   for (const auto& [step, folder] : by_step) {
     absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(folder);
+    if (checkpoint.ok() && checkpoint->position.step() != step) {
+      checkpoint = Damaged(folder, absl::DataLossError("its manifest names another step"));
+    }
     if (!absl::IsDataLoss(checkpoint.status())) return checkpoint;
     journal.Say(absl::StrCat("warning: ", checkpoint.status().message()));
   }

@@ -30,6 +30,7 @@ class StoredState {
   TensorFile Joined() const;
 
   bool contains(const std::string& name) const { return pieces_.contains(name); }
+  const std::map<std::string, std::string>& texts() const { return texts_; }
 
  private:
   std::map<std::string, std::vector<torch::Tensor>> pieces_;

@@ -1,6 +1,8 @@
 #include "common/checkpoint/weights.h"
 
+#include <cmath>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -24,8 +26,9 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
     if (!checkpoint.ok()) return BadInput("%s", checkpoint.status().message());
     return checkpoint->state.Below(kModelPrefix);
   }
+  const Path parent = Exists(path / kCheckpointsFolder) ? path / kCheckpointsFolder : path;
   TM_ASSIGN_OR_RETURN(const std::optional<Checkpoint> newest,
-                      OpenNewestCheckpoint(path / kCheckpointsFolder, journal));
+                      OpenNewestCheckpoint(parent, journal));
   if (!newest) {
     return BadInput("%s holds no checkpoint; --weights takes a run folder or a safetensors file",
                     path.string());
@@ -41,6 +44,19 @@ absl::Status LoadWeights(const Path& path, const State& weights, Journal& journa
     }
   }
   return At(path.string(), stored.Restore(weights));
+}
+
+std::optional<std::string> FindNonFinite(const State& weights, Communicator& communicator) {
+  std::vector<torch::Tensor> own_sums;
+  for (const auto& [name, entry] : weights.tensors())
+    own_sums.push_back(entry.value.sum(torch::kFloat));
+  const torch::Tensor sums = torch::stack(own_sums).cpu();
+  communicator.Sum(sums);
+  const auto* sum = sums.const_data_ptr<float>();
+  for (const auto& [name, entry] : weights.tensors()) {
+    if (!std::isfinite(*sum++)) return name;
+  }
+  return std::nullopt;
 }
 
 std::string DigestWeights(const State& weights, Communicator& communicator) {

@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
 #define TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -17,11 +18,15 @@ namespace trainmark {
 // The folder of checkpoints within a run folder.
 inline constexpr std::string_view kCheckpointsFolder = "checkpoints";
 
-// `path` is a safetensors file, a checkpoint, or a run folder, whose newest good checkpoint counts.
+// `path` is a safetensors file, a checkpoint, or a run or its folder of checkpoints, of which the
+// newest good one counts.
 absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal);
 
 // Opens and restores. Batch norm's step counters may be absent, as they are from older files.
 absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal);
+
+// Collective. The name of the first tensor that holds a NaN or an infinity on any rank.
+std::optional<std::string> FindNonFinite(const State& weights, Communicator& communicator);
 
 // Collective. A SHA-256 over each tensor in order of name: the line "<name> <type> <d0,d1,...>",
 // then its bytes in row-major order. It does not depend on how the ranks share the rows.

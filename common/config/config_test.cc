@@ -38,6 +38,7 @@ TEST(ConfigTest, MistakesAreNamedWithAdvice) {
   EXPECT_THAT(config.Override("mode.x=1"), IsBadInputNaming("mode.x"));
   EXPECT_THAT(config.Override("mode=slow"), IsBadInputNaming("slow", "fast, exact"));
   EXPECT_THAT(config.Override("batch_size=1.5"), IsBadInputNaming("batch_size", "whole number"));
+  EXPECT_THAT(config.Override("batch_size="), IsBadInputNaming("batch_size", "missing"));
   EXPECT_THAT(config.Override("batch_size=010"), IsBadInputNaming("leading zero"));
   EXPECT_THAT(config.MergeText("\nbach: 1", "my.txt"), IsBadInputNaming("my.txt, line 2", "bach"));
   EXPECT_THAT(config.MergeText("mode: fast mode: exact", ""), IsBadInputNaming("multiple times"));

@@ -87,7 +87,10 @@ absl::Status Assign(std::string_view value, const pb::FieldDescriptor& field,
 absl::Status Replace(std::string_view value, const pb::FieldDescriptor& field,
                      pb::Message& section) {
   section.GetReflection()->ClearField(&section, &field);
-  if (value.empty()) return absl::OkStatus();
+  // An empty value unsets a key that can be unset. Elsewhere it is an unset shell variable.
+  if (value.empty()) {
+    return field.has_default_value() ? BadInput("the value is missing") : absl::OkStatus();
+  }
   if (!field.is_repeated()) return Assign(value, field, section);
   const std::string_view list = absl::StripSuffix(absl::StripPrefix(value, "["), "]");
   for (const std::string_view item : absl::StrSplit(list, ',')) {

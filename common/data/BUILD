@@ -64,7 +64,6 @@ cc_library(
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:machine",
-        "//common/base:parallel",
         "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",

@@ -16,7 +16,8 @@ class Dataset {
 
   virtual int64_t size() const = 0;
 
-  // Differs between data sets that hold different samples, but not when one is moved.
+  // Tells data sets apart, as far as can be done without reading them. Moving one does not change
+  // it.
   virtual std::string Fingerprint() const = 0;
 
   // Returns the samples on the host; there may be none. Several threads call this at once, and the

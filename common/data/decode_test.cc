@@ -66,6 +66,20 @@ TEST_F(OddImagesTest, HalfAFileIsBroken) {
   }
 }
 
+TEST_F(OddImagesTest, StrayBytesInAJpegAreHarmlessAndHideNoDamage) {
+  for (const std::string& file : files_) {
+    const std::string clean = *ReadFile(file);
+    if (!clean.starts_with("\xFF\xD8")) continue;
+    // An empty comment, and then bytes that belong to no segment.
+    const std::string stray = std::string("\xFF\xD8\xFF\xFE\0\2stray", 11) + clean.substr(2);
+    EXPECT_TRUE(ToTensor(DecodeImage(stray).value()).equal(ToTensor(DecodeImage(clean).value())))
+        << file;
+    EXPECT_THAT(DecodeImage(stray.substr(0, stray.size() - 20)).status(),
+                IsBadInputNaming("broken"))
+        << file;
+  }
+}
+
 TEST(DecodeImageTest, SaysWhatAFileIsNot) {
   EXPECT_THAT(DecodeImage("").status(), IsBadInputNaming("empty"));
   EXPECT_THAT(DecodeImage("GIF89a").status(), IsBadInputNaming("neither JPEG nor PNG"));

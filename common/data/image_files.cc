@@ -11,7 +11,6 @@
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
-#include "common/base/parallel.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -22,12 +21,12 @@ namespace {
 
 // The name holds the format's version. Raise it when the decoders become stricter.
 constexpr std::string_view kMarksFolder = "checked-images-v1";
-constexpr int64_t kGroupSize = 512;
+constexpr size_t kGroupSize = 512;
 
 absl::Status AddImages(const Path& folder, std::vector<std::string>& files) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
   for (const std::filesystem::directory_entry& entry : entries) {
-    if (IsClutter(entry.path())) continue;
+    if (IsClutter(entry)) continue;
     // A link that leads nowhere counts as a file, and is named when it cannot be read.
     if (std::error_code unreachable; entry.is_directory(unreachable)) {
       TM_RETURN_IF_ERROR(AddImages(entry.path(), files));
@@ -49,24 +48,70 @@ std::string KeyOf(std::span<const std::string> files) {
   return key.Finish();
 }
 
-absl::Status CheckGroup(std::span<const std::string> files, const Path& marks) {
-  const Path mark = marks / KeyOf(files);
-  if (Exists(mark)) return absl::OkStatus();
-  for (const std::string& file : files) {
+struct Group {
+  std::span<const std::string> files;
+  Path mark;
+};
+
+std::vector<Group> UncheckedGroups(std::span<const std::string> files, const Path& marks) {
+  std::vector<Group> groups;
+  for (size_t first = 0; first < files.size(); first += kGroupSize) {
+    const auto part = files.subspan(first, std::min(files.size() - first, kGroupSize));
+    if (Path mark = marks / KeyOf(part); !Exists(mark)) groups.push_back({part, std::move(mark)});
+  }
+  return groups;
+}
+
+absl::Status CheckGroup(const Group& group) {
+  // Another process may have done it in the meantime.
+  if (Exists(group.mark)) return absl::OkStatus();
+  for (const std::string& file : group.files) {
     TM_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
     TM_RETURN_IF_ERROR(At(file, DecodeImage(bytes).status()));
   }
-  return File::Create(mark).status();
+  return File::Create(group.mark).status();
+}
+
+absl::Status CheckOnAllCores(std::span<const Group> groups, Journal& journal) {
+  std::vector<absl::Status> results(groups.size());
+  std::atomic<size_t> next = 0;
+  std::atomic<bool> failed = false;
+  const auto check_next_group = [&] {
+    if (failed) return false;
+    const size_t i = next++;
+    if (i >= groups.size()) return false;
+    results[i] = CatchExceptions([&] { return CheckGroup(groups[i]); });
+    if (!results[i].ok()) failed = true;
+    return true;
+  };
+  std::vector<std::jthread> helpers;
+  for (int i = 1; i < UsableCores(); ++i) {
+    helpers.emplace_back([&] {
+      while (check_next_group()) continue;
+    });
+  }
+  for (int64_t last_report = NowMilliseconds(); check_next_group();) {
+    if (NowMilliseconds() - last_report < 10'000) continue;
+    last_report = NowMilliseconds();
+    journal.Say(absl::StrFormat("checking images: %d%%",
+                                100 * std::min(next.load(), groups.size()) / groups.size()));
+  }
+  helpers.clear();
+  for (const absl::Status& result : results) TM_RETURN_IF_ERROR(result);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-bool IsClutter(const Path& path) {
-  constexpr std::string_view kEndings[] = {"/thumbs.db", "/desktop.ini", "/__macosx", "/@eadir",
-                                           ".txt",       ".md",          ".csv",      ".json",
-                                           ".xml",       ".xmp"};
-  const std::string name = absl::AsciiStrToLower("/" + path.filename().string());
-  return std::ranges::any_of(kEndings, [&](auto ending) { return name.ends_with(ending); });
+bool IsClutter(const std::filesystem::directory_entry& entry) {
+  constexpr std::string_view kNames[] = {"thumbs.db", "desktop.ini", "icon\r", "__macosx",
+                                         "@eadir"};
+  constexpr std::string_view kEndings[] = {".txt",   ".md",  ".csv", ".json",
+                                           ".jsonl", ".xml", ".xmp"};
+  const std::string name = absl::AsciiStrToLower(entry.path().filename().string());
+  if (std::ranges::count(kNames, name) > 0) return true;
+  return std::ranges::any_of(kEndings, [&](auto ending) { return name.ends_with(ending); }) &&
+         !IsFolder(entry);
 }
 
 absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder) {
@@ -78,39 +123,17 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder) {
 absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal) {
   if (cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
   const Path marks = cache / kMarksFolder;
+  const std::vector<Group> groups = UncheckedGroups(files, marks);
+  if (groups.empty()) return absl::OkStatus();
   TM_RETURN_IF_ERROR(CreateFolder(marks));
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(marks / "lock"));
-  TM_RETURN_IF_ERROR(lock.Lock());
-
-  std::vector<absl::Status> results(DivideRoundingUp(files.size(), kGroupSize));
-  std::atomic<size_t> next = 0;
-  std::atomic<bool> failed = false;
-  const auto check_next_group = [&] {
-    if (failed) return false;
-    const size_t group = next++;
-    if (group >= results.size()) return false;
-    const auto rest = files.subspan(group * kGroupSize);
-    results[group] = CatchExceptions(
-        [&] { return CheckGroup(rest.first(std::min<size_t>(rest.size(), kGroupSize)), marks); });
-    if (!results[group].ok()) failed = true;
-    return true;
-  };
+  TM_ASSIGN_OR_RETURN(File lock,
+                      File::OpenForAppending(marks / (Sha256().Add(files[0]).Finish() + ".lock")));
+  if (!lock.TryLock()) {
+    journal.Say("waiting for another process to check the images");
+    TM_RETURN_IF_ERROR(lock.Lock());
+  }
   // The other ranks are waiting for the lock, so their cores are free too.
-  std::vector<std::jthread> helpers;
-  for (int i = 1; i < UsableCores(); ++i) {
-    helpers.emplace_back([&] {
-      while (check_next_group()) continue;
-    });
-  }
-  for (int64_t last_report = NowMilliseconds(); check_next_group();) {
-    if (NowMilliseconds() - last_report < 10'000) continue;
-    last_report = NowMilliseconds();
-    journal.Say(absl::StrFormat("checking images: %d of %d",
-                                std::min(next * kGroupSize, files.size()), files.size()));
-  }
-  helpers.clear();
-  for (const absl::Status& result : results) TM_RETURN_IF_ERROR(result);
-  return absl::OkStatus();
+  return CheckOnAllCores(groups, journal);
 }
 
 }  // namespace trainmark

@@ -14,7 +14,7 @@
 namespace trainmark {
 
 // Whether a file or folder is one that systems and labelling tools leave beside images.
-bool IsClutter(const Path& path);
+bool IsClutter(const std::filesystem::directory_entry& entry);
 
 // The files in and below `folder` in byte order, without hidden files and clutter. Whatever else
 // is there counts as an image, so that a format we cannot read is reported and not dropped.
@@ -23,7 +23,8 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
 // Decodes every file in full, on all cores, and names the first that is broken.
 //
 // Each group of files that passes leaves a mark in `cache`, keyed by their paths, sizes and times,
-// so that a later call or one after an interruption skips them. One process works at a time.
+// so that a later call or one after an interruption skips them. One process at a time works on the
+// same files.
 absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal);
 
 }  // namespace trainmark

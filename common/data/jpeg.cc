@@ -1,38 +1,18 @@
 #include "common/data/jpeg.h"
 
 #include <algorithm>
-#include <memory>
+#include <csetjmp>
+#include <cstdio>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "turbojpeg.h"
+#include "jpeglib.h"
+// This needs what jpeglib.h defines.
+#include "jerror.h"
 
 namespace trainmark {
 namespace {
-
-// Many sound photographs draw warnings, about stray bytes for instance. Only those that mean lost
-// pixels count.
-absl::Status Check(tjhandle decoder, int result) {
-  if (result == 0) return absl::OkStatus();
-  const std::string_view message = tj3GetErrorStr(decoder);
-  const bool harmless = tj3GetErrorCode(decoder) == TJERR_WARNING &&
-                        !absl::StrContainsIgnoreCase(message, "premature end") &&
-                        !absl::StrContains(message, "bad Huffman code");
-  return harmless ? absl::OkStatus() : BadInput("broken JPEG (%s)", message);
-}
-
-// The part to decode so that `wanted` comes out as it would from the whole image. Chroma is
-// interpolated from its neighbours, and decoding can begin only at the edge of a block.
-Rectangle Surroundings(const Rectangle& wanted, ImageSize size, int subsampling) {
-  if (subsampling == TJSAMP_UNKNOWN) return {0, 0, size.width, size.height};
-  constexpr int kMargin = 4;
-  const int block = tjMCUWidth[subsampling];
-  const int left = std::max(wanted.left - kMargin, 0) / block * block;
-  const int right = std::min(wanted.left + wanted.width + kMargin, size.width);
-  return {left, wanted.top, right - left, wanted.height};
-}
 
 // Photoshop stores the four inks inverted, and everyone else has followed.
 void ConvertCmyk(const std::vector<uint8_t>& inks, uint8_t* rgb) {
@@ -43,37 +23,96 @@ void ConvertCmyk(const std::vector<uint8_t>& inks, uint8_t* rgb) {
   }
 }
 
+// This uses libjpeg's interface because TurboJPEG's reports only the first warning, and a harmless
+// one would then hide that the file ends early.
+class JpegReader {
+ public:
+  JpegReader() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    errors_.error_exit = OnError;
+    errors_.emit_message = OnWarning;
+    jpeg_.client_data = this;
+  }
+  JpegReader(const JpegReader&) = delete;
+  JpegReader& operator=(const JpegReader&) = delete;
+  ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
+
+  absl::StatusOr<ImageSize> ReadSize(std::string_view file) {
+    TM_RETURN_IF_ERROR(Try([&] {
+      jpeg_create_decompress(&jpeg_);
+      jpeg_mem_src(&jpeg_, reinterpret_cast<const uint8_t*>(file.data()), file.size());
+      jpeg_read_header(&jpeg_, /*require_image=*/TRUE);
+    }));
+    return ImageSize{static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
+  }
+
+  absl::StatusOr<Image> ReadPixels(const Rectangle& wanted) {
+    // Chroma is interpolated from its neighbours, so a margin keeps the crop's edges as they are in
+    // the whole image. libjpeg widens it further, to the edge of a block.
+    constexpr int kMargin = 4;
+    JDIMENSION left = std::max(wanted.left - kMargin, 0);
+    JDIMENSION width =
+        std::min<int>(wanted.left + wanted.width + kMargin, jpeg_.image_width) - left;
+    const bool cmyk = jpeg_.out_color_space == JCS_CMYK;
+    if (!cmyk) jpeg_.out_color_space = JCS_RGB;
+    TM_RETURN_IF_ERROR(Try([&] {
+      jpeg_start_decompress(&jpeg_);
+      if (width < jpeg_.image_width) jpeg_crop_scanline(&jpeg_, &left, &width);
+      if (wanted.top > 0) jpeg_skip_scanlines(&jpeg_, wanted.top);
+    }));
+
+    Image image({static_cast<int>(width), wanted.height});
+    std::vector<uint8_t> inks(cmyk ? 4 * width : 0);
+    TM_RETURN_IF_ERROR(Try([&] {
+      for (int y = 0; y < wanted.height; ++y) {
+        uint8_t* row = cmyk ? inks.data() : image.row(y);
+        jpeg_read_scanlines(&jpeg_, &row, 1);
+        if (cmyk) ConvertCmyk(inks, image.row(y));
+      }
+    }));
+    image.Crop({wanted.left - static_cast<int>(left), 0, wanted.width, wanted.height});
+    return image;
+  }
+
+ private:
+  // libjpeg reports an error by jumping out of `calls`, which must own nothing.
+  template <typename Calls>
+  absl::Status Try(Calls calls) {
+    // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
+    if (setjmp(on_error_) != 0) return BadInput("broken JPEG (%s)", message_);
+    calls();
+    return absl::OkStatus();
+  }
+
+  [[noreturn]] static void OnError(j_common_ptr jpeg) {
+    auto& reader = *static_cast<JpegReader*>(jpeg->client_data);
+    jpeg->err->format_message(jpeg, reader.message_);
+    std::longjmp(reader.on_error_, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
+  }
+
+  // Many sound photographs draw warnings, about stray bytes for instance. Only those that mean lost
+  // pixels count.
+  static void OnWarning(j_common_ptr jpeg, int /*level*/) {
+    const int code = jpeg->err->msg_code;
+    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE) {
+      OnError(jpeg);
+    }
+  }
+
+  jpeg_decompress_struct jpeg_ = {};
+  jpeg_error_mgr errors_ = {};
+  std::jmp_buf on_error_ = {};
+  char message_[JMSG_LENGTH_MAX] = {};
+};
+
 }  // namespace
 
 absl::StatusOr<Image> DecodeJpeg(std::string_view file,
                                  absl::FunctionRef<absl::StatusOr<Rectangle>(ImageSize)> choose) {
-  const std::unique_ptr<void, decltype(&tj3Destroy)> owner(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
-  tjhandle decoder = owner.get();
-  if (decoder == nullptr) return absl::ResourceExhaustedError("out of memory");
-  const auto* bytes = reinterpret_cast<const uint8_t*>(file.data());
-  TM_RETURN_IF_ERROR(Check(decoder, tj3DecompressHeader(decoder, bytes, file.size())));
-  const ImageSize size = {tj3Get(decoder, TJPARAM_JPEGWIDTH), tj3Get(decoder, TJPARAM_JPEGHEIGHT)};
-  if (size.width <= 0 || size.height <= 0) return BadInput("broken JPEG (it holds no image)");
+  JpegReader reader;
+  TM_ASSIGN_OR_RETURN(const ImageSize size, reader.ReadSize(file));
   TM_ASSIGN_OR_RETURN(const Rectangle wanted, choose(size));
-
-  const Rectangle part = Surroundings(wanted, size, tj3Get(decoder, TJPARAM_SUBSAMP));
-  if (part.width < size.width || part.height < size.height) {
-    const tjregion region = {part.left, part.top, part.width, part.height};
-    TM_RETURN_IF_ERROR(Check(decoder, tj3SetCroppingRegion(decoder, region)));
-  }
-  Image image({part.width, part.height});
-  const int colours = tj3Get(decoder, TJPARAM_COLORSPACE);
-  if (colours == TJCS_CMYK || colours == TJCS_YCCK) {
-    std::vector<uint8_t> inks(int64_t{4} * part.width * part.height);
-    TM_RETURN_IF_ERROR(
-        Check(decoder, tj3Decompress8(decoder, bytes, file.size(), inks.data(), 0, TJPF_CMYK)));
-    ConvertCmyk(inks, image.row(0));
-  } else {
-    TM_RETURN_IF_ERROR(
-        Check(decoder, tj3Decompress8(decoder, bytes, file.size(), image.row(0), 0, TJPF_RGB)));
-  }
-  image.Crop({wanted.left - part.left, wanted.top - part.top, wanted.width, wanted.height});
-  return image;
+  return reader.ReadPixels(wanted);
 }
 
 }  // namespace trainmark

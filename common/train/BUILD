@@ -129,11 +129,14 @@ torch_library(
     deps = [
         ":arguments",
         ":device",
+        ":presets",
         ":run_folder",
         ":run_proto",
+        ":saved_config",
         ":workload",
         "//common/base:files",
         "//common/base:machine",
+        "//common/base:status",
         "//common/base:status_macros",
         "//common/checkpoint:state",
         "//common/checkpoint:weights",
@@ -186,6 +189,22 @@ torch_library(
 )
 
 torch_library(
+    name = "presets",
+    srcs = ["presets.cc"],
+    hdrs = ["presets.h"],
+    deps = [
+        ":run_proto",
+        ":workload",
+        "//common/base:files",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "program",
     srcs = ["program.cc"],
     hdrs = ["program.h"],
@@ -195,6 +214,7 @@ torch_library(
         ":commands",
         ":device",
         ":job",
+        ":presets",
         ":resolve",
         ":run_folder",
         ":run_proto",
@@ -217,16 +237,16 @@ torch_library(
     hdrs = ["resolve.h"],
     deps = [
         ":arguments",
+        ":presets",
         ":run_folder",
         ":run_proto",
+        ":saved_config",
         ":target",
         ":workload",
         "//common/base:files",
-        "//common/base:spelling",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/config",
-        "//common/config:text_format",
         "//third_party:abseil",
     ],
 )
@@ -256,13 +276,34 @@ proto_cc_library(
 )
 
 torch_library(
+    name = "saved_config",
+    srcs = ["saved_config.cc"],
+    hdrs = ["saved_config.h"],
+    deps = [
+        ":presets",
+        ":run_folder",
+        ":run_proto",
+        ":workload",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint",
+        "//common/checkpoint:weights",
+        "//common/config",
+        "//common/config:text_format",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "scoring",
     srcs = ["scoring.cc"],
     hdrs = ["scoring.h"],
     deps = [
         ":hook",
         ":job",
-        ":resolve",
+        ":presets",
         ":run_proto",
         ":workload",
         "//common/config",
@@ -322,6 +363,8 @@ torch_library(
         ":hook",
         ":job",
         ":loss_window",
+        ":run_folder",
+        ":saved_config",
         ":target",
         ":training_step",
         ":workload",

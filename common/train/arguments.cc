@@ -56,7 +56,9 @@ absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view ki
   for (const Option& option : options) {
     if (spellings.emplace_back(absl::StrCat(dashes, option.name)) == word) return option;
   }
-  return BadInput("unknown %s '%s'; %s", kind, word, Suggest(word, spellings));
+  const bool maybe_key = !dashes.empty() && !NearestWord(word, spellings);
+  return BadInput("unknown %s '%s'; %s%s", kind, word, Suggest(word, spellings),
+                  maybe_key ? "; a configuration key is given without dashes, as key=value" : "");
 }
 
 template <typename Number>

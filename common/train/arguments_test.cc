@@ -26,6 +26,7 @@ TEST(ArgumentsTest, WordsMayComeInAnyOrder) {
 TEST(ArgumentsTest, MistakesAreNamed) {
   EXPECT_THAT(Parse({"trian"}).status(), IsBadInputNaming("trian", "did you mean 'train'"));
   EXPECT_THAT(Parse({"--max-steps=3"}).status(), IsBadInputNaming("did you mean '--max_steps'"));
+  EXPECT_THAT(Parse({"--precision=fp32"}).status(), IsBadInputNaming("without dashes"));
   EXPECT_THAT(Parse({"--nproc=0"}).status(), IsBadInputNaming("--nproc=0"));
   EXPECT_THAT(Parse({"--seed=1.5"}).status(), IsBadInputNaming("--seed=1.5"));
   EXPECT_THAT(Parse({"--data", "--resume"}).status(), IsBadInputNaming("--data needs a value"));

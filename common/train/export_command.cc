@@ -11,6 +11,10 @@ namespace trainmark {
 
 absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal) {
   Path file = arguments.out.empty() ? std::filesystem::current_path() : arguments.out;
+  if (arguments.out.extension() == ".pth" || arguments.out.extension() == ".pt") {
+    return BadInput("--out=%s: export writes safetensors, so end the name in .safetensors",
+                    file.string());
+  }
   if (file.extension() != ".safetensors") file /= "model.safetensors";
   if (Exists(file)) return BadInput("%s exists; choose another --out", file.string());
   TM_ASSIGN_OR_RETURN(const StoredState weights, OpenWeights(arguments.weights, journal));

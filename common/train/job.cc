@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/machine.h"
+#include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
 #include "common/kernels/arena_allocator.h"
@@ -17,6 +18,8 @@
 #include "common/samplers/distributed_sampler.h"
 #include "common/samplers/sampler.h"
 #include "common/train/device.h"
+#include "common/train/presets.h"
+#include "common/train/saved_config.h"
 
 namespace trainmark {
 namespace {
@@ -60,11 +63,14 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                               c10::DeviceTypeName(device.type(), /*lower_case=*/true),
                               DeviceName(device), communicator.shard().world_size, threads_,
                               Precision::Value_Name(precision_)));
+  journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
+                           record.weights().empty() ? "" : "  weights ", record.weights()));
   workload_ = request.definition.create({.config = request.config,
                                          .seed = record.seed(),
                                          .device = device,
                                          .data = record.data(),
                                          .cache = request.arguments.cache,
+                                         .out = request.arguments.out,
                                          .loader_threads = loader_threads_,
                                          .communicator = communicator,
                                          .journal = journal});
@@ -72,8 +78,22 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
 }
 
 absl::Status Job::LoadInitialWeights() {
-  if (config_.run().weights().empty()) return absl::OkStatus();
-  return LoadWeights(config_.run().weights(), weights_, journal_);
+  const Path path = config_.run().weights();
+  if (path.empty()) return absl::OkStatus();
+  std::string config_text;
+  State wanted = weights_;
+  wanted.AddText(kConfigText, config_text);
+  TM_RETURN_IF_ERROR(LoadWeights(path, wanted, journal_));
+  if (const std::optional<std::string> name = FindNonFinite(weights_, communicator_)) {
+    return BadInput("%s: tensor %s is not finite", path.string(), *name);
+  }
+  if (config_text.empty()) return absl::OkStatus();
+  TM_ASSIGN_OR_RETURN(const Config trained,
+                      ParsePreset(request_.definition, config_text, path.string()));
+  for (const std::string& change : request_.config.ChangesFrom(trained, Key::MODEL)) {
+    journal_.Say(absl::StrCat("warning: changed since the weights were trained: ", change));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Job::ClaimRunFolder() {

@@ -36,7 +36,8 @@ class Job {
   // Sets LibTorch up as the configuration says, and creates the workload.
   Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal);
 
-  // Loads --weights, if they were given.
+  // Collective. Loads --weights, if they were given, and warns if they were trained for another
+  // model or input.
   absl::Status LoadInitialWeights();
 
   // Collective. Claiming changes nothing that the folder holds; beginning does.

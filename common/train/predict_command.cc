@@ -12,7 +12,7 @@ namespace trainmark {
 
 absl::StatusOr<ExitCode> PredictCommand(Job& job) {
   const Path& out = job.request().arguments.out;
-  const Path file = out / "predictions.jsonl";
+  const Path file = out.extension() == ".jsonl" ? out : out / "predictions.jsonl";
   if (!out.empty() && Exists(file))
     return BadInput("%s exists; choose another --out", file.string());
   TM_RETURN_IF_ERROR(job.LoadInitialWeights());
@@ -29,7 +29,7 @@ absl::StatusOr<ExitCode> PredictCommand(Job& job) {
                : absl::UnavailableError("cannot write to standard output");
   }));
   if (!out.empty()) {
-    TM_RETURN_IF_ERROR(CreateFolder(out));
+    TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
     TM_RETURN_IF_ERROR(WriteFileAtomically(file, lines));
   }
   return ExitCode::kDone;

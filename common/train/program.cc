@@ -20,6 +20,7 @@
 #include "common/train/commands.h"
 #include "common/train/device.h"
 #include "common/train/job.h"
+#include "common/train/presets.h"
 #include "common/train/resolve.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -83,8 +84,8 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
     return ExitCode::kDone;
   }
   Journal journal(&std::cout);
-  if (arguments.command == "export") return ExportCommand(arguments, journal);
   TM_ASSIGN_OR_RETURN(const Config config, ResolveConfig(workload, arguments));
+  if (arguments.command == "export") return ExportCommand(arguments, journal);
   if (arguments.command == "config") {
     std::cout << config.ToDescribedText();
     return ExitCode::kDone;

@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <optional>
 #include <random>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/base/files.h"
-#include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/config/text_format.h"
+#include "common/train/presets.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
+#include "common/train/saved_config.h"
 #include "common/train/target.h"
 
 namespace trainmark {
@@ -45,35 +48,30 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
   return workload.validate(config);
 }
 
-// The configuration file of the run that this command continues or uses, if there is one.
-std::optional<Path> EarlierRun(const Arguments& arguments) {
-  if (arguments.resume && Exists(arguments.out / kConfigFile)) return arguments.out / kConfigFile;
-  if (arguments.command == "train" || arguments.weights.empty() || !arguments.preset.empty()) {
-    return std::nullopt;
+// `resumed` is the configuration of the run that --resume continues, if there is one.
+absl::StatusOr<Config> StartingPoint(const WorkloadDefinition& workload, const Arguments& arguments,
+                                     const std::optional<Config>& resumed) {
+  const std::string& preset = arguments.preset;
+  // Naming the same built-in preset again does not undo a run's overrides.
+  const auto applies = [&](const std::optional<Config>& saved) {
+    return saved && (preset.empty() || (workload.presets.contains(preset) &&
+                                        preset == saved->Get<RunConfig>().run().preset()));
+  };
+  if (applies(resumed)) return ParsePreset(workload, resumed->ToText(), kConfigFile);
+  if (arguments.command != "train" && !arguments.weights.empty()) {
+    TM_ASSIGN_OR_RETURN(std::optional<Config> trained,
+                        ConfigOfWeights(workload, arguments.weights));
+    if (applies(trained)) return *std::move(trained);
   }
-  // The weights may be a run, or one of its checkpoints.
-  for (const Path& folder : {arguments.weights, arguments.weights / "../.."}) {
-    if (Exists(folder / kConfigFile)) return folder / kConfigFile;
-  }
-  return std::nullopt;
+  return LoadPreset(workload, preset.empty() ? "tiny" : preset);
 }
 
-absl::StatusOr<RunRecord> ReadRecord(const WorkloadDefinition& workload, const Path& file) {
-  RunConfig saved;
-  TM_RETURN_IF_ERROR(ReadTextProto(file, saved));
-  if (saved.run().format_version() > kRunFolderFormatVersion) {
-    return BadInput("%s has format version %d; it needs a newer Trainmark", file.string(),
-                    saved.run().format_version());
-  }
-  if (saved.run().workload() != workload.name) {
-    return BadInput("%s is not from a run of %s", file.string(), workload.name);
-  }
-  return saved.run();
-}
-
-// The flags, over what an earlier run recorded.
+// The flags, over what an earlier run or a preset file recorded.
 RunConfig Record(const WorkloadDefinition& workload, const Arguments& arguments,
                  const RunRecord& earlier) {
+  const auto flag_or = [](const Path& flag, const Path& recorded) {
+    return (flag.empty() && !recorded.empty() ? absolute(recorded) : flag).string();
+  };
   RunConfig config;
   RunRecord& record = *config.mutable_run();
   record.set_format_version(kRunFolderFormatVersion);
@@ -82,79 +80,49 @@ RunConfig Record(const WorkloadDefinition& workload, const Arguments& arguments,
   record.set_preset(!arguments.preset.empty() ? arguments.preset
                     : earlier.has_preset()    ? earlier.preset()
                                               : "tiny");
-  record.set_seed(
-      arguments.seed.value_or(earlier.has_seed() ? earlier.seed() : std::random_device()()));
-  const bool inherit_data = arguments.data.empty() && arguments.command != "bench";
-  record.set_data(inherit_data ? earlier.data() : arguments.data.string());
-  record.set_weights(arguments.weights.empty() ? earlier.weights() : arguments.weights.string());
+  if (arguments.seed || earlier.has_seed()) {
+    record.set_seed(arguments.seed.value_or(earlier.seed()));
+  } else if (arguments.command != "config") {  // Or every run of what it prints would share one.
+    record.set_seed(std::random_device()());
+  }
+  record.set_data(flag_or(arguments.data, arguments.command == "bench" ? "" : earlier.data()));
+  record.set_weights(flag_or(arguments.weights, earlier.weights()));
   return config;
 }
 
-absl::Status CheckUnchanged(const WorkloadDefinition& workload, const Path& file,
-                            const Config& config) {
-  TM_ASSIGN_OR_RETURN(const Config saved, LoadPreset(workload, file));
-  const std::string command(saved.Get<RunConfig>().run().command());
-  if (command != "train")
-    return BadInput("%s is from %s; only train resumes", file.string(), command);
-  const std::vector<std::string> changes = config.ChangesFrom(saved, Key::TUNABLE);
+absl::Status CheckUnchanged(const Config& saved, const Config& config, const Path& folder) {
+  const RunRecord record = saved.Get<RunConfig>().run();
+  if (record.command() != "train") {
+    return BadInput("%s is from %s; only train resumes", folder.string(), record.command());
+  }
+  std::vector<std::string> changes = config.ChangesFrom(saved, Key::TUNABLE);
+  if (record.weights().empty() && !config.Get<RunConfig>().run().weights().empty()) {
+    changes.emplace_back("--weights: the run began without any");
+  }
   if (changes.empty()) return absl::OkStatus();
   return BadInput(
-      "a resumed run keeps its configuration; to change it, start a new run from --weights=%s\n  "
-      "%s",
-      file.parent_path().string(), absl::StrJoin(changes, "\n  "));
+      "a resumed run keeps its configuration; to change it, start a new run with --preset=%s "
+      "--weights=%s\n  %s",
+      (folder / kConfigFile).string(), folder.string(), absl::StrJoin(changes, "\n  "));
 }
 
 }  // namespace
 
 absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
                                      const Arguments& arguments) {
-  const std::optional<Path> earlier_file = EarlierRun(arguments);
-  RunRecord earlier;
-  if (earlier_file) {
-    TM_ASSIGN_OR_RETURN(earlier, ReadRecord(workload, *earlier_file));
-  }
-  const RunConfig flags = Record(workload, arguments, earlier);
-
-  // Naming the same built-in preset again does not undo the run's overrides.
-  const bool same_preset =
-      arguments.preset.empty() ||
-      (arguments.preset == earlier.preset() && workload.presets.contains(arguments.preset));
-  TM_ASSIGN_OR_RETURN(Config config, LoadPreset(workload, earlier_file && same_preset
-                                                              ? earlier_file->string()
-                                                              : std::string(flags.run().preset())));
+  TM_ASSIGN_OR_RETURN(const std::optional<Config> resumed,
+                      arguments.resume ? ConfigOfRun(workload, arguments.out) : std::nullopt);
+  TM_ASSIGN_OR_RETURN(Config config, StartingPoint(workload, arguments, resumed));
   for (const std::string& assignment : arguments.overrides) {
-    if (assignment.starts_with("run."))
+    if (assignment.starts_with("run.")) {
       return BadInput("%s: this key is set by a flag", assignment);
+    }
     TM_RETURN_IF_ERROR(config.Override(assignment));
   }
-  config.Merge(flags);
+  config.Merge(Record(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
   TM_RETURN_IF_ERROR(Check(workload, arguments, config));
-  if (arguments.resume && earlier_file) {
-    TM_RETURN_IF_ERROR(CheckUnchanged(workload, *earlier_file, config));
-  }
+  if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));
   return config;
-}
-
-absl::StatusOr<Config> LoadPreset(const WorkloadDefinition& workload, const std::string& preset) {
-  std::string text;
-  if (workload.presets.contains(preset)) {
-    text = workload.presets.at(preset);
-  } else if (Exists(preset)) {
-    TM_ASSIGN_OR_RETURN(text, ReadTextFile(preset));
-  } else {
-    return BadInput("--preset=%s is neither a preset nor a file; %s", preset,
-                    Suggest(preset, PresetNames(workload)));
-  }
-  Config config({RunConfig::descriptor(), workload.config});
-  TM_RETURN_IF_ERROR(config.MergeText(text, preset));
-  return config;
-}
-
-std::vector<std::string> PresetNames(const WorkloadDefinition& workload) {
-  std::vector<std::string> names;
-  names.reserve(workload.presets.size());
-  for (const auto& [name, text] : workload.presets) names.push_back(name);
-  return names;
 }
 
 }  // namespace trainmark

@@ -3,9 +3,6 @@
 #ifndef TRAINMARK_COMMON_TRAIN_RESOLVE_H_
 #define TRAINMARK_COMMON_TRAIN_RESOLVE_H_
 
-#include <string>
-#include <vector>
-
 #include "absl/status/statusor.h"
 #include "common/config/config.h"
 #include "common/train/arguments.h"
@@ -13,16 +10,12 @@
 
 namespace trainmark {
 
-// Starts from --preset. Without one it starts from the run in --out when resuming, else from the
-// run that --weights names (but not for `train`), else from "tiny". Then it applies the overrides
-// and records the flags under `run`. A resumed run that would learn differently is refused.
+// Starts from --preset. Without one it starts from the run in --out when resuming, else from what
+// --weights were trained with (but not for `train`), else from "tiny". Then it applies the
+// overrides and records the flags under `run`. A resumed run that would learn differently is
+// refused.
 absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
                                      const Arguments& arguments);
-
-// `preset` is the name of a built-in preset or the path of a file.
-absl::StatusOr<Config> LoadPreset(const WorkloadDefinition& workload, const std::string& preset);
-
-std::vector<std::string> PresetNames(const WorkloadDefinition& workload);
 
 }  // namespace trainmark
 

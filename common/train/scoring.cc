@@ -4,7 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/config/config.h"
-#include "common/train/resolve.h"
+#include "common/train/presets.h"
 #include "common/train/run.pb.h"
 #include "common/train/workload.h"
 

@@ -59,6 +59,8 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
     TM_RETURN_IF_ERROR(job.ClaimRunFolder());
     TM_ASSIGN_OR_RETURN(checkpoint,
                         OpenNewestCheckpoint(job.run_folder() / kCheckpointsFolder, job.journal()));
+    if (!checkpoint)
+      job.journal().Say("there is no checkpoint to resume, so the run starts afresh");
   }
   if (!checkpoint) TM_RETURN_IF_ERROR(job.LoadInitialWeights());
   TM_ASSIGN_OR_RETURN(const Data data, job.workload().OpenData(Splits::kBoth));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -13,13 +14,21 @@
 #include "common/data/loader.h"
 #include "common/train/device.h"
 #include "common/train/evaluate.h"
+#include "common/train/run_folder.h"
+#include "common/train/saved_config.h"
 #include "common/train/target.h"
 
 namespace trainmark {
 
 Trainer::Trainer(Job& job, const Data& data, const Schedule& schedule, TrainingStep& step)
-    : job_(job), data_(data), schedule_(schedule), step_(step) {
-  state_.Add(kModelPrefix, job.weights());
+    : job_(job),
+      data_(data),
+      schedule_(schedule),
+      step_(step),
+      config_text_(ConfigTextForWeights(job.request().definition, job.request().config)) {
+  State weights = job.weights();
+  weights.AddText(kConfigText, config_text_);
+  state_.Add(kModelPrefix, weights);
   step.AddState(state_);
   const int64_t total = schedule.total_steps();
   progress_ = {.last_step = std::min(total, job.request().arguments.max_steps.value_or(total)),
@@ -27,9 +36,11 @@ Trainer::Trainer(Job& job, const Data& data, const Schedule& schedule, TrainingS
                .global_batch_size = job.config().global_batch_size(),
                .training_samples = data.training->size(),
                .validation_samples = data.validation->size()};
-  position_.set_data_fingerprint(data.training->Fingerprint());
+  position_.set_data_fingerprint(data.training->Fingerprint() + " " +
+                                 data.validation->Fingerprint());
   position_.set_world_size(job.communicator().shard().world_size);
   position_.set_threads(job.threads());
+  position_.set_precision(Precision::Value_Name(job.precision()));
 }
 
 void Trainer::AddHook(std::unique_ptr<Hook> hook) {
@@ -41,18 +52,21 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
   const Position& saved = checkpoint.position;
   if (saved.data_fingerprint() != position_.data_fingerprint()) {
     return BadInput(
-        "%s was trained on other samples than --data holds; to go on with these, start a "
-        "new run from --weights",
-        checkpoint.folder.string());
+        "%s was made with other samples than --data holds; to go on with these, start a "
+        "new run with --preset=%s --weights=%s",
+        checkpoint.folder.string(), (job_.run_folder() / kConfigFile).string(),
+        job_.run_folder().string());
   }
   TM_RETURN_IF_ERROR(At(checkpoint.folder.string(), checkpoint.state.Restore(state_)));
   progress_.first_step = progress_.step = saved.step();
   position_.set_target_met(saved.target_met());
   job_.journal().Say(absl::StrFormat("resuming after step %d", saved.step()));
-  if (saved.world_size() != position_.world_size() || saved.threads() != position_.threads()) {
-    job_.journal().Say(absl::StrFormat(
-        "note: it ran with %d ranks of %d threads, so the results will not repeat bit for bit",
-        saved.world_size(), saved.threads()));
+  if (saved.world_size() != position_.world_size() || saved.threads() != position_.threads() ||
+      saved.precision() != position_.precision()) {
+    job_.journal().Say(
+        absl::StrFormat("note: it ran with %d ranks of %d threads in %s, so the results will not "
+                        "repeat bit for bit",
+                        saved.world_size(), saved.threads(), saved.precision()));
   }
   return absl::OkStatus();
 }
@@ -92,14 +106,24 @@ absl::Status Trainer::AfterStep() {
   const bool evaluate = step == scheduled_evaluation_ || done();
   const int64_t save_every = job_.config().checkpoint().every_steps();
   const bool save = save_every > 0 ? step % save_every == 0 : evaluate;
-  // Reading the losses first keeps a run that has diverged from being saved.
   if (evaluate || save || step % job_.config().logging().every_steps() == 0) {
     TM_ASSIGN_OR_RETURN(progress_.losses, losses_.Drain(step, job_.communicator()));
     TM_RETURN_IF_ERROR(Notify(Event::kLosses));
   }
+  if (evaluate || save) TM_RETURN_IF_ERROR(CheckWeights());
   if (step % progress_.steps_per_epoch == 0 || done()) TM_RETURN_IF_ERROR(EndEpoch());
   if (evaluate) TM_RETURN_IF_ERROR(EvaluateNow());
   return save && !done() ? Save() : absl::OkStatus();
+}
+
+// The losses do not show what the last update did, nor what became of batch norm's statistics.
+absl::Status Trainer::CheckWeights() {
+  const std::optional<std::string> name = FindNonFinite(job_.weights(), job_.communicator());
+  if (!name) return absl::OkStatus();
+  return absl::OutOfRangeError(
+      absl::StrFormat("%s is not finite after step %d; training has diverged, so try a lower "
+                      "schedule.peak_learning_rate",
+                      *name, progress_.step));
 }
 
 absl::Status Trainer::EndEpoch() {

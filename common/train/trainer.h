@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -45,6 +46,7 @@ class Trainer {
  private:
   absl::Status Loop();
   absl::Status AfterStep();
+  absl::Status CheckWeights();
   absl::Status EndEpoch();
   absl::Status EvaluateNow();
   absl::Status Save();
@@ -56,6 +58,7 @@ class Trainer {
   const Data& data_;
   const Schedule& schedule_;
   TrainingStep& step_;
+  std::string config_text_;
   State state_;
   std::vector<std::unique_ptr<Hook>> hooks_;
   LossWindow losses_;

@@ -87,6 +87,7 @@ struct WorkloadContext {
   torch::Device device;
   Path data;  // Empty without --data.
   Path cache;
+  Path out;  // Empty without --out.
   int loader_threads;
   Communicator& communicator;
   Journal& journal;

@@ -159,6 +159,7 @@ torch_library(
         ":model",
         ":presets",
         ":transform",
+        "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:image_files",

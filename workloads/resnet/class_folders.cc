@@ -22,13 +22,13 @@ absl::Status CheckIsFolder(const Path& data) {
 absl::StatusOr<std::vector<std::string>> ClassFolders(const Path& split) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(split));
   std::vector<std::string> names;
-  for (const Path& path : entries) {
-    if (IsFolder(path)) {
-      if (!IsClutter(path)) names.push_back(path.filename());
-    } else if (!IsClutter(path)) {
-      return BadInput("%s is not a folder; images belong in %s", path.string(),
+  for (const std::filesystem::directory_entry& entry : entries) {
+    if (IsClutter(entry)) continue;
+    if (!IsFolder(entry)) {
+      return BadInput("%s is not a folder; images belong in %s", entry.path().string(),
                       (split / "<class>").string());
     }
+    names.push_back(entry.path().filename());
   }
   if (names.empty()) return BadInput("%s holds no class folders", split.string());
   return names;
@@ -45,7 +45,7 @@ absl::StatusOr<Path> TrainingFolder(const Path& data) {
 
 absl::StatusOr<Path> ValidationFolder(const Path& data) {
   TM_RETURN_IF_ERROR(CheckIsFolder(data));
-  for (const char* name : {"val", "test"}) {
+  for (const char* name : {"val", "valid", "validation", "test"}) {
     if (IsFolder(data / name)) return data / name;
   }
   return BadInput("there is no folder %s; --data must hold val/<class>/ or test/<class>/",

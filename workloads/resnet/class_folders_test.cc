@@ -29,14 +29,27 @@ class ClassFoldersTest : public testing::Test {
 };
 
 TEST_F(ClassFoldersTest, ClassesAreSortedAndClutterIsSkipped) {
-  for (const char* name : {"train/.DS_Store", "train/Thumbs.db", "train/dog/._2.png",
-                           "train/dog/THUMBS.DB", "train/__MACOSX/x", "train/cat/boxes.txt"}) {
+  for (const char* name :
+       {"train/.DS_Store", "train/Thumbs.db", "train/dog/._2.png", "train/dog/THUMBS.DB",
+        "train/__MACOSX/x", "train/cat/boxes.txt", "train/cat/Icon\r"}) {
     data_.Write(name, "");
   }
   const ImageList list = ListTraining().value();
   EXPECT_THAT(list.files,
               ElementsAre(EndsWith("no extension"), EndsWith("2.png"), EndsWith("1.JPEG")));
   EXPECT_THAT(list.labels, ElementsAre(0, 1, 1));
+}
+
+TEST_F(ClassFoldersTest, AFolderNamedLikeClutterIsAClass) {
+  data_.Write("train/dr.md/1.png", "");
+  EXPECT_THAT(FindClasses(data_.path()).value(), ElementsAre("cat", "dog", "dr.md"));
+}
+
+TEST_F(ClassFoldersTest, TheTestSplitValidatesOnlyIfNoOtherDoes) {
+  data_.Write("test/cat/1.png", "");
+  EXPECT_EQ(ValidationFolder(data_.path()).value(), data_.path() / "test");
+  data_.Write("valid/cat/1.png", "");
+  EXPECT_EQ(ValidationFolder(data_.path()).value(), data_.path() / "valid");
 }
 
 TEST_F(ClassFoldersTest, AClassListSetsTheOrderHoweverItWasSaved) {

@@ -12,7 +12,9 @@ namespace trainmark::resnet {
 std::string ImageDataset::Fingerprint() const {
   Sha256 digest;
   for (const std::string& file : list_.files) {
-    digest.Add(std::string_view(file).substr(list_.root.native().size())).Add("\n");
+    std::error_code unreachable;  // Reported when the file is read.
+    digest.Add(absl::StrCat(file.substr(list_.root.native().size()), "\n",
+                            std::filesystem::file_size(file, unreachable), "\n"));
   }
   for (const int64_t label : list_.labels) digest.Add(absl::StrCat(label, "\n"));
   return digest.Finish();

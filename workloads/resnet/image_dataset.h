@@ -21,7 +21,7 @@ class ImageDataset final : public Dataset {
       : list_(std::move(list)), config_(std::move(config)), augmentation_(augmentation) {}
 
   int64_t size() const override { return list_.files.size(); }
-  // Covers names and labels, but not the pixels.
+  // Covers names, sizes and labels, but not the pixels.
   std::string Fingerprint() const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 

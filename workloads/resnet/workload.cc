@@ -1,13 +1,16 @@
 #include "workloads/resnet/workload.h"
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
@@ -110,8 +113,19 @@ class ResNetWorkload final : public Workload {
     return absl::StrSplit(class_lines_, '\n', absl::SkipEmpty());
   }
 
+  // For weights that do not name their classes, when the user's list stands in.
+  void WarnIfTooFew(const std::vector<std::string>& classes) const {
+    if (classes.size() >= config_.model().classes()) return;
+    context_.journal.Say(absl::StrFormat(
+        "warning: the weights do not name their %d classes, so the %d of --data are taken to be "
+        "the first; if they are not, list all in order in %s",
+        config_.model().classes(), classes.size(), (context_.data / kClassesFile).string()));
+  }
+
   absl::StatusOr<Data> OpenGenerated() const;
   absl::StatusOr<Data> OpenFolders(Splits splits);
+  absl::StatusOr<std::unique_ptr<Dataset>> OpenSplit(const Path& folder,
+                                                     std::optional<RandomKey> augmentation) const;
 
   const WorkloadContext context_;
   const ResNetConfig config_;
@@ -126,6 +140,9 @@ absl::StatusOr<Data> ResNetWorkload::OpenGenerated() const {
   if (!generated.has_training_samples()) {
     return BadInput("this preset needs --data: a folder with train/<class>/ and val/<class>/");
   }
+  if (!class_lines_.empty()) {
+    return BadInput("the weights were trained on image files, so this needs --data");
+  }
   return Data{Generate("training", generated.training_samples()),
               Generate("validation", generated.validation_samples())};
 }
@@ -137,29 +154,37 @@ absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
   if (splits != Splits::kValidation || classes.empty()) {
     TM_ASSIGN_OR_RETURN(classes, FindClasses(context_.data));
     class_lines_ = absl::StrJoin(classes, "\n");
+    if (splits == Splits::kValidation) WarnIfTooFew(classes);
   }
   if (classes.size() > config_.model().classes()) {
     return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
                     context_.data.string(), classes.size(), config_.model().classes(),
                     classes.size());
   }
-  const auto open = [&](const absl::StatusOr<Path>& folder,
-                        std::optional<RandomKey> key) -> absl::StatusOr<std::unique_ptr<Dataset>> {
-    TM_RETURN_IF_ERROR(folder.status());
-    TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(*folder, classes));
-    TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
-    return std::make_unique<ImageDataset>(std::move(list), config_.input(), key);
-  };
   // The smaller split first, so that a mistake in it shows at once.
   Data data;
   if (splits != Splits::kTraining) {
-    TM_ASSIGN_OR_RETURN(data.validation, open(ValidationFolder(context_.data), {}));
+    TM_ASSIGN_OR_RETURN(const Path folder, ValidationFolder(context_.data));
+    TM_ASSIGN_OR_RETURN(data.validation, OpenSplit(folder, {}));
   }
   if (splits != Splits::kValidation) {
-    TM_ASSIGN_OR_RETURN(data.training,
-                        open(TrainingFolder(context_.data), RandomKey(context_.seed, "augment")));
+    TM_ASSIGN_OR_RETURN(const Path folder, TrainingFolder(context_.data));
+    TM_ASSIGN_OR_RETURN(data.training, OpenSplit(folder, RandomKey(context_.seed, "augment")));
   }
   return data;
+}
+
+absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
+    const Path& folder, std::optional<RandomKey> augmentation) const {
+  for (const Path& written : {context_.out, context_.cache}) {
+    if (!written.empty() && IsWithin(written, folder)) {
+      return BadInput("%s is among the images of %s; choose another --out or --cache",
+                      written.string(), folder.string());
+    }
+  }
+  TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(folder, KnownClasses()));
+  TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
+  return std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation);
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
@@ -171,6 +196,7 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
   std::vector<std::string> classes = KnownClasses();
   if (classes.empty() && Exists(context_.data / kClassesFile)) {
     TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data / kClassesFile));
+    WarnIfTooFew(classes);
   }
   const ImageDataset images({.files = files}, config_.input(), {});
   const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
@@ -182,7 +208,12 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
     const auto [probability, best] = Logits(batch.To(context_.device)).softmax(1).cpu().max(1);
     for (int64_t i = 0; i < batch.size(); ++i) {
       const auto index = best[i].item<int64_t>();
-      TM_RETURN_IF_ERROR(emit({{"file", files[batch.ids[i].item<int64_t>()]},
+      const std::string& file = files[batch.ids[i].item<int64_t>()];
+      if (!std::isfinite(probability[i].item<double>())) {
+        return absl::OutOfRangeError(file +
+                                     ": the model's output is not finite; try precision=fp32");
+      }
+      TM_RETURN_IF_ERROR(emit({{"file", file},
                                {"class", index},
                                {"label", index < classes.size() ? Json(classes[index]) : Json()},
                                {"probability", probability[i].item<double>()}}));

@@ -1,0 +1,62 @@
+#include "common/train/saved_config.h"
+
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/checkpoint/checkpoint.h"
+#include "common/checkpoint/weights.h"
+#include "common/config/text_format.h"
+#include "common/logging/journal.h"
+#include "common/train/presets.h"
+#include "common/train/run.pb.h"
+#include "common/train/run_folder.h"
+
+namespace trainmark {
+namespace {
+
+absl::StatusOr<Config> ParseSaved(const WorkloadDefinition& workload, const std::string& text,
+                                  const Path& origin) {
+  // A later release or another workload has keys that we lack, so this is read first.
+  RunConfig saved;
+  TM_RETURN_IF_ERROR(ParseTextProto(text, origin.string(), UnknownKeys::kSkip, saved));
+  if (saved.run().format_version() > kRunFolderFormatVersion) {
+    return BadInput("%s has format version %d; it needs a newer Trainmark", origin.string(),
+                    saved.run().format_version());
+  }
+  if (saved.run().workload() != workload.name) {
+    return BadInput("%s is not from a run of %s", origin.string(), workload.name);
+  }
+  return ParsePreset(workload, text, origin.string());
+}
+
+}  // namespace
+
+std::string ConfigTextForWeights(const WorkloadDefinition& workload, const Config& config) {
+  Config copy = ParsePreset(workload, config.ToText(), "").value();
+  RunConfig no_paths;
+  no_paths.mutable_run()->set_preset(
+      Path(config.Get<RunConfig>().run().preset()).filename().string());
+  no_paths.mutable_run()->set_data("");
+  no_paths.mutable_run()->set_weights("");
+  copy.Merge(no_paths);
+  return copy.ToText();
+}
+
+absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,
+                                                  const Path& folder) {
+  const Path file = folder / kConfigFile;
+  if (!Exists(file)) return std::nullopt;
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
+  return ParseSaved(workload, text, file);
+}
+
+absl::StatusOr<std::optional<Config>> ConfigOfWeights(const WorkloadDefinition& workload,
+                                                      const Path& weights) {
+  const Path run = IsCheckpoint(weights) ? weights / "../.." : weights;
+  if (Exists(run / kConfigFile)) return ConfigOfRun(workload, run);
+  Journal silent(nullptr);
+  TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(weights, silent));
+  if (!stored.texts().contains(kConfigText)) return std::nullopt;
+  return ParseSaved(workload, stored.texts().at(kConfigText), weights);
+}
+
+}  // namespace trainmark
