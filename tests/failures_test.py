@@ -80,6 +80,7 @@ def test_divergence_names_the_step_and_saves_nothing(resnet, tmp_path, ranks):
 
 def test_a_last_update_that_diverges_is_not_saved(resnet, tmp_path):
     words = ["--out=run", "--nproc=2", "--max_steps=1", "schedule.peak_learning_rate=1e300"]
+    words.append("schedule.warmup_epochs=0")
     assert "is not finite after step 1" in resnet(*words, code=1).stderr
     assert not (tmp_path / "run/checkpoints").exists()
 
