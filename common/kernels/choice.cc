@@ -13,8 +13,12 @@ bool ProvenOnCpu(Kernel kernel) {
     case Kernel::kMomentum:
       return true;
     case Kernel::kConvolution: {
-      // It has been timed against oneDNN on AMD's cores alone. Intel's matrix units would beat it.
-      static const bool measured = __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2");
+      // It has not been timed against oneDNN on Intel's matrix units, nor on its cores before
+      // AVX-512.
+      static const bool measured =
+          __builtin_cpu_is("amd")
+              ? __builtin_cpu_supports("avx2")
+              : __builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("amx-bf16");
       return measured;
     }
   }
