@@ -56,6 +56,7 @@ torch_test(
     deps = [
         ":choice",
         ":convolution",
+        "//common/base:machine",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],

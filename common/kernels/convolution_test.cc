@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/base/machine.h"
 #include "common/kernels/choice.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -52,7 +53,9 @@ TEST_P(ConvolutionTest, OutputAndGradientsMatchTheTwinInDoubles) {
       constexpr double kSumError = 16 * kFloatEpsilon;
       const double error = type == torch::kFloat ? kSumError : kBfloat16Epsilon / 2;
       EXPECT_THAT(actual[0], TensorNear(expected[0], error));
-      EXPECT_THAT(actual[1], TensorNear(expected[1], error));
+      // On processors without bfloat16, LibTorch rounds the input gradient's partial sums too.
+      const bool rounds_often = type == torch::kBFloat16 && !HasNativeBfloat16();
+      EXPECT_THAT(actual[1], TensorNear(expected[1], rounds_often ? kBfloat16Epsilon : error));
       EXPECT_THAT(actual[2], TensorNear(expected[2], kSumError));
     }
   });
