@@ -78,9 +78,14 @@ def test_divergence_names_the_step_and_saves_nothing(resnet, tmp_path, ranks):
     assert not (tmp_path / "run/checkpoints").exists()
 
 
+def test_a_rate_beyond_fp32_is_refused_by_name(resnet):
+    stderr = resnet("--out=run", "schedule.peak_learning_rate=1e300", code=2).stderr
+    assert "schedule.peak_learning_rate" in stderr
+
+
 def test_a_last_update_that_diverges_is_not_saved(resnet, tmp_path):
-    words = ["--out=run", "--nproc=2", "--max_steps=1", "schedule.peak_learning_rate=1e300"]
-    words.append("schedule.warmup_epochs=0")
+    words = ["--out=run", "--nproc=2", "--max_steps=1", "schedule.peak_learning_rate=1e30"]
+    words += ["schedule.warmup_epochs=0", "optimizer.weight_decay=1e30"]
     assert "is not finite after step 1" in resnet(*words, code=1).stderr
     assert not (tmp_path / "run/checkpoints").exists()
 
