@@ -23,7 +23,7 @@ struct Config::Schema {
 };
 
 Config::Config(const std::vector<const pb::Descriptor*>& parts)
-    : schema_(std::make_unique<Schema>()) {
+    : schema_(std::make_shared<Schema>()) {
   pb::FileDescriptorProto file;
   file.set_name("joined_config.proto");
   pb::DescriptorProto& joined = *file.add_message_type();
@@ -40,6 +40,10 @@ Config::Config(const std::vector<const pb::Descriptor*>& parts)
   const pb::FileDescriptor* built = schema_->pool.BuildFile(file);
   ABSL_CHECK(built != nullptr) << "the parts of a configuration clash";
   message_.reset(schema_->factory.GetPrototype(built->message_type(0))->New());
+}
+
+Config::Config(const Config& other) : schema_(other.schema_), message_(other.message_->New()) {
+  message_->CopyFrom(*other.message_);
 }
 
 Config::Config(Config&&) noexcept = default;

@@ -28,6 +28,7 @@ class Config {
   // keys of every workload and the keys of one share a namespace. Their names and numbers must
   // differ.
   explicit Config(const std::vector<const google::protobuf::Descriptor*>& parts);
+  Config(const Config& other);
   Config(Config&&) noexcept;
   ~Config();
 
@@ -63,7 +64,7 @@ class Config {
  private:
   struct Schema;
 
-  std::unique_ptr<Schema> schema_;
+  std::shared_ptr<Schema> schema_;
   std::unique_ptr<google::protobuf::Message> message_;
 };
 

@@ -30,6 +30,14 @@ TEST(ConfigTest, OverridesReachBothParts) {
   EXPECT_THAT(config.Get<Special>().model().blocks(), ElementsAre(3, 4));
 }
 
+TEST(ConfigTest, ACopyChangesAlone) {
+  const Config original = Example("batch_size: 4");
+  Config copy = original;
+  EXPECT_EQ(copy.ToText(), original.ToText());
+  ASSERT_THAT(copy.Override("batch_size=8"), IsOk());
+  EXPECT_EQ(original.Get<General>().batch_size(), 4);
+}
+
 TEST(ConfigTest, MistakesAreNamedWithAdvice) {
   Config config = Example();
   EXPECT_THAT(config.Override("batch_sise=1"), IsBadInputNaming("batch_sise", "'batch_size'"));

@@ -57,7 +57,7 @@ absl::StatusOr<Config> StartingPoint(const WorkloadDefinition& workload, const A
     return saved && (preset.empty() || (workload.presets.contains(preset) &&
                                         preset == saved->Get<RunConfig>().run().preset()));
   };
-  if (applies(resumed)) return ParsePreset(workload, resumed->ToText(), kConfigFile);
+  if (applies(resumed)) return *resumed;
   if (arguments.command != "train" && !arguments.weights.empty()) {
     TM_ASSIGN_OR_RETURN(std::optional<Config> trained,
                         ConfigOfWeights(workload, arguments.weights));

@@ -30,15 +30,14 @@ absl::StatusOr<Config> ParseSaved(const WorkloadDefinition& workload, const std:
 
 }  // namespace
 
-std::string ConfigTextForWeights(const WorkloadDefinition& workload, const Config& config) {
-  Config copy = ParsePreset(workload, config.ToText(), "").value();
+std::string ConfigTextForWeights(Config config) {
   RunConfig no_paths;
   no_paths.mutable_run()->set_preset(
       Path(config.Get<RunConfig>().run().preset()).filename().string());
   no_paths.mutable_run()->set_data("");
   no_paths.mutable_run()->set_weights("");
-  copy.Merge(no_paths);
-  return copy.ToText();
+  config.Merge(no_paths);
+  return config.ToText();
 }
 
 absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,

@@ -17,7 +17,7 @@ namespace trainmark {
 inline constexpr char kConfigText[] = "trainmark_config";
 
 // The copy. Weights are passed around, so it leaves out the paths of the run's inputs.
-std::string ConfigTextForWeights(const WorkloadDefinition& workload, const Config& config);
+std::string ConfigTextForWeights(Config config);
 
 // Nothing if `folder` holds no run.
 absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,

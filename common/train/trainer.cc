@@ -25,7 +25,7 @@ Trainer::Trainer(Job& job, const Data& data, const Schedule& schedule, TrainingS
       data_(data),
       schedule_(schedule),
       step_(step),
-      config_text_(ConfigTextForWeights(job.request().definition, job.request().config)) {
+      config_text_(ConfigTextForWeights(job.request().config)) {
   State weights = job.weights();
   weights.AddText(kConfigText, config_text_);
   state_.Add(kModelPrefix, weights);
