@@ -9,6 +9,7 @@ LAYERS = [
     "metrics",
     "distributed",
     "kernels",
+    "device",
 ]
 
 package_group(

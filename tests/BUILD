@@ -15,6 +15,7 @@ package(default_visibility = ["//visibility:private"])
 ) for name in [
     "commands_test",
     "failures_test",
+    "gpu_path_test",
     "mllog_test",
     "resume_test",
     "step_test",

@@ -1,4 +1,5 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -7,6 +8,7 @@ torch_library(
     srcs = ["batch.cc"],
     hdrs = ["batch.h"],
     visibility = ["//common:above_data"],
+    deps = ["//common/device:stream"],
 )
 
 torch_library(
@@ -45,6 +47,42 @@ torch_test(
         "//common/testing:images",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
+    ],
+)
+
+torch_library(
+    name = "device_decoder",
+    srcs = ["device_decoder.cc"],
+    hdrs = ["device_decoder.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":decode",
+        ":image",
+        ":nvjpeg",
+        ":resize",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/device:stream",
+        "//common/kernels:launch",
+        "//common/kernels/gpu:resize",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "device_decoder_gpu_test",
+    deps = [
+        ":decode",
+        ":device_decoder",
+        ":resize",
+        "//common/base:files",
+        "//common/testing:drawn_images",
+        "//common/testing:gpu",
+        "//common/testing:images",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+        "//third_party:abseil",
     ],
 )
 
@@ -94,8 +132,22 @@ torch_library(
         ":batch",
         ":dataset",
         "//common/base:exceptions",
+        "//common/base:status_macros",
+        "//common/device:trace",
         "//common/samplers:distributed_sampler",
         "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "loader_gpu_test",
+    deps = [
+        ":batch",
+        ":dataset",
+        ":loader",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//common/testing:gpu",
     ],
 )
 
@@ -109,6 +161,23 @@ torch_test(
         "//common/samplers:sampler",
         "//common/testing:status_matchers",
     ],
+)
+
+torch_library(
+    name = "nvjpeg",
+    srcs = if_cuda(
+        ["nvjpeg.cc"],
+        otherwise = ["no_nvjpeg.cc"],
+    ),
+    hdrs = ["nvjpeg.h"],
+    tags = ["cuda"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":decode",
+        ":image",
+        "//common/device:cuda",
+        "//third_party:abseil",
+    ] + if_cuda(["//third_party:nvjpeg"]),
 )
 
 cc_library(

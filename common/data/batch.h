@@ -15,7 +15,12 @@ struct Batch {
   int64_t size() const { return ids.size(0); }
   const torch::Tensor& operator[](const std::string& name) const { return tensors.at(name); }
 
+  // For use on the device's current stream. Never waits for a batch that was uploaded.
   Batch To(torch::Device device) const;
+  // Copies through pinned memory on the stream for copies, while the device trains, and waits for
+  // them. To() then hands the result to the stream that uses it.
+  Batch Upload(torch::Device device) const;
+  Batch Clone() const;
   // Views of `count` samples.
   Batch Slice(int64_t first, int64_t count) const;
 

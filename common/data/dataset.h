@@ -20,8 +20,9 @@ class Dataset {
   // it.
   virtual std::string Fingerprint() const = 0;
 
-  // Returns the samples on the host; there may be none. Several threads call this at once, and the
-  // result must depend on nothing but `ids` and the run's seed.
+  // Returns the samples, of which there may be none. Each tensor is on the host, or complete on the
+  // run's device. Several threads call this at once, and the result must depend on nothing but
+  // `ids` and the run's seed.
   virtual absl::StatusOr<Batch> Load(const BatchIds& ids) const = 0;
 };
 

@@ -4,6 +4,8 @@
 
 #include "absl/log/absl_check.h"
 #include "common/base/exceptions.h"
+#include "common/base/status_macros.h"
+#include "common/device/trace.h"
 
 namespace trainmark {
 
@@ -28,6 +30,7 @@ bool Loader::done() const {
 
 absl::StatusOr<Batch> Loader::Next() {
   ABSL_CHECK(!done());
+  const TraceRange range("wait for input");
   const auto arrived = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
     return ready_.contains(next_to_deliver_);
   };
@@ -46,11 +49,16 @@ void Loader::Work() {
       if (stopping_ || next_to_load_ >= options_.end_step) return;
       step = next_to_load_++;
     }
-    absl::StatusOr<Batch> batch =
-        CatchExceptions([&] { return dataset_.Load(sampler_.BatchAt(step)); });
+    absl::StatusOr<Batch> batch = CatchExceptions([&] { return Load(step); });
     const absl::MutexLock lock(mutex_);
     ready_.emplace(step, std::move(batch));
   }
+}
+
+absl::StatusOr<Batch> Loader::Load(int64_t step) const {
+  const TraceRange range("load");
+  TM_ASSIGN_OR_RETURN(Batch batch, dataset_.Load(sampler_.BatchAt(step)));
+  return options_.upload_to ? batch.Upload(*options_.upload_to) : batch;
 }
 
 }  // namespace trainmark

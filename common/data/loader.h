@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -24,6 +25,7 @@ class Loader {
     int64_t end_step = 0;
     int threads = 1;
     int prefetch = 2;  // How many batches may be ready, beyond one for each thread.
+    std::optional<torch::Device> upload_to = {};  // If set, the threads also Upload their batches.
   };
 
   // `dataset` must outlive the loader.
@@ -37,6 +39,7 @@ class Loader {
 
  private:
   void Work();
+  absl::StatusOr<Batch> Load(int64_t step) const;
 
   const Dataset& dataset_;
   const DistributedSampler sampler_;

@@ -16,6 +16,12 @@ struct Window {
   double height = 0;
 };
 
+// What is kept of an image: a window on a part, as if there were nothing outside that part.
+struct Cut {
+  Rectangle part;
+  Window window;
+};
+
 struct ResizeOptions {
   // When shrinking, averages all the pixels that fall together, as Pillow does. Without it each
   // output blends the nearest four, as TensorFlow does.

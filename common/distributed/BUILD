@@ -1,18 +1,31 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
+
+gpu_test(
+    name = "collectives_gpu_test",
+    deps = [
+        ":communicator",
+        ":gradient_reducer",
+        ":launch",
+        "//common/device",
+        "//common/device:graph",
+        "//common/testing:gpu",
+        "//common/testing:tensor_matchers",
+    ],
+)
 
 torch_library(
     name = "communicator",
     srcs = ["communicator.cc"],
     hdrs = ["communicator.h"],
-    local_defines = ["USE_C10D_GLOO"] + select({
-        "//third_party:cpu_build": [],
-        "//third_party:cuda_build": ["USE_C10D_NCCL"],
-    }),
+    local_defines = ["USE_C10D_GLOO"] + if_cuda(["USE_C10D_NCCL"]),
+    tags = ["cuda"],
     visibility = ["//common:above_distributed"],
     deps = [
         ":launch",
+        "//common/device:tape",
         "//common/samplers:shard",
         "//third_party:abseil",
         "//third_party/gloo",
@@ -46,6 +59,7 @@ torch_test(
     deps = [
         ":communicator",
         ":gradient_reducer",
+        "//common/device:tape",
         "//common/testing:ranks",
         "//common/testing:tensor_matchers",
     ],

@@ -4,7 +4,9 @@
 #include <iostream>
 
 #include "absl/cleanup/cleanup.h"
+#include "common/device/tape.h"
 #include "torch/csrc/distributed/c10d/FileStore.hpp"
+#include "torch/csrc/distributed/c10d/HashStore.hpp"
 #include "torch/csrc/distributed/c10d/PrefixStore.hpp"
 #include "torch/csrc/distributed/c10d/ProcessGroupGloo.hpp"
 #include "torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp"
@@ -13,6 +15,12 @@ namespace trainmark {
 namespace {
 
 using Store = c10::intrusive_ptr<c10d::Store>;
+
+Store OpenStore(const Rank& rank) {
+  const int ranks = rank.shard().world_size;
+  if (ranks == 1) return c10::make_intrusive<c10d::HashStore>();
+  return c10::make_intrusive<c10d::FileStore>(rank.meeting_place() / "store", ranks);
+}
 
 c10::intrusive_ptr<c10d::Backend> ConnectGloo(const Store& store, Shard shard,
                                               std::chrono::milliseconds timeout) {
@@ -42,15 +50,14 @@ c10::intrusive_ptr<c10d::Backend> ConnectNccl(const Store& store, Shard shard,
 Communicator::Communicator() = default;
 
 Communicator::Communicator(const Rank& rank, [[maybe_unused]] torch::Device device,
-                           std::chrono::milliseconds timeout)
+                           std::chrono::milliseconds timeout, Backend backend)
     : shard_(rank.shard()) {
-  if (shard_.world_size == 1) return;
-  const Store store =
-      c10::make_intrusive<c10d::FileStore>(rank.meeting_place() / "store", shard_.world_size);
+  if (shard_.world_size == 1 && backend == Backend::kAuto) return;
+  const Store store = OpenStore(rank);
   store->setTimeout(timeout);
   host_ = ConnectGloo(store, shard_, timeout);
 #ifdef USE_C10D_NCCL
-  if (device.is_cuda()) device_ = ConnectNccl(store, shard_, timeout);
+  if (device.is_cuda() && backend != Backend::kGloo) device_ = ConnectNccl(store, shard_, timeout);
 #endif
 }
 
@@ -59,7 +66,7 @@ Communicator::~Communicator() {
 }
 
 c10d::Backend& Communicator::BackendFor(const torch::Tensor& tensor) {
-  return tensor.is_cpu() ? *host_ : *device_;
+  return tensor.is_cuda() && device_ ? *device_ : *host_;
 }
 
 void Communicator::Sum(const torch::Tensor& tensor) {
@@ -68,19 +75,26 @@ void Communicator::Sum(const torch::Tensor& tensor) {
 }
 
 void Communicator::StartSum(const torch::Tensor& tensor) {
-  if (shard_.world_size == 1) return;
-  std::vector tensors = {tensor};
-  pending_.push_back(BackendFor(tensor).allreduce(tensors));
+  if (!host_) return;
+  RunAsOneCall("start sum", [this, tensor] {
+    std::vector tensors = {tensor};
+    pending_.push_back(BackendFor(tensor).allreduce(tensors));
+  });
 }
 
 void Communicator::FinishSums() {
-  for (const auto& work : std::exchange(pending_, {})) work->wait();
+  if (!host_) return;
+  RunAsOneCall("finish sums", [this] {
+    for (const auto& work : std::exchange(pending_, {})) work->wait();
+  });
 }
 
 void Communicator::Broadcast(const torch::Tensor& tensor, int from_rank) {
-  if (shard_.world_size == 1) return;
-  std::vector tensors = {tensor};
-  BackendFor(tensor).broadcast(tensors, {.rootRank = from_rank})->wait();
+  if (!host_) return;
+  RunAsOneCall("broadcast", [this, tensor, from_rank] {
+    std::vector tensors = {tensor};
+    BackendFor(tensor).broadcast(tensors, {.rootRank = from_rank})->wait();
+  });
 }
 
 std::string Communicator::Broadcast(std::string bytes, int from_rank) {

@@ -18,19 +18,28 @@ class Work;
 
 namespace trainmark {
 
-// Collective operations over all ranks: Gloo for tensors on the host, NCCL for those on a GPU.
-// Every rank must make the same calls in the same order. With one rank they cost nothing. When a
-// rank has died or the timeout passes they throw, as LibTorch does.
+// What carries tensors that are on a GPU. Those on the host always go by Gloo.
+enum class Backend {
+  kAuto,  // NCCL; and a single rank forms no group, so its collectives cost nothing.
+  kGloo,  // Through the host. Ranks may then share a GPU.
+  kNccl,
+};
+
+// Collective operations over all ranks. Every rank must make the same calls in the same order. When
+// a rank has died or the timeout passes they throw, as LibTorch does.
 class Communicator {
  public:
   // For a single rank.
   Communicator();
   // Waits for the other ranks. Listens on loopback only.
-  Communicator(const Rank& rank, torch::Device device, std::chrono::milliseconds timeout);
+  Communicator(const Rank& rank, torch::Device device, std::chrono::milliseconds timeout,
+               Backend backend = Backend::kAuto);
   ~Communicator();
 
   Shard shard() const { return shard_; }
   bool is_leader() const { return shard_.rank == 0; }
+  // Whether a Graph can hold collectives on tensors of this device.
+  bool CanBeCaptured(torch::Device device) const { return device.is_cpu() || !host_ || device_; }
 
   // These work in place, on dense tensors.
   void Sum(const torch::Tensor& tensor);

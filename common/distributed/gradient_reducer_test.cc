@@ -1,5 +1,8 @@
 #include "common/distributed/gradient_reducer.h"
 
+#include <string>
+
+#include "common/device/tape.h"
 #include "common/distributed/communicator.h"
 #include "common/testing/ranks.h"
 #include "common/testing/tensor_matchers.h"
@@ -25,6 +28,19 @@ TEST(GradientReducerTest, AParameterUnusedOnOneRankDoesNotShiftTheBuckets) {
       EXPECT_THAT(sometimes.grad(), TensorEq(torch::full(4, 20)));
       EXPECT_THAT(never.grad(), TensorEq(torch::zeros(4)));
     }
+  });
+}
+
+TEST(GradientReducerTest, ABucketIsSentWhileBackwardGoesOn) {
+  OnRanks(2, [](Communicator& communicator) {
+    const torch::Tensor early = Parameter();
+    const torch::Tensor late = Parameter();
+    GradientReducer reducer({early, late}, communicator, /*bucket_bytes=*/1);
+    const torch::Tensor loss = (early.tanh() * late).sum();
+    const Tape tape = Tape::Record([&] { reducer.BackwardAndSum(loss); });
+    std::string calls;
+    for (const Tape::Call& call : tape.calls()) calls += call.text + "; ";
+    EXPECT_THAT(calls, testing::ContainsRegex("start sum.*tanh_backward.*start sum.*finish sums"));
   });
 }
 

@@ -1,4 +1,6 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cuda.bzl", "if_cuda")
+load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -12,13 +14,32 @@ torch_library(
 
 torch_library(
     name = "batch_norm",
-    srcs = ["batch_norm.cc"],
+    srcs = [
+        "batch_norm.cc",
+        "batch_norm_cpu.cc",
+        "batch_norm_cpu.h",
+        "batch_norm_gpu.cc",
+        "batch_norm_gpu.h",
+    ],
     hdrs = ["batch_norm.h"],
     visibility = ["//common:above_kernels"],
     deps = [
         ":choice",
+        ":launch",
         "//common/kernels/cpu:batch_norm",
+        "//common/kernels/gpu:batch_norm",
+        "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:storage",
         "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "batch_norm_gpu_test",
+    deps = [
+        ":batch_norm",
+        "//common/testing:gpu",
+        "//common/testing:tensor_matchers",
     ],
 )
 
@@ -36,6 +57,22 @@ torch_library(
     srcs = ["choice.cc"],
     hdrs = ["choice.h"],
     visibility = ["//common:above_kernels"],
+    deps = [":choice_proto"],
+)
+
+proto_cc_library(
+    name = "choice_proto",
+    src = "choice.proto",
+    visibility = ["//common:above_kernels"],
+    deps = ["//common/config:key_proto"],
+)
+
+torch_test(
+    name = "choice_test",
+    deps = [
+        ":choice",
+        ":choice_proto",
+    ],
 )
 
 torch_library(
@@ -63,14 +100,68 @@ torch_test(
 )
 
 torch_library(
+    name = "launch",
+    hdrs = ["launch.h"],
+    defines = if_cuda(["TRAINMARK_CUDA"]),
+    visibility = ["//common:above_kernels"],
+    deps = [
+        "//common/device:cuda",
+        "//common/device:tape",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "momentum",
-    srcs = ["momentum.cc"],
+    srcs = [
+        "momentum.cc",
+        "momentum_cpu.cc",
+        "momentum_cpu.h",
+        "momentum_gpu.cc",
+        "momentum_gpu.h",
+    ],
     hdrs = ["momentum.h"],
     visibility = ["//common:above_kernels"],
     deps = [
         ":choice",
+        ":launch",
         "//common/base:parallel",
         "//common/kernels/cpu:momentum",
+        "//common/kernels/gpu:momentum",
+        "//common/kernels/gpu:tensor_list",
         "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "momentum_gpu_test",
+    deps = [
+        ":momentum",
+        "//common/testing:gpu",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_library(
+    name = "pixels",
+    srcs = ["pixels.cc"],
+    hdrs = ["pixels.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":choice",
+        ":launch",
+        "//common/kernels/gpu:pixels",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "pixels_gpu_test",
+    deps = [
+        ":pixels",
+        "//common/testing:gpu",
+        "//common/testing:tensor_matchers",
     ],
 )

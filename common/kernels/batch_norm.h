@@ -23,8 +23,8 @@ struct BatchNormOptions {
 
 // Differentiable relu(batch_norm(x) + residual), where `residual` may be undefined.
 //   x, residual: [N, C, H, W] of one type, best kept channels-last.
-// The fast version takes fp32 and bf16 on a CPU, with C a multiple of 16. It makes two passes over
-// memory in each direction, where the twin makes four.
+// The fast versions make two passes over memory in each direction, where the twin makes four. The
+// CPU's takes fp32 and bf16, with C a multiple of 16; the GPU's also fp16, and multiples of 8.
 torch::Tensor BatchNormAddRelu(const torch::Tensor& x, const torch::Tensor& residual,
                                const BatchNormTensors& tensors, const BatchNormOptions& options);
 

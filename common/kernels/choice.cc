@@ -1,36 +1,75 @@
 #include "common/kernels/choice.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 namespace trainmark {
 namespace {
 
-std::atomic<KernelChoice> chosen = KernelChoice::kProven;
+enum Standing { kAbsent, kUnproven, kProven };
 
-bool ProvenOnCpu(Kernel kernel) {
-  switch (kernel) {
-    case Kernel::kBatchNorm:
-    case Kernel::kMomentum:
-      return true;
-    case Kernel::kConvolution: {
-      // It has not been timed against oneDNN on Intel's matrix units, nor on its cores before
-      // AVX-512.
-      static const bool measured =
-          __builtin_cpu_is("amd")
-              ? __builtin_cpu_supports("avx2")
-              : __builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("amx-bf16");
-      return measured;
-    }
-  }
+struct FastPath {
+  Kernel kernel;
+  FastPathsConfig::Name name;
+  Standing on_cpu;
+  Standing on_gpu;
+  // The user's word on it.
+  std::atomic<bool> on = false;
+  std::atomic<bool> off = false;
+};
+
+// It has not been timed against oneDNN on Intel's matrix units, nor on its cores before AVX-512.
+Standing ConvolutionOnCpu() {
+  const bool measured = __builtin_cpu_is("amd") ? __builtin_cpu_supports("avx2")
+                                                : __builtin_cpu_supports("avx512f") &&
+                                                      !__builtin_cpu_supports("amx-bf16");
+  return measured ? kProven : kUnproven;
 }
+
+// A path is proven on GPUs once it has passed the GPU check on one. docs/gpu.md names the card.
+auto& Paths() {
+  static auto paths = std::array{
+      FastPath{Kernel::kBatchNorm, FastPathsConfig::batch_norm, kProven, kUnproven},
+      FastPath{Kernel::kConvolution, FastPathsConfig::convolution, ConvolutionOnCpu(), kAbsent},
+      FastPath{Kernel::kMomentum, FastPathsConfig::momentum, kProven, kUnproven},
+      FastPath{Kernel::kPixels, FastPathsConfig::pixels, kAbsent, kUnproven},
+      FastPath{Kernel::kPrefetch, FastPathsConfig::prefetch, kAbsent, kUnproven},
+      FastPath{Kernel::kNvjpeg, FastPathsConfig::nvjpeg, kAbsent, kUnproven},
+      FastPath{Kernel::kGraph, FastPathsConfig::graph, kAbsent, kUnproven}};
+  return paths;
+}
+
+std::atomic<KernelChoice> chosen = KernelChoice::kProven;
+std::atomic<bool> emulate_gpu = false;
 
 }  // namespace
 
-void ChooseKernels(KernelChoice choice) { chosen = choice; }
+void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions) {
+  chosen = choice;
+  emulate_gpu = exceptions.emulate_gpu();
+  for (FastPath& path : Paths()) {
+    path.on = std::ranges::count(exceptions.on(), path.name) > 0;
+    path.off = std::ranges::count(exceptions.off(), path.name) > 0;
+  }
+}
 
 bool UseFast(Kernel kernel, c10::Device device) {
-  if (!device.is_cpu() || chosen == KernelChoice::kReference) return false;
-  return chosen == KernelChoice::kAll || ProvenOnCpu(kernel);
+  const FastPath& path = *std::ranges::find(Paths(), kernel, &FastPath::kernel);
+  const Standing standing = ActsAsGpu(device) ? path.on_gpu : path.on_cpu;
+  if (standing == kAbsent || path.off) return false;
+  return path.on || chosen == KernelChoice::kAll ||
+         (chosen == KernelChoice::kProven && standing == kProven);
+}
+
+bool ActsAsGpu(c10::Device device) { return device.is_cuda() || emulate_gpu; }
+
+std::vector<std::string> FastPathsInUse(c10::Device device) {
+  std::vector<std::string> names;
+  for (const FastPath& path : Paths()) {
+    if (UseFast(path.kernel, device)) names.push_back(FastPathsConfig::Name_Name(path.name));
+  }
+  return names;
 }
 
 }  // namespace trainmark

@@ -1,13 +1,18 @@
-// Decides between each fast kernel and its plain ATen twin.
+// Decides between each fast path and its plain twin.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CHOICE_H_
 #define TRAINMARK_COMMON_KERNELS_CHOICE_H_
 
+#include <string>
+#include <vector>
+
 #include "c10/core/Device.h"
+#include "common/kernels/choice.pb.h"
 
 namespace trainmark {
 
-enum class Kernel { kBatchNorm, kConvolution, kMomentum };
+// The kernels, and the other fast paths that have a twin.
+enum class Kernel { kBatchNorm, kConvolution, kMomentum, kPixels, kPrefetch, kNvjpeg, kGraph };
 
 enum class KernelChoice {
   kProven,     // Those that have been tested and found faster on this kind of device.
@@ -16,9 +21,15 @@ enum class KernelChoice {
 };
 
 // For the whole process. It starts as kProven.
-void ChooseKernels(KernelChoice choice);
+void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions = {});
 
 bool UseFast(Kernel kernel, c10::Device device);
+
+// Whether the device takes a GPU's paths: it is one, or a CPU that emulates one.
+bool ActsAsGpu(c10::Device device);
+
+// The names of those that UseFast on this device.
+std::vector<std::string> FastPathsInUse(c10::Device device);
 
 }  // namespace trainmark
 

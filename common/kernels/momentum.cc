@@ -1,94 +1,22 @@
 #include "common/kernels/momentum.h"
 
-#include <algorithm>
-#include <cmath>
-#include <vector>
-
 #include "absl/log/absl_check.h"
-#include "common/base/parallel.h"
 #include "common/kernels/choice.h"
-#include "common/kernels/cpu/momentum.h"
+#include "common/kernels/momentum_cpu.h"
+#include "common/kernels/momentum_gpu.h"
 
 namespace trainmark {
-namespace {
 
-// A piece of one slot, small enough to balance the threads.
-struct Run {
-  size_t slot;
-  int64_t size;
-  const float* gradient;
-  float* velocity;
-  float* weight;
-};
-
-std::vector<Run> CutIntoRuns(std::span<const MomentumSlot> slots) {
-  constexpr int64_t kRunSize = 16384;
-  std::vector<Run> runs;
-  for (size_t i = 0; i < slots.size(); ++i) {
-    const MomentumSlot& slot = slots[i];
+void ApplyMomentum(std::span<const MomentumSlot> slots, const MomentumStep& step) {
+  const torch::Device device = step.rate.device();
+  if (!UseFast(Kernel::kMomentum, device)) return ApplyMomentumReference(slots, step);
+  for (const MomentumSlot& slot : slots) {
     ABSL_CHECK(slot.weight.is_non_overlapping_and_dense() &&
                slot.weight.strides() == slot.gradient.strides() &&
                slot.weight.strides() == slot.velocity.strides());
-    for (int64_t first = 0; first < slot.weight.numel(); first += kRunSize) {
-      runs.push_back({i, std::min(kRunSize, slot.weight.numel() - first),
-                      slot.gradient.const_data_ptr<float>() + first,
-                      slot.velocity.data_ptr<float>() + first,
-                      slot.weight.data_ptr<float>() + first});
-    }
   }
-  return runs;
-}
-
-std::vector<double> TrustRatios(std::span<const MomentumSlot> slots, const std::vector<Run>& runs,
-                                const MomentumStep& step) {
-  struct Squares {
-    double weight = 0;
-    double gradient = 0;
-  };
-  std::vector<Squares> of_runs(runs.size());
-  ParallelFor(runs.size(), [&](int64_t i) {
-    const Run& run = runs[i];
-    if (!slots[run.slot].adaptive) return;
-    of_runs[i] = {cpu::SumOfSquares(run.size, run.weight),
-                  cpu::SumOfSquares(run.size, run.gradient)};
-  });
-  std::vector<Squares> of_slots(slots.size());
-  for (size_t i = 0; i < runs.size(); ++i) {
-    of_slots[runs[i].slot].weight += of_runs[i].weight;
-    of_slots[runs[i].slot].gradient += of_runs[i].gradient;
-  }
-  const auto gradient_scale = step.gradient_scale.item<double>();
-  std::vector<double> ratios(slots.size(), 1);
-  for (size_t i = 0; i < slots.size(); ++i) {
-    const double weight = std::sqrt(of_slots[i].weight);
-    const double gradient = std::sqrt(of_slots[i].gradient) * gradient_scale;
-    if (weight > 0 && gradient > 0) {
-      ratios[i] = step.trust * weight / (gradient + slots[i].weight_decay * weight + step.epsilon);
-    }
-  }
-  return ratios;
-}
-
-}  // namespace
-
-void ApplyMomentum(std::span<const MomentumSlot> slots, const MomentumStep& step) {
-  if (!UseFast(Kernel::kMomentum, step.rate.device())) return ApplyMomentumReference(slots, step);
-  if (!step.apply.item<bool>()) return;
-  const std::vector<Run> runs = CutIntoRuns(slots);
-  const std::vector<double> ratios =
-      step.lars ? TrustRatios(slots, runs, step) : std::vector<double>();
-  const auto rate = step.rate.item<float>();
-  const auto gradient_scale = step.gradient_scale.item<float>();
-  ParallelFor(runs.size(), [&](int64_t i) {
-    const Run& run = runs[i];
-    const cpu::MomentumFactors factors = {
-        .gradient_scale = gradient_scale,
-        .weight_decay = static_cast<float>(slots[run.slot].weight_decay),
-        .momentum = static_cast<float>(step.momentum),
-        .gain = step.lars ? static_cast<float>(rate * ratios[run.slot]) : 1,
-        .rate = step.lars ? 1 : rate};
-    cpu::StepWithMomentum(factors, run.size, run.gradient, run.velocity, run.weight);
-  });
+  if (ActsAsGpu(device)) return ApplyMomentumOnGpu(slots, step);
+  ApplyMomentumOnCpu(slots, step);
 }
 
 void ApplyMomentumReference(std::span<const MomentumSlot> slots, const MomentumStep& step) {

@@ -2,6 +2,34 @@ load("//tools/build:cc.bzl", "torch_library")
 
 package(default_visibility = ["//visibility:private"])
 
+cc_library(
+    name = "drawn_images",
+    testonly = True,
+    srcs = ["drawn_images.cc"],
+    hdrs = ["drawn_images.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/data:image",
+        "//third_party:abseil",
+        "//third_party:libjpeg_turbo",
+        "//third_party:libpng",
+    ],
+)
+
+torch_library(
+    name = "gpu",
+    testonly = True,
+    hdrs = ["gpu.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/device",
+        "//common/kernels:choice",
+        "//common/kernels:choice_proto",
+        "//common/samplers:shard",
+        "//third_party:abseil",
+    ],
+)
+
 torch_library(
     name = "images",
     testonly = True,

@@ -20,11 +20,12 @@ namespace trainmark {
 
 inline constexpr double kFloatEpsilon = std::numeric_limits<float>::epsilon();
 inline constexpr double kBfloat16Epsilon = 1.0 / 128;
+inline constexpr double kHalfEpsilon = 1.0 / 1024;
 
 // The length of the difference, as a fraction of the length of `expected`.
 inline double RelativeError(const torch::Tensor& actual, const torch::Tensor& expected) {
-  const torch::Tensor exact = expected.detach().to(torch::kDouble);
-  const auto distance = (actual.detach().to(torch::kDouble) - exact).norm().item<double>();
+  const torch::Tensor exact = expected.detach().cpu().to(torch::kDouble);
+  const auto distance = (actual.detach().cpu().to(torch::kDouble) - exact).norm().item<double>();
   return distance == 0 ? 0 : distance / exact.norm().item<double>();
 }
 

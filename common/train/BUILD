@@ -25,6 +25,18 @@ unit_test(
 )
 
 torch_library(
+    name = "captured_step",
+    srcs = ["captured_step.cc"],
+    hdrs = ["captured_step.h"],
+    deps = [
+        ":workload",
+        "//common/data:batch",
+        "//common/device:graph",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "commands",
     srcs = [
         "bench_command.cc",
@@ -38,11 +50,11 @@ torch_library(
     deps = [
         ":arguments",
         ":console_hook",
-        ":device",
         ":evaluate",
         ":job",
         ":loss_window",
         ":mllog_hook",
+        ":profile_hook",
         ":scoring",
         ":summary",
         ":target",
@@ -59,11 +71,28 @@ torch_library(
         "//common/checkpoint:tensor_file",
         "//common/checkpoint:weights",
         "//common/data:loader",
+        "//common/device",
+        "//common/device:stopwatch",
+        "//common/device:trace",
         "//common/formats:json",
+        "//common/kernels:choice",
         "//common/logging:journal",
         "//common/logging:progress_line",
         "//common/lr:schedule",
         "//common/optim:precision",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "connect",
+    srcs = ["connect.cc"],
+    hdrs = ["connect.h"],
+    deps = [
+        ":run_proto",
+        "//common/base:status",
+        "//common/distributed:communicator",
+        "//common/distributed:launch",
         "//third_party:abseil",
     ],
 )
@@ -81,22 +110,6 @@ torch_library(
 )
 
 torch_library(
-    name = "device",
-    srcs = ["device.cc"],
-    hdrs = ["device.h"],
-    local_defines = select({
-        "//third_party:cpu_build": [],
-        "//third_party:cuda_build": ["TRAINMARK_CUDA"],
-    }),
-    deps = [
-        "//common/base:machine",
-        "//common/base:status",
-        "//common/samplers:shard",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
     name = "evaluate",
     srcs = ["evaluate.cc"],
     hdrs = ["evaluate.h"],
@@ -106,8 +119,10 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:dataset",
         "//common/data:loader",
+        "//common/device:trace",
         "//common/logging:progress_line",
         "//common/optim:precision",
+        "//common/samplers:distributed_sampler",
         "//third_party:abseil",
     ],
 )
@@ -128,7 +143,6 @@ torch_library(
     hdrs = ["job.h"],
     deps = [
         ":arguments",
-        ":device",
         ":presets",
         ":run_folder",
         ":run_proto",
@@ -141,8 +155,10 @@ torch_library(
         "//common/checkpoint:state",
         "//common/checkpoint:weights",
         "//common/config",
+        "//common/data:batch",
         "//common/data:dataset",
         "//common/data:loader",
+        "//common/device",
         "//common/distributed:communicator",
         "//common/kernels:arena_allocator",
         "//common/kernels:choice",
@@ -205,6 +221,22 @@ torch_library(
 )
 
 torch_library(
+    name = "profile_hook",
+    srcs = ["profile_hook.cc"],
+    hdrs = ["profile_hook.h"],
+    deps = [
+        ":hook",
+        ":job",
+        ":run_folder",
+        ":run_proto",
+        "//common/base:files",
+        "//common/base:status_macros",
+        "//common/device:trace",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "program",
     srcs = ["program.cc"],
     hdrs = ["program.h"],
@@ -212,7 +244,7 @@ torch_library(
     deps = [
         ":arguments",
         ":commands",
-        ":device",
+        ":connect",
         ":job",
         ":presets",
         ":resolve",
@@ -224,6 +256,7 @@ torch_library(
         "//common/base:machine",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/device",
         "//common/distributed:communicator",
         "//common/distributed:launch",
         "//common/logging:journal",
@@ -270,6 +303,7 @@ proto_cc_library(
     visibility = ["//common:above_train"],
     deps = [
         "//common/config:key_proto",
+        "//common/kernels:choice_proto",
         "//common/lr:schedule_proto",
         "//common/optim:precision_proto",
     ],
@@ -312,11 +346,39 @@ torch_library(
 )
 
 torch_library(
+    name = "step_suite",
+    testonly = True,
+    srcs = ["step_suite.cc"],
+    hdrs = ["step_suite.h"],
+    visibility = ["//common:above_train"],
+    deps = [
+        ":arguments",
+        ":connect",
+        ":job",
+        ":resolve",
+        ":run_proto",
+        ":training_step",
+        ":workload",
+        "//common/checkpoint:state",
+        "//common/checkpoint:weights",
+        "//common/config",
+        "//common/device:tape",
+        "//common/distributed:communicator",
+        "//common/distributed:launch",
+        "//common/logging:journal",
+        "//common/testing:gpu",
+        "//common/testing:status_matchers",
+        "//third_party:abseil",
+        "//third_party:googletest",
+    ],
+    alwayslink = True,
+)
+
+torch_library(
     name = "summary",
     srcs = ["summary.cc"],
     hdrs = ["summary.h"],
     deps = [
-        ":device",
         ":evaluate",
         ":job",
         ":run_folder",
@@ -325,7 +387,9 @@ torch_library(
         "//common/base:machine",
         "//common/base:status_macros",
         "//common/checkpoint:weights",
+        "//common/device:cuda",
         "//common/formats:json",
+        "//common/kernels:choice",
         "//third_party:abseil",
     ],
 )
@@ -358,7 +422,6 @@ torch_library(
     srcs = ["trainer.cc"],
     hdrs = ["trainer.h"],
     deps = [
-        ":device",
         ":evaluate",
         ":hook",
         ":job",
@@ -377,6 +440,8 @@ torch_library(
         "//common/checkpoint:state",
         "//common/checkpoint:weights",
         "//common/data:loader",
+        "//common/device",
+        "//common/device:trace",
         "//common/lr:schedule",
         "//third_party:abseil",
     ],
@@ -387,6 +452,7 @@ torch_library(
     srcs = ["training_step.cc"],
     hdrs = ["training_step.h"],
     deps = [
+        ":captured_step",
         ":job",
         ":workload",
         "//common/base:arena",
@@ -395,7 +461,9 @@ torch_library(
         "//common/base:status_macros",
         "//common/checkpoint:state",
         "//common/data:batch",
+        "//common/device:trace",
         "//common/distributed:gradient_reducer",
+        "//common/kernels:choice",
         "//common/optim:loss_scaler",
         "//common/optim:optimizer",
         "//common/optim:precision",

@@ -25,17 +25,17 @@ struct Option {
 };
 
 constexpr Option kCommands[] = {
-    {"train", "preset data cache out seed device nproc max_steps resume weights",
+    {"train", "preset data cache out seed device nproc max_steps resume weights profile",
      "(default) train until the target is met or the schedule ends"},
     {"eval", "preset data cache out seed device nproc weights",
      "score --weights on the validation split"},
-    {"bench", "preset data cache out seed device nproc max_steps weights",
+    {"bench", "preset data cache out seed device nproc max_steps weights profile",
      "time training steps, on generated input or on --data"},
     {"prepare", "preset data cache", "check a data set and fill its cache"},
     {"predict", "preset data cache out seed device weights",
      "run --weights on the files in --data"},
     {"export", "preset out weights", "write --weights as one safetensors file, at --out"},
-    {"config", "preset data cache out seed device nproc max_steps resume weights",
+    {"config", "preset data cache out seed device nproc max_steps resume weights profile",
      "print the configuration, with a description of each key"}};
 
 constexpr Option kFlags[] = {
@@ -48,7 +48,8 @@ constexpr Option kFlags[] = {
     {"nproc", "N", "start N ranks on this machine"},
     {"max_steps", "N", "stop after step N, evaluate and save; the schedule stays as it is"},
     {"resume", "", "continue the run in --out from its newest good checkpoint"},
-    {"weights", "PATH", "start from a run folder or a safetensors file"}};
+    {"weights", "PATH", "start from a run folder or a safetensors file"},
+    {"profile", "", "trace a few steps into the run folder, for Perfetto"}};
 
 absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
                             std::string_view dashes, std::string_view word) {
@@ -83,6 +84,7 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   if (name == "out") arguments.out = ParsePath(value);
   if (name == "weights") arguments.weights = ParsePath(value);
   if (name == "resume") arguments.resume = true;
+  if (name == "profile") arguments.profile = true;
   if (name == "seed") {
     TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));
   } else if (name == "nproc") {

@@ -30,6 +30,7 @@ struct Arguments {
   std::optional<int64_t> max_steps;
   bool resume = false;
   std::vector<std::string> overrides;
+  bool profile = false;
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that

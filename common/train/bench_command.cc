@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <chrono>
 #include <memory>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
@@ -7,18 +9,30 @@
 #include "common/base/parallel.h"
 #include "common/base/status_macros.h"
 #include "common/data/loader.h"
+#include "common/device/device.h"
+#include "common/device/stopwatch.h"
+#include "common/device/trace.h"
+#include "common/formats/json.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands.h"
-#include "common/train/device.h"
 #include "common/train/loss_window.h"
+#include "common/train/profile_hook.h"
 #include "common/train/training_step.h"
 
 namespace trainmark {
 namespace {
 
-// Calls `take(first, end)` for the warm-up and then for the timed steps, with all ranks in step.
-absl::Status Measure(Job& job, absl::FunctionRef<absl::Status(int64_t, int64_t)> take,
-                     Summary& summary) {
+// Takes the steps [first, end), and ends a lap after each.
+using TakeSteps = absl::FunctionRef<absl::Status(int64_t first, int64_t end, Stopwatch&)>;
+
+Json Spread(std::vector<double> values) {
+  std::ranges::sort(values);
+  const double median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  return {{"least", values.front()}, {"median", median}, {"most", values.back()}};
+}
+
+// Warms up, times the steps with all ranks starting together, and for --profile traces a few more.
+absl::Status Measure(Job& job, TakeSteps take, Summary& summary) {
   const auto settle = [&] {
     Synchronize(job.device());
     job.communicator().Barrier();
@@ -26,24 +40,32 @@ absl::Status Measure(Job& job, absl::FunctionRef<absl::Status(int64_t, int64_t)>
   };
   const int64_t warmup = job.config().bench().warmup_steps();
   const int64_t steps = job.request().arguments.max_steps.value_or(job.config().bench().steps());
-  TM_RETURN_IF_ERROR(take(0, warmup));
+  Stopwatch untimed(job.device());
+  TM_RETURN_IF_ERROR(take(0, warmup, untimed));
   const int64_t faults = ProcessResourceUsage().page_faults;
   const auto start = settle();
-  TM_RETURN_IF_ERROR(take(warmup, warmup + steps));
+  Stopwatch timed(job.device());
+  const int64_t end = warmup + steps;
+  TM_RETURN_IF_ERROR(take(warmup, end, timed));
   summary.seconds = std::chrono::duration<double>(settle() - start).count();
   summary.details["page_faults_per_step"] =
       1.0 * (ProcessResourceUsage().page_faults - faults) / steps;
+  summary.details["step_seconds"] = Spread(timed.Seconds());
   summary.steps = steps;
   summary.samples = summary.timed_samples = steps * job.config().global_batch_size();
-  return absl::OkStatus();
+  if (!job.request().arguments.profile) return absl::OkStatus();
+  Trace trace(job.device());
+  TM_RETURN_IF_ERROR(take(end, end + job.config().profile().steps(), untimed));
+  return SaveTrace(trace, job);
 }
 
 // Each range has a loader of its own, so that none of its batches was read before the clock
 // started.
 absl::Status TimeInput(Job& job, const Dataset& data, Summary& summary) {
-  const auto take = [&](int64_t first, int64_t end) {
+  const auto take = [&](int64_t first, int64_t end, Stopwatch& stopwatch) {
     for (Loader loader = job.LoadTraining(data, first, end); !loader.done();) {
       TM_RETURN_IF_ERROR(loader.Next().status());
+      stopwatch.Lap();
     }
     return absl::OkStatus();
   };
@@ -58,7 +80,7 @@ absl::Status TimeTraining(Job& job, const Dataset& data, TrainingStep& step, Sum
   const bool generated = job.config().run().data().empty();
   Loader loader = job.LoadTraining(data, 0, generated ? 1 : INT64_MAX / 2);
   Batch batch;
-  const auto take = [&](int64_t first, int64_t end) -> absl::Status {
+  const auto take = [&](int64_t first, int64_t end, Stopwatch& stopwatch) -> absl::Status {
     if (first == end) return absl::OkStatus();
     LossWindow losses;
     for (int64_t i = first; i < end; ++i) {
@@ -67,6 +89,7 @@ absl::Status TimeTraining(Job& job, const Dataset& data, TrainingStep& step, Sum
         batch = batch.To(job.device());
       }
       losses.Add(step.Run(batch, i, schedule.RateAt(i)));
+      stopwatch.Lap();
     }
     TM_ASSIGN_OR_RETURN(summary.details["losses"], losses.Drain(end, job.communicator()));
     return absl::OkStatus();
@@ -92,6 +115,7 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
     return step ? TimeTraining(job, *data.training, *step, summary)
                 : TimeInput(job, *data.training, summary);
   });
+  if (step) summary.details["graph_replays"] = step->replays();
   if (summary.error.ok()) {
     job.journal().Say(absl::StrFormat("%d steps of %d samples  %.2f samples/s  %.1f ms a step",
                                       summary.steps, job.config().global_batch_size(),

@@ -18,6 +18,10 @@ struct Evaluation {
 // Collective. Scores each sample of `dataset` exactly once, with the leader's buffers.
 absl::StatusOr<Evaluation> Evaluate(Job& job, const Dataset& dataset);
 
+// Collective. Scores made-up batches in the shapes that a split of this many samples has, so that
+// cuDNN chooses its algorithms before the clock starts.
+void WarmUpEvaluation(Job& job, int64_t samples);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_TRAIN_EVALUATE_H_

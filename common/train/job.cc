@@ -3,21 +3,23 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string>
+#include <vector>
 
 #include "ATen/Context.h"
 #include "ATen/Parallel.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
+#include "common/device/device.h"
 #include "common/kernels/arena_allocator.h"
 #include "common/kernels/choice.h"
 #include "common/optim/precision.h"
 #include "common/samplers/distributed_sampler.h"
 #include "common/samplers/sampler.h"
-#include "common/train/device.h"
 #include "common/train/presets.h"
 #include "common/train/saved_config.h"
 
@@ -28,12 +30,15 @@ int ShareOr(int chosen, int cores, Shard shard, int most) {
   return chosen > 0 ? chosen : std::clamp(cores / shard.world_size, 1, most);
 }
 
-void SetUpLibTorch(const RunConfig& config, int threads) {
+void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   at::set_num_threads(threads);
   AllocateTensorsFromArena();
+  FastPathsConfig exceptions = config.fast_paths();
+  if (!can_capture) exceptions.add_off(FastPathsConfig::graph);
   ChooseKernels(config.kernels() == RunConfig::all         ? KernelChoice::kAll
                 : config.kernels() == RunConfig::reference ? KernelChoice::kReference
-                                                           : KernelChoice::kProven);
+                                                           : KernelChoice::kProven,
+                exceptions);
   at::Context& context = at::globalContext();
   context.setBenchmarkCuDNN(!config.deterministic());
   if (!config.deterministic()) return;
@@ -48,6 +53,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
     : request_(request),
       config_(request.config.Get<RunConfig>()),
       device_(device),
+      device_name_(DeviceName(device)),
       precision_(SelectPrecision(config_.precision(), device)),
       // LibTorch's count leaves out hyperthreads and follows OMP_NUM_THREADS.
       threads_(ShareOr(config_.threads(), std::min(at::get_num_threads(), UsableCores()),
@@ -55,14 +61,17 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
       loader_threads_(ShareOr(config_.loader().threads(), UsableCores(), communicator.shard(), 16)),
       communicator_(communicator),
       journal_(journal) {
-  SetUpLibTorch(config_, threads_);
+  SetUpLibTorch(config_, threads_, communicator.CanBeCaptured(device));
   const RunRecord& record = config_.run();
   journal.Say(absl::StrFormat("%s %s  preset %s  seed %d", record.workload(), record.command(),
                               record.preset(), record.seed()));
   journal.Say(absl::StrFormat("device %s (%s)  ranks %d  threads %d  precision %s",
-                              c10::DeviceTypeName(device.type(), /*lower_case=*/true),
-                              DeviceName(device), communicator.shard().world_size, threads_,
+                              c10::DeviceTypeName(device.type(), /*lower_case=*/true), device_name_,
+                              communicator.shard().world_size, threads_,
                               Precision::Value_Name(precision_)));
+  const std::vector<std::string> paths = FastPathsInUse(device);
+  journal.Say(absl::StrCat("fast paths ", paths.empty() ? "none" : absl::StrJoin(paths, ", "),
+                           ActsAsGpu(device) && device.is_cpu() ? "  (of an emulated GPU)" : ""));
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
   workload_ = request.definition.create({.config = request.config,
@@ -123,16 +132,32 @@ Loader Job::LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end
       dataset,
       DistributedSampler(std::make_shared<RandomSampler>(dataset.size(), config_.run().seed()),
                          config_.global_batch_size(), communicator_.shard(), LastBatch::kFill),
-      {first_step, end_step, loader_threads_, config_.loader().prefetch()});
+      LoaderOptions(first_step, end_step));
+}
+
+DistributedSampler Job::ValidationOrder(int64_t samples) const {
+  const Shard shard = communicator_.shard();
+  return DistributedSampler(std::make_shared<SequentialSampler>(samples),
+                            config_.evaluation().samples_per_rank() * shard.world_size, shard,
+                            LastBatch::kShort);
 }
 
 Loader Job::LoadValidation(const Dataset& dataset) const {
-  const Shard shard = communicator_.shard();
-  const DistributedSampler sampler(std::make_shared<SequentialSampler>(dataset.size()),
-                                   config_.evaluation().samples_per_rank() * shard.world_size,
-                                   shard, LastBatch::kShort);
-  return Loader(dataset, sampler,
-                {0, sampler.steps_per_epoch(), loader_threads_, config_.loader().prefetch()});
+  const DistributedSampler sampler = ValidationOrder(dataset.size());
+  return Loader(dataset, sampler, LoaderOptions(0, sampler.steps_per_epoch()));
+}
+
+Loader::Options Job::LoaderOptions(int64_t first_step, int64_t end_step) const {
+  Loader::Options options = {first_step, end_step, loader_threads_, config_.loader().prefetch()};
+  if (UseFast(Kernel::kPrefetch, device_)) options.upload_to = device_;
+  return options;
+}
+
+Batch Job::GenerateBatch(int64_t size) const {
+  const std::unique_ptr<Dataset> data = workload_->GenerateData();
+  BatchIds ids = {.samples = std::vector<int64_t>(size)};
+  for (int64_t i = 0; i < size; ++i) ids.samples[i] = i % data->size();
+  return data->Load(ids).value().To(device_);
 }
 
 void Job::BroadcastBuffers() {

@@ -4,16 +4,19 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "common/base/files.h"
 #include "common/checkpoint/state.h"
 #include "common/config/config.h"
+#include "common/data/batch.h"
 #include "common/data/dataset.h"
 #include "common/data/loader.h"
 #include "common/distributed/communicator.h"
 #include "common/logging/journal.h"
 #include "common/optim/precision.pb.h"
+#include "common/samplers/distributed_sampler.h"
 #include "common/train/arguments.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -48,6 +51,9 @@ class Job {
   Loader LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end_step) const;
   // Starts reading each sample once.
   Loader LoadValidation(const Dataset& dataset) const;
+  DistributedSampler ValidationOrder(int64_t samples) const;
+  // Made-up samples, on the device.
+  Batch GenerateBatch(int64_t size) const;
 
   // Collective. Gives every rank the leader's buffers, such as batch norm's statistics.
   void BroadcastBuffers();
@@ -55,6 +61,8 @@ class Job {
   const Request& request() const { return request_; }
   const RunConfig& config() const { return config_; }
   torch::Device device() const { return device_; }
+  // Read at the start, since a GPU that has failed answers no more.
+  const std::string& device_name() const { return device_name_; }
   Precision::Value precision() const { return precision_; }
   int threads() const { return threads_; }
   Communicator& communicator() const { return communicator_; }
@@ -65,9 +73,12 @@ class Job {
   const Path& run_folder() const { return folder_path_; }
 
  private:
+  Loader::Options LoaderOptions(int64_t first_step, int64_t end_step) const;
+
   const Request request_;
   const RunConfig config_;
   const torch::Device device_;
+  const std::string device_name_;
   const Precision::Value precision_;
   const int threads_;
   const int loader_threads_;

@@ -1,9 +1,9 @@
 #include "common/train/program.h"
 
-#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,12 +13,13 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/device/device.h"
 #include "common/distributed/communicator.h"
 #include "common/distributed/launch.h"
 #include "common/logging/journal.h"
 #include "common/train/arguments.h"
 #include "common/train/commands.h"
-#include "common/train/device.h"
+#include "common/train/connect.h"
 #include "common/train/job.h"
 #include "common/train/presets.h"
 #include "common/train/resolve.h"
@@ -51,13 +52,15 @@ int RunRank(const Request& request, const Rank& rank) {
   Journal journal(rank.shard().rank == 0 ? &console : nullptr);
   // It stays connected until a failure has been claimed, so that no other rank fails first for
   // want of this one.
-  std::optional<Communicator> communicator;
+  std::unique_ptr<Communicator> communicator;
   const absl::StatusOr<ExitCode> result = CatchExceptions([&]() -> absl::StatusOr<ExitCode> {
+    const DistributedConfig distributed = request.config.Get<RunConfig>().distributed();
+    const GpuSharing sharing = distributed.backend() == DistributedConfig::gloo
+                                   ? GpuSharing::kAllowed
+                                   : GpuSharing::kOneEach;
     TM_ASSIGN_OR_RETURN(const torch::Device device,
-                        SelectDevice(request.arguments.device, rank.shard()));
-    const std::chrono::duration<double> timeout(
-        request.config.Get<RunConfig>().distributed().timeout_seconds());
-    communicator.emplace(rank, device, std::chrono::ceil<std::chrono::milliseconds>(timeout));
+                        SelectDevice(request.arguments.device, rank.shard(), sharing));
+    TM_ASSIGN_OR_RETURN(communicator, Connect(rank, device, distributed));
     Job job(request, device, *communicator, journal);
     return commands.at(command)(job);
   });

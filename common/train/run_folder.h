@@ -14,6 +14,7 @@ inline constexpr std::string_view kConfigFile = "config.textproto";
 inline constexpr std::string_view kMllogFile = "mllog.txt";
 inline constexpr std::string_view kSummaryFile = "summary.json";
 inline constexpr std::string_view kLogsFolder = "logs";
+inline constexpr std::string_view kProfileFolder = "profile";
 
 // Bad input if `path` holds anything that a new run would overwrite.
 absl::Status CheckHoldsNoRun(const Path& path);

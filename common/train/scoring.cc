@@ -36,6 +36,7 @@ std::vector<std::string> ReasonsNotToScore(const Request& request, const Progres
   if (!config.run().weights().empty()) reasons.emplace_back("it started from --weights");
   if (progress.first_step > 0) reasons.emplace_back("it was resumed");
   if (request.arguments.max_steps == progress.step) reasons.emplace_back("--max_steps stopped it");
+  if (request.arguments.profile) reasons.emplace_back("--profile slowed it");
   if (!progress.target_met) reasons.emplace_back("it did not meet the target");
   return reasons;
 }

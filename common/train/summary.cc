@@ -4,7 +4,8 @@
 #include "common/base/machine.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
-#include "common/train/device.h"
+#include "common/device/cuda.h"
+#include "common/kernels/choice.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
 
@@ -20,10 +21,11 @@ Json ToJson(const Job& job, const Summary& summary, const Json& digest) {
       {"command", record.command()},
       {"preset", record.preset()},
       {"device", c10::DeviceTypeName(job.device().type(), /*lower_case=*/true)},
-      {"device_name", DeviceName(job.device())},
+      {"device_name", job.device_name()},
       {"world_size", job.communicator().shard().world_size},
       {"threads", job.threads()},
       {"precision", Precision::Value_Name(job.precision())},
+      {"fast_paths", FastPathsInUse(job.device())},
       {"seed", record.seed()},
       {"status", !summary.error.ok()     ? "failed"
                  : summary.target_missed ? "target_missed"
@@ -38,6 +40,7 @@ Json ToJson(const Job& job, const Summary& summary, const Json& digest) {
       {"unscored_because", summary.unscored_because},
       {"weights_sha256", digest},
       {"peak_resident_bytes", ProcessResourceUsage().peak_resident_bytes}};
+  if (job.device().is_cuda()) json["peak_device_bytes"] = cuda::PeakBytes(job.device());
   json.update(summary.details);
   if (!summary.error.ok()) json["error"] = summary.error.message();
   return json;

@@ -8,11 +8,14 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/checkpoint.h"
 #include "common/checkpoint/weights.h"
+#include "common/kernels/choice.h"
 #include "common/logging/progress_line.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands.h"
 #include "common/train/console_hook.h"
+#include "common/train/evaluate.h"
 #include "common/train/mllog_hook.h"
+#include "common/train/profile_hook.h"
 #include "common/train/scoring.h"
 #include "common/train/target.h"
 #include "common/train/trainer.h"
@@ -76,18 +79,22 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   Trainer trainer(job, data, schedule, step);
   if (checkpoint) TM_RETURN_IF_ERROR(trainer.Resume(*std::exchange(checkpoint, {})));
   TM_RETURN_IF_ERROR(step.WarmUp());
+  if (ActsAsGpu(job.device())) WarmUpEvaluation(job, data.validation->size());
 
   // Only now, so that a mistake in the input leaves no half-made run behind.
   if (job.run_folder().empty()) TM_RETURN_IF_ERROR(job.ClaimRunFolder());
   TM_RETURN_IF_ERROR(job.BeginAttempt());
   trainer.AddHook(std::make_unique<ConsoleHook>(job.journal()));
+  if (job.request().arguments.profile) trainer.AddHook(std::make_unique<ProfileHook>(job));
   if (job.communicator().is_leader()) {
     TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> mllog, MllogHook::Create(job, schedule));
     trainer.AddHook(std::move(mllog));
   }
   const absl::Status status = CatchExceptions([&] { return trainer.Run(); });
   if (status.ok()) job.journal().Say(Verdict(trainer, config.target()));
-  return Conclude(job, Summarize(job, trainer, status));
+  Summary summary = Summarize(job, trainer, status);
+  summary.details["graph_replays"] = step.replays();
+  return Conclude(job, summary);
 }
 
 }  // namespace trainmark

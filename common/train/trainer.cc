@@ -12,7 +12,8 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
 #include "common/data/loader.h"
-#include "common/train/device.h"
+#include "common/device/device.h"
+#include "common/device/trace.h"
 #include "common/train/evaluate.h"
 #include "common/train/run_folder.h"
 #include "common/train/saved_config.h"
@@ -147,6 +148,7 @@ int64_t Trainer::NextScheduledEvaluation() const {
 }
 
 absl::Status Trainer::Save() {
+  const TraceRange range("save");
   position_.set_step(progress_.step);
   TM_RETURN_IF_ERROR(SaveCheckpoint(state_, position_, job_.run_folder() / kCheckpointsFolder,
                                     job_.communicator()));

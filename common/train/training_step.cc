@@ -6,6 +6,8 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/device/trace.h"
+#include "common/kernels/choice.h"
 #include "common/optim/precision.h"
 
 namespace trainmark {
@@ -20,12 +22,6 @@ std::vector<torch::Tensor> Replicated(const std::vector<std::unique_ptr<Optimize
   return all;
 }
 
-absl::StatusOr<Batch> FirstSamples(const Dataset& data, int64_t count) {
-  BatchIds ids = {.samples = std::vector<int64_t>(count)};
-  for (int64_t i = 0; i < count; ++i) ids.samples[i] = i % data.size();
-  return data.Load(ids);
-}
-
 }  // namespace
 
 TrainingStep::TrainingStep(Job& job)
@@ -38,9 +34,18 @@ TrainingStep::TrainingStep(Job& job)
 }
 
 Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
+  const TraceRange range("step");
+  Prepare(step, learning_rate);
+  return captured_ && captured_->Fits(batch) ? captured_->Replay(batch) : RunEagerly(batch);
+}
+
+void TrainingStep::Prepare(int64_t step, double learning_rate) {
   state_.step.fill_(step);
   state_.learning_rate.fill_(learning_rate);
   state_.apply.fill_(true);
+}
+
+Losses TrainingStep::RunEagerly(const Batch& batch) {
   Losses losses = ComputeGradients(batch);
   Update();
   if (scaler_) scaler_->Update(state_.apply);
@@ -48,6 +53,7 @@ Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate)
 }
 
 Losses TrainingStep::ComputeLosses(const Batch& batch) {
+  const TraceRange range("forward");
   const Autocast autocast(job_.precision(), job_.device());
   return job_.workload().ComputeLosses(batch, state_);
 }
@@ -65,6 +71,7 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
       total = total + loss * weight;
       means.try_emplace(name, torch::zeros_like(weight)).first->second += loss.detach() / parts;
     }
+    const TraceRange range("backward");
     if (part + 1 < parts) {
       total.backward();
     } else {
@@ -75,6 +82,7 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
 }
 
 void TrainingStep::Update() {
+  const TraceRange range("update");
   state_.gradient_scale.copy_(state_.loss_scale.reciprocal());
   const bool clip = job_.config().has_max_gradient_norm();
   if (clip || scaler_) {
@@ -93,27 +101,33 @@ void TrainingStep::Update() {
 }
 
 absl::Status TrainingStep::WarmUp() {
-  const std::vector<torch::Tensor> buffers = job_.workload().model().buffers();
+  const TraceRange range("warm-up");
+  // What a step changes even with the update off.
+  std::vector<torch::Tensor> changing = job_.workload().model().buffers();
+  State scale;
+  if (scaler_) scaler_->AddState(scale);
+  for (const auto& [name, entry] : scale.tensors()) changing.push_back(entry.value);
   std::vector<torch::Tensor> before;
-  before.reserve(buffers.size());
-  for (const torch::Tensor& buffer : buffers) before.push_back(buffer.clone());
+  before.reserve(changing.size());
+  for (const torch::Tensor& tensor : changing) before.push_back(tensor.clone());
 
-  const std::unique_ptr<Dataset> data = job_.workload().GenerateData();
-  if (job_.device().is_cpu()) TM_RETURN_IF_ERROR(CheckMemory(*data));
-  const int ranks = job_.communicator().shard().world_size;
-  TM_ASSIGN_OR_RETURN(const Batch batch,
-                      FirstSamples(*data, job_.config().global_batch_size() / ranks));
+  if (job_.device().is_cpu()) TM_RETURN_IF_ERROR(CheckMemory());
+  const Batch batch = job_.GenerateBatch(job_.config().global_batch_size() /
+                                         job_.communicator().shard().world_size);
   state_.apply.fill_(false);
-  ComputeGradients(batch.To(job_.device()));
-  Update();
+  if (UseFast(Kernel::kGraph, job_.device())) {
+    captured_.emplace(batch, [&](const Batch& input) { return RunEagerly(input); });
+  } else {
+    RunEagerly(batch);
+  }
 
-  for (size_t i = 0; i < buffers.size(); ++i) buffers[i].copy_(before[i]);
+  for (size_t i = 0; i < changing.size(); ++i) changing[i].copy_(before[i]);
   return absl::OkStatus();
 }
 
 // A GPU reports that it is full, whereas Linux kills the process. So on a CPU we measure what the
 // forward pass keeps for two small batches, and extrapolate.
-absl::Status TrainingStep::CheckMemory(const Dataset& data) {
+absl::Status TrainingStep::CheckMemory() {
   const RunConfig& config = job_.config();
   const int ranks = job_.communicator().shard().world_size;
   const int64_t at_once = config.global_batch_size() / config.accumulation_steps();
@@ -121,7 +135,7 @@ absl::Status TrainingStep::CheckMemory(const Dataset& data) {
   if (at_once / ranks <= 2 * kProbe) return absl::OkStatus();
   double held[2] = {};
   for (const int i : {0, 1}) {
-    TM_ASSIGN_OR_RETURN(const Batch batch, FirstSamples(data, (i + 1) * kProbe));
+    const Batch batch = job_.GenerateBatch((i + 1) * kProbe);
     const Losses keeps_activations = ComputeLosses(batch);
     held[i] = ProcessArena().bytes_in_use();
   }

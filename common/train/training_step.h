@@ -13,6 +13,7 @@
 #include "common/optim/loss_scaler.h"
 #include "common/optim/optimizer.h"
 #include "common/optim/step_state.h"
+#include "common/train/captured_step.h"
 #include "common/train/job.h"
 #include "common/train/workload.h"
 
@@ -27,9 +28,17 @@ class TrainingStep {
   // `batch` is this rank's share, on the device. Returns its losses. Never waits for the device.
   Losses Run(const Batch& batch, int64_t step, double learning_rate);
 
+  // The two halves of Run. The first sets the StepState, and the second is what a graph holds.
+  void Prepare(int64_t step, double learning_rate);
+  Losses RunEagerly(const Batch& batch);
+
   // Takes a step on made-up input that changes nothing, so that memory is mapped and algorithms are
-  // chosen before the clock starts. A batch that would not fit in memory is refused first.
+  // chosen before the clock starts. A batch that would not fit in memory is refused first. With the
+  // fast path `graph` it also captures the step, which Run then replays for batches of that shape.
   absl::Status WarmUp();
+
+  // How many steps Run has replayed.
+  int64_t replays() const { return captured_ ? captured_->replays() : 0; }
 
   // That of the optimizers and the loss scale.
   void AddState(State& state) const;
@@ -38,13 +47,14 @@ class TrainingStep {
   Losses ComputeLosses(const Batch& batch);
   Losses ComputeGradients(const Batch& batch);
   void Update();
-  absl::Status CheckMemory(const Dataset& data);
+  absl::Status CheckMemory();
 
   Job& job_;
   StepState state_;
   std::vector<std::unique_ptr<Optimizer>> optimizers_;
   GradientReducer reducer_;
   std::optional<LossScaler> scaler_;
+  std::optional<CapturedStep> captured_;
 };
 
 }  // namespace trainmark

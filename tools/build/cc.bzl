@@ -30,7 +30,7 @@ def unit_test(name, deps, size = "small", **kwargs):
         **kwargs
     )
 
-def torch_test(name, deps, oracle = None, size = "small", **kwargs):
+def torch_test(name, deps, oracle = None, size = "small", code_visibility = None, **kwargs):
     """A unit_test that uses LibTorch.
 
     Args:
@@ -38,6 +38,7 @@ def torch_test(name, deps, oracle = None, size = "small", **kwargs):
       deps: its libraries.
       oracle: a Python script for //common/testing:oracle to run.
       size: Bazel's test size.
+      code_visibility: of <name>_code, the library that holds its tests.
       **kwargs: for cc_test.
     """
     if oracle:
@@ -51,5 +52,10 @@ def torch_test(name, deps, oracle = None, size = "small", **kwargs):
         srcs = [name + ".cc"],
         deps = deps + [Label("//third_party:googletest")],
         alwayslink = True,
+        visibility = code_visibility,
     )
     native.cc_test(name = name, size = size, deps = [name + "_code"], **kwargs)
+
+def gpu_test(name, deps, **kwargs):
+    """A torch_test of GPU code, which runs on the CPU and, once //tools/probes lists it, in the GPU check."""
+    torch_test(name, deps, code_visibility = [Label("//tools/probes:__pkg__")], **kwargs)

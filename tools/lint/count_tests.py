@@ -1,6 +1,7 @@
 """Prints how many test cases passed, failed and were skipped.
 
-Takes Bazel's folder of test logs as its argument, and the tests' labels on standard input.
+Takes Bazel's folder of test logs as its argument, and the tests' labels on standard input. A case
+that skipped itself for want of a GPU is not counted.
 """
 
 import sys
@@ -18,8 +19,10 @@ def outcomes(report: Path) -> Iterator[str]:
         notes = {child.tag for child in case}
         if notes & {"failure", "error"}:
             yield "failed"
-        else:
-            yield "skipped" if "skipped" in notes else "passed"
+        elif "skipped" not in notes:
+            yield "passed"
+        elif "needs a GPU" not in case.findtext("skipped", ""):
+            yield "skipped"
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_binary", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_binary", "torch_library", "torch_test", "unit_test")
 load("//tools/build:presets.bzl", "presets")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
@@ -42,7 +42,6 @@ torch_library(
     srcs = ["generated_images.cc"],
     hdrs = ["generated_images.h"],
     deps = [
-        ":image_dataset",
         "//common/base:random",
         "//common/data:dataset",
         "//third_party:abseil",
@@ -75,6 +74,26 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:dataset",
+        "//common/data:device_decoder",
+        "//common/kernels:choice",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "image_dataset_gpu_test",
+    deps = [
+        ":class_folders",
+        ":config_proto",
+        ":image_dataset",
+        "//common/base:random",
+        "//common/data:batch",
+        "//common/kernels:choice",
+        "//common/kernels:pixels",
+        "//common/testing:drawn_images",
+        "//common/testing:gpu",
+        "//common/testing:images",
+        "//common/testing:temporary_folder",
         "//third_party:abseil",
     ],
 )
@@ -105,6 +124,11 @@ torch_test(
         "//common/testing:status_matchers",
         "//common/testing:tensor_matchers",
     ],
+)
+
+presets(
+    name = "presets",
+    srcs = glob(["presets/*.textproto"]),
 )
 
 torch_binary(
@@ -158,12 +182,13 @@ torch_library(
         ":image_dataset",
         ":model",
         ":presets",
-        ":transform",
         "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:image_files",
         "//common/data:loader",
+        "//common/kernels:choice",
+        "//common/kernels:pixels",
         "//common/metrics:top_k",
         "//common/nn:backbone",
         "//common/optim:momentum_optimizer",
@@ -175,7 +200,11 @@ torch_library(
     ],
 )
 
-presets(
-    name = "presets",
-    srcs = glob(["presets/*.textproto"]),
+gpu_test(
+    name = "workload_gpu_test",
+    size = "medium",
+    deps = [
+        ":workload",
+        "//common/train:step_suite",
+    ],
 )

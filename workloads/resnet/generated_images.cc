@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "absl/strings/str_cat.h"
-#include "workloads/resnet/image_dataset.h"
 
 namespace trainmark::resnet {
 
@@ -13,7 +12,12 @@ std::string GeneratedImages::Fingerprint() const {
 }
 
 absl::StatusOr<Batch> GeneratedImages::Load(const BatchIds& ids) const {
-  Batch batch = BlankBatch(ids, size_);
+  const int64_t count = ids.samples.size();
+  Batch batch = {.ids = torch::tensor(ids.samples, torch::kLong),
+                 .tensors = {{"pixels", torch::empty({count, size_, size_, 3}, torch::kByte)},
+                             {"labels", torch::empty(count, torch::kLong)}}};
+  // Flipping would change the class, but a graph that is captured on these must fit photographs.
+  if (for_gpu_) batch.tensors["mirror"] = torch::zeros(count, torch::kBool);
   auto* pixels = batch["pixels"].data_ptr<uint8_t>();
   auto* label = batch["labels"].data_ptr<int64_t>();
   for (const int64_t sample : ids.samples) {

@@ -16,8 +16,8 @@ namespace trainmark::resnet {
 class GeneratedImages final : public Dataset {
  public:
   // Each `split` has samples of its own.
-  GeneratedImages(std::string_view split, int64_t samples, int size, int64_t classes)
-      : key_(0, split), samples_(samples), size_(size), classes_(classes) {}
+  GeneratedImages(std::string_view split, int64_t samples, int size, int64_t classes, bool for_gpu)
+      : key_(0, split), samples_(samples), size_(size), classes_(classes), for_gpu_(for_gpu) {}
 
   int64_t size() const override { return samples_; }
   std::string Fingerprint() const override;
@@ -31,6 +31,7 @@ class GeneratedImages final : public Dataset {
   int64_t samples_;
   int size_;
   int64_t classes_;
+  bool for_gpu_;
 };
 
 }  // namespace trainmark::resnet

@@ -1,13 +1,25 @@
 #include "workloads/resnet/image_dataset.h"
 
+#include <utility>
+#include <vector>
+
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "workloads/resnet/transform.h"
+#include "common/kernels/choice.h"
 
 namespace trainmark::resnet {
+
+ImageDataset::ImageDataset(ImageList list, InputConfig config,
+                           std::optional<RandomKey> augmentation, torch::Device device)
+    : list_(std::move(list)),
+      config_(std::move(config)),
+      augmentation_(augmentation),
+      for_gpu_(ActsAsGpu(device)),
+      decoder_(UseFast(Kernel::kNvjpeg, device) ? std::make_unique<DeviceDecoder>(device)
+                                                : nullptr) {}
 
 std::string ImageDataset::Fingerprint() const {
   Sha256 digest;
@@ -21,28 +33,38 @@ std::string ImageDataset::Fingerprint() const {
 }
 
 absl::StatusOr<Batch> ImageDataset::Load(const BatchIds& ids) const {
-  Batch batch = BlankBatch(ids, config_.size());
-  auto* pixels = batch["pixels"].data_ptr<uint8_t>();
-  auto* label = batch["labels"].data_ptr<int64_t>();
+  std::vector<std::string> paths;
+  std::vector<Transform> transforms;
+  std::vector<int64_t> labels;
+  std::vector<uint8_t> mirror;
   for (const int64_t sample : ids.samples) {
-    const std::string& path = list_.files[sample];
-    TM_ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
-    TM_RETURN_IF_ERROR(At(
-        path, augmentation_
-                  ? TransformForTraining(file, config_, {*augmentation_, ids.epoch, sample}, pixels)
-                  : TransformForEvaluation(file, config_, pixels)));
-    pixels += batch["pixels"].stride(0);
-    if (!list_.labels.empty()) *label++ = list_.labels[sample];
+    std::optional<RandomStream> random;
+    if (augmentation_) random.emplace(*augmentation_, ids.epoch, sample);
+    mirror.push_back(transforms.emplace_back(config_, random).mirrored());
+    paths.push_back(list_.files[sample]);
+    if (!list_.labels.empty()) labels.push_back(list_.labels[sample]);
   }
-  if (list_.labels.empty()) batch.tensors.erase("labels");
+  const auto cut = [&](int64_t i, ImageSize size) { return transforms[i].CutOf(size); };
+  Batch batch = {.ids = torch::tensor(ids.samples, torch::kLong)};
+  TM_ASSIGN_OR_RETURN(
+      batch.tensors["pixels"],
+      decoder_ ? decoder_->Read(paths, cut, {config_.size(), config_.size()}, config_.antialias())
+               : ReadOnHost(paths, transforms));
+  if (!list_.labels.empty()) batch.tensors["labels"] = torch::tensor(labels, torch::kLong);
+  if (for_gpu_) batch.tensors["mirror"] = torch::tensor(mirror, torch::kBool);
   return batch;
 }
 
-Batch BlankBatch(const BatchIds& ids, int size) {
-  const int64_t count = ids.samples.size();
-  return {.ids = torch::tensor(ids.samples, torch::kLong),
-          .tensors = {{"pixels", torch::empty({count, size, size, 3}, torch::kByte)},
-                      {"labels", torch::empty(count, torch::kLong)}}};
+absl::StatusOr<torch::Tensor> ImageDataset::ReadOnHost(
+    std::span<const std::string> paths, std::span<const Transform> transforms) const {
+  const int64_t count = paths.size();
+  torch::Tensor pixels = torch::empty({count, config_.size(), config_.size(), 3}, torch::kByte);
+  for (int64_t i = 0; i < count; ++i) {
+    TM_ASSIGN_OR_RETURN(const std::string file, ReadFile(paths[i]));
+    uint8_t* output = pixels.data_ptr<uint8_t>() + i * pixels.stride(0);
+    TM_RETURN_IF_ERROR(At(paths[i], transforms[i].Apply(file, /*mirror=*/!for_gpu_, output)));
+  }
+  return pixels;
 }
 
 }  // namespace trainmark::resnet

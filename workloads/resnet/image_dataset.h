@@ -2,23 +2,27 @@
 #define TRAINMARK_WORKLOADS_RESNET_IMAGE_DATASET_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
-#include <utility>
 
 #include "common/base/random.h"
 #include "common/data/dataset.h"
+#include "common/data/device_decoder.h"
 #include "workloads/resnet/class_folders.h"
 #include "workloads/resnet/config.pb.h"
+#include "workloads/resnet/transform.h"
 
 namespace trainmark::resnet {
 
-// Batches of "pixels", [N, size, size, 3] uint8, and "labels", [N] int64, if the list has them.
+// Batches of "pixels", [N, size, size, 3] uint8, and "labels", [N] int64, if the list has them. A
+// GPU flips images itself: for one, "mirror", [N] bool, says which are yet to be flipped.
 class ImageDataset final : public Dataset {
  public:
   // With a key the images are augmented for training.
-  ImageDataset(ImageList list, InputConfig config, std::optional<RandomKey> augmentation)
-      : list_(std::move(list)), config_(std::move(config)), augmentation_(augmentation) {}
+  ImageDataset(ImageList list, InputConfig config, std::optional<RandomKey> augmentation,
+               torch::Device device);
 
   int64_t size() const override { return list_.files.size(); }
   // Covers names, sizes and labels, but not the pixels.
@@ -26,13 +30,15 @@ class ImageDataset final : public Dataset {
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
  private:
+  absl::StatusOr<torch::Tensor> ReadOnHost(std::span<const std::string> paths,
+                                           std::span<const Transform> transforms) const;
+
   ImageList list_;
   InputConfig config_;
   std::optional<RandomKey> augmentation_;
+  bool for_gpu_;
+  std::unique_ptr<DeviceDecoder> decoder_;  // Null if the host decodes.
 };
-
-// A batch for these samples whose pixels and labels are not initialised.
-Batch BlankBatch(const BatchIds& ids, int size);
 
 }  // namespace trainmark::resnet
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "common/base/status_macros.h"
 #include "common/data/decode.h"
-#include "common/data/resize.h"
 
 namespace trainmark::resnet {
 namespace {
@@ -23,10 +21,6 @@ Window CentralWindow(ImageSize image, const InputConfig& config) {
   return {std::nearbyint((width - config.size()) / 2.0) * x_scale,
           std::nearbyint((height - config.size()) / 2.0) * y_scale, config.size() * x_scale,
           config.size() * y_scale};
-}
-
-torch::Tensor AlongARow(const google::protobuf::RepeatedField<double>& channels, int size) {
-  return torch::tensor(std::vector<float>(channels.begin(), channels.end())).repeat({size, 1});
 }
 
 }  // namespace
@@ -47,46 +41,37 @@ Rectangle RandomCrop(ImageSize size, double min_area, RandomStream& random) {
   return {0, 0, size.width, size.height};
 }
 
-absl::Status TransformForTraining(std::string_view file, const InputConfig& config,
-                                  RandomStream random, uint8_t* output) {
-  if (config.augmentation() == InputConfig::none)
-    return TransformForEvaluation(file, config, output);
-  const ResizeOptions options = {.antialias = config.antialias(), .mirror = random.Chance(0.5)};
-  Image image;
-  Window window;
-  if (config.augmentation() == InputConfig::random_crop) {
-    const auto choose = [&](ImageSize size) {
-      return RandomCrop(size, config.min_crop_area(), random);
-    };
-    TM_ASSIGN_OR_RETURN(image, DecodeImage(file, choose));
-    window = {0, 0, 1.0 * image.size().width, 1.0 * image.size().height};
-  } else {
-    TM_ASSIGN_OR_RETURN(image, DecodeImage(file));
-    window = CentralWindow(image.size(), config);
-    const auto shift = [&] {
-      return random.Below(2 * config.max_shift() + 1) - config.max_shift();
-    };
-    window.left += shift() * window.width / config.size();
-    window.top += shift() * window.height / config.size();
+Transform::Transform(const InputConfig& config, std::optional<RandomStream> random)
+    : config_(config),
+      random_(config.augmentation() == InputConfig::none ? std::nullopt : random),
+      mirrored_(random_ && random_->Chance(0.5)) {}
+
+Cut Transform::CutOf(ImageSize size) const {
+  Cut cut = {{0, 0, size.width, size.height}, CentralWindow(size, config_)};
+  if (!random_) return cut;
+  RandomStream random = *random_;
+  if (config_.augmentation() == InputConfig::random_crop) {
+    const Rectangle part = RandomCrop(size, config_.min_crop_area(), random);
+    return {part, {0, 0, 1.0 * part.width, 1.0 * part.height}};
   }
-  Resize(image, window, {config.size(), config.size()}, options, output);
-  return absl::OkStatus();
+  const auto shift = [&] {
+    return random.Below(2 * config_.max_shift() + 1) - config_.max_shift();
+  };
+  cut.window.left += shift() * cut.window.width / config_.size();
+  cut.window.top += shift() * cut.window.height / config_.size();
+  return cut;
 }
 
-absl::Status TransformForEvaluation(std::string_view file, const InputConfig& config,
-                                    uint8_t* output) {
-  TM_ASSIGN_OR_RETURN(const Image image, DecodeImage(file));
-  Resize(image, CentralWindow(image.size(), config), {config.size(), config.size()},
-         {.antialias = config.antialias()}, output);
+absl::Status Transform::Apply(std::string_view file, bool mirror, uint8_t* output) const {
+  Cut cut;
+  const auto choose = [&](ImageSize size) {
+    cut = CutOf(size);
+    return cut.part;
+  };
+  TM_ASSIGN_OR_RETURN(const Image image, DecodeImage(file, choose));
+  Resize(image, cut.window, {config_.size(), config_.size()},
+         {.antialias = config_.antialias(), .mirror = mirror && mirrored_}, output);
   return absl::OkStatus();
-}
-
-Normalizer::Normalizer(const InputConfig& config, torch::Device device)
-    : mean_(AlongARow(config.mean(), config.size()).to(device)),
-      deviation_(AlongARow(config.deviation(), config.size()).to(device)) {}
-
-torch::Tensor Normalizer::operator()(const torch::Tensor& pixels) const {
-  return pixels.to(torch::kFloat).sub_(mean_).div_(deviation_).permute({0, 3, 1, 2});
 }
 
 }  // namespace trainmark::resnet

@@ -20,7 +20,8 @@ TEST(TransformTest, EvaluationSeesWhatTorchvisionWouldWithinOneLevel) {
   ASSERT_FALSE(expected.empty());
   const torch::Tensor pixels = torch::empty({224, 224, 3}, torch::kByte);
   for (const auto& [path, theirs] : expected) {
-    ASSERT_THAT(TransformForEvaluation(*ReadFile(path), InputConfig(), pixels.data_ptr<uint8_t>()),
+    ASSERT_THAT(Transform(InputConfig(), {})
+                    .Apply(*ReadFile(path), /*mirror=*/true, pixels.data_ptr<uint8_t>()),
                 IsOk());
     EXPECT_LE(LevelsApart(pixels, theirs), 1) << path;
   }

@@ -15,6 +15,8 @@
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/loader.h"
+#include "common/kernels/choice.h"
+#include "common/kernels/pixels.h"
 #include "common/metrics/top_k.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
@@ -27,17 +29,22 @@
 #include "workloads/resnet/hyperparameters.h"
 #include "workloads/resnet/image_dataset.h"
 #include "workloads/resnet/model.h"
-#include "workloads/resnet/transform.h"
 
 namespace trainmark::resnet {
 namespace {
+
+torch::Tensor PerChannel(const google::protobuf::RepeatedField<double>& values,
+                         torch::Device device) {
+  return torch::tensor(std::vector<float>(values.begin(), values.end()), device);
+}
 
 class ResNetWorkload final : public Workload {
  public:
   explicit ResNetWorkload(const WorkloadContext& context)
       : context_(context),
         config_(context.config.Get<ResNetConfig>()),
-        normalize_(config_.input(), context.device),
+        mean_(PerChannel(config_.input().mean(), context.device)),
+        deviation_(PerChannel(config_.input().deviation(), context.device)),
         model_(config_.model(), context.seed) {
     model_.to(context.device);
   }
@@ -101,12 +108,14 @@ class ResNetWorkload final : public Workload {
   };
 
   torch::Tensor Logits(const Batch& batch) const {
-    return model_.Classify(normalize_(batch["pixels"]));
+    const torch::Tensor mirror =
+        batch.tensors.contains("mirror") ? batch["mirror"] : torch::Tensor();
+    return model_.Classify(NormalizePixels(batch["pixels"], mirror, mean_, deviation_));
   }
 
   std::unique_ptr<Dataset> Generate(std::string_view split, int64_t samples) const {
     return std::make_unique<GeneratedImages>(split, samples, config_.input().size(),
-                                             config_.model().classes());
+                                             config_.model().classes(), ActsAsGpu(context_.device));
   }
 
   std::vector<std::string> KnownClasses() const {
@@ -129,7 +138,8 @@ class ResNetWorkload final : public Workload {
 
   const WorkloadContext context_;
   const ResNetConfig config_;
-  const Normalizer normalize_;
+  const torch::Tensor mean_;
+  const torch::Tensor deviation_;
   ResNet model_;
   // The names of the model's outputs, one on each line. They travel with the weights.
   std::string class_lines_;
@@ -184,7 +194,8 @@ absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
   }
   TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(folder, KnownClasses()));
   TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
-  return std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation);
+  return std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation,
+                                        context_.device);
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
@@ -198,7 +209,7 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
     TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data / kClassesFile));
     WarnIfTooFew(classes);
   }
-  const ImageDataset images({.files = files}, config_.input(), {});
+  const ImageDataset images({.files = files}, config_.input(), {}, context_.device);
   const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
                                    context_.config.Get<RunConfig>().evaluation().samples_per_rank(),
                                    {}, LastBatch::kShort);

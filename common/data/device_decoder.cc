@@ -1,0 +1,85 @@
+#include "common/data/device_decoder.h"
+
+#include <algorithm>
+
+#include "common/base/files.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/data/decode.h"
+#include "common/device/stream.h"
+#include "common/kernels/gpu/resize.h"
+#include "common/kernels/launch.h"
+
+namespace trainmark {
+namespace {
+
+gpu::ResizeImages::Source SourceOf(const torch::Tensor& image, const Cut& cut, ImageSize size) {
+  const auto axis = [](int inputs, double start, double length, int outputs) {
+    return gpu::Axis{inputs, static_cast<float>(start), static_cast<float>(length / outputs)};
+  };
+  return {.pixels =
+              image.const_data_ptr<uint8_t>() + cut.part.top * image.stride(0) + 3 * cut.part.left,
+          .row_bytes = image.stride(0),
+          .rows = axis(cut.part.height, cut.window.top, cut.window.height, size.height),
+          .columns = axis(cut.part.width, cut.window.left, cut.window.width, size.width)};
+}
+
+}  // namespace
+
+absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> paths,
+                                                  absl::FunctionRef<Cut(int64_t, ImageSize)> choose,
+                                                  ImageSize size, bool antialias) {
+  const int64_t count = paths.size();
+  torch::Tensor pixels;
+  RunOn(SideStream::kDecoding, device_, [&] {
+    pixels = torch::empty({count, size.height, size.width, 3},
+                          torch::dtype(torch::kByte).device(device_));
+  });
+  // Whole images are large, so only as many are held as one launch resizes.
+  constexpr int64_t kAtOnce = gpu::ResizeImages::kCapacity;
+  for (int64_t first = 0; first < count; first += kAtOnce) {
+    TM_ASSIGN_OR_RETURN(const std::vector<torch::Tensor> images,
+                        Decode(paths.subspan(first, std::min(kAtOnce, count - first))));
+    gpu::ResizeImages resize = {.height = size.height,
+                                .width = size.width,
+                                .antialias = antialias,
+                                .output = pixels[first].data_ptr<uint8_t>()};
+    for (size_t i = 0; i < images.size(); ++i) {
+      const ImageSize whole = {static_cast<int>(images[i].size(1)),
+                               static_cast<int>(images[i].size(0))};
+      resize.sources[i] = SourceOf(images[i], choose(first + i, whole), size);
+    }
+    RunOn(SideStream::kDecoding, device_,
+          [&] { Launch(device_, images.size() * size.height, resize); });
+  }
+  return pixels;
+}
+
+absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(
+    std::span<const std::string> paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadFile(path));
+  }
+  std::vector<torch::Tensor> images(files.size());
+  if (nvjpeg_ != nullptr) {
+    const absl::MutexLock lock(mutex_);
+    Nvjpeg& nvjpeg = *nvjpeg_;
+    RunOn(SideStream::kDecoding, device_, [&] { images = nvjpeg.Decode(files); });
+  }
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (images[i].defined()) continue;
+    absl::StatusOr<Image> image = DecodeImage(files[i]);
+    TM_RETURN_IF_ERROR(At(paths[i], image.status()));
+    const torch::Tensor on_host =
+        torch::from_blob(image->row(0), {image->size().height, image->size().width, 3},
+                         {image->row_bytes(), 3, 1}, torch::kByte);
+    RunOn(SideStream::kDecoding, device_, [&] {
+      images[i] = torch::empty(on_host.sizes(), on_host.options().device(device_)).copy_(on_host);
+    });
+    ++decoded_on_host_;
+  }
+  return images;
+}
+
+}  // namespace trainmark

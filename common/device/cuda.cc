@@ -1,0 +1,71 @@
+#include "common/device/cuda.h"
+
+#include <memory>
+
+#include "ATen/cuda/CUDAGraph.h"
+#include "ATen/detail/CUDAHooksInterface.h"
+#include "absl/strings/str_format.h"
+#include "c10/cuda/CUDACachingAllocator.h"
+#include "c10/cuda/CUDAException.h"
+#include "c10/cuda/CUDAGuard.h"
+#include "c10/cuda/CUDAStream.h"
+#include "nvtx3/nvToolsExt.h"
+#include "torch/csrc/cuda/nccl.h"
+#include "torch/cuda.h"
+
+namespace trainmark::cuda {
+
+bool IsBuiltIn() { return true; }
+
+std::map<std::string, std::string> LibraryVersions() {
+  const int64_t cudnn = at::detail::getCUDAHooks().versionRuntimeCuDNN();
+  const uint64_t nccl = torch::cuda::nccl::version();
+  return {{"CUDA", absl::StrFormat("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10)},
+          {"cuDNN", absl::StrFormat("%d.%d.%d", cudnn / 10000, cudnn / 100 % 100, cudnn % 100)},
+          {"NCCL", absl::StrFormat("%d.%d.%d", nccl >> 32, nccl >> 16 & 0xFFFF, nccl & 0xFFFF)}};
+}
+
+std::string CardName(c10::Device device) {
+  cudaDeviceProp properties = {};
+  C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, device.index()));
+  return properties.name;
+}
+
+int64_t PeakBytes(c10::Device device) {
+  constexpr auto kAll = static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE);
+  return c10::cuda::CUDACachingAllocator::getDeviceStats(device.index()).allocated_bytes[kAll].peak;
+}
+
+void* CurrentStream(c10::Device device) {
+  return c10::cuda::getCurrentCUDAStream(device.index()).stream();
+}
+
+void ThrowIfFailed(int error) { C10_CUDA_CHECK(static_cast<cudaError_t>(error)); }
+
+void PushRange(const char* name) { nvtxRangePushA(name); }
+
+void PopRange() { nvtxRangePop(); }
+
+std::function<void()> Capture(c10::Device device, absl::FunctionRef<void()> work) {
+  torch::cuda::synchronize(device.index());
+  // The default stream cannot be captured. Libraries set themselves up for each stream on its first
+  // use, which cannot be captured either, so the first run is on the same one.
+  const c10::cuda::CUDAStreamGuard side_stream(
+      c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index()));
+  work();
+  torch::cuda::synchronize(device.index());
+  // A graph has a pool of its own, and could not use what the first run left in the cache.
+  c10::cuda::CUDACachingAllocator::emptyCache();
+
+  auto graph = std::make_shared<at::cuda::CUDAGraph>();
+  // In the default mode, a CUDA call from any other thread would break the capture.
+  graph->capture_begin(/*pool=*/{0, 0}, cudaStreamCaptureModeThreadLocal);
+  work();
+  graph->capture_end();
+  // The first launch uploads the graph, which should not fall to the first timed step.
+  graph->replay();
+  torch::cuda::synchronize(device.index());
+  return [graph] { graph->replay(); };
+}
+
+}  // namespace trainmark::cuda

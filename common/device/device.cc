@@ -1,0 +1,42 @@
+#include "common/device/device.h"
+
+#include "c10/core/impl/VirtualGuardImpl.h"
+#include "common/base/machine.h"
+#include "common/base/status.h"
+#include "common/device/cuda.h"
+#include "torch/cuda.h"
+
+namespace trainmark {
+
+absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
+                                           GpuSharing sharing) {
+  if (choice == "cpu") return torch::kCPU;
+  const int count = cuda::IsBuiltIn() ? torch::cuda::device_count() : 0;
+  if (count == 0 && choice == "auto") return torch::kCPU;
+  if (!cuda::IsBuiltIn()) {
+    return BadInput("--device=cuda: this program was built for CPUs; build it with --config=cuda");
+  }
+  if (count == 0) {
+    return BadInput("--device=cuda: no usable GPU was found; `trainmark doctor` says why");
+  }
+  if (count < shard.world_size && sharing == GpuSharing::kOneEach) {
+    return BadInput(
+        "--nproc=%d needs as many GPUs, and there are %d; ranks can share one only with "
+        "distributed.backend=gloo",
+        shard.world_size, count);
+  }
+  const torch::Device device(torch::kCUDA, shard.rank % count);
+  at::globalContext().lazyInitDevice(torch::kCUDA);
+  c10::impl::VirtualGuardImpl(torch::kCUDA).setDevice(device);
+  return device;
+}
+
+std::string DeviceName(torch::Device device) {
+  return device.is_cuda() ? cuda::CardName(device) : ProcessorName();
+}
+
+void Synchronize(torch::Device device) {
+  if (device.is_cuda()) torch::cuda::synchronize(device.index());
+}
+
+}  // namespace trainmark

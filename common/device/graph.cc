@@ -1,0 +1,26 @@
+#include "common/device/graph.h"
+
+#include <utility>
+
+#include "c10/util/Exception.h"
+#include "common/device/cuda.h"
+#include "common/device/tape.h"
+
+namespace trainmark {
+namespace {
+
+std::function<void()> CaptureOnTape(absl::FunctionRef<void()> work) {
+  work();
+  Tape tape = Tape::Record(work);
+  for (const Tape::Call& call : tape.calls()) {
+    TORCH_CHECK(!call.waits, "a graph cannot hold what waits for the device: ", call.text);
+  }
+  return [tape = std::move(tape)] { tape.Replay(); };
+}
+
+}  // namespace
+
+Graph::Graph(torch::Device device, absl::FunctionRef<void()> work)
+    : replay_(device.is_cuda() ? cuda::Capture(device, work) : CaptureOnTape(work)) {}
+
+}  // namespace trainmark

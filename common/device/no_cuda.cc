@@ -1,0 +1,24 @@
+#include "absl/log/absl_log.h"
+#include "common/device/cuda.h"
+
+namespace trainmark::cuda {
+namespace {
+
+[[noreturn]] void NoGpu() { ABSL_LOG(FATAL) << "a program built without CUDA has no GPU"; }
+
+}  // namespace
+
+bool IsBuiltIn() { return false; }
+std::map<std::string, std::string> LibraryVersions() { return {}; }
+void PushRange(const char* /*name*/) {}
+void PopRange() {}
+
+std::string CardName(c10::Device /*device*/) { NoGpu(); }
+int64_t PeakBytes(c10::Device /*device*/) { NoGpu(); }
+void* CurrentStream(c10::Device /*device*/) { NoGpu(); }
+void ThrowIfFailed(int /*error*/) { NoGpu(); }
+std::function<void()> Capture(c10::Device /*device*/, absl::FunctionRef<void()> /*work*/) {
+  NoGpu();
+}
+
+}  // namespace trainmark::cuda

@@ -1,0 +1,50 @@
+#include "common/device/stream.h"
+
+#include <map>
+#include <utility>
+
+#include "absl/base/no_destructor.h"
+#include "absl/synchronization/mutex.h"
+#include "c10/core/Event.h"
+#include "c10/core/StreamGuard.h"
+#include "c10/core/impl/VirtualGuardImpl.h"
+
+namespace trainmark {
+namespace {
+
+c10::Stream StreamFor(SideStream purpose, torch::Device device) {
+  static absl::NoDestructor<absl::Mutex> mutex;
+  static absl::NoDestructor<std::map<std::pair<SideStream, int>, c10::Stream>> streams;
+  const absl::MutexLock lock(*mutex);
+  const std::pair<SideStream, int> key = {purpose, device.index()};
+  if (!streams->contains(key)) {
+    // LibTorch deals streams from a pool in turn. Those of NCCL and graphs come from the other one.
+    streams->emplace(key, c10::impl::VirtualGuardImpl(device.type())
+                              .getStreamFromGlobalPool(device, /*isHighPriority=*/true));
+  }
+  return streams->at(key);
+}
+
+}  // namespace
+
+c10::Stream CurrentStream(torch::Device device) {
+  return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
+}
+
+void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work) {
+  if (device.is_cpu()) return work();
+  const c10::Stream stream = StreamFor(purpose, device);
+  const c10::StreamGuard current(stream);
+  work();
+  c10::Event done(device.type());
+  done.record(stream);
+  done.synchronize();
+}
+
+torch::Tensor MoveTo(const torch::Tensor& tensor, torch::Device device) {
+  // Or its memory would go back to the stream that made it while this one still reads it.
+  if (tensor.is_cuda() && device.is_cuda()) tensor.record_stream(CurrentStream(device));
+  return tensor.to(device, /*non_blocking=*/device.is_cuda());
+}
+
+}  // namespace trainmark

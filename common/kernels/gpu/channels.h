@@ -1,0 +1,142 @@
+// Passes over channels-last activations: a matrix with a row of channels for each pixel.
+//
+// A thread keeps to one pack of channels, so what it knows of them stays in registers. A block
+// covers a tile of neighbouring packs, and a strip of the pixels. Sums are added in an order that
+// depends on the shape alone, so they repeat bit for bit on any card.
+
+#ifndef TRAINMARK_COMMON_KERNELS_GPU_CHANNELS_H_
+#define TRAINMARK_COMMON_KERNELS_GPU_CHANNELS_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "common/kernels/gpu/kernel.h"
+#include "common/kernels/gpu/storage.h"
+
+namespace trainmark::gpu {
+
+struct Tiling {
+  // `channels` is a multiple of kPackSize.
+  static Tiling For(int64_t pixels, int channels) {
+    constexpr int kWidest = kThreads / kPackSize;
+    constexpr int kEnoughBlocks = 512;  // About four for each multiprocessor.
+    const int packs = channels / kPackSize;
+    const int columns = std::min(packs, kWidest);
+    const int rows = kThreads / columns;
+    const int tiles = (packs + columns - 1) / columns;
+    const int strips =
+        std::min<int64_t>((pixels + rows - 1) / rows, std::max(kEnoughBlocks / tiles, 1));
+    return {pixels, channels, packs, columns, rows, tiles, strips};
+  }
+
+  int blocks() const { return tiles * strips; }
+
+  // The thread's pack within a pixel, or -1 if the tile has no use for the thread.
+  TM_DEVICE int PackOf(Place place) const {
+    const int pack = place.block % tiles * columns + place.thread % columns;
+    return place.thread < rows * columns && pack < packs ? pack : -1;
+  }
+
+  // Calls `use(index, load(index))` for each of the thread's packs. Several loads go ahead of their
+  // use, since one at a time cannot keep the memory busy.
+  template <typename Load, typename Use>
+  TM_DEVICE void ForEachPack(Place place, Load load, Use use) const {
+    constexpr int kAhead = 4;
+    const int64_t end = pixels * packs;
+    const int64_t step = int64_t{strips} * rows * packs;
+    int64_t index = (int64_t{place.block / tiles} * rows + place.thread / columns) * packs;
+    for (index += PackOf(place); index + (kAhead - 1) * step < end; index += kAhead * step) {
+      decltype(load(index)) loaded[kAhead];
+      TM_UNROLL
+      for (int i = 0; i < kAhead; ++i) loaded[i] = load(index + i * step);
+      TM_UNROLL
+      for (int i = 0; i < kAhead; ++i) use(index + i * step, loaded[i]);
+    }
+    for (; index < end; index += step) use(index, load(index));
+  }
+
+  int64_t pixels;
+  int channels;
+  int packs;    // In a pixel.
+  int columns;  // A block's threads form this many columns of packs,
+  int rows;     // and this many rows of pixels.
+  int tiles;
+  int strips;
+};
+
+// Two sums for one channel.
+struct alignas(8) Sums {
+  TM_DEVICE void Add(Sums other) {
+    first += other.first;
+    second += other.second;
+  }
+
+  float first;
+  float second;
+};
+
+// The first half of a sum over pixels, with tiling.blocks() blocks. `terms` has
+//   void Sum(const Tiling&, Place, Sums (&)[kPackSize]) const
+// which adds up the packs of one thread.
+template <typename Terms>
+struct SumStrips {
+  static constexpr int kPhases = 2;
+  struct Shared {
+    Sums sums[kThreads * kPackSize];
+  };
+
+  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+    if (phase == 0) {
+      if (tiling.PackOf(place) < 0) return;
+      Sums sums[kPackSize] = {};
+      terms.Sum(tiling, place, sums);
+      TM_UNROLL
+      for (int i = 0; i < kPackSize; ++i) shared.sums[place.thread * kPackSize + i] = sums[i];
+      return;
+    }
+    const int width = tiling.columns * kPackSize;
+    const int channel = place.block % tiling.tiles * width + place.thread;
+    if (place.thread >= width || channel >= tiling.channels) return;
+    Sums total = {};
+    for (int row = 0; row < tiling.rows; ++row) total.Add(shared.sums[row * width + place.thread]);
+    of_strips[place.block / tiling.tiles * tiling.channels + channel] = total;
+  }
+
+  Tiling tiling;
+  Terms terms;
+  Sums* of_strips;  // [strips, channels]
+};
+
+// The second half, with a block for each pack. `result` has
+//   void Finish(const Tiling&, int channel, Sums total) const
+template <typename Result>
+struct FinishChannels {
+  static constexpr int kPhases = 2;
+  struct Shared {
+    Sums sums[kThreads];
+  };
+
+  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+    constexpr int kGroups = kThreads / kPackSize;
+    const int channel = place.block * kPackSize + place.thread % kPackSize;
+    Sums total = {};
+    if (phase == 0) {
+      for (int strip = place.thread / kPackSize; strip < strips; strip += kGroups) {
+        total.Add(of_strips[strip * tiling.channels + channel]);
+      }
+      shared.sums[place.thread] = total;
+    } else if (place.thread < kPackSize) {
+      for (int i = 0; i < kGroups; ++i) total.Add(shared.sums[i * kPackSize + place.thread]);
+      result.Finish(tiling, channel, total);
+    }
+  }
+
+  Tiling tiling;
+  int strips;  // With none, the totals are zero.
+  const Sums* of_strips;
+  Result result;
+};
+
+}  // namespace trainmark::gpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_GPU_CHANNELS_H_

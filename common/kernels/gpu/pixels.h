@@ -1,0 +1,36 @@
+#ifndef TRAINMARK_COMMON_KERNELS_GPU_PIXELS_H_
+#define TRAINMARK_COMMON_KERNELS_GPU_PIXELS_H_
+
+#include <cstdint>
+
+#include "common/kernels/gpu/kernel.h"
+#include "common/kernels/gpu/storage.h"
+
+namespace trainmark::gpu {
+
+// Mirrors, normalises and converts dense RGB images, with a block for each row.
+template <typename T>
+struct NormalizePixels {
+  TM_DEVICE void Run(Place place) const {
+    const bool mirrored = mirror != nullptr && mirror[place.block / height];
+    const int64_t row = int64_t{3} * width * place.block;
+    for (int i = place.thread; i < 3 * width; i += kThreads) {
+      const int x = i / 3;
+      const int channel = i % 3;
+      const float level = pixels[row + 3 * (mirrored ? width - 1 - x : x) + channel];
+      Narrow((level - mean[channel]) / deviation[channel], output[row + i]);
+    }
+  }
+
+  int height;
+  int width;
+  const uint8_t* pixels;
+  const bool* mirror;  // For each image. May be null.
+  const float* mean;
+  const float* deviation;
+  T* output;
+};
+
+}  // namespace trainmark::gpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_GPU_PIXELS_H_

@@ -1,0 +1,67 @@
+// One launch over many tensors. They travel in its arguments, so that nothing is copied to the
+// device and a graph can hold the launch. Each block takes one chunk of one tensor.
+
+#ifndef TRAINMARK_COMMON_KERNELS_GPU_TENSOR_LIST_H_
+#define TRAINMARK_COMMON_KERNELS_GPU_TENSOR_LIST_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "common/kernels/gpu/kernel.h"
+
+namespace trainmark::gpu {
+
+// `Slot` holds the pointers and factors of one tensor, and its `int64_t size`.
+template <typename Slot>
+struct TensorList {
+  static constexpr int kCapacity = 64;
+  static constexpr int64_t kChunk = 32 * kThreads;
+
+  bool full() const { return count == kCapacity; }
+  int blocks() const { return first_block[count]; }
+  void Add(const Slot& slot) {
+    slots[count] = slot;
+    first_block[count + 1] = first_block[count] + (slot.size + kChunk - 1) / kChunk;
+    ++count;
+  }
+
+  // The tensor that a block works on.
+  TM_DEVICE int Find(int block) const {
+    int low = 0;
+    for (int high = count; high - low > 1;) {
+      const int middle = (low + high) / 2;
+      if (first_block[middle] <= block) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  // Calls `use(index, load(index))` for each of the thread's elements of that tensor, with several
+  // loads ahead of their use.
+  template <typename Load, typename Use>
+  TM_DEVICE void ForEachElement(int tensor, Place place, Load load, Use use) const {
+    constexpr int kAhead = 4;
+    const int64_t begin = (place.block - first_block[tensor]) * kChunk;
+    const int64_t end = std::min(begin + kChunk, slots[tensor].size);
+    int64_t index = begin + place.thread;
+    for (; index + (kAhead - 1) * kThreads < end; index += kAhead * kThreads) {
+      decltype(load(index)) loaded[kAhead];
+      TM_UNROLL
+      for (int i = 0; i < kAhead; ++i) loaded[i] = load(index + i * kThreads);
+      TM_UNROLL
+      for (int i = 0; i < kAhead; ++i) use(index + i * kThreads, loaded[i]);
+    }
+    for (; index < end; index += kThreads) use(index, load(index));
+  }
+
+  int count = 0;
+  int first_block[kCapacity + 1] = {};
+  Slot slots[kCapacity] = {};
+};
+
+}  // namespace trainmark::gpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_GPU_TENSOR_LIST_H_

@@ -1,0 +1,35 @@
+// The device of a gpu_test. The GPU check sets TRAINMARK_TEST_GPUS to the number of cards. Without
+// it the same test runs the GPU's code on the CPU.
+
+#ifndef TRAINMARK_COMMON_TESTING_GPU_H_
+#define TRAINMARK_COMMON_TESTING_GPU_H_
+
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "common/device/device.h"
+#include "common/kernels/choice.h"
+#include "common/kernels/choice.pb.h"
+#include "common/samplers/shard.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// Touches no GPU, so the caller may still fork.
+inline int TestGpuCount() {
+  const char* text = std::getenv("TRAINMARK_TEST_GPUS");
+  int count = 0;
+  return text != nullptr && absl::SimpleAtoi(text, &count) ? count : 0;
+}
+
+// Returns a GPU, or the CPU acting as one, and turns every fast path on.
+inline torch::Device TestGpu(Shard shard = {}) {
+  FastPathsConfig paths;
+  paths.set_emulate_gpu(true);
+  ChooseKernels(KernelChoice::kAll, paths);
+  return SelectDevice(TestGpuCount() > 0 ? "cuda" : "cpu", shard, GpuSharing::kAllowed).value();
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TESTING_GPU_H_

@@ -1,0 +1,41 @@
+#include "common/train/profile_hook.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/base/files.h"
+#include "common/base/status_macros.h"
+#include "common/train/run.pb.h"
+#include "common/train/run_folder.h"
+
+namespace trainmark {
+
+absl::Status SaveTrace(Trace& trace, const Job& job) {
+  const Path file = job.run_folder() / kProfileFolder /
+                    absl::StrCat("rank-", job.communicator().shard().rank, ".json");
+  TM_RETURN_IF_ERROR(trace.Save(file));
+  job.journal().Say(absl::StrCat("the trace is in ", file.string()));
+  return absl::OkStatus();
+}
+
+absl::Status ProfileHook::On(Event event, const Progress& progress) {
+  const ProfileConfig& config = job_.config().profile();
+  // Any evaluation may end the run.
+  const int64_t surely_taken = progress.next_evaluation - progress.first_step;
+  if (event == Event::kEpochStart && progress.step == progress.first_step) {
+    start_ = progress.first_step +
+             std::clamp<int64_t>(surely_taken - config.steps(), 0, config.skip_steps());
+  } else if (event != Event::kStepEnd && event != Event::kRunEnd) {
+    return absl::OkStatus();
+  }
+  const int64_t end = std::min(start_ + config.steps(), progress.last_step);
+  if (trace_ && (event == Event::kRunEnd || progress.step == end)) {
+    const absl::Status saved = SaveTrace(*trace_, job_);
+    trace_.reset();
+    return saved;
+  }
+  if (event != Event::kRunEnd && progress.step == start_) trace_.emplace(job_.device());
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark

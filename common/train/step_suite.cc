@@ -1,0 +1,156 @@
+#include "common/train/step_suite.h"
+
+#include <memory>
+#include <numeric>
+
+#include "common/checkpoint/state.h"
+#include "common/checkpoint/weights.h"
+#include "common/config/config.h"
+#include "common/device/tape.h"
+#include "common/distributed/communicator.h"
+#include "common/distributed/launch.h"
+#include "common/logging/journal.h"
+#include "common/testing/gpu.h"
+#include "common/testing/status_matchers.h"
+#include "common/train/arguments.h"
+#include "common/train/connect.h"
+#include "common/train/resolve.h"
+#include "common/train/run.pb.h"
+#include "gmock/gmock.h"
+
+namespace trainmark {
+namespace {
+
+using Overrides = std::vector<std::string>;
+
+// Between them these take every branch of a step.
+std::vector<Overrides> Forms() {
+  return {{"precision=bf16"},
+          {"precision=fp16", "accumulation_steps=2", "max_gradient_norm=0.5"},
+          {"precision=fp32", "kernels=reference", "fast_paths.on=graph"}};
+}
+
+Overrides Join(Overrides first, const Overrides& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Batch BatchAt(Job& job, int64_t step) {
+  BatchIds ids = {.samples = std::vector<int64_t>(job.config().global_batch_size())};
+  std::iota(ids.samples.begin(), ids.samples.end(), step * ids.samples.size());
+  return job.workload().GenerateData()->Load(ids).value().To(job.device());
+}
+
+std::string DigestAll(Job& job, const TrainingStep& step) {
+  State state = job.weights();
+  step.AddState(state);
+  return DigestWeights(state, job.communicator());
+}
+
+// What a step calls once it has set its StepState, which is what a graph holds.
+std::vector<Tape::Call> CallsOf(Job& job, TrainingStep& step, int64_t number) {
+  const Batch batch = BatchAt(job, number);
+  step.Prepare(number, /*learning_rate=*/0.01 * number);
+  return Tape::Record([&] { step.RunEagerly(batch); }).calls();
+}
+
+}  // namespace
+
+void StepTest::WithStep(const Overrides& overrides, torch::Device device,
+                        absl::FunctionRef<void(Job&, TrainingStep&)> body) {
+  const Arguments arguments = {.seed = 1,
+                               .overrides = Join({"kernels=all", "fast_paths.emulate_gpu=true",
+                                                  "deterministic=true", "global_batch_size=4"},
+                                                 overrides)};
+  const Config config = ResolveConfig(GetParam(), arguments).value();
+  const auto main = [&](const Rank& rank) {
+    const std::unique_ptr<Communicator> communicator =
+        Connect(rank, device, config.Get<RunConfig>().distributed()).value();
+    Journal journal(nullptr);
+    Job job({GetParam(), arguments, config, /*start_ms=*/0}, device, *communicator, journal);
+    TrainingStep step(job);
+    body(job, step);
+    return 0;
+  };
+  EXPECT_THAT(Launch(1, main), IsOk());
+}
+
+StepTest::Outcome StepTest::Train(const Overrides& overrides, bool captured) {
+  constexpr int kSteps = 4;
+  Outcome outcome;
+  const Overrides graph = captured ? Overrides() : Overrides{"fast_paths.off=graph"};
+  WithStep(Join(overrides, graph), TestGpu(), [&](Job& job, TrainingStep& step) {
+    ASSERT_THAT(step.WarmUp(), IsOk());
+    const std::string before = DigestAll(job, step);
+    // The losses are read late, so that a step must not overwrite those of the one before.
+    std::vector<Losses> steps(kSteps);
+    for (int i = 0; i < kSteps; ++i) steps[i] = step.Run(BatchAt(job, i), i, 0.01 * (i + 1));
+    for (const Losses& losses : steps) {
+      for (const auto& [name, loss] : losses) outcome.losses.push_back(loss.item<double>());
+    }
+    EXPECT_EQ(step.replays(), captured ? kSteps : 0);
+    outcome.digest = DigestAll(job, step);
+    EXPECT_NE(outcome.digest, before);
+  });
+  return outcome;
+}
+
+namespace {
+
+// The tape reads operators on the CPU, whatever the device under test.
+TEST_P(StepTest, NoOperatorWaitsForTheDevice) {
+  for (const Overrides& form : Forms()) {
+    WithStep(form, torch::kCPU, [](Job& job, TrainingStep& step) {
+      const Batch batch = BatchAt(job, 0);
+      const Tape tape = Tape::Record([&] { step.Run(batch, 0, 0.01); });
+      EXPECT_THAT(tape.calls(), testing::Not(testing::IsEmpty()));
+      for (const Tape::Call& call : tape.calls()) EXPECT_FALSE(call.waits) << call.text;
+    });
+  }
+}
+
+TEST_P(StepTest, TwoStepsCallTheSameOperatorsWithTheSameScalars) {
+  for (const Overrides& form : Forms()) {
+    WithStep(form, torch::kCPU, [](Job& job, TrainingStep& step) {
+      const std::vector<Tape::Call> first = CallsOf(job, step, 1);
+      const std::vector<Tape::Call> second = CallsOf(job, step, 2);
+      ASSERT_FALSE(first.empty());
+      ASSERT_EQ(first.size(), second.size());
+      for (size_t i = 0; i < first.size(); ++i) ASSERT_EQ(first[i].text, second[i].text);
+    });
+  }
+}
+
+TEST_P(StepTest, TheWarmUpChangesNothing) {
+  for (const Overrides& form : Forms()) {
+    WithStep(form, TestGpu(), [](Job& job, TrainingStep& step) {
+      step.Run(BatchAt(job, 0), 0, 0.01);  // As if resumed: the optimizer has state to lose.
+      const std::string before = DigestAll(job, step);
+      ASSERT_THAT(step.WarmUp(), IsOk());
+      EXPECT_EQ(DigestAll(job, step), before);
+    });
+  }
+}
+
+TEST_P(StepTest, AGraphRepeatsEagerStepsBitForBit) {
+  for (const Overrides& form : Forms()) {
+    const Outcome eager = Train(form, /*captured=*/false);
+    EXPECT_THAT(Train(form, /*captured=*/true), testing::FieldsAre(eager.losses, eager.digest))
+        << form[0];
+  }
+}
+
+TEST_P(StepTest, AGraphHoldsTheCollectives) {
+  const Overrides group = {TestGpuCount() > 0 ? "distributed.backend=nccl"
+                                              : "distributed.backend=gloo"};
+  EXPECT_EQ(Train(group, /*captured=*/true).digest, Train({}, /*captured=*/false).digest);
+}
+
+TEST_P(StepTest, TheKernelsTogetherFollowTheirTwins) {
+  const Outcome twins = Train({"precision=fp32", "kernels=reference"}, /*captured=*/false);
+  EXPECT_THAT(Train({"precision=fp32"}, /*captured=*/false).losses,
+              testing::Pointwise(testing::DoubleNear(1e-3), twins.losses));
+}
+
+}  // namespace
+}  // namespace trainmark
