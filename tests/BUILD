@@ -22,3 +22,28 @@ package(default_visibility = ["//visibility:private"])
     "torchvision_test",
     "weights_test",
 ]]
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        "conftest.py",
+        ":libcuda.so.1",
+        "//tools/trainmark",
+    ],
+    env = {
+        "FAKE_DRIVER": "$(rootpath :libcuda.so.1)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+    tags = ["cpu:2"],
+) for name in [
+    "check_test",
+    "doctor_test",
+]]
+
+cc_binary(
+    name = "libcuda.so.1",
+    testonly = True,
+    srcs = ["fake_driver.cc"],
+    linkshared = True,
+)

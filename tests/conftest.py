@@ -51,6 +51,17 @@ def resnet(tmp_path):
 
 
 @pytest.fixture
+def trainmark(tmp_path):
+    return Program(os.environ["TRAINMARK"], tmp_path)
+
+
+@pytest.fixture
+def fake_driver():
+    """The environment in which tests/fake_driver.cc is the machine's driver."""
+    return {"LD_LIBRARY_PATH": str(Path(os.environ["FAKE_DRIVER"]).absolute().parent)}
+
+
+@pytest.fixture
 def brief():
     """Arguments for a run of 20 steps, 5 to an epoch, that does not stop early."""
     return [

@@ -9,7 +9,13 @@ sh_binary(
     ],
     data = [
         "resnet.py",
-        "resnet_peer.py",
+        ":scripts",
         "//workloads/resnet",
     ],
+)
+
+filegroup(
+    name = "scripts",
+    srcs = glob(["*.py"]),
+    visibility = ["//tools:__subpackages__"],
 )

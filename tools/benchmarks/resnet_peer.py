@@ -12,17 +12,23 @@ from torchvision.transforms import v2
 
 
 def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
-    model = torchvision.models.resnet50().to(memory_format=torch.channels_last)
-    forward = torch.compile(model) if arguments.variant == "compile" else model
+    device = arguments.device
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = arguments.precision != "fp32"
+    model = torchvision.models.resnet50().to(device, memory_format=torch.channels_last)
+    modes = {"compile": "default", "compile-graphs": "reduce-overhead"}
+    forward = model
+    if arguments.variant in modes:
+        forward = torch.compile(model, mode=modes[arguments.variant])
     optimizer = torch.optim.SGD(
         model.parameters(), lr=1e-4, momentum=0.9, weight_decay=1e-4, fused=True
     )
-    images = torch.randn(arguments.batch, 3, 224, 224).to(memory_format=torch.channels_last)
-    labels = torch.randint(1000, (arguments.batch,))
+    images = torch.randn(arguments.batch, 3, 224, 224).to(device, memory_format=torch.channels_last)
+    labels = torch.randint(1000, (arguments.batch,), device=device)
 
     def step() -> None:
         optimizer.zero_grad()
-        with torch.autocast("cpu", torch.bfloat16, enabled=arguments.precision == "bf16"):
+        with torch.autocast(device, torch.bfloat16, enabled=arguments.precision == "bf16"):
             loss = torch.nn.functional.cross_entropy(forward(images), labels)
         torch.autograd.backward(loss)
         optimizer.step()
@@ -51,7 +57,10 @@ def loading_step(arguments: argparse.Namespace) -> Callable[[], object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("variant", choices=["eager", "compile", "pillow", "tensor"])
+    parser.add_argument(
+        "variant", choices=["eager", "compile", "compile-graphs", "pillow", "tensor"]
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--precision", choices=["fp32", "bf16"])
     parser.add_argument("--images")
     for count in ["batch", "threads", "warmup", "steps"]:
@@ -62,15 +71,21 @@ def main() -> None:
     step = loading_step(arguments) if arguments.images else training_step(arguments)
     for _ in range(arguments.warmup):
         step()
+    synchronize = torch.get_device_module(arguments.device).synchronize
+    synchronize()
     start = time.perf_counter()
     for _ in range(arguments.steps):
         step()
+    synchronize()
     seconds = time.perf_counter() - start
     result = {
         "samples_per_second": arguments.steps * arguments.batch / seconds,
         "peak_resident_bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
         "version": torch.__version__,
     }
+    if arguments.device == "cuda":
+        result["device_name"] = torch.cuda.get_device_name()
+        result["peak_device_bytes"] = torch.cuda.max_memory_allocated()
     print(json.dumps(result))
 
 

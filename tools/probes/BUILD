@@ -1,0 +1,43 @@
+# What the operator's program starts in order to look through LibTorch, which it does not link.
+
+load("//tools/build:cc.bzl", "torch_binary")
+
+package(default_visibility = ["//visibility:private"])
+
+# The tests of the GPU check. Each runs in a process of its own.
+cc_binary(
+    name = "gpu_tests",
+    testonly = True,
+    tags = ["cuda"],
+    visibility = ["//tools:__subpackages__"],
+    deps = [test + "_gpu_test_code" for test in [
+        "//common/kernels:batch_norm",
+        "//common/kernels:momentum",
+        "//common/kernels:pixels",
+        "//common/device:graph",
+        "//common/device:stopwatch",
+        "//common/data:loader",
+        "//common/data:device_decoder",
+        "//common/distributed:collectives",
+        "//workloads/resnet:image_dataset",
+        "//workloads/resnet:workload",
+    ]],
+)
+
+torch_binary(
+    name = "libraries",
+    srcs = ["libraries.cc"],
+    tags = ["cuda"],
+    visibility = ["//tools:__subpackages__"],
+    deps = [
+        "//common/base:exceptions",
+        "//common/base:status_macros",
+        "//common/data:nvjpeg",
+        "//common/device",
+        "//common/device:cuda",
+        "//common/formats:json",
+        "//common/kernels:choice",
+        "//common/kernels:pixels",
+        "//third_party:abseil",
+    ],
+)

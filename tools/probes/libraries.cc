@@ -1,0 +1,85 @@
+// Prints, as one line of JSON, what tools/trainmark/system.h calls Libraries. With --try_gpus it
+// also computes a little on each GPU.
+
+#include <link.h>
+
+#include <filesystem>
+#include <iostream>
+#include <regex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "common/base/exceptions.h"
+#include "common/base/status_macros.h"
+#include "common/data/nvjpeg.h"
+#include "common/device/cuda.h"
+#include "common/device/device.h"
+#include "common/formats/json.h"
+#include "common/kernels/choice.h"
+#include "common/kernels/pixels.h"
+#include "torch/cuda.h"
+#include "torch/version.h"
+
+namespace trainmark {
+namespace {
+
+// The loaded libraries whose file names start with `pattern`.
+std::set<std::string> Loaded(const char* pattern) {
+  std::vector<std::filesystem::path> all;
+  const auto add = [](dl_phdr_info* library, size_t /*size*/, void* list) {
+    static_cast<decltype(all)*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &all);
+  const std::regex name(absl::StrCat(pattern, "[.-].*"));
+  std::set<std::string> found;
+  for (const auto& file : all) {
+    if (std::regex_match(file.filename().string(), name)) found.insert(weakly_canonical(file));
+  }
+  return found;
+}
+
+// One kernel of ours, one of cuDNN's and one of LibTorch's.
+absl::Status TryGpu(int index, int count) {
+  TM_ASSIGN_OR_RETURN(const torch::Device device, SelectDevice("cuda", {index, count}));
+  ChooseKernels(KernelChoice::kAll);
+  const torch::Tensor ones =
+      NormalizePixels(torch::ones({1, 8, 8, 3}, torch::dtype(torch::kByte).device(device)), {},
+                      torch::zeros(3, device), torch::ones(3, device));
+  const auto sum = torch::conv2d(ones, torch::ones({8, 3, 1, 1}, device)).sum().item<double>();
+  if (sum == 8 * ones.numel()) return absl::OkStatus();
+  return absl::InternalError("a convolution gave a wrong result");
+}
+
+Json Examine(bool try_gpus) {
+  Json versions = cuda::LibraryVersions();
+  versions["LibTorch"] = TORCH_VERSION;
+  if (cuda::IsBuiltIn()) versions["nvJPEG"] = Nvjpeg::Version();
+  std::vector<std::string> gpu_errors(try_gpus && cuda::IsBuiltIn() ? torch::cuda::device_count()
+                                                                    : 0);
+  for (size_t i = 0; i < gpu_errors.size(); ++i) {
+    const absl::Status status = CatchExceptions([&] { return TryGpu(i, gpu_errors.size()); });
+    gpu_errors[i] = status.message().substr(0, status.message().find('\n'));
+  }
+  return {{"libtorch", *Loaded("libtorch_cpu").begin()},
+          {"cuda_build", cuda::IsBuiltIn()},
+          {"versions", versions},
+          {"openmp_runtimes", Loaded("lib(gomp|omp|iomp5)")},
+          {"gpu_errors", gpu_errors}};
+}
+
+}  // namespace
+}  // namespace trainmark
+
+int main(int argc, char** argv) {
+  const absl::Status status = trainmark::CatchExceptions([&] {
+    const bool try_gpus = argc > 1 && argv[1] == std::string("--try_gpus");
+    std::cout << trainmark::ToText(trainmark::Examine(try_gpus)) << "\n";
+    return absl::OkStatus();
+  });
+  std::cerr << status.message();
+  return status.ok() ? 0 : 1;
+}

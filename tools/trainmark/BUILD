@@ -1,0 +1,229 @@
+load("//tools/build:cc.bzl", "unit_test")
+load("//workloads:all.bzl", "WORKLOADS")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "check_item",
+    hdrs = ["check_item.h"],
+    deps = [
+        ":process",
+        "//common/base:files",
+        "//common/formats:json",
+    ],
+)
+
+cc_library(
+    name = "check_report",
+    srcs = ["check_report.cc"],
+    hdrs = ["check_report.h"],
+    deps = [
+        ":check_item",
+        ":check_runner",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "check_runner",
+    srcs = ["check_runner.cc"],
+    hdrs = ["check_runner.h"],
+    deps = [
+        ":check_item",
+        ":process",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "commands",
+    srcs = [
+        "check_command.cc",
+        "doctor_command.cc",
+    ],
+    hdrs = ["commands.h"],
+    deps = [
+        ":check_item",
+        ":check_report",
+        ":check_runner",
+        ":correctness_items",
+        ":diagnosis",
+        ":flags",
+        ":installation",
+        ":speed_items",
+        ":system",
+        "//common/base:files",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "correctness_items",
+    srcs = ["correctness_items.cc"],
+    hdrs = ["correctness_items.h"],
+    deps = [
+        ":check_item",
+        ":installation",
+        ":process",
+        "//common/base:files",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "diagnosis",
+    srcs = ["diagnosis.cc"],
+    hdrs = ["diagnosis.h"],
+    deps = [
+        ":system",
+        "//common/base:status",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "diagnosis_test",
+    deps = [
+        ":diagnosis",
+        ":system",
+    ],
+)
+
+cc_library(
+    name = "driver",
+    srcs = ["driver.cc"],
+    hdrs = ["driver.h"],
+)
+
+cc_library(
+    name = "flags",
+    srcs = ["flags.cc"],
+    hdrs = ["flags.h"],
+    deps = [
+        "//common/base:spelling",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "installation",
+    srcs = ["installation.cc"],
+    hdrs = ["installation.h"],
+    deps = [
+        ":libtorch",
+        ":process",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+cc_binary(
+    name = "launcher",
+    srcs = ["launcher.cc"],
+    visibility = ["//tools:__pkg__"],
+    deps = [
+        ":installation",
+        ":process",
+        "//common/base:exceptions",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "libtorch",
+    srcs = ["libtorch.cc"],
+    hdrs = ["libtorch.h"],
+    deps = [
+        ":process",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "process",
+    srcs = ["process.cc"],
+    hdrs = ["process.h"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "process_test",
+    deps = [":process"],
+)
+
+cc_library(
+    name = "speed_items",
+    srcs = ["speed_items.cc"],
+    hdrs = ["speed_items.h"],
+    deps = [
+        ":check_item",
+        ":process",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "system",
+    srcs = ["system.cc"],
+    hdrs = ["system.h"],
+    deps = [
+        ":driver",
+        ":installation",
+        ":process",
+        "//common/base:machine",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+# It is testonly because it carries the GPU check's tests.
+cc_binary(
+    name = "trainmark",
+    testonly = True,
+    srcs = ["main.cc"],
+    data = [
+        "//tools/benchmarks:scripts",
+        "//tools/probes:gpu_tests",
+        "//tools/probes:libraries",
+    ] + ["//workloads/" + name for name in WORKLOADS],
+    tags = ["cuda"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":commands",
+        ":flags",
+        ":installation",
+        "//common/base:exceptions",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "common/base/files.h"
+#include "common/base/spelling.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/formats/json.h"
+#include "tools/trainmark/check_item.h"
+#include "tools/trainmark/check_report.h"
+#include "tools/trainmark/check_runner.h"
+#include "tools/trainmark/commands.h"
+#include "tools/trainmark/correctness_items.h"
+#include "tools/trainmark/diagnosis.h"
+#include "tools/trainmark/speed_items.h"
+#include "tools/trainmark/system.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr Flag kFlags[] = {
+    {"device", "cuda|cpu", "default: cuda. cpu takes the GPU's paths on the processor"},
+    {"out", "DIR", "for report.json and the logs (default: a new folder under runs/)"},
+    {"speed", "WORKLOAD", "time it against PyTorch instead; words after -- go to its script"},
+    {"python", "PROGRAM", "the Python that has the PyTorch to time (default: python3)"},
+    {"only", "TEXT,...", "run just the items whose names hold one of these"},
+    {"jobs", "N", "items at a time (default: one for every four cores, up to 4)"},
+    {"time_limit", "SECONDS", "for all items (default: 220, or 460 with --speed; 3600 on a CPU)"}};
+
+absl::Status Validate(const Installation& installation, const Flags& flags) {
+  if (!flags.Has("speed")) {
+    if (flags.Has("python") || !flags.passed_on().empty()) {
+      return BadInput("--python and the words after -- are for --speed");
+    }
+    return absl::OkStatus();
+  }
+  if (flags.Has("jobs")) return BadInput("--speed times one contestant at a time; drop --jobs");
+  const std::string workload = flags.Text("speed");
+  if (std::ranges::count(installation.workloads(), workload) > 0) return absl::OkStatus();
+  return BadInput("--speed=%s: %s", workload, Suggest(workload, installation.workloads()));
+}
+
+absl::StatusOr<RunOptions> OptionsOf(const Flags& flags, bool on_gpu, int cores) {
+  const bool speed = flags.Has("speed");
+  const std::string dated =
+      absl::FormatTime("runs/check-%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone());
+  RunOptions options = {.folder = std::filesystem::absolute(flags.Text("out", dated))};
+  if (Exists(options.folder) && !(IsFolder(options.folder) && is_empty(options.folder))) {
+    return BadInput("%s is not an empty folder; choose another --out", options.folder.string());
+  }
+  TM_ASSIGN_OR_RETURN(options.jobs, flags.Count("jobs", speed ? 1 : std::clamp(cores / 4, 1, 4)));
+  TM_ASSIGN_OR_RETURN(const int seconds, flags.Count("time_limit", !on_gpu ? 3600
+                                                                   : speed ? 460
+                                                                           : 220));
+  options.time_limit = std::chrono::seconds(seconds);
+  return options;
+}
+
+absl::StatusOr<std::vector<Item>> ItemsOf(const Installation& installation, const Flags& flags,
+                                          int gpus) {
+  if (!flags.Has("speed")) return CorrectnessItems(installation, gpus);
+  const std::string workload = flags.Text("speed");
+  Command script = {{flags.Text("python", "python3"), installation.Benchmark(workload),
+                     installation.Workload(workload), gpus > 0 ? "--device=cuda" : "--device=cpu"}};
+  script.words.insert(script.words.end(), flags.passed_on().begin(), flags.passed_on().end());
+  return SpeedItems(script);
+}
+
+// The items that --only leaves out stay in the report, as skipped.
+absl::StatusOr<std::vector<Result>> Select(std::span<const Item> items, const std::string& only) {
+  std::vector<Result> results(items.size(), {Verdict::kSkipped, "--only leaves it out"});
+  const std::vector<std::string> parts = absl::StrSplit(only, ',');
+  for (const std::string& part : parts) {
+    bool matched = false;
+    for (size_t i = 0; i < items.size(); ++i) {
+      if (!absl::StrContainsIgnoreCase(items[i].name, part)) continue;
+      results[i] = {};
+      matched = true;
+    }
+    if (!matched) return BadInput("--only: no item has '%s' in its name", part);
+  }
+  return results;
+}
+
+absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags) {
+  TM_RETURN_IF_ERROR(Validate(installation, flags));
+  const std::string device = flags.Text("device", "cuda");
+  const System system = Examine(installation, /*try_gpus=*/device == "cuda");
+  TM_ASSIGN_OR_RETURN(RunOptions options, OptionsOf(flags, device == "cuda", system.cores));
+  const std::vector<Finding> findings = Diagnose(system, device);
+  std::cout << Describe(system) << Describe(findings) << std::flush;
+  // With a GPU that has some other problem, the items show what else works.
+  const int gpus =
+      device == "cuda" && system.libraries.ok() ? system.libraries->gpu_errors.size() : 0;
+  if (!system.libraries.ok()) return BadInput("the programs cannot run here");
+  if (device == "cuda" && gpus == 0) {
+    return BadInput("there is no usable GPU; --device=cpu checks the GPU's code without one");
+  }
+  TM_ASSIGN_OR_RETURN(const std::vector<Item> items, ItemsOf(installation, flags, gpus));
+  TM_ASSIGN_OR_RETURN(std::vector<Result> results, Select(items, flags.Text("only")));
+
+  const Path file = options.folder / "report.json";
+  const auto overall = [&] { return HasProblem(findings) ? "failed" : Overall(results); };
+  const auto speeds = [&] { return flags.Has("speed") ? CompareSpeeds(items, results) : Json(); };
+  options.on_change = [&](std::span<const Result> now, size_t changed) {
+    if (now[changed].verdict != Verdict::kRunning) {
+      std::cout << DescribeItem(items[changed], now[changed]) << std::flush;
+    }
+    const Json report = {{"format_version", kCheckReportFormatVersion},
+                         {"verdict", overall()},
+                         {"device", device},
+                         {"system", ToJson(system)},
+                         {"findings", ToJson(findings)},
+                         {"speed", speeds()},
+                         {"items", ToJson(items, now)}};
+    return WriteFileAtomically(file, ToText(report, 2) + "\n");
+  };
+  TM_RETURN_IF_ERROR(CreateFolder(options.folder));
+  TM_RETURN_IF_ERROR(RunItems(items, options, results));
+  std::cout << DescribeSpeeds(speeds()) << DescribeTotals(results) << "the check "
+            << (overall() == "unfinished" ? "is " : "") << overall()
+            << (gpus > 0 ? "" : " on the CPU, which says nothing of a GPU") << "; see "
+            << file.string() << "\n";
+  return overall() == "passed";
+}
+
+}  // namespace
+
+Subcommand CheckCommand() {
+  return {"check", "prove the GPU path on this machine, with no data set", kFlags, Check};
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,88 @@
+#include "tools/trainmark/check_runner.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/synchronization/mutex.h"
+#include "common/base/exceptions.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/process.h"
+
+namespace trainmark::cli {
+namespace {
+
+absl::StatusOr<Result> RunItem(const Item& item, const Path& parent,
+                               std::chrono::duration<double> limit) {
+  const Path folder = parent / absl::StrReplaceAll(item.name, {{"/", "."}});
+  TM_RETURN_IF_ERROR(CreateFolder(folder));
+  const Command command = item.command(folder);
+  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, limit));
+  const std::string log = ending.output + ending.errors;
+  TM_RETURN_IF_ERROR(WriteFileAtomically(
+      folder / "log.txt", absl::StrCat(absl::StrJoin(command.words, " "), "\n", log)));
+  Result result = item.judge(ending, folder);
+  result.figures["process_seconds"] = ending.seconds;
+  // So that the report alone is enough to start mending from.
+  constexpr size_t kTail = 4000;
+  if (result.verdict == Verdict::kFailed) {
+    result.figures["log_tail"] = log.substr(log.size() - std::min(log.size(), kTail));
+  }
+  return result;
+}
+
+}  // namespace
+
+absl::Status RunItems(std::span<const Item> items, const RunOptions& options,
+                      std::span<Result> results) {
+  const auto deadline = std::chrono::steady_clock::now() + options.time_limit;
+  absl::Mutex mutex;
+  absl::Status status;
+  const auto record = [&](size_t i, Result result) {
+    const absl::MutexLock lock(mutex);
+    results[i] = std::move(result);
+    status.Update(options.on_change(results, i));
+  };
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < items.size(); i = next++) {
+      if (results[i].verdict == Verdict::kSkipped) continue;
+      const std::chrono::duration<double> left = deadline - std::chrono::steady_clock::now();
+      if (left.count() <= 0) {
+        record(i, {Verdict::kNotRun, "no time was left; raise --time_limit"});
+        continue;
+      }
+      record(i, {Verdict::kRunning});
+      const absl::StatusOr<Result> result = CatchExceptions([&] {
+        return RunItem(items[i], options.folder, std::min(left, options.time_limit / 2));
+      });
+      record(i, result.value_or(Result{Verdict::kFailed, std::string(result.status().message())}));
+    }
+  };
+  {
+    std::vector<std::jthread> workers(std::min<size_t>(options.jobs, items.size()));
+    for (std::jthread& worker : workers) worker = std::jthread(work);
+  }
+  return status;
+}
+
+std::string_view NameOf(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::kNotRun:
+      return "not_run";
+    case Verdict::kRunning:
+      return "running";
+    case Verdict::kPassed:
+      return "passed";
+    case Verdict::kSkipped:
+      return "skipped";
+    case Verdict::kFailed:
+      return "failed";
+  }
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,26 @@
+#ifndef TRAINMARK_TOOLS_TRAINMARK_COMMANDS_H_
+#define TRAINMARK_TOOLS_TRAINMARK_COMMANDS_H_
+
+#include <span>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tools/trainmark/flags.h"
+#include "tools/trainmark/installation.h"
+
+namespace trainmark::cli {
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view help;
+  std::span<const Flag> flags;
+  // Returns whether all is well.
+  absl::StatusOr<bool> (*run)(const Installation&, const Flags&);
+};
+
+Subcommand DoctorCommand();
+Subcommand CheckCommand();
+
+}  // namespace trainmark::cli
+
+#endif  // TRAINMARK_TOOLS_TRAINMARK_COMMANDS_H_

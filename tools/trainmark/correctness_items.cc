@@ -1,0 +1,141 @@
+#include "tools/trainmark/correctness_items.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "common/base/files.h"
+#include "common/base/status_macros.h"
+#include "common/formats/json.h"
+#include "tools/trainmark/process.h"
+
+namespace trainmark::cli {
+namespace {
+
+// An empty object if the file is missing or cut short.
+Json ReadJson(const Path& file) {
+  const Json json = Json::parse(ReadFile(file).value_or(""), nullptr, /*allow_exceptions=*/false);
+  return json.is_object() ? json : Json::object();
+}
+
+// GoogleTest lists "Suite." and then "  Test" or "  Test/parameter", each perhaps with a comment.
+absl::StatusOr<std::vector<std::string>> ListTests(Command tests) {
+  tests.words.emplace_back("--gtest_list_tests");
+  tests.words.emplace_back("--gtest_filter=*");
+  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(tests, std::chrono::minutes(2)));
+  std::vector<std::string> names;
+  std::string_view suite;
+  for (const std::string_view line : absl::StrSplit(ending.output, '\n', absl::SkipEmpty())) {
+    if (!line.starts_with("  ")) {
+      suite = line.substr(0, line.find(' '));
+      continue;
+    }
+    const std::string name = absl::StrCat(suite, line.substr(2, line.find_first_of(" /", 2) - 2));
+    if (names.empty() || names.back() != name) names.push_back(name);
+  }
+  if (ending.failure.empty() && !names.empty()) return names;
+  return absl::InternalError("the tests cannot be listed: " + FailureOf(ending).detail);
+}
+
+Result JudgeTest(const Ending& ending, const Path& folder) {
+  Result result = {Verdict::kFailed, "no test ran"};
+  Json report = ReadJson(folder / "tests.json");
+  for (Json& suite : report["testsuites"]) {
+    for (Json& test : suite["testsuite"]) {
+      if (test.contains("failures")) {
+        const std::string text = test["failures"][0]["failure"];
+        return {Verdict::kFailed, absl::StrJoin(absl::StrSplit(text, '\n'), " ")};
+      }
+      if (test["result"] == "COMPLETED") {
+        result = {Verdict::kPassed};
+      } else if (result.verdict != Verdict::kPassed) {
+        result = {Verdict::kSkipped, LastWords({.output = test["skipped"][0]["message"]})};
+      }
+    }
+  }
+  return ending.failure.empty() ? result : FailureOf(ending);
+}
+
+Item TestItem(const Command& tests, const std::string& name) {
+  const auto command = [=](const Path& folder) {
+    Command one = tests;
+    one.words.push_back(absl::StrFormat("--gtest_filter=%s:%s/*", name, name));
+    one.words.push_back("--gtest_output=json:" + (folder / "tests.json").string());
+    return one;
+  };
+  return {name, command, JudgeTest};
+}
+
+Result JudgeTraining(const Ending& ending, const Path& folder) {
+  if (!ending.failure.empty()) return FailureOf(ending);
+  Json summary = ReadJson(folder / "run/summary.json");
+  if (summary["target_met"] != true) return {Verdict::kFailed, "it did not meet its target"};
+  const Json& paths = summary["fast_paths"];
+  if (std::ranges::count(paths, "graph") > 0 && summary["graph_replays"] != summary["steps"]) {
+    return {Verdict::kFailed,
+            absl::StrFormat("the graph took %s of %s steps", ToText(summary["graph_replays"]),
+                            ToText(summary["steps"]))};
+  }
+  return {Verdict::kPassed,
+          absl::StrFormat("met its target in %s steps", ToText(summary["steps"])),
+          {{"metrics", summary["metrics"]}, {"fast_paths", paths}}};
+}
+
+Result JudgeProfile(const Ending& ending, const Path& folder, bool on_gpu) {
+  if (!ending.failure.empty()) return FailureOf(ending);
+  int steps = 0;
+  int kernels = 0;
+  Json trace = ReadJson(folder / "run/profile/rank-0.json");
+  for (Json& event : trace["traceEvents"]) {
+    steps += event["name"] == "step" && event["cat"] == "user_annotation";
+    kernels += event["cat"] == "kernel";
+  }
+  return {steps > 0 && (kernels > 0 || !on_gpu) ? Verdict::kPassed : Verdict::kFailed,
+          absl::StrFormat("the trace has %d steps and %d GPU kernels", steps, kernels)};
+}
+
+void AddRuns(const Installation& installation, const std::string& workload, int gpus,
+             std::vector<Item>& items) {
+  const auto add = [&](std::string_view name, const std::vector<std::string>& words, auto judge) {
+    const auto command = [=, program = installation.Workload(workload)](const Path& folder) {
+      Command run = {{program, "--preset=tiny", "--seed=1", "--out=" + (folder / "run").string(),
+                      gpus > 0 ? "--device=cuda" : "--device=cpu", "fast_paths.emulate_gpu=true"}};
+      run.words.insert(run.words.end(), words.begin(), words.end());
+      return run;
+    };
+    items.push_back({absl::StrCat(workload, "/tiny.", name), command, judge});
+  };
+  add("Default", {}, JudgeTraining);
+  add("AllFastPaths", {"kernels=all"}, JudgeTraining);
+  add("TwoGlooRanks", {"--nproc=2", "distributed.backend=gloo"}, JudgeTraining);
+  if (gpus > 1) {
+    add("TwoNcclRanks", {"--nproc=2"}, JudgeTraining);
+    add("TwoNcclRanksAllFastPaths", {"--nproc=2", "kernels=all"}, JudgeTraining);
+  }
+  add("Profile", {"bench", "--profile", "--max_steps=2", "profile.steps=2"},
+      [=](const Ending& ending, const Path& folder) {
+        return JudgeProfile(ending, folder, gpus > 0);
+      });
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Item>> CorrectnessItems(const Installation& installation, int gpus) {
+  TM_ASSIGN_OR_RETURN(Command tests, installation.WithLibTorch("gpu_tests"));
+  tests.environment["TRAINMARK_TEST_GPUS"] = absl::StrCat(gpus);
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> names, ListTests(tests));
+  std::vector<Item> items;
+  items.reserve(names.size());
+  for (const std::string& name : names) items.push_back(TestItem(tests, name));
+  for (const std::string& workload : installation.workloads()) {
+    AddRuns(installation, workload, gpus, items);
+  }
+  return items;
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,39 @@
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "common/base/status.h"
+#include "common/formats/json.h"
+#include "tools/trainmark/commands.h"
+#include "tools/trainmark/diagnosis.h"
+#include "tools/trainmark/system.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr Flag kFlags[] = {
+    {"device", "auto|cpu|cuda", "what training is meant to use; with cuda, no GPU is a problem"},
+    {"json", "", "print JSON"}};
+
+absl::StatusOr<bool> Doctor(const Installation& installation, const Flags& flags) {
+  if (!flags.passed_on().empty()) return BadInput("doctor takes nothing after --");
+  const std::string device = flags.Text("device", "auto");
+  const System system = Examine(installation, /*try_gpus=*/device != "cpu");
+  const std::vector<Finding> findings = Diagnose(system, device);
+  if (flags.Has("json")) {
+    std::cout << ToText({{"system", ToJson(system)}, {"findings", ToJson(findings)}}, 2) << "\n";
+  } else {
+    std::cout << Describe(system) << Describe(findings)
+              << (HasProblem(findings) ? "" : "no problem was found\n");
+  }
+  return !HasProblem(findings);
+}
+
+}  // namespace
+
+Subcommand DoctorCommand() {
+  return {"doctor", "report devices, driver and libraries, what is wrong, and how to mend it",
+          kFlags, Doctor};
+}
+
+}  // namespace trainmark::cli

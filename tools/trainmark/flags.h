@@ -1,0 +1,43 @@
+#ifndef TRAINMARK_TOOLS_TRAINMARK_FLAGS_H_
+#define TRAINMARK_TOOLS_TRAINMARK_FLAGS_H_
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace trainmark::cli {
+
+struct Flag {
+  std::string_view name;
+  // What its value stands for, or the choices as in "a|b". Empty for a flag that takes none.
+  std::string_view takes;
+  std::string_view help;
+};
+
+// The flags of one command: --name=value or --name value, and after "--" words for another program.
+class Flags {
+ public:
+  static absl::StatusOr<Flags> Parse(std::span<const Flag> known,
+                                     std::span<const std::string> words);
+
+  bool Has(const std::string& name) const { return values_.contains(name); }
+  std::string Text(const std::string& name, std::string_view otherwise = "") const;
+  // A whole number above zero.
+  absl::StatusOr<int> Count(const std::string& name, int otherwise) const;
+  const std::vector<std::string>& passed_on() const { return passed_on_; }
+
+ private:
+  std::map<std::string, std::string> values_;
+  std::vector<std::string> passed_on_;
+};
+
+// A line for each.
+std::string Describe(std::span<const Flag> flags);
+
+}  // namespace trainmark::cli
+
+#endif  // TRAINMARK_TOOLS_TRAINMARK_FLAGS_H_

@@ -1,0 +1,23 @@
+// A bundle's bin/<workload>. It finds LibTorch, and becomes libexec/<workload>.
+
+#include <iostream>
+
+#include "absl/status/status.h"
+#include "common/base/exceptions.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/installation.h"
+#include "tools/trainmark/process.h"
+
+int main(int argc, char** argv) {
+  namespace cli = trainmark::cli;
+  const absl::Status error = trainmark::CatchExceptions([&]() -> absl::Status {
+    TM_ASSIGN_OR_RETURN(const cli::Installation bundle, cli::Installation::OfThisProgram());
+    TM_ASSIGN_OR_RETURN(cli::Command command,
+                        bundle.WithLibTorch(cli::ThisProgram().filename().native()));
+    command.words.insert(command.words.end(), argv + 1, argv + argc);
+    return cli::Become(command);
+  });
+  std::cerr << "error: " << error.message() << "\n";
+  return trainmark::IsBadInput(error) ? 2 : 1;
+}

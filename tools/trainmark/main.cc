@@ -1,0 +1,63 @@
+// The operator's program: trainmark <command> [flags]
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/base/exceptions.h"
+#include "common/base/spelling.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/commands.h"
+#include "tools/trainmark/flags.h"
+#include "tools/trainmark/installation.h"
+
+namespace trainmark::cli {
+namespace {
+
+bool AsksForHelp(std::span<const std::string> words) {
+  const auto own = std::ranges::subrange(words.begin(), std::ranges::find(words, "--"));
+  return words.empty() || words[0] == "help" || std::ranges::any_of(own, [](const auto& word) {
+           return word == "--help" || word == "-h";
+         });
+}
+
+absl::StatusOr<bool> Run(std::span<const std::string> words) {
+  const Subcommand commands[] = {DoctorCommand(), CheckCommand()};
+  if (AsksForHelp(words)) {
+    std::cout << "usage: trainmark <command> [flags]\n";
+    for (const Subcommand& command : commands) {
+      std::cout << "\n" << command.name << ": " << command.help << "\n" << Describe(command.flags);
+    }
+    return true;
+  }
+  // `bazel run` starts a program in a folder of its own.
+  if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY")) {
+    std::filesystem::current_path(typed_in);
+  }
+  std::vector<std::string> names;
+  for (const Subcommand& command : commands) {
+    if (names.emplace_back(command.name) != words[0]) continue;
+    TM_ASSIGN_OR_RETURN(const Flags flags, Flags::Parse(command.flags, words.subspan(1)));
+    TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
+    return command.run(installation, flags);
+  }
+  return BadInput("unknown command '%s'; %s", words[0], Suggest(words[0], names));
+}
+
+}  // namespace
+}  // namespace trainmark::cli
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const absl::StatusOr<bool> well =
+      trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
+  if (well.ok()) return *well ? 0 : 1;
+  std::cerr << "error: " << well.status().message() << "\n";
+  return trainmark::IsBadInput(well.status()) ? 2 : 1;
+}

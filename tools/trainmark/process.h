@@ -1,0 +1,38 @@
+#ifndef TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_
+#define TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace trainmark::cli {
+
+// No shell reads it. A program without a slash in its name is looked for on the PATH.
+struct Command {
+  std::vector<std::string> words;
+  std::map<std::string, std::string> environment = {};  // Over this process's own.
+};
+
+struct Ending {
+  std::string failure;  // Such as "exit code 2", or empty if the program succeeded.
+  std::string output;
+  std::string errors;
+  double seconds = 0;
+};
+
+// Runs a program with no input, and kills it after `limit` or when this process dies. Several
+// threads may call this at once.
+absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit);
+
+// Turns this process into the program. Returns only if that fails.
+absl::Status Become(const Command& command);
+
+// The last line of the errors, or else of the output, that is not blank.
+std::string LastWords(const Ending& ending);
+
+}  // namespace trainmark::cli
+
+#endif  // TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_

@@ -1,0 +1,5 @@
+"""The workloads that the operator's program and the bundle carry."""
+
+WORKLOADS = [
+    "resnet",
+]
