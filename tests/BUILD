@@ -47,3 +47,22 @@ cc_binary(
     srcs = ["fake_driver.cc"],
     linkshared = True,
 )
+
+# It needs a PyTorch wheel; see docs/bundle.md.
+pytest(
+    name = "bundle_test",
+    size = "large",
+    data = [
+        "//third_party:bundle.env",
+        "//tools:bundle",
+    ],
+    env = {
+        "BUNDLE": "$(rootpath //tools:bundle)",
+        "SETTINGS": "$(rootpath //third_party:bundle.env)",
+    },
+    env_inherit = ["TRAINMARK_LIBTORCH"],
+    tags = [
+        "cpu:2",
+        "manual",
+    ],
+)

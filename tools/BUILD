@@ -1,1 +1,21 @@
+load("//tools/bundle:bundle.bzl", "bundle")
+load("//workloads:all.bzl", "WORKLOADS")
+
 exports_files(["environment"])
+
+# Always a CUDA build, so it is left out of //... and its environment is not installed for nothing.
+bundle(
+    name = "bundle",
+    testonly = True,
+    benchmarks = ["//tools/benchmarks:scripts"],
+    cli = "//tools/trainmark",
+    docs = ["//:manual"],
+    launcher = "//tools/trainmark:launcher",
+    probes = [
+        "//tools/probes:gpu_tests",
+        "//tools/probes:libraries",
+    ],
+    tags = ["manual"],
+    visibility = ["//tests:__pkg__"],
+    workloads = ["//workloads/" + name for name in WORKLOADS],
+)

@@ -1,0 +1,135 @@
+"""The bundle's proof: built against PyTorch's wheel, it trains with nothing but that wheel.
+
+TRAINMARK_LIBTORCH names the wheel's torch folder, for the build and for this test.
+"""
+
+import json
+import os
+import re
+import subprocess
+import tarfile
+import time
+from pathlib import Path
+
+import pytest
+
+ARCHIVE = Path(os.environ["BUNDLE"]).absolute()
+TORCH = Path(os.environ["TRAINMARK_LIBTORCH"]).resolve()
+VERSION = re.search("__version__ = '(.*)'", (TORCH / "version.py").read_text())[1]
+WHEEL_PYTHON = TORCH.parents[3] / "bin/python3"
+C_LIBRARY = re.compile(r"(/usr)?/lib.*/(ld-linux-x86-64|ld|lib(c|dl|m|pthread|rt|util))[-.][^/]*")
+OPENMP = re.compile(r"lib(gomp|omp|iomp5)[-.].*")
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a clüster")
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return (folder / "trainmark").resolve()
+
+
+def run(folder, words, environment):
+    words = list(map(str, words))
+    return subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def libraries_of(folder, words, environment):
+    """Runs a program to its end, and returns every library that it had mapped."""
+    program = subprocess.Popen(words, cwd=folder, env=environment)
+    libraries = set()
+    while program.poll() is None:
+        for line in Path(f"/proc/{program.pid}/maps").read_text().splitlines():
+            fields = line.split(maxsplit=5)
+            if "x" in fields[1] and fields[-1].startswith("/"):
+                libraries.add(Path(fields[-1]))
+        time.sleep(0.02)
+    assert program.returncode == 0
+    assert TORCH / "lib/libtorch_cuda.so" in libraries
+    return libraries
+
+
+def faults(libraries, bundle):
+    found = [
+        f"foreign: {file.name}"
+        for file in libraries
+        if not (bundle in file.parents or TORCH.parent in file.parents)
+        and not C_LIBRARY.fullmatch(str(file))
+    ]
+    runtimes = [file for file in libraries if OPENMP.fullmatch(file.name)]
+    return found if len(runtimes) == 1 else [*found, f"{len(runtimes)} OpenMP runtimes"]
+
+
+@pytest.mark.parametrize("found_by", ["setting", "python3"])
+def test_tiny_trains_with_an_empty_environment(bundle, tmp_path, found_by):
+    environment = {"TRAINMARK_LIBTORCH": str(TORCH)}
+    if found_by == "python3":
+        environment = {"PATH": str(WHEEL_PYTHON.parent)}
+    for workload in json.loads((bundle / "bundle.json").read_text())["workloads"]:
+        words = [bundle / "bin" / workload, "--device=cpu", f"--out={workload}"]
+        assert faults(libraries_of(tmp_path, words, environment), bundle) == []
+        assert json.loads((tmp_path / workload / "summary.json").read_text())["target_met"]
+
+
+def test_the_proof_sees_a_foreign_library_and_a_second_openmp(bundle, tmp_path):
+    # The oracles' Python, which runs this test, comes with LLVM's runtime.
+    other = Path(os.__file__).parents[1] / "libomp.so"
+    environment = {"TRAINMARK_LIBTORCH": str(TORCH), "LD_PRELOAD": str(other)}
+    words = [bundle / "bin/resnet", "--device=cpu", "--max_steps=2"]
+    found = faults(libraries_of(tmp_path, words, environment), bundle)
+    assert found == ["foreign: libomp.so", "2 OpenMP runtimes"]
+    doctor = run(tmp_path, [bundle / "bin/trainmark", "doctor", "--device=cpu"], environment)
+    assert doctor.returncode == 1 and "two OpenMP runtimes" in doctor.stdout
+
+
+def test_a_clusters_own_libraries_do_not_displace_ours(bundle, tmp_path):
+    for name in ["libstdc++.so.6", "libcudart.so.13", "libgomp.so.1", "libc10.so", "libz.so.1"]:
+        (tmp_path / name).write_text("of another release")
+    (tmp_path / "link").symlink_to(bundle / "bin/resnet")
+    environment = {"TRAINMARK_LIBTORCH": str(TORCH), "LD_LIBRARY_PATH": str(tmp_path)}
+    words = [tmp_path / "link", "--device=cpu", "--max_steps=2"]
+    assert faults(libraries_of(tmp_path, words, environment), bundle) == []
+
+
+def test_another_version_is_refused_naming_both(bundle, tmp_path):
+    (tmp_path / "version.py").write_text("__version__ = '2.9.1+cu128'\n")
+    environment = {"TRAINMARK_LIBTORCH": str(tmp_path)}
+    refusal = run(tmp_path, [bundle / "bin/resnet"], environment)
+    doctor = run(tmp_path, [bundle / "bin/trainmark", "doctor"], environment)
+    assert (refusal.returncode, doctor.returncode) == (2, 1)
+    for text in [refusal.stderr, doctor.stdout]:
+        assert VERSION in text and "2.9.1+cu128" in text and "TRAINMARK_LIBTORCH" in text
+
+
+def test_a_machine_without_pytorch_is_told_what_it_needs(bundle, tmp_path):
+    refusal = run(tmp_path, [bundle / "bin/resnet"], {"PATH": str(tmp_path)})
+    assert refusal.returncode == 2
+    assert VERSION in refusal.stderr and "python3 cannot be started" in refusal.stderr
+
+
+def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
+    environment = {"PATH": str(WHEEL_PYTHON.parent)}
+    check = [bundle / "bin/trainmark", "check", "--device=cpu"]
+    speed = ["--speed=resnet", "--only=trainmark,eager", "--", "--batch=2", "--steps=1"]
+    for words in [[*check, "--out=correctness"], [*check, "--out=speed", *speed]]:
+        result = run(tmp_path, words, environment)
+        assert result.returncode == 0, result.stdout + result.stderr
+    report = json.loads((tmp_path / "speed/report.json").read_text())
+    assert set(report["system"]["libraries"]) == {"CUDA", "cuDNN", "LibTorch", "NCCL", "nvJPEG"}
+    assert VERSION in [
+        item["figures"].get("version") for item in report["items"] if item["figures"]
+    ]
+
+
+def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
+    assert ARCHIVE.stat().st_size < 45 * 2**20
+    settings = dict(line.split("=") for line in Path(os.environ["SETTINGS"]).read_text().split())
+    readelf = Path(settings["compiler"], "bin/readelf")
+    for file in [*bundle.glob("bin/*"), *bundle.glob("libexec/*"), *bundle.glob("lib/*")]:
+        elf = subprocess.check_output([readelf, "-SVW", file], text=True)
+        assert ".symtab" not in elf, file
+        # No newer a C library than PyTorch's wheel needs.
+        assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", elf)), default=0) <= 28, file
+    cuobjdump = Path(settings["environment"], "bin/cuobjdump")
+    code = subprocess.check_output([cuobjdump, "--list-elf", bundle / "libexec/resnet"], text=True)
+    assert set(re.findall(r"sm_\d+", code)) == {"sm_80", "sm_90", "sm_100"}

@@ -1,0 +1,49 @@
+"""Packs programs and the libraries that PyTorch lacks into one archive that runs from anywhere."""
+
+_ARCHITECTURES = ["80", "90", "100"]
+
+def _for_clusters_impl(_settings, _attributes):
+    return {"//third_party:cuda": True, "//third_party:cuda_architectures": _ARCHITECTURES}
+
+_for_clusters = transition(
+    implementation = _for_clusters_impl,
+    inputs = [],
+    outputs = ["//third_party:cuda", "//third_party:cuda_architectures"],
+)
+
+def _bundle_impl(ctx):
+    archive = ctx.actions.declare_file("trainmark.tar.gz")
+    launcher = ctx.files.launcher[0]
+    places = [(file, "bin/" + file.basename) for file in ctx.files.cli]
+    places += [(launcher, "bin/" + file.basename) for file in ctx.files.workloads]
+    places += [(file, "libexec/" + file.basename) for file in ctx.files.workloads + ctx.files.probes]
+    places += [(file, "benchmarks/" + file.basename) for file in ctx.files.benchmarks]
+    places += [(file, "docs/" + file.basename) for file in ctx.files.docs]
+    facts = json.encode({
+        "cuda_architectures": _ARCHITECTURES,
+        "libtorch": "@LIBTORCH@",
+        "workloads": [file.basename for file in ctx.files.workloads],
+    })
+    settings = ctx.files._settings[0]
+    ctx.actions.run(
+        executable = ctx.file._pack,
+        arguments = [archive.path, settings.path, facts] +
+                    ["%s=%s" % (place, file.path) for file, place in places],
+        inputs = [settings] + [file for file, _ in places],
+        outputs = [archive],
+        use_default_shell_env = True,
+        mnemonic = "Bundle",
+        progress_message = "Packing %{output}",
+    )
+    return [DefaultInfo(files = depset([archive]), runfiles = ctx.runfiles([archive]))]
+
+bundle = rule(_bundle_impl, attrs = {
+    "benchmarks": attr.label_list(allow_files = [".py"]),
+    "cli": attr.label(cfg = _for_clusters),
+    "docs": attr.label_list(allow_files = [".md"]),
+    "launcher": attr.label(cfg = _for_clusters),
+    "probes": attr.label_list(cfg = _for_clusters),
+    "workloads": attr.label_list(cfg = _for_clusters),
+    "_pack": attr.label(default = "//tools/bundle:pack.sh", allow_single_file = True),
+    "_settings": attr.label(default = "//third_party:bundle.env", allow_files = True),
+})
