@@ -88,5 +88,13 @@ def test_one_failure_hides_nothing_else(faulty):
     assert verdicts[3:6] == ["failed", "running", "not_run"]
 
 
+def test_the_items_run_even_if_the_first_look_at_the_gpus_crashes(faulty):
+    probe = faulty.folder / "bundle/libexec/libraries"
+    probe.write_text(probe.read_text().replace("\n", '\n[ -z "$1" ] || kill -SEGV $$\n'))
+    report, items = report_of(faulty, "--only=Passes", "--jobs=2", code=1)
+    assert "GPU 0 cannot compute" in report["findings"][0]["what"]
+    assert (report["verdict"], items["A.Passes"]["verdict"]) == ("failed", "passed")
+
+
 def test_without_a_gpu_it_does_not_fall_back_to_the_cpu(trainmark):
     assert "--device=cpu" in trainmark.refusal("check")

@@ -34,6 +34,7 @@ cc_library(
         ":process",
         "//common/base:exceptions",
         "//common/base:files",
+        "//common/base:machine",
         "//common/base:status_macros",
         "//third_party:abseil",
     ],

@@ -10,17 +10,23 @@
 #include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
 #include "common/base/exceptions.h"
+#include "common/base/machine.h"
 #include "common/base/status_macros.h"
 #include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 namespace {
 
-absl::StatusOr<Result> RunItem(const Item& item, const Path& parent,
+absl::StatusOr<Result> RunItem(const Item& item, const RunOptions& options,
                                std::chrono::duration<double> limit) {
-  const Path folder = parent / absl::StrReplaceAll(item.name, {{"/", "."}});
+  const Path folder = options.folder / absl::StrReplaceAll(item.name, {{"/", "."}});
   TM_RETURN_IF_ERROR(CreateFolder(folder));
-  const Command command = item.command(folder);
+  Command command = item.command(folder);
+  // OpenMP's threads spin while they wait, so more of them than cores would slow all items down.
+  if (options.jobs > 1) {
+    command.environment["OMP_NUM_THREADS"] =
+        absl::StrCat(std::max(UsableCores() / options.jobs, 1));
+  }
   TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, limit));
   const std::string log = ending.output + ending.errors;
   TM_RETURN_IF_ERROR(WriteFileAtomically(
@@ -57,9 +63,8 @@ absl::Status RunItems(std::span<const Item> items, const RunOptions& options,
         continue;
       }
       record(i, {Verdict::kRunning});
-      const absl::StatusOr<Result> result = CatchExceptions([&] {
-        return RunItem(items[i], options.folder, std::min(left, options.time_limit / 2));
-      });
+      const absl::StatusOr<Result> result = CatchExceptions(
+          [&] { return RunItem(items[i], options, std::min(left, options.time_limit / 2)); });
       record(i, result.value_or(Result{Verdict::kFailed, std::string(result.status().message())}));
     }
   };

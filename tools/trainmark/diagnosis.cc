@@ -41,7 +41,7 @@ std::string MendForStartError(int error) {
 std::optional<Finding> WhyNoGpu(const System& system) {
   const Driver& driver = system.driver;
   if (!driver.installed && driver.release.empty()) {
-    return Finding{false, "there is no NVIDIA driver, so training runs on the CPU",
+    return Finding{false, "there is no NVIDIA driver, so no GPU can be used",
                    "for a GPU, install driver 580 or newer, or start the container with its GPUs"};
   }
   if (!driver.installed) {

@@ -25,7 +25,7 @@ import importlib.util, os, sys
 sys.path = [folder for folder in sys.path if folder]
 torch = importlib.util.find_spec("torch")
 if not torch or not torch.origin:
-    sys.exit(sys.executable + " has no torch")
+    sys.exit((sys.executable or "python3") + " has no torch")
 sys.stdout.buffer.write(b"\n" + os.fsencode(os.path.dirname(torch.origin)))
 )";
   TM_ASSIGN_OR_RETURN(const Ending python,

@@ -19,7 +19,8 @@ constexpr double kGiB = 1 << 30;
 absl::StatusOr<Libraries> Probe(const Installation& installation, bool try_gpus) {
   TM_ASSIGN_OR_RETURN(Command command, installation.WithLibTorch("libraries"));
   if (try_gpus) command.words.emplace_back("--try_gpus");
-  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, std::chrono::minutes(2)));
+  TM_ASSIGN_OR_RETURN(const Ending ending,
+                      RunProcess(command, std::chrono::minutes(try_gpus ? 1 : 2)));
   const Json seen = Json::parse(LastWords({.output = ending.output}), nullptr, false);
   if (!ending.failure.empty() || !seen.is_object()) {
     return absl::UnavailableError(absl::StrFormat("a program that links LibTorch fails (%s): %s",
@@ -41,7 +42,13 @@ System Examine(const Installation& installation, bool try_gpus) {
       .shared_memory_bytes = absent ? 0 : static_cast<int64_t>(shared_memory.available),
       .driver = AskDriver()};
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) system.visible_devices = visible;
-  system.libraries = Probe(installation, try_gpus);
+  system.libraries = Probe(installation, /*try_gpus=*/false);
+  if (!try_gpus || !system.libraries.ok() || system.driver.gpus.empty()) return system;
+  // In a second process, so that a crash on a GPU is not taken for a broken installation.
+  const absl::StatusOr<Libraries> tried = Probe(installation, /*try_gpus=*/true);
+  system.libraries->gpu_errors =
+      tried.ok() ? tried->gpu_errors
+                 : std::vector(system.driver.gpus.size(), std::string(tried.status().message()));
   return system;
 }
 
