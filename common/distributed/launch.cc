@@ -38,16 +38,17 @@ absl::StatusOr<int> Supervise(Children& children, const std::atomic<int>& failur
     int status = 0;
     const pid_t ended = waitpid(-1, &status, WNOHANG);
     if (ended <= 0) std::this_thread::sleep_for(10ms);
-    const auto child = children.extract(ended);
-    if (child.empty() || status == 0) continue;
-    deadline = std::min(deadline, std::chrono::steady_clock::now() + 5s);
-    if (!result.ok()) continue;
-    if (WIFSIGNALED(status)) {
-      result = absl::AbortedError(absl::StrFormat("rank %d died of signal %d (%s)", child.mapped(),
+    const bool failed = ended > 0 && status != 0 && children.contains(ended);
+    // A rank that has failed may never exit: NCCL's clean-up waits for the others.
+    if (failed || failure != 0)
+      deadline = std::min(deadline, std::chrono::steady_clock::now() + 5s);
+    if (result.ok() && failed && WIFSIGNALED(status)) {
+      result = absl::AbortedError(absl::StrFormat("rank %d died of signal %d (%s)", children[ended],
                                                   WTERMSIG(status), strsignal(WTERMSIG(status))));
-    } else {
+    } else if (result.ok() && (failed || failure != 0)) {
       result = failure != 0 ? failure.load() : WEXITSTATUS(status);
     }
+    children.erase(ended);
   }
   return result;
 }

@@ -47,5 +47,13 @@ TEST(LaunchTest, ADeadRankIsNamedAndAStuckOneIsEnded) {
               IsError(absl::StatusCode::kAborted, testing::HasSubstr("rank 1 died of signal 9")));
 }
 
+TEST(LaunchTest, ARankThatFailsAndThenHangsStillEndsTheJob) {
+  const auto main = [](const Rank& rank) {
+    if (rank.shard().rank == 1) rank.ClaimFailure(7);
+    return pause();
+  };
+  EXPECT_THAT(Launch(2, main), IsOkAndHolds(7));
+}
+
 }  // namespace
 }  // namespace trainmark
