@@ -52,7 +52,7 @@ def faulty(trainmark, fake_driver, tmp_path):
             #!/bin/sh
             say() { echo "{\\"testsuites\\": [{\\"testsuite\\": [$2]}]}" >"${1#*json:}"; }
             case $1 in
-              *list_tests) echo A.; printf '  %s\\n' Crashes Hangs Fails IsEmpty Passes/0 ;;
+              *list_tests) echo A.; printf '  %s\\n' Crashes Hangs Fails Passes/0 IsEmpty ;;
               *Crashes*) kill -SEGV $$ ;;
               *Hangs*) exec sleep 600 ;;
               *Fails*) say "$2" '{"failures": [{"failure": "1 is not 2"}]}'; exit 1 ;;
@@ -85,7 +85,7 @@ def test_one_failure_hides_nothing_else(faulty):
 
     midway = json.loads((faulty.folder / "seen-with-2.json").read_text())
     verdicts = [item["verdict"] for item in midway["items"]]
-    assert verdicts[3:6] == ["failed", "running", "not_run"]
+    assert verdicts[-3:] == ["failed", "running", "not_run"]
 
 
 def test_the_items_run_even_if_the_first_look_at_the_gpus_crashes(faulty):

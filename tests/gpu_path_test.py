@@ -16,8 +16,6 @@ def test_a_graph_takes_every_step_on_photos_and_resumes_exactly(resnet, photos):
     assert [run["graph_replays"] for run in [eager, first, second]] == [0, 3, 5]
     assert second["weights_sha256"] == eager["weights_sha256"]
     assert "nvjpeg" in second["fast_paths"]
-    lines = resnet("predict", "--device=cpu", "--weights=graph", f"--data={photos}/val").stdout
-    assert len(lines.splitlines()) == 15
 
 
 def test_the_warm_up_leaves_weights_sha256_unchanged(resnet, brief):

@@ -75,6 +75,7 @@ gpu_test(
     deps = [
         ":decode",
         ":device_decoder",
+        ":nvjpeg",
         ":resize",
         "//common/base:files",
         "//common/testing:drawn_images",

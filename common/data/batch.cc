@@ -1,5 +1,7 @@
 #include "common/data/batch.h"
 
+#include <cstring>
+
 #include "common/device/stream.h"
 
 namespace trainmark {
@@ -10,6 +12,15 @@ Batch Map(Batch batch, Function function) {
   batch.ids = function(batch.ids);
   for (auto& [name, tensor] : batch.tensors) tensor = function(tensor);
   return batch;
+}
+
+// pin_memory() would start a team of OpenMP threads for each of the loader's.
+torch::Tensor Pinned(const torch::Tensor& tensor) {
+  torch::Tensor pinned = torch::empty(tensor.sizes(), tensor.options().pinned_memory(true));
+  if (tensor.numel() > 0) {
+    std::memcpy(pinned.data_ptr(), tensor.contiguous().const_data_ptr(), tensor.nbytes());
+  }
+  return pinned;
 }
 
 }  // namespace
@@ -23,7 +34,7 @@ Batch Batch::Upload(torch::Device device) const {
   Batch uploaded;
   RunOn(SideStream::kCopies, device, [&] {
     uploaded = Map(*this, [&](const torch::Tensor& all) {
-      return all.is_cpu() ? MoveTo(all.pin_memory(), device) : all;
+      return all.is_cpu() ? MoveTo(Pinned(all), device) : all;
     });
   });
   return uploaded;

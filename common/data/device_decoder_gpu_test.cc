@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
 #include "common/data/decode.h"
+#include "common/data/nvjpeg.h"
 #include "common/data/resize.h"
 #include "common/testing/drawn_images.h"
 #include "common/testing/gpu.h"
@@ -68,6 +69,8 @@ constexpr int kLevelsBetweenDecoders = 8;
 
 TEST_F(DeviceDecoderTest, NvjpegTakesOrdinaryFiles) {
   if (!device_.is_cuda()) GTEST_SKIP() << "needs a GPU";
+  RecordProperty("detail", Nvjpeg::Create(device_)->uses_decoder_unit() ? "on the decoder unit"
+                                                                        : "without a decoder unit");
   Add(Encoding::kJpeg, 66);
   Add(Encoding::kGreyJpeg, 3);
   ExpectToMatchTheHost(/*antialias=*/true, kLevelsBetweenDecoders);

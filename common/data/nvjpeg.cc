@@ -23,21 +23,18 @@ void Check(nvjpegStatus_t status, const char* call) {
 template <typename Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, nvjpegStatus_t (*)(Handle)>;
 
-Owned<nvjpegHandle_t> CreateLibrary() {
-  // Without this flag chroma is repeated, where libjpeg interpolates it.
-  constexpr unsigned kFlags = NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION;
-  nvjpegHandle_t handle = nullptr;
-  if (nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr, kFlags, &handle) !=
-      NVJPEG_STATUS_SUCCESS) {
-    Check(nvjpegCreateEx(NVJPEG_BACKEND_GPU_HYBRID, nullptr, nullptr, kFlags, &handle),
-          "nvjpegCreateEx");
-  }
-  return {handle, nvjpegDestroy};
-}
-
 class BatchDecoder final : public Nvjpeg {
  public:
   explicit BatchDecoder(torch::Device device) : device_(device) {
+    nvjpegHandle_t library = nullptr;
+    const auto create = [&](nvjpegBackend_t backend) {
+      // Without the flag chroma is repeated, where libjpeg interpolates it.
+      return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION,
+                            &library);
+    };
+    has_unit_ = create(NVJPEG_BACKEND_HARDWARE) == NVJPEG_STATUS_SUCCESS;
+    if (!has_unit_) Check(create(NVJPEG_BACKEND_GPU_HYBRID), "nvjpegCreateEx");
+    library_.reset(library);
     nvjpegJpegState_t state = nullptr;
     Check(nvjpegJpegStateCreate(library_.get(), &state), "nvjpegJpegStateCreate");
     state_.reset(state);
@@ -45,6 +42,8 @@ class BatchDecoder final : public Nvjpeg {
     Check(nvjpegJpegStreamCreate(library_.get(), &header), "nvjpegJpegStreamCreate");
     header_.reset(header);
   }
+
+  bool uses_decoder_unit() const override { return has_unit_; }
 
   std::vector<torch::Tensor> Decode(std::span<const std::string> files) override {
     std::vector<torch::Tensor> images(files.size());
@@ -69,12 +68,11 @@ class BatchDecoder final : public Nvjpeg {
     const nvjpegStatus_t status = nvjpegDecodeBatched(
         library_.get(), state_.get(), data.data(), lengths.data(), outputs.data(),
         static_cast<cudaStream_t>(cuda::CurrentStream(device_)));
-    // It does not say which file was at fault, so all are refused.
-    if (status == NVJPEG_STATUS_BAD_JPEG || status == NVJPEG_STATUS_JPEG_NOT_SUPPORTED ||
-        status == NVJPEG_STATUS_INCOMPLETE_BITSTREAM) {
-      return std::vector<torch::Tensor>(files.size());
+    if (status == NVJPEG_STATUS_ALLOCATOR_FAILURE || status == NVJPEG_STATUS_EXECUTION_FAILED) {
+      Check(status, "nvjpegDecodeBatched");
     }
-    Check(status, "nvjpegDecodeBatched");
+    // Odd files draw many kinds of error, and it does not say which file, so all are refused.
+    if (status != NVJPEG_STATUS_SUCCESS) return std::vector<torch::Tensor>(files.size());
     return images;
   }
 
@@ -104,7 +102,8 @@ class BatchDecoder final : public Nvjpeg {
   }
 
   torch::Device device_;
-  Owned<nvjpegHandle_t> library_ = CreateLibrary();
+  bool has_unit_ = false;
+  Owned<nvjpegHandle_t> library_{nullptr, nvjpegDestroy};
   Owned<nvjpegJpegState_t> state_{nullptr, nvjpegJpegStateDestroy};
   Owned<nvjpegJpegStream_t> header_{nullptr, nvjpegJpegStreamDestroy};
 };

@@ -22,6 +22,9 @@ class Nvjpeg {
 
   virtual ~Nvjpeg() = default;
 
+  // If not, the host and ordinary kernels share the work, which is far slower.
+  virtual bool uses_decoder_unit() const = 0;
+
   // Returns each image as [H, W, 3] uint8, or undefined if nvJPEG refuses the file. The work is
   // queued on the current stream, and must be done before `files` go or this is called again.
   virtual std::vector<torch::Tensor> Decode(std::span<const std::string> files) = 0;

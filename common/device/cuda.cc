@@ -1,9 +1,11 @@
 #include "common/device/cuda.h"
 
 #include <memory>
+#include <utility>
 
 #include "ATen/cuda/CUDAGraph.h"
 #include "ATen/detail/CUDAHooksInterface.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
 #include "c10/cuda/CUDACachingAllocator.h"
 #include "c10/cuda/CUDAException.h"
@@ -60,7 +62,13 @@ std::function<void()> Capture(c10::Device device, absl::FunctionRef<void()> work
   auto graph = std::make_shared<at::cuda::CUDAGraph>();
   // In the default mode, a CUDA call from any other thread would break the capture.
   graph->capture_begin(/*pool=*/{0, 0}, cudaStreamCaptureModeThreadLocal);
+  // If the work throws, what is destroyed on the way out needs streams that are not capturing.
+  absl::Cleanup abandon = [&] {
+    cudaGraph_t unfinished = nullptr;
+    static_cast<void>(cudaStreamEndCapture(side_stream.current_stream(), &unfinished));
+  };
   work();
+  std::move(abandon).Cancel();
   graph->capture_end();
   // The first launch uploads the graph, which should not fall to the first timed step.
   graph->replay();

@@ -19,7 +19,8 @@ enum class SideStream { kCopies, kDecoding };
 // is done. Tensors that it made reach another stream through MoveTo.
 void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work);
 
-// Returns `tensor` on the device, for use on the current stream. Does not wait for the device.
+// Returns `tensor` on the device, for use on the current stream. A copy from memory that is not
+// pinned may wait for the device.
 torch::Tensor MoveTo(const torch::Tensor& tensor, torch::Device device);
 
 }  // namespace trainmark

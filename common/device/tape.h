@@ -1,6 +1,7 @@
 // What a CUDA graph does, on a CPU: it keeps the operators that some work called, with their scalar
 // arguments and the addresses of their tensors, and replays them without the code in between. So
 // work that would go wrong in a graph goes wrong on a tape, where no GPU is needed to see it.
+// It cannot see a copy to the host or a read through a pointer, which call no operator on a CPU.
 
 #ifndef TRAINMARK_COMMON_DEVICE_TAPE_H_
 #define TRAINMARK_COMMON_DEVICE_TAPE_H_

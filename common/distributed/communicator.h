@@ -26,7 +26,8 @@ enum class Backend {
 };
 
 // Collective operations over all ranks. Every rank must make the same calls in the same order. When
-// a rank has died or the timeout passes they throw, as LibTorch does.
+// a rank has died or the timeout passes, Gloo throws, as LibTorch does, and NCCL ends the process.
+// The timeout does not cover NCCL's collectives within a Graph.
 class Communicator {
  public:
   // For a single rank.

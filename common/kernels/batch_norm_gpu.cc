@@ -76,8 +76,8 @@ struct GpuBatchNorm : torch::autograd::Function<GpuBatchNorm> {
     }
     WithStorageType(x.scalar_type(), [&]<typename T>() {
       ComputeStatistics<T>(x, tensors, options, rows);
-      Launch(x.device(), tiling.blocks(),
-             gpu::Normalize<T>{.tiling = tiling,
+      Launch(x.device(), tiling.Finer().blocks(),
+             gpu::Normalize<T>{.tiling = tiling.Finer(),
                                .x = DataAs<Pack<T>>(x),
                                .residual = residual ? DataAs<Pack<T>>(*residual) : nullptr,
                                .mean = RowOf<Pack<float>>(rows, kMean),
@@ -126,8 +126,8 @@ struct GpuBatchNorm : torch::autograd::Function<GpuBatchNorm> {
           .offset = DataAs<float>(offset)};
       Launch(x.device(), tiling.packs,
              gpu::FinishGradient{tiling, tiling.strips, DataAs<gpu::Sums>(sums), parameters});
-      Launch(x.device(), tiling.blocks(),
-             gpu::InputGradient<T>{.tiling = tiling,
+      Launch(x.device(), tiling.Finer().blocks(),
+             gpu::InputGradient<T>{.tiling = tiling.Finer(),
                                    .gradient = gradient,
                                    .scale = RowOf<Pack<float>>(rows, kScale),
                                    .slope = DataAs<Pack<float>>(slope),

@@ -58,16 +58,17 @@ std::vector<Tape::Call> CallsOf(Job& job, TrainingStep& step, int64_t number) {
 
 void StepTest::WithStep(const Overrides& overrides, torch::Device device,
                         absl::FunctionRef<void(Job&, TrainingStep&)> body) {
+  const Overrides base = {"kernels=all", "fast_paths.emulate_gpu=true", "deterministic=true",
+                          "global_batch_size=4"};
   const Arguments arguments = {.seed = 1,
-                               .overrides = Join({"kernels=all", "fast_paths.emulate_gpu=true",
-                                                  "deterministic=true", "global_batch_size=4"},
-                                                 overrides)};
-  const Config config = ResolveConfig(GetParam(), arguments).value();
+                               .overrides = Join(Join(base, GetParam().overrides), overrides)};
+  const Config config = ResolveConfig(GetParam().workload, arguments).value();
   const auto main = [&](const Rank& rank) {
     const std::unique_ptr<Communicator> communicator =
         Connect(rank, device, config.Get<RunConfig>().distributed()).value();
     Journal journal(nullptr);
-    Job job({GetParam(), arguments, config, /*start_ms=*/0}, device, *communicator, journal);
+    Job job({GetParam().workload, arguments, config, /*start_ms=*/0}, device, *communicator,
+            journal);
     TrainingStep step(job);
     body(job, step);
     return 0;
@@ -76,21 +77,22 @@ void StepTest::WithStep(const Overrides& overrides, torch::Device device,
 }
 
 StepTest::Outcome StepTest::Train(const Overrides& overrides, bool captured) {
-  constexpr int kSteps = 4;
+  constexpr int kSteps = 8;  // In fp16 the first few overflow.
   Outcome outcome;
   const Overrides graph = captured ? Overrides() : Overrides{"fast_paths.off=graph"};
   WithStep(Join(overrides, graph), TestGpu(), [&](Job& job, TrainingStep& step) {
     ASSERT_THAT(step.WarmUp(), IsOk());
-    const std::string before = DigestAll(job, step);
+    const torch::Tensor parameter = job.workload().model().parameters().front();
+    const torch::Tensor before = parameter.detach().clone();
     // The losses are read late, so that a step must not overwrite those of the one before.
     std::vector<Losses> steps(kSteps);
-    for (int i = 0; i < kSteps; ++i) steps[i] = step.Run(BatchAt(job, i), i, 0.01 * (i + 1));
+    for (int i = 0; i < kSteps; ++i) steps[i] = step.Run(BatchAt(job, i), i, 0.001 * (i + 1));
     for (const Losses& losses : steps) {
       for (const auto& [name, loss] : losses) outcome.losses.push_back(loss.item<double>());
     }
     EXPECT_EQ(step.replays(), captured ? kSteps : 0);
     outcome.digest = DigestAll(job, step);
-    EXPECT_NE(outcome.digest, before);
+    EXPECT_FALSE(parameter.equal(before));
   });
   return outcome;
 }

@@ -1,5 +1,5 @@
 // What the GPU path needs of every workload's step, as tests. A workload's gpu_test has the line
-//   INSTANTIATE_TEST_SUITE_P(name, StepTest, testing::Values(Definition()));
+//   INSTANTIATE_TEST_SUITE_P(name, StepTest, testing::Values(StepCase{Definition()}));
 
 #ifndef TRAINMARK_COMMON_TRAIN_STEP_SUITE_H_
 #define TRAINMARK_COMMON_TRAIN_STEP_SUITE_H_
@@ -15,9 +15,15 @@
 
 namespace trainmark {
 
-class StepTest : public testing::TestWithParam<WorkloadDefinition> {
+struct StepCase {
+  WorkloadDefinition workload;
+  // To the preset `tiny`. Between them, the cases should call what the full-size presets call.
+  std::vector<std::string> overrides = {};
+};
+
+class StepTest : public testing::TestWithParam<StepCase> {
  protected:
-  // Calls `body` on the preset `tiny`, with every fast path of a GPU and then the `overrides`.
+  // Calls `body` on the case, with every fast path of a GPU and then the `overrides`.
   static void WithStep(const std::vector<std::string>& overrides, torch::Device device,
                        absl::FunctionRef<void(Job&, TrainingStep&)> body);
 

@@ -42,14 +42,14 @@ def output_of(command: list[str], environment: dict[str, str] | None = None) -> 
     return process.stdout
 
 
-def run_trainmark(kernels: str, arguments: argparse.Namespace) -> Result:
+def run_trainmark(overrides: list[str], arguments: argparse.Namespace) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
         command = [
             arguments.binary,
             "bench",
             "--preset=torchvision",
             f"--device={arguments.device}",
-            f"kernels={kernels}",
+            *overrides,
             f"--out={scratch}/run",
             f"--cache={scratch}/cache",
             f"global_batch_size={arguments.batch}",
@@ -80,17 +80,24 @@ def run_peer(variant: str, arguments: argparse.Namespace) -> Result:
 
 
 def contestants(arguments: argparse.Namespace) -> list[str]:
-    if arguments.images:
-        return ["trainmark", "pillow", "tensor"]
     if arguments.device == "cpu":
-        return ["trainmark", "eager", "compile"]
-    return ["trainmark", "trainmark-all", "eager", "compile", "compile-graphs"]
+        return ["trainmark", *(["pillow", "tensor"] if arguments.images else ["eager", "compile"])]
+    # Leaving out one fast path at a time shows what each gains, even if another fails.
+    paths = (
+        ["nvjpeg", "prefetch"]
+        if arguments.images
+        else ["graph", "batch_norm", "momentum", "pixels"]
+    )
+    peers = ["pillow", "tensor"] if arguments.images else ["eager", "compile", "compile-graphs"]
+    return ["trainmark", "trainmark-all", *(f"trainmark-all-but-{path}" for path in paths), *peers]
 
 
 def run(name: str, arguments: argparse.Namespace) -> Result:
-    if name.startswith("trainmark"):
-        return run_trainmark("all" if name == "trainmark-all" else "auto", arguments)
-    return run_peer(name, arguments)
+    if not name.startswith("trainmark"):
+        return run_peer(name, arguments)
+    base, _, left_out = name.partition("-but-")
+    kernels = "all" if base == "trainmark-all" else "auto"
+    return run_trainmark([f"kernels={kernels}", f"fast_paths.off={left_out}"], arguments)
 
 
 def report(results: dict[str, list[Result]], memory_field: str | None) -> None:
@@ -100,13 +107,15 @@ def report(results: dict[str, list[Result]], memory_field: str | None) -> None:
     if memory_field:
         memory = {name: min(run[memory_field] for run in results[name]) for name in results}
     for name, rounds in speeds.items():
-        line = f"{name:14} {statistics.median(rounds):9.2f} images/s"
+        line = f"{name:{max(map(len, speeds))}} {statistics.median(rounds):9.2f} images/s"
         line += f"  ({min(rounds):.2f} to {max(rounds):.2f})"
         print(line + (f"  {memory[name] / 2**20:.0f} MiB" if memory else ""))
     peers = [name for name in results if not name.startswith("trainmark")]
     best = max(peers, key=lambda name: statistics.median(speeds[name]))
-    ratio = statistics.median(speeds["trainmark"]) / statistics.median(speeds[best])
-    print(f"speed: {ratio:.2f}x that of the fastest peer, {best}")
+    for name in results:
+        if name not in peers:
+            ratio = statistics.median(speeds[name]) / statistics.median(speeds[best])
+            print(f"speed of {name}: {ratio:.2f}x that of the fastest peer, {best}")
     if memory:
         least = min(peers, key=lambda name: memory[name])
         print(f"memory: {memory['trainmark'] / memory[least]:.2f}x that of the leanest, {least}")
@@ -130,8 +139,6 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.only and arguments.only not in contestants(arguments):
         parser.error(f"--only: choose from {', '.join(contestants(arguments))}")
     gpu = arguments.device == "cuda"
-    if gpu and arguments.images:
-        parser.error("--images times the loaders on the CPU; drop --device")
     arguments.batch = arguments.batch or (256 if gpu else 32)
     arguments.steps = arguments.steps or (200 if arguments.images else 100 if gpu else 5)
     if arguments.warmup is None:

@@ -49,10 +49,14 @@ def loading_step(arguments: argparse.Namespace) -> Callable[[], object]:
     endless = torch.utils.data.RandomSampler(images, replacement=True, num_samples=2**40)
     batches = iter(
         torch.utils.data.DataLoader(
-            images, arguments.batch, sampler=endless, num_workers=arguments.threads
+            images,
+            arguments.batch,
+            sampler=endless,
+            num_workers=arguments.threads,
+            pin_memory=arguments.device == "cuda",
         )
     )
-    return lambda: next(batches)
+    return lambda: next(batches)[0].to(arguments.device, non_blocking=True)
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ cc_binary(
         "//common/data:device_decoder",
         "//common/distributed:collectives",
         "//workloads/resnet:image_dataset",
+        "//workloads/resnet:photos",
         "//workloads/resnet:workload",
     ]],
 )

@@ -52,7 +52,7 @@ Result JudgeTest(const Ending& ending, const Path& folder) {
         return {Verdict::kFailed, absl::StrJoin(absl::StrSplit(text, '\n'), " ")};
       }
       if (test["result"] == "COMPLETED") {
-        result = {Verdict::kPassed};
+        result = {Verdict::kPassed, test.value("detail", "")};
       } else if (result.verdict != Verdict::kPassed) {
         result = {Verdict::kSkipped, LastWords({.output = test["skipped"][0]["message"]})};
       }
@@ -130,11 +130,10 @@ absl::StatusOr<std::vector<Item>> CorrectnessItems(const Installation& installat
   tests.environment["TRAINMARK_TEST_GPUS"] = absl::StrCat(gpus);
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> names, ListTests(tests));
   std::vector<Item> items;
-  items.reserve(names.size());
-  for (const std::string& name : names) items.push_back(TestItem(tests, name));
   for (const std::string& workload : installation.workloads()) {
     AddRuns(installation, workload, gpus, items);
   }
+  for (const std::string& name : names) items.push_back(TestItem(tests, name));
   return items;
 }
 

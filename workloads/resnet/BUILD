@@ -126,6 +126,21 @@ torch_test(
     ],
 )
 
+gpu_test(
+    name = "photos_gpu_test",
+    size = "medium",
+    deps = [
+        ":workload",
+        "//common/base:files",
+        "//common/formats:json",
+        "//common/testing:drawn_images",
+        "//common/testing:gpu",
+        "//common/testing:temporary_folder",
+        "//common/train:program",
+        "//third_party:abseil",
+    ],
+)
+
 presets(
     name = "presets",
     srcs = glob(["presets/*.textproto"]),

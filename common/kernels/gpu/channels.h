@@ -29,6 +29,14 @@ struct Tiling {
     return {pixels, channels, packs, columns, rows, tiles, strips};
   }
 
+  // For a pass that sums nothing. Many short blocks leave less of the card idle at the end.
+  Tiling Finer() const {
+    constexpr int kPacksPerThread = 16;
+    Tiling finer = *this;
+    finer.strips = std::max<int64_t>(strips, pixels / (rows * kPacksPerThread));
+    return finer;
+  }
+
   int blocks() const { return tiles * strips; }
 
   // The thread's pack within a pixel, or -1 if the tile has no use for the thread.
