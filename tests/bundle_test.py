@@ -6,6 +6,7 @@ TRAINMARK_LIBTORCH names the wheel's torch folder, for the build and for this te
 import json
 import os
 import re
+import shutil
 import subprocess
 import tarfile
 import time
@@ -101,10 +102,18 @@ def test_another_version_is_refused_naming_both(bundle, tmp_path):
         assert VERSION in text and "2.9.1+cu128" in text and "TRAINMARK_LIBTORCH" in text
 
 
+def test_the_doctor_names_a_program_that_cannot_start(bundle, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "copy")
+    (copy / "libexec/resnet").unlink()
+    environment = {"TRAINMARK_LIBTORCH": str(TORCH)}
+    doctor = run(tmp_path, [copy / "bin/trainmark", "doctor", "--device=cpu"], environment)
+    assert doctor.returncode == 1 and "libexec/resnet: No such file" in doctor.stdout
+
+
 def test_a_machine_without_pytorch_is_told_what_it_needs(bundle, tmp_path):
     refusal = run(tmp_path, [bundle / "bin/resnet"], {"PATH": str(tmp_path)})
     assert refusal.returncode == 2
-    assert VERSION in refusal.stderr and "python3 cannot be started" in refusal.stderr
+    assert VERSION in refusal.stderr and "cannot start python3" in refusal.stderr
 
 
 def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
@@ -123,6 +132,7 @@ def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
 
 def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
     assert ARCHIVE.stat().st_size < 45 * 2**20
+    assert list(bundle.glob("licenses/libnvjpeg-*/LICENSE"))
     settings = dict(line.split("=") for line in Path(os.environ["SETTINGS"]).read_text().split())
     readelf = Path(settings["compiler"], "bin/readelf")
     for file in [*bundle.glob("bin/*"), *bundle.glob("libexec/*"), *bundle.glob("lib/*")]:

@@ -46,7 +46,7 @@ def faulty(trainmark, fake_driver, tmp_path):
         "bundle.json": json.dumps({"libtorch": "9.9", "workloads": ["dull"]}),
         "torch/version.py": "__version__ = '9.9'",
         "torch/lib/libtorch_cuda.so": "",
-        "bin/dull": '#!/bin/sh\necho "$@" >&2; exit 3',
+        "bin/dull": '#!/bin/sh\necho "$@" >&2; [ "$1" = --help ] || exit 3',
         "libexec/libraries": f"#!/bin/sh\necho '{json.dumps(libraries)}'",
         "libexec/gpu_tests": textwrap.dedent("""\
             #!/bin/sh
@@ -56,7 +56,7 @@ def faulty(trainmark, fake_driver, tmp_path):
               *Crashes*) kill -SEGV $$ ;;
               *Hangs*) exec sleep 600 ;;
               *Fails*) say "$2" '{"failures": [{"failure": "1 is not 2"}]}'; exit 1 ;;
-              *Passes*) cp check/report.json "seen-with-$TRAINMARK_TEST_GPUS.json"
+              *Passes*) echo so far; cp -r check "seen-with-$TRAINMARK_TEST_GPUS"
                 say "$2" '{"result": "COMPLETED"}' ;;
             esac"""),
     }
@@ -83,7 +83,8 @@ def test_one_failure_hides_nothing_else(faulty):
     }.items():
         assert detail in items[name]["detail"]
 
-    midway = json.loads((faulty.folder / "seen-with-2.json").read_text())
+    midway = json.loads((faulty.folder / "seen-with-2/report.json").read_text())
+    assert (faulty.folder / "seen-with-2/A.Passes/output.txt").read_text() == "so far\n"
     verdicts = [item["verdict"] for item in midway["items"]]
     assert verdicts[-3:] == ["failed", "running", "not_run"]
 
@@ -94,6 +95,13 @@ def test_the_items_run_even_if_the_first_look_at_the_gpus_crashes(faulty):
     report, items = report_of(faulty, "--only=Passes", "--jobs=2", code=1)
     assert "GPU 0 cannot compute" in report["findings"][0]["what"]
     assert (report["verdict"], items["A.Passes"]["verdict"]) == ("failed", "passed")
+
+
+def test_what_would_spoil_the_check_stops_it_at_once(faulty):
+    assert "cannot" in faulty.refusal("check", "--out=bundle/bundle.json/below")
+    assert "absent" in faulty.refusal("check", "--speed=dull", "--python=absent")
+    (faulty.folder / "bundle/libexec/gpu_tests").unlink()
+    assert "gpu_tests: No such file" in faulty("check", code=2).stdout
 
 
 def test_without_a_gpu_it_does_not_fall_back_to_the_cpu(trainmark):

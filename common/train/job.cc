@@ -47,6 +47,19 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   context.setDeterministicFillUninitializedMemory(false);
 }
 
+void AnnounceFastPaths(const FastPathsConfig& config, torch::Device device, Journal& journal) {
+  const std::vector<std::string> paths = FastPathsInUse(device);
+  journal.Say(absl::StrCat("fast paths ", paths.empty() ? "none" : absl::StrJoin(paths, ", "),
+                           ActsAsGpu(device) && device.is_cpu() ? "  (of an emulated GPU)" : ""));
+  for (int i = 0; i < config.on_size(); ++i) {
+    const std::string& name = FastPathsConfig::Name_Name(config.on(i));
+    if (std::ranges::count(paths, name) > 0) continue;
+    journal.Say(
+        absl::StrCat("warning: the fast path ", name,
+                     " is off: this device or backend lacks it, or fast_paths.off names it"));
+  }
+}
+
 }  // namespace
 
 Job::Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal)
@@ -69,9 +82,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                               c10::DeviceTypeName(device.type(), /*lower_case=*/true), device_name_,
                               communicator.shard().world_size, threads_,
                               Precision::Value_Name(precision_)));
-  const std::vector<std::string> paths = FastPathsInUse(device);
-  journal.Say(absl::StrCat("fast paths ", paths.empty() ? "none" : absl::StrJoin(paths, ", "),
-                           ActsAsGpu(device) && device.is_cpu() ? "  (of an emulated GPU)" : ""));
+  AnnounceFastPaths(config_.fast_paths(), device, journal);
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
   workload_ = request.definition.create({.config = request.config,

@@ -20,11 +20,10 @@ absl::Status SaveTrace(Trace& trace, const Job& job) {
 
 absl::Status ProfileHook::On(Event event, const Progress& progress) {
   const ProfileConfig& config = job_.config().profile();
-  // Any evaluation may end the run.
-  const int64_t surely_taken = progress.next_evaluation - progress.first_step;
+  const int64_t steps = progress.last_step - progress.first_step;
   if (event == Event::kEpochStart && progress.step == progress.first_step) {
-    start_ = progress.first_step +
-             std::clamp<int64_t>(surely_taken - config.steps(), 0, config.skip_steps());
+    start_ =
+        progress.first_step + std::clamp<int64_t>(steps - config.steps(), 0, config.skip_steps());
   } else if (event != Event::kStepEnd && event != Event::kRunEnd) {
     return absl::OkStatus();
   }
@@ -35,6 +34,9 @@ absl::Status ProfileHook::On(Event event, const Progress& progress) {
     return saved;
   }
   if (event != Event::kRunEnd && progress.step == start_) trace_.emplace(job_.device());
+  if (event == Event::kRunEnd && progress.step < start_) {
+    job_.journal().Say("warning: the run ended within profile.skip_steps, so there is no trace");
+  }
   return absl::OkStatus();
 }
 

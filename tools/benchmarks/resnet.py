@@ -18,6 +18,8 @@ from typing import Any
 
 Result = dict[str, Any]
 
+PEER = str(Path(__file__).with_name("resnet_peer.py"))
+
 # glibc keeps what is freed, in huge pages, so that the peer has no page faults in a step either.
 TUNED_ALLOCATOR = {
     "MALLOC_MMAP_MAX_": "0",
@@ -68,7 +70,7 @@ def run_trainmark(overrides: list[str], arguments: argparse.Namespace) -> Result
 
 
 def run_peer(variant: str, arguments: argparse.Namespace) -> Result:
-    command = [sys.executable, str(Path(__file__).with_name("resnet_peer.py")), variant]
+    command = [sys.executable, PEER, variant]
     for name in ["device", "precision", "images", "batch", "threads", "warmup", "steps"]:
         if getattr(arguments, name) is not None:
             command.append(f"--{name}={getattr(arguments, name)}")
@@ -138,6 +140,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.only and arguments.only not in contestants(arguments):
         parser.error(f"--only: choose from {', '.join(contestants(arguments))}")
+    if arguments.images and not arguments.images.is_dir():
+        parser.error(f"--images: {arguments.images} is not a folder")
     gpu = arguments.device == "cuda"
     arguments.batch = arguments.batch or (256 if gpu else 32)
     arguments.steps = arguments.steps or (200 if arguments.images else 100 if gpu else 5)
@@ -166,6 +170,8 @@ def compare(arguments: argparse.Namespace) -> None:
 def main() -> None:
     arguments = parse_arguments()
     if arguments.list:
+        # A peer that cannot run should show now, and not once our side has been timed.
+        output_of([sys.executable, PEER, "--help"])
         print(*contestants(arguments), sep="\n")
     elif arguments.only:
         print(json.dumps(run(arguments.only, arguments) | {"batch": arguments.batch}))

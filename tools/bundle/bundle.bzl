@@ -18,7 +18,7 @@ def _bundle_impl(ctx):
     places += [(launcher, "bin/" + file.basename) for file in ctx.files.workloads]
     places += [(file, "libexec/" + file.basename) for file in ctx.files.workloads + ctx.files.probes]
     places += [(file, "benchmarks/" + file.basename) for file in ctx.files.benchmarks]
-    places += [(file, "docs/" + file.basename) for file in ctx.files.docs]
+    places += [(file, file.short_path) for file in ctx.files.docs]
     facts = json.encode({
         "cuda_architectures": _ARCHITECTURES,
         "libtorch": "@LIBTORCH@",

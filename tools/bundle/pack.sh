@@ -16,6 +16,17 @@ root=$stage/trainmark
 patchelf=$environment/bin/patchelf
 strip=$compiler/bin/strip
 
+add_licence() {
+  local record package
+  record=$(grep -l -F "\"lib/$1\"" "$environment"/conda-meta/*.json)
+  package=$(basename "$record" .json)
+  mkdir -p "$root/licenses"
+  case $package in
+    libgcc-* | libstdcxx-*) cp -rLT "$environment/share/licenses/libstdc++" "$root/licenses/$package" ;;
+    *) cp -rT "${record%.json}.licenses" "$root/licenses/$package" ;;
+  esac
+}
+
 # Copies the libraries that a file needs, and theirs, unless the machine will have them.
 add_libraries() {
   local needed name
@@ -29,6 +40,7 @@ add_libraries() {
     install -D -m 755 "$environment/lib/$name" "$root/lib/$name"
     # NVIDIA allows its libraries to be passed on only as they are.
     [[ $name == libnv* ]] || "$strip" --strip-unneeded "$root/lib/$name"
+    add_licence "$name"
     add_libraries "$root/lib/$name"
   done
 }
@@ -41,8 +53,9 @@ for entry in "$@"; do
       chmod 755 "$file"
       "$strip" "$file"
       # Unlike a RUNPATH, an RPATH comes before the LD_LIBRARY_PATH that a cluster's modules set.
+      "$patchelf" --remove-rpath "$file"
       # shellcheck disable=SC2016
-      "$patchelf" --remove-rpath "$file" && "$patchelf" --force-rpath --set-rpath '$ORIGIN/../lib' "$file"
+      "$patchelf" --force-rpath --set-rpath '$ORIGIN/../lib' "$file"
       add_libraries "$file"
       ;;
   esac

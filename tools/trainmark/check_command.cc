@@ -77,7 +77,8 @@ absl::StatusOr<std::vector<Item>> ItemsOf(const Installation& installation, cons
 // The items that --only leaves out stay in the report, as skipped.
 absl::StatusOr<std::vector<Result>> Select(std::span<const Item> items, const std::string& only) {
   std::vector<Result> results(items.size(), {Verdict::kSkipped, "--only leaves it out"});
-  const std::vector<std::string> parts = absl::StrSplit(only, ',');
+  const std::vector<std::string> parts = absl::StrSplit(only, ',', absl::SkipEmpty());
+  if (parts.empty()) return std::vector<Result>(items.size());
   for (const std::string& part : parts) {
     bool matched = false;
     for (size_t i = 0; i < items.size(); ++i) {
@@ -100,7 +101,8 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
   // With a GPU that has some other problem, the items show what else works.
   const int gpus =
       device == "cuda" && system.libraries.ok() ? system.libraries->gpu_errors.size() : 0;
-  if (!system.libraries.ok()) return BadInput("the programs cannot run here");
+  if (!system.libraries.ok() || !system.start_errors.empty())
+    return BadInput("the programs cannot run here");
   if (device == "cuda" && gpus == 0) {
     return BadInput("there is no usable GPU; --device=cpu checks the GPU's code without one");
   }
@@ -123,7 +125,9 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
                          {"items", ToJson(items, now)}};
     return WriteFileAtomically(file, ToText(report, 2) + "\n");
   };
-  TM_RETURN_IF_ERROR(CreateFolder(options.folder));
+  if (const absl::Status made = CreateFolder(options.folder); !made.ok()) {
+    return BadInput("%s; choose another --out", made.message());
+  }
   TM_RETURN_IF_ERROR(RunItems(items, options, results));
   std::cout << DescribeSpeeds(speeds()) << DescribeTotals(results) << "the check "
             << (overall() == "unfinished" ? "is " : "") << overall()

@@ -27,15 +27,15 @@ absl::StatusOr<Result> RunItem(const Item& item, const RunOptions& options,
     command.environment["OMP_NUM_THREADS"] =
         absl::StrCat(std::max(UsableCores() / options.jobs, 1));
   }
-  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, limit));
-  const std::string log = ending.output + ending.errors;
-  TM_RETURN_IF_ERROR(WriteFileAtomically(
-      folder / "log.txt", absl::StrCat(absl::StrJoin(command.words, " "), "\n", log)));
+  TM_RETURN_IF_ERROR(
+      WriteFileAtomically(folder / "command.txt", absl::StrJoin(command.words, "\n")));
+  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, limit, folder));
   Result result = item.judge(ending, folder);
   result.figures["process_seconds"] = ending.seconds;
   // So that the report alone is enough to start mending from.
   constexpr size_t kTail = 4000;
   if (result.verdict == Verdict::kFailed) {
+    const std::string log = ending.output + ending.errors;
     result.figures["log_tail"] = log.substr(log.size() - std::min(log.size(), kTail));
   }
   return result;

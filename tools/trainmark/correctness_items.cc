@@ -104,7 +104,8 @@ void AddRuns(const Installation& installation, const std::string& workload, int 
   const auto add = [&](std::string_view name, const std::vector<std::string>& words, auto judge) {
     const auto command = [=, program = installation.Workload(workload)](const Path& folder) {
       Command run = {{program, "--preset=tiny", "--seed=1", "--out=" + (folder / "run").string(),
-                      gpus > 0 ? "--device=cuda" : "--device=cpu", "fast_paths.emulate_gpu=true"}};
+                      gpus > 0 ? "--device=cuda" : "--device=cpu"}};
+      if (gpus == 0) run.words.emplace_back("fast_paths.emulate_gpu=true");
       run.words.insert(run.words.end(), words.begin(), words.end());
       return run;
     };

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "common/base/status.h"
 
 namespace trainmark::cli {
@@ -109,14 +110,14 @@ std::vector<Finding> DiagnoseGpus(const System& system) {
 
 std::optional<Finding> DiagnoseLibraries(const absl::StatusOr<Libraries>& libraries) {
   if (IsBadInput(libraries.status())) {
-    const std::string_view message = libraries.status().message();
-    const size_t advice = message.rfind("; ");
-    return Finding{true, std::string(message.substr(0, advice)),
-                   std::string(message.substr(advice + 2))};
+    // Such a message ends with its remedy.
+    std::vector<std::string> parts = absl::StrSplit(libraries.status().message(), "; ");
+    return Finding{true, absl::StrJoin(parts.begin(), parts.end() - 1, "; "), parts.back()};
   }
   if (!libraries.ok()) {
     return Finding{true, std::string(libraries.status().message()),
-                   "install PyTorch again, with its dependencies, and unpack the bundle again"};
+                   "if PyTorch's nvidia packages are not beside it, add their lib folders to "
+                   "LD_LIBRARY_PATH; if a file of the bundle is missing, unpack it again"};
   }
   if (libraries->openmp_runtimes.size() < 2) return std::nullopt;
   return Finding{true,
@@ -131,6 +132,9 @@ std::vector<Finding> Diagnose(const System& system, std::string_view device) {
   std::vector<Finding> findings;
   if (const std::optional<Finding> finding = DiagnoseLibraries(system.libraries)) {
     findings.push_back(*finding);
+  }
+  for (const std::string& error : system.start_errors) {
+    findings.push_back({true, error, "unpack the bundle again"});
   }
   if (device == "cpu") return findings;
   if (std::optional<Finding> finding = WhyNoGpu(system)) {

@@ -43,7 +43,8 @@ absl::StatusOr<std::string> VersionIn(const Path& folder) {
     const std::string text = ReadFile(folder / name).value_or("");
     if (std::smatch match; std::regex_search(text, match, assignment)) return match.str(1);
   }
-  return BadInput("%s holds no LibTorch", folder.string());
+  return BadInput("%s %s", folder.string(),
+                  Exists(folder) ? "is not a torch folder" : "does not exist");
 }
 
 absl::StatusOr<Path> Find(std::string_view wanted) {
@@ -69,9 +70,8 @@ absl::StatusOr<Path> FindLibTorch(std::string_view wanted) {
   if (!IsBadInput(folder.status())) return folder;
   return BadInput(
       "this bundle was built for PyTorch %s, but %s; set TRAINMARK_LIBTORCH to the "
-      "site-packages/torch of that version, or unset it and put that version's python3 first on "
-      "the "
-      "PATH",
+      "site-packages/torch of that version, or unset it and put that version's python3 first "
+      "on the PATH",
       wanted, folder.status().message());
 }
 

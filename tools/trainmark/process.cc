@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <string_view>
 #include <thread>
@@ -15,7 +16,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "common/base/files.h"
 #include "common/base/status_macros.h"
 
 namespace trainmark::cli {
@@ -55,8 +55,15 @@ class Executable {
   std::vector<char*> variable_pointers_;
 };
 
-// What a shell would return.
-constexpr int kCannotStart = 127;
+// Unlike a pipe, a file cannot be held open by a grandchild while we wait for its end.
+int OpenLog(const Path& folder, const char* name) {
+  const int file = folder.empty()
+                       ? memfd_create(name, MFD_CLOEXEC)
+                       : open((folder / name).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+  // Ranks share it, and would otherwise write over each other.
+  if (file >= 0) fcntl(file, F_SETFL, O_APPEND);
+  return file;
+}
 
 std::string Wait(pid_t child, std::chrono::duration<double> limit) {
   const auto start = Clock::now();
@@ -72,16 +79,15 @@ std::string Wait(pid_t child, std::chrono::duration<double> limit) {
   if (WIFSIGNALED(status)) {
     return absl::StrFormat("died of signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
-  if (WEXITSTATUS(status) == kCannotStart) return "cannot be started";
   return WEXITSTATUS(status) == 0 ? "" : absl::StrCat("exit code ", WEXITSTATUS(status));
 }
 
 }  // namespace
 
-absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit) {
-  // Unlike a pipe, a file cannot be held open by a grandchild while we wait for its end.
-  const int output = memfd_create("output", MFD_CLOEXEC);
-  const int errors = memfd_create("errors", MFD_CLOEXEC);
+absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit,
+                                  const Path& log_folder) {
+  const int output = OpenLog(log_folder, "output.txt");
+  const int errors = OpenLog(log_folder, "errors.txt");
   const absl::Cleanup close_both = [&] {
     close(output);
     close(errors);
@@ -95,11 +101,9 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
-    // Ranks share the two files, and would otherwise write over each other.
-    fcntl(output, F_SETFL, O_APPEND);
-    fcntl(errors, F_SETFL, O_APPEND);
     executable.Execute();
-    _exit(kCannotStart);
+    dprintf(STDERR_FILENO, "cannot start %s: %m\n", command.words[0].c_str());
+    _exit(127);  // As a shell would.
   }
   Ending ending = {.failure = Wait(child, limit)};
   ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
@@ -114,7 +118,8 @@ absl::Status Become(const Command& command) {
 }
 
 std::string LastWords(const Ending& ending) {
-  std::string_view text = absl::StripAsciiWhitespace(ending.errors);
+  std::string_view text = ending.errors;
+  text = absl::StripAsciiWhitespace(text.substr(0, text.find("*** Check failure stack trace")));
   if (text.empty()) text = absl::StripAsciiWhitespace(ending.output);
   return std::string(text.substr(text.rfind('\n') + 1));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/base/files.h"
 
 namespace trainmark::cli {
 
@@ -23,14 +24,16 @@ struct Ending {
   double seconds = 0;
 };
 
-// Runs a program with no input, and kills it after `limit` or when this process dies. Several
+// Runs a program with no input, and kills it after `limit` or when this process dies. With a
+// `log_folder`, what it prints also lands in output.txt and errors.txt there as it goes. Several
 // threads may call this at once.
-absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit);
+absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit,
+                                  const Path& log_folder = {});
 
 // Turns this process into the program. Returns only if that fails.
 absl::Status Become(const Command& command);
 
-// The last line of the errors, or else of the output, that is not blank.
+// The last line of the errors, or else of the output, that is not blank or part of a stack trace.
 std::string LastWords(const Ending& ending);
 
 }  // namespace trainmark::cli

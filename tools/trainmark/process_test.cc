@@ -26,7 +26,8 @@ TEST(ProcessTest, SaysHowAProgramFailed) {
   EXPECT_THAT(RunProcess({{"sh", "-c", "kill -KILL $$"}}, 60s)->failure,
               testing::StartsWith("died of signal 9"));
   EXPECT_EQ(RunProcess({{"sleep", "600"}}, 1s)->failure, "stopped after 1 s");
-  EXPECT_EQ(RunProcess({{"no such program"}}, 60s)->failure, "cannot be started");
+  EXPECT_EQ(LastWords(*RunProcess({{"absent"}}, 60s)),
+            "cannot start absent: No such file or directory");
 }
 
 }  // namespace

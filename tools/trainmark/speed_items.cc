@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
@@ -23,7 +24,10 @@ Result JudgeTiming(const Ending& ending, const Path& /*folder*/) {
     return {Verdict::kFailed, "it printed no speed"};
   }
   return {Verdict::kPassed,
-          absl::StrFormat("%.2f samples/s", figures["samples_per_second"].get<double>()), figures};
+          absl::StrFormat(
+              "%.2f samples/s%s", figures["samples_per_second"].get<double>(),
+              figures.contains("version") ? " in PyTorch " + figures.value("version", "") : ""),
+          figures};
 }
 
 }  // namespace
@@ -35,6 +39,7 @@ absl::StatusOr<std::vector<Item>> SpeedItems(const Command& script) {
     return BadInput("the benchmark does not run under %s: %s", script.words[0],
                     FailureOf(list).detail);
   }
+  if (absl::StrContains(list.output, ' ')) return BadInput("the benchmark says:\n%s", list.output);
   std::vector<Item> items;
   for (const std::string_view line : absl::StrSplit(list.output, '\n', absl::SkipEmpty())) {
     const std::string name(line);

@@ -30,6 +30,22 @@ absl::StatusOr<Libraries> Probe(const Installation& installation, bool try_gpus)
                    seen.at("openmp_runtimes"), seen.at("gpu_errors")};
 }
 
+std::vector<std::string> StartErrors(const Installation& installation) {
+  std::vector<absl::StatusOr<Command>> programs = {installation.WithLibTorch("gpu_tests")};
+  for (const std::string& name : installation.workloads()) {
+    programs.emplace_back(Command{{installation.Workload(name)}});
+  }
+  std::vector<std::string> errors;
+  for (absl::StatusOr<Command>& program : programs) {
+    program.value().words.emplace_back("--help");
+    const Ending ending = RunProcess(*program, std::chrono::minutes(2)).value();
+    if (ending.failure.empty()) continue;
+    errors.push_back(
+        absl::StrFormat("%s fails (%s): %s", program->words[0], ending.failure, LastWords(ending)));
+  }
+  return errors;
+}
+
 }  // namespace
 
 System Examine(const Installation& installation, bool try_gpus) {
@@ -43,7 +59,9 @@ System Examine(const Installation& installation, bool try_gpus) {
       .driver = AskDriver()};
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) system.visible_devices = visible;
   system.libraries = Probe(installation, /*try_gpus=*/false);
-  if (!try_gpus || !system.libraries.ok() || system.driver.gpus.empty()) return system;
+  if (!system.libraries.ok()) return system;
+  system.start_errors = StartErrors(installation);
+  if (!try_gpus || system.driver.gpus.empty()) return system;
   // In a second process, so that a crash on a GPU is not taken for a broken installation.
   const absl::StatusOr<Libraries> tried = Probe(installation, /*try_gpus=*/true);
   system.libraries->gpu_errors =

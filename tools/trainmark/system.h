@@ -34,6 +34,7 @@ struct System {
   std::optional<std::string> visible_devices;
   Driver driver;
   absl::StatusOr<Libraries> libraries = Libraries();
+  std::vector<std::string> start_errors;  // Of the programs that fail although LibTorch loads.
 };
 
 // Without `try_gpus`, nothing is computed on them.

@@ -4,6 +4,8 @@ load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
 
+exports_files(["README.md"])
+
 cc_library(
     name = "class_folders",
     srcs = ["class_folders.cc"],
