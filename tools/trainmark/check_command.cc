@@ -68,10 +68,10 @@ absl::StatusOr<std::vector<Item>> ItemsOf(const Installation& installation, cons
                                           int gpus) {
   if (!flags.Has("speed")) return CorrectnessItems(installation, gpus);
   const std::string workload = flags.Text("speed");
-  Command script = {{flags.Text("python", "python3"), installation.Benchmark(workload),
-                     installation.Workload(workload), gpus > 0 ? "--device=cuda" : "--device=cpu"}};
-  script.words.insert(script.words.end(), flags.passed_on().begin(), flags.passed_on().end());
-  return SpeedItems(script);
+  const Command script = {{flags.Text("python", "python3"), installation.Benchmark(workload),
+                           installation.Workload(workload),
+                           gpus > 0 ? "--device=cuda" : "--device=cpu"}};
+  return SpeedItems(script.With(flags.passed_on()));
 }
 
 // The items that --only leaves out stay in the report, as skipped.
@@ -98,11 +98,11 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
   TM_ASSIGN_OR_RETURN(RunOptions options, OptionsOf(flags, device == "cuda", system.cores));
   const std::vector<Finding> findings = Diagnose(system, device);
   std::cout << Describe(system) << Describe(findings) << std::flush;
-  // With a GPU that has some other problem, the items show what else works.
-  const int gpus =
-      device == "cuda" && system.libraries.ok() ? system.libraries->gpu_errors.size() : 0;
-  if (!system.libraries.ok() || !system.start_errors.empty())
+  if (!system.libraries.ok() || !system.start_errors.empty()) {
     return BadInput("the programs cannot run here");
+  }
+  // With a GPU that has some other problem, the items show what else works.
+  const int gpus = device == "cuda" ? system.libraries->gpu_errors.size() : 0;
   if (device == "cuda" && gpus == 0) {
     return BadInput("there is no usable GPU; --device=cpu checks the GPU's code without one");
   }
@@ -112,9 +112,9 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
   const Path file = options.folder / "report.json";
   const auto overall = [&] { return HasProblem(findings) ? "failed" : Overall(results); };
   const auto speeds = [&] { return flags.Has("speed") ? CompareSpeeds(items, results) : Json(); };
-  options.on_change = [&](std::span<const Result> now, size_t changed) {
-    if (now[changed].verdict != Verdict::kRunning) {
-      std::cout << DescribeItem(items[changed], now[changed]) << std::flush;
+  options.on_change = [&](size_t changed) {
+    if (results[changed].verdict != Verdict::kRunning) {
+      std::cout << DescribeItem(items[changed], results[changed]) << std::flush;
     }
     const Json report = {{"format_version", kCheckReportFormatVersion},
                          {"verdict", overall()},
@@ -122,7 +122,7 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
                          {"system", ToJson(system)},
                          {"findings", ToJson(findings)},
                          {"speed", speeds()},
-                         {"items", ToJson(items, now)}};
+                         {"items", ToJson(items, results)}};
     return WriteFileAtomically(file, ToText(report, 2) + "\n");
   };
   if (const absl::Status made = CreateFolder(options.folder); !made.ok()) {

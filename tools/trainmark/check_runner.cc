@@ -51,7 +51,7 @@ absl::Status RunItems(std::span<const Item> items, const RunOptions& options,
   const auto record = [&](size_t i, Result result) {
     const absl::MutexLock lock(mutex);
     results[i] = std::move(result);
-    status.Update(options.on_change(results, i));
+    status.Update(options.on_change(i));
   };
   std::atomic<size_t> next = 0;
   const auto work = [&] {

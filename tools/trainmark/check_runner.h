@@ -18,8 +18,8 @@ struct RunOptions {
   int jobs = 1;
   // For all items together. One may take half of it, so that a hang leaves time for the others.
   std::chrono::duration<double> time_limit;
-  // Called when item `changed` starts and when it ends, by one thread at a time.
-  std::function<absl::Status(std::span<const Result>, size_t changed)> on_change;
+  // Called when item `changed` starts and when it ends. No result changes meanwhile.
+  std::function<absl::Status(size_t changed)> on_change;
 };
 
 // Runs the items that `results` does not skip, in order, and fills in their results. An item that

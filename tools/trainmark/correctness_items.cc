@@ -24,10 +24,9 @@ Json ReadJson(const Path& file) {
 }
 
 // GoogleTest lists "Suite." and then "  Test" or "  Test/parameter", each perhaps with a comment.
-absl::StatusOr<std::vector<std::string>> ListTests(Command tests) {
-  tests.words.emplace_back("--gtest_list_tests");
-  tests.words.emplace_back("--gtest_filter=*");
-  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(tests, std::chrono::minutes(2)));
+absl::StatusOr<std::vector<std::string>> ListTests(const Command& tests) {
+  const Command list = tests.With({"--gtest_list_tests", "--gtest_filter=*"});
+  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(list, std::chrono::minutes(2)));
   std::vector<std::string> names;
   std::string_view suite;
   for (const std::string_view line : absl::StrSplit(ending.output, '\n', absl::SkipEmpty())) {
@@ -63,10 +62,8 @@ Result JudgeTest(const Ending& ending, const Path& folder) {
 
 Item TestItem(const Command& tests, const std::string& name) {
   const auto command = [=](const Path& folder) {
-    Command one = tests;
-    one.words.push_back(absl::StrFormat("--gtest_filter=%s:%s/*", name, name));
-    one.words.push_back("--gtest_output=json:" + (folder / "tests.json").string());
-    return one;
+    return tests.With({absl::StrFormat("--gtest_filter=%s:%s/*", name, name),
+                       "--gtest_output=json:" + (folder / "tests.json").string()});
   };
   return {name, command, JudgeTest};
 }
@@ -106,8 +103,7 @@ void AddRuns(const Installation& installation, const std::string& workload, int 
       Command run = {{program, "--preset=tiny", "--seed=1", "--out=" + (folder / "run").string(),
                       gpus > 0 ? "--device=cuda" : "--device=cpu"}};
       if (gpus == 0) run.words.emplace_back("fast_paths.emulate_gpu=true");
-      run.words.insert(run.words.end(), words.begin(), words.end());
-      return run;
+      return run.With(words);
     };
     items.push_back({absl::StrCat(workload, "/tiny.", name), command, judge});
   };

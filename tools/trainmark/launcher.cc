@@ -13,10 +13,9 @@ int main(int argc, char** argv) {
   namespace cli = trainmark::cli;
   const absl::Status error = trainmark::CatchExceptions([&]() -> absl::Status {
     TM_ASSIGN_OR_RETURN(const cli::Installation bundle, cli::Installation::OfThisProgram());
-    TM_ASSIGN_OR_RETURN(cli::Command command,
+    TM_ASSIGN_OR_RETURN(const cli::Command command,
                         bundle.WithLibTorch(cli::ThisProgram().filename().native()));
-    command.words.insert(command.words.end(), argv + 1, argv + argc);
-    return cli::Become(command);
+    return cli::Become(command.With({argv + 1, argv + argc}));
   });
   std::cerr << "error: " << error.message() << "\n";
   return trainmark::IsBadInput(error) ? 2 : 1;

@@ -84,6 +84,12 @@ std::string Wait(pid_t child, std::chrono::duration<double> limit) {
 
 }  // namespace
 
+Command Command::With(const std::vector<std::string>& more) const {
+  Command longer = *this;
+  longer.words.insert(longer.words.end(), more.begin(), more.end());
+  return longer;
+}
+
 absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit,
                                   const Path& log_folder) {
   const int output = OpenLog(log_folder, "output.txt");

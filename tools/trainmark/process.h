@@ -13,6 +13,9 @@ namespace trainmark::cli {
 
 // No shell reads it. A program without a slash in its name is looked for on the PATH.
 struct Command {
+  // The same with more words at its end.
+  Command With(const std::vector<std::string>& more) const;
+
   std::vector<std::string> words;
   std::map<std::string, std::string> environment = {};  // Over this process's own.
 };

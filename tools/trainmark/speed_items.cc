@@ -12,11 +12,6 @@
 namespace trainmark::cli {
 namespace {
 
-Command With(Command command, const std::string& word) {
-  command.words.push_back(word);
-  return command;
-}
-
 Result JudgeTiming(const Ending& ending, const Path& /*folder*/) {
   if (!ending.failure.empty()) return FailureOf(ending);
   Json figures = Json::parse(LastWords({.output = ending.output}), nullptr, false);
@@ -34,7 +29,7 @@ Result JudgeTiming(const Ending& ending, const Path& /*folder*/) {
 
 absl::StatusOr<std::vector<Item>> SpeedItems(const Command& script) {
   TM_ASSIGN_OR_RETURN(const Ending list,
-                      RunProcess(With(script, "--list"), std::chrono::minutes(2)));
+                      RunProcess(script.With({"--list"}), std::chrono::minutes(2)));
   if (!list.failure.empty()) {
     return BadInput("the benchmark does not run under %s: %s", script.words[0],
                     FailureOf(list).detail);
@@ -44,7 +39,7 @@ absl::StatusOr<std::vector<Item>> SpeedItems(const Command& script) {
   for (const std::string_view line : absl::StrSplit(list.output, '\n', absl::SkipEmpty())) {
     const std::string name(line);
     items.push_back(
-        {name, [=](const Path&) { return With(script, "--only=" + name); }, JudgeTiming});
+        {name, [=](const Path&) { return script.With({"--only=" + name}); }, JudgeTiming});
   }
   return items;
 }
