@@ -11,6 +11,7 @@ cc_library(
     deps = [
         ":schedule_proto",
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -27,6 +28,7 @@ unit_test(
     deps = [
         ":schedule",
         "//common/testing:status_matchers",
+        "//third_party:abseil",
         "//third_party:protobuf",
     ],
 )

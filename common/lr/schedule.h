@@ -2,21 +2,29 @@
 #define TRAINMARK_COMMON_LR_SCHEDULE_H_
 
 #include <cstdint>
+#include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/lr/schedule.pb.h"
 
 namespace trainmark {
 
-// The learning rate as a pure function of the step, so a checkpoint holds nothing of it.
+// The learning rate as a pure function of the step, so a checkpoint holds nothing of it. Every
+// optimizer gets this rate, and a group of parameters takes a fixed multiple of it.
 //
-// With t the steps already taken, W warm-up steps and T steps in all, the rate is peak * t / W
-// until t = W. It then decays over D = T - W + 1 steps, as MLPerf's ResNet does: with
-// p = (t - W) / D, it is end + (peak - end) * (1 - p)^power, or the cosine counterpart. With no
-// warm-up the first step has the peak rate. Past the decay the rate stays where that ended.
+// t counts the steps from `count_from`, and there are T in all. The rate has four parts:
+//   t < W           warm-up  peak * (f + (1 - f) * t / W)
+//   W <= t < S      hold     peak. S is W unless it is set.
+//   S <= t < S + D  decay    end + (peak - end) * r, or max(peak * r, end) if the end is a floor.
+//                            With p = (t - S) / D, r is (1 - p)^power or (1 + cos(pi * p)) / 2.
+//                            D is T - S + 1 unless it is set, as in MLPerf's ResNet.
+//   S + D <= t               end
+// With no warm-up the first step has the peak rate, and with D = 0 the rate falls to the end at S.
+// Step decay multiplies the rate by drop_factor from each of its steps on, and has no end rate.
 class Schedule {
  public:
-  // Lengths in epochs are rounded to the nearest step.
+  // Lengths in epochs are rounded to the nearest step. Parts that overlap are bad input.
   static absl::StatusOr<Schedule> Create(const ScheduleConfig& config, int64_t steps_per_epoch);
 
   double RateAt(int64_t steps_taken) const;
@@ -25,15 +33,24 @@ class Schedule {
   int64_t steps_per_epoch() const { return steps_per_epoch_; }
   int64_t total_steps() const { return total_steps_; }
   int64_t warmup_steps() const { return warmup_steps_; }
-  int64_t decay_steps() const { return total_steps_ - warmup_steps_ + 1; }
+  int64_t decay_start() const { return decay_start_; }
+  int64_t decay_steps() const { return decay_steps_; }
+  double end_rate() const;
 
  private:
   Schedule(const ScheduleConfig& config, int64_t steps_per_epoch);
+
+  absl::Status Validate() const;
+  double WarmUpAt(int64_t t) const;
+  double DecayAt(int64_t t) const;
 
   ScheduleConfig config_;
   int64_t steps_per_epoch_;
   int64_t total_steps_;
   int64_t warmup_steps_;
+  int64_t decay_start_;
+  int64_t decay_steps_;
+  std::vector<int64_t> drops_;
 };
 
 }  // namespace trainmark

@@ -1,8 +1,10 @@
 #include "common/lr/schedule.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
+#include "absl/strings/str_format.h"
 #include "common/testing/status_matchers.h"
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
@@ -38,6 +40,49 @@ TEST(ScheduleTest, WithoutWarmUpStartsAtThePeak) {
 
 TEST(ScheduleTest, MayBeAllWarmUp) {
   EXPECT_DOUBLE_EQ(Make("steps: 4 warmup_steps: 4 peak_learning_rate: 1")->RateAt(3), 0.75);
+}
+
+TEST(ScheduleTest, FollowsDlrmsFormAtEveryStep) {
+  constexpr double kW = 10, kS = 25, kD = 20, kEnd = 0.05;
+  for (const int k : {0, 1, 3}) {
+    const Schedule schedule = *Make(absl::StrFormat(
+        "steps: 60 peak_learning_rate: 24 count_from: 1 warmup_steps: 10 warmup_exponent: %d "
+        "decay_start_step: 25 decay_steps: 20 power: 2 end_factor: 0.05 end_is_floor: true",
+        k));
+    for (int t = 1; t <= 60; ++t) {
+      const double factor = t <= kW        ? 1 - (kW - t) / (kW * (1 << k))
+                            : t <= kS      ? 1
+                            : t <= kS + kD ? std::max(std::pow((kS + kD - t) / kD, 2), kEnd)
+                                           : kEnd;
+      EXPECT_NEAR(schedule.RateAt(t - 1), 24 * factor, 1e-13) << t;
+    }
+  }
+}
+
+TEST(ScheduleTest, DropsAtItsStepsAfterAWarmUpFromAFactor) {
+  const Schedule schedule = *Make(
+      "steps: 90 peak_learning_rate: 8 warmup_steps: 4 warmup_factor: 0.25 decay: step "
+      "drop_steps: 80 drop_epochs: 6 drop_factor: 0.5");
+  for (const auto& [step, rate] : {std::pair{0, 2}, {2, 5}, {4, 8}, {59, 8}, {60, 4}, {80, 2}}) {
+    EXPECT_EQ(schedule.RateAt(step), rate) << step;
+  }
+}
+
+TEST(ScheduleTest, ADecayOfNoStepsFallsToTheEndAndOneBeyondTheScheduleNeverStarts) {
+  const Schedule sudden =
+      *Make("steps: 9 peak_learning_rate: 2 decay_start_step: 5 decay_steps: 0 end_factor: 0.25");
+  EXPECT_EQ(sudden.RateAt(4), 2);
+  EXPECT_EQ(sudden.RateAt(5), 0.5);
+  EXPECT_EQ(Make("steps: 9 peak_learning_rate: 2 decay_start_step: 50")->RateAt(8), 2);
+}
+
+TEST(ScheduleTest, RefusesPartsThatOverlapAndNegativeRates) {
+  EXPECT_THAT(Make("warmup_steps: 5 decay_start_step: 4"), IsBadInputNaming("decay_start_step"));
+  EXPECT_THAT(Make("warmup_steps: 5 decay: step drop_steps: 4"), IsBadInputNaming("at step 4"));
+  EXPECT_THAT(Make("decay: step"), IsBadInputNaming("drop_steps"));
+  EXPECT_THAT(Make("drop_steps: 4"), IsBadInputNaming("decay=step"));
+  EXPECT_THAT(Make("warmup_steps: 5 warmup_exponent: -1"), IsBadInputNaming("negative"));
+  EXPECT_THAT(Make("end_factor: -1"), IsBadInputNaming("negative"));
 }
 
 TEST(ScheduleTest, RefusesImpossibleLengths) {

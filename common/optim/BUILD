@@ -25,6 +25,7 @@ torch_library(
         ":momentum_optimizer_proto",
         ":optimizer",
         ":step_state",
+        "//common/base:status",
         "//common/checkpoint:state",
         "//common/kernels:momentum",
     ],
@@ -45,8 +46,10 @@ torch_test(
         ":momentum_optimizer_proto",
         ":step_state",
         "//common/kernels:choice",
+        "//common/lr:schedule",
         "//common/testing:instruction_sets",
         "//common/testing:oracle",
+        "//common/testing:status_matchers",
         "//common/testing:tensor_matchers",
     ],
 )
@@ -58,6 +61,7 @@ torch_library(
     deps = [
         ":step_state",
         "//common/checkpoint:state",
+        "//third_party:abseil",
     ],
 )
 

@@ -1,42 +1,64 @@
 #include "common/optim/momentum_optimizer.h"
 
+#include <fnmatch.h>
+#include <algorithm>
 #include <utility>
+
+#include "common/base/status.h"
 
 namespace trainmark {
 
 MomentumOptimizer::MomentumOptimizer(MomentumOptimizerConfig config,
                                      const torch::nn::Module& module)
-    : config_(std::move(config)) {
+    : config_(std::move(config)), groups_(config_.groups_size() + 1) {
   for (const auto& parameter : module.named_parameters()) {
+    const auto group = std::ranges::find_if(config_.groups(), [&](const auto& candidate) {
+      return fnmatch(candidate.names().c_str(), parameter.key().c_str(), 0) == 0;
+    });
     const bool matrix = parameter->dim() > 1;
-    names_.push_back(parameter.key());
-    slots_.push_back({.weight = *parameter,
-                      .velocity = torch::zeros_like(*parameter),
-                      .weight_decay = matrix ? config_.weight_decay() : 0,
-                      .adaptive = matrix});
+    MomentumSlot slot = {.weight = *parameter,
+                         .velocity = torch::zeros_like(*parameter),
+                         .weight_decay = matrix ? config_.weight_decay() : 0,
+                         .adaptive = matrix};
+    if (group != config_.groups().end() && group->has_weight_decay()) {
+      slot.weight_decay = group->weight_decay();
+    }
+    parameters_.push_back(slot.weight);
+    velocities_[parameter.key()] = slot.velocity;
+    groups_[group - config_.groups().begin()].push_back(std::move(slot));
   }
 }
 
-std::vector<torch::Tensor> MomentumOptimizer::ReplicatedParameters() const {
-  std::vector<torch::Tensor> parameters;
-  parameters.reserve(slots_.size());
-  for (const MomentumSlot& slot : slots_) parameters.push_back(slot.weight);
-  return parameters;
+absl::Status MomentumOptimizer::Validate() const {
+  for (int i = 0; i < config_.groups_size(); ++i) {
+    if (!groups_[i].empty()) continue;
+    return BadInput("optimizer.groups: no parameter is left for '%s'; their names are like %s",
+                    config_.groups(i).names(), velocities_.begin()->first);
+  }
+  return absl::OkStatus();
 }
 
+std::vector<torch::Tensor> MomentumOptimizer::ReplicatedParameters() const { return parameters_; }
+
 void MomentumOptimizer::Update(const StepState& step) {
-  for (MomentumSlot& slot : slots_) slot.gradient = slot.weight.grad();
-  ApplyMomentum(slots_, {.lars = config_.kind() == MomentumOptimizerConfig::lars,
-                         .momentum = config_.momentum(),
-                         .trust = config_.trust(),
-                         .epsilon = config_.epsilon(),
-                         .rate = step.learning_rate,
-                         .gradient_scale = step.gradient_scale,
-                         .apply = step.apply});
+  for (int i = 0; i < groups_.size(); ++i) {
+    if (groups_[i].empty()) continue;
+    for (MomentumSlot& slot : groups_[i]) slot.gradient = slot.weight.grad();
+    const torch::Tensor rate = i < config_.groups_size()
+                                   ? step.learning_rate * config_.groups(i).rate_factor()
+                                   : step.learning_rate;
+    ApplyMomentum(groups_[i], {.lars = config_.kind() == MomentumOptimizerConfig::lars,
+                               .momentum = config_.momentum(),
+                               .trust = config_.trust(),
+                               .epsilon = config_.epsilon(),
+                               .rate = rate,
+                               .gradient_scale = step.gradient_scale,
+                               .apply = step.apply});
+  }
 }
 
 void MomentumOptimizer::AddState(State& state) const {
-  for (size_t i = 0; i < slots_.size(); ++i) state.Add(names_[i] + "/velocity", slots_[i].velocity);
+  for (const auto& [name, velocity] : velocities_) state.Add(name + "/velocity", velocity);
 }
 
 }  // namespace trainmark

@@ -45,4 +45,16 @@ for name, start in starts.items():
     tensors[f"gradients/{name}"] = gradients
     tensors[f"sgd/{name}"] = sgd(start.double(), gradients.double())
     tensors[f"lars/{name}"] = lars(start.double(), gradients.double())
+
+# The bias has twice the rate and a decay of its own, under a schedule that halves the rate.
+weights = {name: starts[name].double() for name in ["large", "bias"]}
+groups = [{"params": weights["large"]}, {"params": weights["bias"], "lr": 1, "weight_decay": 0.5}]
+optimizer = torch.optim.SGD(groups, lr=0.5, momentum=MOMENTUM, weight_decay=DECAY)
+schedule = torch.optim.lr_scheduler.MultiStepLR(optimizer, [1, 2], gamma=0.5)
+for step in range(3):
+    for name, weight in weights.items():
+        weight.grad = tensors[f"gradients/{name}"][step].double()
+    optimizer.step()
+    schedule.step()
+tensors |= {f"groups/{name}": weight for name, weight in weights.items()}
 save_file(tensors, sys.argv[1])

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "absl/status/status.h"
 #include "common/checkpoint/state.h"
 #include "common/optim/step_state.h"
 #include "torch/types.h"
@@ -14,6 +15,9 @@ namespace trainmark {
 class Optimizer {
  public:
   virtual ~Optimizer() = default;
+
+  // Bad input if its configuration does not fit the model.
+  virtual absl::Status Validate() const { return absl::OkStatus(); }
 
   // Those of which every rank has a copy. The trainer zeroes their grad() and sums it over ranks.
   virtual std::vector<torch::Tensor> ReplicatedParameters() const = 0;

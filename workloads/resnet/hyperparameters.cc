@@ -17,7 +17,7 @@ std::vector<MllogEvent> MllogHyperparameters(const MomentumOptimizerConfig& opti
   std::vector<MllogEvent> events = {
       {.key = "opt_name", .value = lars ? "lars" : "sgd"},
       {.key = prefix + "base_learning_rate", .value = rates.peak_learning_rate()},
-      {.key = prefix + "end_learning_rate", .value = rates.end_learning_rate()},
+      {.key = prefix + "end_learning_rate", .value = schedule.end_rate()},
       {.key = prefix + "learning_rate_decay_poly_power", .value = power},
       {.key = prefix + "learning_rate_decay_steps", .value = schedule.decay_steps()},
       {.key = (lars ? prefix : "opt_") + "learning_rate_warmup_epochs", .value = warmup_epochs},
