@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/data/batch.h"
@@ -19,6 +20,9 @@ class Dataset {
   // Tells data sets apart, as far as can be done without reading them. Moving one does not change
   // it.
   virtual std::string Fingerprint() const = 0;
+
+  // A number for each sample, if a training batch should hold samples of one number only.
+  virtual std::vector<int> Groups() const { return {}; }
 
   // Returns the samples, of which there may be none. Each tensor is on the host, or complete on the
   // run's device. Several threads call this at once, and the result must depend on nothing but

@@ -20,6 +20,24 @@ unit_test(
 )
 
 cc_library(
+    name = "grouped_sampler",
+    srcs = ["grouped_sampler.cc"],
+    hdrs = ["grouped_sampler.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":distributed_sampler",
+        ":sampler",
+        ":shard",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "grouped_sampler_test",
+    deps = [":grouped_sampler"],
+)
+
+cc_library(
     name = "sampler",
     srcs = ["sampler.cc"],
     hdrs = ["sampler.h"],

@@ -24,7 +24,8 @@ BatchIds DistributedSampler::BatchAt(int64_t step) const {
       last_batch_ == LastBatch::kFill ? begin + share : std::min(begin + share, order_->size());
   BatchIds batch = {.epoch = step / steps_per_epoch()};
   for (int64_t position = begin; position < end; ++position) {
-    batch.samples.push_back(order_->SampleAt(batch.epoch, position % order_->size()));
+    const int64_t sample = order_->SampleAt(batch.epoch, position % order_->size());
+    if (sample != Sampler::kNoSample) batch.samples.push_back(sample);
   }
   return batch;
 }

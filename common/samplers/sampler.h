@@ -15,7 +15,11 @@ class Sampler {
   explicit Sampler(int64_t size) : size_(size) {}
   virtual ~Sampler() = default;
 
-  // For each epoch, a permutation: `position` and the result are both in [0, size).
+  // Stands where a batch is to stay short.
+  static constexpr int64_t kNoSample = -1;
+
+  // `position` is in [0, size). Unless the sampler says otherwise, each epoch is a permutation of
+  // that range.
   virtual int64_t SampleAt(int64_t epoch, int64_t position) const = 0;
 
   int64_t size() const { return size_; }
