@@ -15,6 +15,19 @@ cc_library(
 )
 
 cc_library(
+    name = "meter",
+    srcs = ["meter.cc"],
+    hdrs = ["meter.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "meter_test",
+    deps = [":meter"],
+)
+
+cc_library(
     name = "mllog",
     srcs = ["mllog.cc"],
     hdrs = ["mllog.h"],

@@ -1,0 +1,78 @@
+#include "common/logging/meter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+
+namespace trainmark {
+namespace {
+
+// The value at this fraction of the sorted order, or the mean of the two beside it.
+std::optional<double> Quantile(const std::deque<double>& values, double fraction) {
+  if (values.empty()) return std::nullopt;
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const double place = fraction * (sorted.size() - 1);
+  return (sorted[std::floor(place)] + sorted[std::ceil(place)]) / 2;
+}
+
+}  // namespace
+
+void Meter::Add(double value, double weight) {
+  recent_.push_back(value);
+  while (std::ssize(recent_) > window_) recent_.pop_front();
+  if (weight != 0) weighted_sum_ += weight * value;
+  weight_ += weight;
+}
+
+void Meter::Merge(const Meter& other) {
+  recent_.insert(recent_.begin(), other.recent_.begin(), other.recent_.end());
+  weighted_sum_ += other.weighted_sum_;
+  weight_ += other.weight_;
+}
+
+std::optional<double> Meter::Last() const {
+  if (recent_.empty()) return std::nullopt;
+  return recent_.back();
+}
+
+std::optional<double> Meter::Median() const { return Quantile(recent_, 0.5); }
+
+std::optional<double> Meter::Mean() const {
+  if (recent_.empty()) return std::nullopt;
+  return std::accumulate(recent_.begin(), recent_.end(), 0.0) / recent_.size();
+}
+
+std::optional<double> Meter::Max() const { return Quantile(recent_, 1); }
+
+std::optional<double> Meter::GlobalMean() const {
+  if (weight_ == 0) return std::nullopt;
+  return weighted_sum_ / weight_;
+}
+
+std::string Meter::Serialize() const {
+  std::vector<double> numbers = {static_cast<double>(window_), weighted_sum_, weight_};
+  numbers.insert(numbers.end(), recent_.begin(), recent_.end());
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)};
+}
+
+Meter Meter::Parse(std::string_view bytes) {
+  std::vector<double> numbers(bytes.size() / sizeof(double));
+  bytes.copy(reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(double));
+  Meter meter(numbers.at(0));
+  meter.weighted_sum_ = numbers.at(1);
+  meter.weight_ = numbers.at(2);
+  meter.recent_.assign(numbers.begin() + 3, numbers.end());
+  return meter;
+}
+
+std::string Format(const Meter& meter) {
+  const std::optional<double> mean = meter.GlobalMean();
+  return mean ? absl::StrFormat("%.5g (%.5g)", *meter.Median(), *mean) : "no data";
+}
+
+}  // namespace trainmark
