@@ -80,6 +80,29 @@ cc_library(
 )
 
 cc_library(
+    name = "periodic",
+    hdrs = ["periodic.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
+    name = "process",
+    srcs = ["process.cc"],
+    hdrs = ["process.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        ":status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "process_test",
+    deps = [":process"],
+)
+
+cc_library(
     name = "random",
     srcs = ["random.cc"],
     hdrs = ["random.h"],
@@ -125,6 +148,14 @@ cc_library(
 cc_library(
     name = "status_macros",
     hdrs = ["status_macros.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "stop_signals",
+    srcs = ["stop_signals.cc"],
+    hdrs = ["stop_signals.h"],
     visibility = ["//visibility:public"],
     deps = ["//third_party:abseil"],
 )

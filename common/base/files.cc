@@ -75,6 +75,10 @@ absl::Status File::Append(std::string_view bytes) {
   return absl::OkStatus();
 }
 
+absl::Status File::Truncate(int64_t size) {
+  return ftruncate(descriptor_, size) == 0 ? absl::OkStatus() : Cannot("write", path_, LastError());
+}
+
 absl::Status File::Sync() {
   return fsync(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_, LastError());
 }

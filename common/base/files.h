@@ -4,6 +4,7 @@
 #ifndef TRAINMARK_COMMON_BASE_FILES_H_
 #define TRAINMARK_COMMON_BASE_FILES_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -34,6 +35,7 @@ class File {
 
   // Hands all of `bytes` to the kernel; nothing is buffered here.
   absl::Status Append(std::string_view bytes);
+  absl::Status Truncate(int64_t size);
   // Waits until the contents are on the disk. Works for a folder too.
   absl::Status Sync();
   // Take an exclusive lock that lasts until the file is closed or the process dies.

@@ -10,8 +10,23 @@
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 
 namespace trainmark {
+namespace {
+
+// From the first line of the form "<name>: <value>".
+std::string FieldOf(const char* file, std::string_view name) {
+  std::ifstream description(file);
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with(name)) {
+      return std::string(absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
+    }
+  }
+  return "";
+}
+
+}  // namespace
 
 int UsableCores() {
   cpu_set_t cores[8];  // Room for 8,192 processors.
@@ -19,14 +34,25 @@ int UsableCores() {
   return CPU_COUNT_S(sizeof cores, cores);
 }
 
-std::string ProcessorName() {
-  std::ifstream description("/proc/cpuinfo");
-  for (std::string line; std::getline(description, line);) {
-    if (line.starts_with("model name")) {
-      return std::string(absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
-    }
+std::string CoreList() { return FieldOf("/proc/self/status", "Cpus_allowed_list"); }
+
+std::string HostName() {
+  char name[256] = "";
+  gethostname(name, sizeof name - 1);
+  return name;
+}
+
+Variables EnvironmentVariables() {
+  Variables variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    variables.insert(absl::StrSplit(*variable, absl::MaxSplits('=', 1)));
   }
-  return "unnamed processor";
+  return variables;
+}
+
+std::string ProcessorName() {
+  const std::string name = FieldOf("/proc/cpuinfo", "model name");
+  return name.empty() ? "unnamed processor" : name;
 }
 
 bool HasNativeBfloat16() { return __builtin_cpu_supports("avx512bf16"); }

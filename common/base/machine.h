@@ -4,12 +4,21 @@
 #define TRAINMARK_COMMON_BASE_MACHINE_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 namespace trainmark {
 
 // The processors that this process may run on.
 int UsableCores();
+
+// Their numbers: "0-3,8".
+std::string CoreList();
+
+std::string HostName();
+
+using Variables = std::map<std::string, std::string>;
+Variables EnvironmentVariables();
 
 std::string ProcessorName();
 

@@ -23,7 +23,9 @@ inline bool IsBadInput(const absl::Status& status) { return absl::IsInvalidArgum
 // Puts "<place>: " before the message of an error. OK stays OK.
 inline absl::Status At(std::string_view place, const absl::Status& status) {
   if (status.ok()) return status;
-  return absl::Status(status.code(), absl::StrCat(place, ": ", status.message()));
+  absl::Status placed(status.code(), absl::StrCat(place, ": ", status.message()));
+  status.ForEachPayload([&](auto type, const auto& payload) { placed.SetPayload(type, payload); });
+  return placed;
 }
 
 }  // namespace trainmark

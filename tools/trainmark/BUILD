@@ -7,8 +7,8 @@ cc_library(
     name = "check_item",
     hdrs = ["check_item.h"],
     deps = [
-        ":process",
         "//common/base:files",
+        "//common/base:process",
         "//common/formats:json",
     ],
 )
@@ -31,10 +31,10 @@ cc_library(
     hdrs = ["check_runner.h"],
     deps = [
         ":check_item",
-        ":process",
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:machine",
+        "//common/base:process",
         "//common/base:status_macros",
         "//third_party:abseil",
     ],
@@ -73,8 +73,8 @@ cc_library(
     deps = [
         ":check_item",
         ":installation",
-        ":process",
         "//common/base:files",
+        "//common/base:process",
         "//common/base:status_macros",
         "//common/formats:json",
         "//third_party:abseil",
@@ -124,8 +124,8 @@ cc_library(
     hdrs = ["installation.h"],
     deps = [
         ":libtorch",
-        ":process",
         "//common/base:files",
+        "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
@@ -139,8 +139,8 @@ cc_binary(
     visibility = ["//tools:__pkg__"],
     deps = [
         ":installation",
-        ":process",
         "//common/base:exceptions",
+        "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//third_party:abseil",
@@ -152,28 +152,12 @@ cc_library(
     srcs = ["libtorch.cc"],
     hdrs = ["libtorch.h"],
     deps = [
-        ":process",
         "//common/base:files",
+        "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//third_party:abseil",
     ],
-)
-
-cc_library(
-    name = "process",
-    srcs = ["process.cc"],
-    hdrs = ["process.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-unit_test(
-    name = "process_test",
-    deps = [":process"],
 )
 
 cc_library(
@@ -182,7 +166,7 @@ cc_library(
     hdrs = ["speed_items.h"],
     deps = [
         ":check_item",
-        ":process",
+        "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
@@ -197,8 +181,8 @@ cc_library(
     deps = [
         ":driver",
         ":installation",
-        ":process",
         "//common/base:machine",
+        "//common/base:process",
         "//common/base:status_macros",
         "//common/formats:json",
         "//third_party:abseil",

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "common/base/files.h"
+#include "common/base/process.h"
 #include "common/formats/json.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 

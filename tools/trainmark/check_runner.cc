@@ -11,8 +11,8 @@
 #include "absl/synchronization/mutex.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
+#include "common/base/process.h"
 #include "common/base/status_macros.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 namespace {

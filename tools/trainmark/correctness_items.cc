@@ -10,9 +10,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/base/files.h"
+#include "common/base/process.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
-#include "tools/trainmark/process.h"
+#include "common/base/process.h"
 
 namespace trainmark::cli {
 

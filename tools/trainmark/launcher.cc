@@ -4,18 +4,18 @@
 
 #include "absl/status/status.h"
 #include "common/base/exceptions.h"
+#include "common/base/process.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "tools/trainmark/installation.h"
-#include "tools/trainmark/process.h"
 
 int main(int argc, char** argv) {
   namespace cli = trainmark::cli;
   const absl::Status error = trainmark::CatchExceptions([&]() -> absl::Status {
     TM_ASSIGN_OR_RETURN(const cli::Installation bundle, cli::Installation::OfThisProgram());
-    TM_ASSIGN_OR_RETURN(const cli::Command command,
+    TM_ASSIGN_OR_RETURN(const trainmark::Command command,
                         bundle.WithLibTorch(cli::ThisProgram().filename().native()));
-    return cli::Become(command.With({argv + 1, argv + argc}));
+    return trainmark::Become(command.With({argv + 1, argv + argc}));
   });
   std::cerr << "error: " << error.message() << "\n";
   return trainmark::IsBadInput(error) ? 2 : 1;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "common/base/process.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 namespace {

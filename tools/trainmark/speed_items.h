@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/base/process.h"
 #include "common/formats/json.h"
 #include "tools/trainmark/check_item.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 

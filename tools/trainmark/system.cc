@@ -8,8 +8,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/base/machine.h"
+#include "common/base/process.h"
 #include "common/base/status_macros.h"
-#include "tools/trainmark/process.h"
 
 namespace trainmark::cli {
 namespace {

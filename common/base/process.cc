@@ -1,4 +1,4 @@
-#include "tools/trainmark/process.h"
+#include "common/base/process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -11,6 +11,7 @@
 #include <cstring>
 #include <string_view>
 #include <thread>
+#include <tuple>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
@@ -18,9 +19,10 @@
 #include "absl/strings/str_format.h"
 #include "common/base/status_macros.h"
 
-namespace trainmark::cli {
+namespace trainmark {
 namespace {
 
+using std::string_view_literals::operator""sv;
 using Clock = std::chrono::steady_clock;
 
 // A command in the form that exec takes, so that a child has nothing left to allocate.
@@ -37,6 +39,8 @@ class Executable {
     word_pointers_ = Pointers(words_);
     variable_pointers_ = Pointers(variables_);
   }
+
+  std::string_view name() const { return words_[0]; }
 
   void Execute() const {
     execvpe(word_pointers_[0], word_pointers_.data(), variable_pointers_.data());
@@ -63,6 +67,24 @@ int OpenLog(const Path& folder, const char* name) {
   // Ranks share it, and would otherwise write over each other.
   if (file >= 0) fcntl(file, F_SETFL, O_APPEND);
   return file;
+}
+
+// fork would make the caller fault on every page that it writes next, and posix_spawn cannot tie
+// the child's life to the caller's.
+pid_t Spawn(const Executable& executable, int output, int errors) {
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
+  if (child != 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(errors, STDERR_FILENO);
+  executable.Execute();
+  const std::string_view cause = std::strerror(errno);
+  for (const std::string_view part :
+       {"cannot start "sv, executable.name(), ": "sv, cause, "\n"sv}) {
+    std::ignore = write(STDERR_FILENO, part.data(), part.size());
+  }
+  _exit(127);  // As a shell would.
 }
 
 std::string Wait(pid_t child, std::chrono::duration<double> limit) {
@@ -100,17 +122,9 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
   };
   const Executable executable(command);
   const auto start = Clock::now();
-  const pid_t child = output < 0 || errors < 0 ? -1 : fork();
+  const pid_t child = output < 0 || errors < 0 ? -1 : Spawn(executable, output, errors);
   if (child < 0) return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    executable.Execute();
-    dprintf(STDERR_FILENO, "cannot start %s: %m\n", command.words[0].c_str());
-    _exit(127);  // As a shell would.
-  }
+
   Ending ending = {.failure = Wait(child, limit)};
   ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   TM_ASSIGN_OR_RETURN(ending.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
@@ -130,4 +144,4 @@ std::string LastWords(const Ending& ending) {
   return std::string(text.substr(text.rfind('\n') + 1));
 }
 
-}  // namespace trainmark::cli
+}  // namespace trainmark

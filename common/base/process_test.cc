@@ -1,11 +1,11 @@
-#include "tools/trainmark/process.h"
+#include "common/base/process.h"
 
 #include <chrono>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace trainmark::cli {
+namespace trainmark {
 namespace {
 
 using std::chrono_literals::operator""s;
@@ -31,4 +31,4 @@ TEST(ProcessTest, SaysHowAProgramFailed) {
 }
 
 }  // namespace
-}  // namespace trainmark::cli
+}  // namespace trainmark

@@ -1,5 +1,5 @@
-#ifndef TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_
-#define TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_
+#ifndef TRAINMARK_COMMON_BASE_PROCESS_H_
+#define TRAINMARK_COMMON_BASE_PROCESS_H_
 
 #include <chrono>
 #include <map>
@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 
-namespace trainmark::cli {
+namespace trainmark {
 
 // No shell reads it. A program without a slash in its name is looked for on the PATH.
 struct Command {
@@ -39,6 +39,6 @@ absl::Status Become(const Command& command);
 // The last line of the errors, or else of the output, that is not blank or part of a stack trace.
 std::string LastWords(const Ending& ending);
 
-}  // namespace trainmark::cli
+}  // namespace trainmark
 
-#endif  // TRAINMARK_TOOLS_TRAINMARK_PROCESS_H_
+#endif  // TRAINMARK_COMMON_BASE_PROCESS_H_
