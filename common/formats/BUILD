@@ -10,6 +10,26 @@ cc_library(
 )
 
 cc_library(
+    name = "pickle",
+    srcs = ["pickle.cc"],
+    hdrs = ["pickle.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "pickle_test",
+    deps = [
+        ":pickle",
+        "//common/testing:status_matchers",
+    ],
+)
+
+cc_library(
     name = "safetensors",
     srcs = ["safetensors.cc"],
     hdrs = ["safetensors.h"],
@@ -28,5 +48,18 @@ unit_test(
         ":safetensors",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "state_dict",
+    srcs = ["state_dict.cc"],
+    hdrs = ["state_dict.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":pickle",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
     ],
 )

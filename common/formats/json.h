@@ -1,6 +1,8 @@
 #ifndef TRAINMARK_COMMON_FORMATS_JSON_H_
 #define TRAINMARK_COMMON_FORMATS_JSON_H_
 
+#include <cmath>
+#include <map>
 #include <string>
 
 #include "nlohmann/json.hpp"
@@ -14,6 +16,18 @@ using Json = nlohmann::ordered_json;
 // Doubles get the shortest digits that read back exactly. A negative `indent` gives one line.
 inline std::string ToText(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+// JSON has no numbers for "Infinity", "-Infinity" and "NaN", so they become those texts, which
+// Python's float() and JavaScript's Number() read.
+inline Json ToJson(const std::map<std::string, double>& numbers) {
+  Json json = Json::object();
+  for (const auto& [name, number] : numbers) {
+    json[name] = number;
+    if (!std::isfinite(number))
+      json[name] = number > 0 ? "Infinity" : number < 0 ? "-Infinity" : "NaN";
+  }
+  return json;
 }
 
 }  // namespace trainmark

@@ -1,0 +1,70 @@
+// Python's pickle format, protocols 2 to 5, read as data. Nothing is imported or called: where
+// Python would call a function, the result is a value that names the function and its arguments.
+
+#ifndef TRAINMARK_COMMON_FORMATS_PICKLE_H_
+#define TRAINMARK_COMMON_FORMATS_PICKLE_H_
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace trainmark {
+
+// Values may be shared and may contain themselves, so whoever walks them must bound the walk.
+struct PickleValue {
+  enum class Kind {
+    kOpaque,      // None, a float, or an integer beyond 64 bits.
+    kInteger,     // Or a bool.
+    kText,        // Or bytes.
+    kSequence,    // A tuple, list or set.
+    kDict,        // `items` has keys and values in turn.
+    kGlobal,      // A class or function. `text` is "module.name".
+    kCall,        // `target` is called with `arguments`. `items` is what is then set or appended.
+    kPersistent,  // `target` identifies something outside the pickle.
+  };
+
+  // The item at `index`, or an opaque value if there is none.
+  const PickleValue& operator[](size_t index) const;
+  // Of a call, the name of the global that is called. Otherwise empty.
+  std::string_view callee() const;
+  // Of a dict, an OrderedDict or the like, the entries whose keys are text.
+  std::vector<std::pair<std::string_view, const PickleValue*>> Entries() const;
+
+  Kind kind = Kind::kOpaque;
+  int64_t integer = 0;
+  std::string text = {};
+  std::vector<const PickleValue*> items = {};
+  const PickleValue* target = nullptr;
+  const PickleValue* arguments = nullptr;
+};
+
+class Pickle {
+ public:
+  // A checkpoint has about ten values for each tensor.
+  static constexpr size_t kMaxValues = 5'000'000;
+
+  // Takes one pickle from the front of `bytes`.
+  static absl::StatusOr<Pickle> Take(std::string_view& bytes);
+
+  Pickle(Pickle&&) = default;
+  Pickle& operator=(Pickle&&) = default;
+
+  const PickleValue& root() const { return *root_; }
+  // All of them, in the order of the file.
+  const std::deque<PickleValue>& values() const { return values_; }
+
+ private:
+  Pickle() = default;
+
+  std::deque<PickleValue> values_;
+  const PickleValue* root_ = nullptr;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_PICKLE_H_
