@@ -185,6 +185,7 @@ cc_library(
     name = "png",
     srcs = ["png.cc"],
     hdrs = ["png.h"],
+    visibility = ["//common:above_data"],
     deps = [
         ":image",
         "//common/base:status",

@@ -5,6 +5,7 @@
 #include <csetjmp>
 #include <string>
 
+#include "absl/log/absl_check.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 
@@ -83,6 +84,20 @@ absl::StatusOr<Image> DecodePng(std::string_view file,
   TM_RETURN_IF_ERROR(reader.ReadPixels(image));
   image.Crop(wanted);
   return image;
+}
+
+std::string EncodePng(const uint8_t* pixels, ImageSize size) {
+  png_image image = {.version = PNG_IMAGE_VERSION,
+                     .width = static_cast<png_uint_32>(size.width),
+                     .height = static_cast<png_uint_32>(size.height),
+                     .format = PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+  png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string file(bytes, '\0');
+  ABSL_CHECK(png_image_write_to_memory(&image, file.data(), &bytes, 0, pixels, 0, nullptr))
+      << image.message;
+  file.resize(bytes);
+  return file;
 }
 
 }  // namespace trainmark

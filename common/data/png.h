@@ -1,6 +1,8 @@
 #ifndef TRAINMARK_COMMON_DATA_PNG_H_
 #define TRAINMARK_COMMON_DATA_PNG_H_
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -12,6 +14,9 @@ namespace trainmark {
 // DecodeImage for a PNG file. `choose` is called before any pixel is allocated, and may refuse.
 absl::StatusOr<Image> DecodePng(std::string_view file,
                                 absl::FunctionRef<absl::StatusOr<Rectangle>(ImageSize)> choose);
+
+// `pixels` are RGB, row by row with no gaps. The size must not be empty.
+std::string EncodePng(const uint8_t* pixels, ImageSize size);
 
 }  // namespace trainmark
 

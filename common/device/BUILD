@@ -24,8 +24,17 @@ torch_library(
         ":cuda",
         "//common/base:machine",
         "//common/base:status",
+        "//common/base:status_macros",
         "//common/samplers:shard",
         "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "device_test",
+    deps = [
+        ":device",
+        "//common/testing:status_matchers",
     ],
 )
 

@@ -3,10 +3,22 @@
 #include "c10/core/impl/VirtualGuardImpl.h"
 #include "common/base/machine.h"
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
 #include "common/device/cuda.h"
 #include "torch/cuda.h"
 
 namespace trainmark {
+
+absl::StatusOr<int> ChooseGpu(int visible, Shard local, GpuSharing sharing) {
+  const bool assigned = sharing == GpuSharing::kMayBeAssigned && visible == 1;
+  if (visible < local.world_size && sharing != GpuSharing::kAllowed && !assigned) {
+    return BadInput(
+        "%d ranks on this machine need as many GPUs, and there are %d; ranks can share one only "
+        "with distributed.backend=gloo",
+        local.world_size, visible);
+  }
+  return local.rank % visible;
+}
 
 absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
                                            GpuSharing sharing) {
@@ -19,13 +31,8 @@ absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
   if (count == 0) {
     return BadInput("--device=cuda: no usable GPU was found; `trainmark doctor` says why");
   }
-  if (count < shard.world_size && sharing == GpuSharing::kOneEach) {
-    return BadInput(
-        "--nproc=%d needs as many GPUs, and there are %d; ranks can share one only with "
-        "distributed.backend=gloo",
-        shard.world_size, count);
-  }
-  const torch::Device device(torch::kCUDA, shard.rank % count);
+  TM_ASSIGN_OR_RETURN(const int index, ChooseGpu(count, shard, sharing));
+  const torch::Device device(torch::kCUDA, index);
   at::globalContext().lazyInitDevice(torch::kCUDA);
   c10::impl::VirtualGuardImpl(torch::kCUDA).setDevice(device);
   return device;

@@ -10,7 +10,14 @@
 
 namespace trainmark {
 
-enum class GpuSharing { kOneEach, kAllowed };
+enum class GpuSharing {
+  kOneEach,
+  kAllowed,
+  kMayBeAssigned,  // One each, but a launcher may show each rank only its own.
+};
+
+// Which of `visible` GPUs a rank takes. `local` is its place among the ranks of its machine.
+absl::StatusOr<int> ChooseGpu(int visible, Shard local, GpuSharing sharing);
 
 // `choice` is auto, cpu or cuda. A rank's GPU becomes the current one of the calling thread.
 absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
