@@ -3,6 +3,50 @@ load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
 
+cc_library(
+    name = "activity",
+    srcs = ["activity.cc"],
+    hdrs = ["activity.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":roll_call",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "agreement",
+    srcs = ["agreement.cc"],
+    hdrs = ["agreement.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":blame",
+        ":communicator",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "backends",
+    srcs = ["backends.cc"],
+    hdrs = ["backends.h"],
+    local_defines = ["USE_C10D_GLOO"] + if_cuda(["USE_C10D_NCCL"]),
+    tags = ["cuda"],
+    deps = [
+        ":rendezvous",
+        "//third_party:abseil",
+        "//third_party/gloo",
+    ],
+)
+
+cc_library(
+    name = "blame",
+    hdrs = ["blame.h"],
+    visibility = ["//common:above_distributed"],
+    deps = ["//third_party:abseil"],
+)
+
 gpu_test(
     name = "collectives_gpu_test",
     deps = [
@@ -20,24 +64,54 @@ torch_library(
     name = "communicator",
     srcs = ["communicator.cc"],
     hdrs = ["communicator.h"],
-    local_defines = ["USE_C10D_GLOO"] + if_cuda(["USE_C10D_NCCL"]),
-    tags = ["cuda"],
     visibility = ["//common:above_distributed"],
     deps = [
+        ":activity",
+        ":backends",
+        ":blame",
         ":launch",
+        ":rendezvous",
+        ":roll_call",
+        ":watchdog",
+        "//common/base:exceptions",
         "//common/device:tape",
         "//common/samplers:shard",
         "//third_party:abseil",
-        "//third_party/gloo",
     ],
 )
 
 torch_test(
     name = "communicator_test",
     deps = [
+        ":agreement",
         ":communicator",
         "//common/base:status",
         "//common/testing:ranks",
+        "//common/testing:status_matchers",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+cc_library(
+    name = "discovery",
+    srcs = ["discovery.cc"],
+    hdrs = ["discovery.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":host_list",
+        "//common/base:machine",
+        "//common/base:random",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/samplers:shard",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "discovery_test",
+    deps = [
+        ":discovery",
         "//common/testing:status_matchers",
     ],
 )
@@ -66,12 +140,32 @@ torch_test(
 )
 
 cc_library(
+    name = "host_list",
+    srcs = ["host_list.cc"],
+    hdrs = ["host_list.h"],
+    deps = [
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "host_list_test",
+    deps = [
+        ":host_list",
+        "//common/testing:status_matchers",
+    ],
+)
+
+cc_library(
     name = "launch",
     srcs = ["launch.cc"],
     hdrs = ["launch.h"],
     visibility = ["//common:above_distributed"],
     deps = [
+        ":discovery",
         "//common/base:files",
+        "//common/base:stop_signals",
         "//common/samplers:shard",
         "//third_party:abseil",
     ],
@@ -83,6 +177,80 @@ unit_test(
         ":launch",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "patience",
+    srcs = ["patience.cc"],
+    hdrs = ["patience.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":communicator",
+        ":watchdog",
+        "//common/base:exceptions",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "rendezvous",
+    srcs = ["rendezvous.cc"],
+    hdrs = ["rendezvous.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":launch",
+        ":roll_call",
+        ":sockets",
+        "//common/base:exceptions",
+        "//common/base:machine",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/samplers:shard",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "roll_call",
+    srcs = ["roll_call.cc"],
+    hdrs = ["roll_call.h"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "roll_call_test",
+    deps = [":roll_call"],
+)
+
+cc_library(
+    name = "sockets",
+    srcs = ["sockets.cc"],
+    hdrs = ["sockets.h"],
+    deps = [
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "watchdog",
+    srcs = ["watchdog.cc"],
+    hdrs = ["watchdog.h"],
+    linkopts = ["-lrt"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":activity",
+        ":blame",
+        ":launch",
+        ":rendezvous",
+        ":roll_call",
+        "//common/base:exceptions",
+        "//common/base:periodic",
+        "//common/base:status",
+        "//common/base:stop_signals",
         "//third_party:abseil",
     ],
 )

@@ -1,77 +1,78 @@
 #include "common/distributed/communicator.h"
 
-#include <cstdlib>
-#include <iostream>
+#include <stdexcept>
+#include <utility>
 
-#include "absl/cleanup/cleanup.h"
+#include "common/base/exceptions.h"
 #include "common/device/tape.h"
-#include "torch/csrc/distributed/c10d/FileStore.hpp"
-#include "torch/csrc/distributed/c10d/HashStore.hpp"
-#include "torch/csrc/distributed/c10d/PrefixStore.hpp"
-#include "torch/csrc/distributed/c10d/ProcessGroupGloo.hpp"
-#include "torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp"
+#include "common/distributed/backends.h"
+#include "common/distributed/blame.h"
+#include "common/distributed/roll_call.h"
+#include "common/distributed/watchdog.h"
 
 namespace trainmark {
-namespace {
-
-using Store = c10::intrusive_ptr<c10d::Store>;
-
-Store OpenStore(const Rank& rank) {
-  const int ranks = rank.shard().world_size;
-  if (ranks == 1) return c10::make_intrusive<c10d::HashStore>();
-  return c10::make_intrusive<c10d::FileStore>(rank.meeting_place() / "store", ranks);
-}
-
-c10::intrusive_ptr<c10d::Backend> ConnectGloo(const Store& store, Shard shard,
-                                              std::chrono::milliseconds timeout) {
-  const auto options = c10d::ProcessGroupGloo::Options::create(timeout);
-  options->devices = {c10d::ProcessGroupGloo::createDeviceForHostname("127.0.0.1")};
-  // Gloo announces each connection on standard output, from every rank.
-  std::cout.setstate(std::ios::failbit);
-  const absl::Cleanup unmute = [] { std::cout.clear(); };
-  return c10::make_intrusive<c10d::ProcessGroupGloo>(
-      c10::make_intrusive<c10d::PrefixStore>("host", store), shard.rank, shard.world_size, options);
-}
-
-#ifdef USE_C10D_NCCL
-c10::intrusive_ptr<c10d::Backend> ConnectNccl(const Store& store, Shard shard,
-                                              std::chrono::milliseconds timeout) {
-  setenv("NCCL_SOCKET_IFNAME", "lo", /*overwrite=*/0);
-  const auto options = c10d::ProcessGroupNCCL::Options::create();
-  options->timeout = timeout;
-  return c10::make_intrusive<c10d::ProcessGroupNCCL>(
-      c10::make_intrusive<c10d::PrefixStore>("device", store), shard.rank, shard.world_size,
-      options);
-}
-#endif
-
-}  // namespace
 
 Communicator::Communicator() = default;
 
-Communicator::Communicator(const Rank& rank, [[maybe_unused]] torch::Device device,
+Communicator::Communicator(const Rank& rank, torch::Device device,
                            std::chrono::milliseconds timeout, Backend backend)
-    : shard_(rank.shard()) {
-  if (shard_.world_size == 1 && backend == Backend::kAuto) return;
-  const Store store = OpenStore(rank);
-  store->setTimeout(timeout);
-  host_ = ConnectGloo(store, shard_, timeout);
-#ifdef USE_C10D_NCCL
-  if (device.is_cuda() && backend != Backend::kGloo) device_ = ConnectNccl(store, shard_, timeout);
-#endif
+    : Communicator(Meet(rank, timeout).value(), device, timeout, backend, /*watchdog=*/nullptr) {}
+
+Communicator::Communicator(Meeting meeting, torch::Device device, std::chrono::milliseconds timeout,
+                           Backend backend, Watchdog* watchdog)
+    : meeting_(std::move(meeting)), timeout_(timeout), watchdog_(watchdog) {
+  if (watchdog != nullptr) activity_ = &watchdog->activity();
+  if (shard().world_size == 1 && backend == Backend::kAuto) return;
+  Await("connecting", [&] {
+    host_ = ConnectGloo(meeting_, "host", timeout);
+    if (device.is_cuda() && backend != Backend::kGloo) {
+      device_ = ConnectNccl(meeting_, "device", timeout);
+    }
+  });
 }
 
 Communicator::~Communicator() {
   if (device_) device_->shutdown();
 }
 
+std::unique_ptr<Communicator> Communicator::ForAnotherThread(const std::string& name) {
+  auto other = std::make_unique<Communicator>();
+  other->meeting_ = meeting_;
+  other->timeout_ = timeout_;
+  other->watchdog_ = watchdog_;
+  if (shard().world_size > 1) {
+    Await("connecting", [&] { other->host_ = ConnectGloo(meeting_, name, timeout_); });
+  }
+  return other;
+}
+
 c10d::Backend& Communicator::BackendFor(const torch::Tensor& tensor) {
   return tensor.is_cuda() && device_ ? *device_ : *host_;
+}
+
+void Communicator::Await(const char* collective, absl::FunctionRef<void()> wait) {
+  const Activity::Span span(*activity_, collective, Activity::kCollective);
+  const auto start = std::chrono::steady_clock::now();
+  const absl::Status status = CatchExceptions([&] {
+    wait();
+    return absl::OkStatus();
+  });
+  const Activity::Seconds waited = std::chrono::steady_clock::now() - start;
+  waited_ += waited;
+  if (status.ok()) return;
+  std::string message(status.message());
+  if (watchdog_ != nullptr) message = watchdog_->CallRoll(ShortCause(message, timeout_)).message();
+  throw std::runtime_error(message);
 }
 
 void Communicator::Sum(const torch::Tensor& tensor) {
   StartSum(tensor);
   FinishSums();
+}
+
+void Communicator::Mean(const torch::Tensor& tensor) {
+  Sum(tensor);
+  tensor.div_(shard().world_size);
 }
 
 void Communicator::StartSum(const torch::Tensor& tensor) {
@@ -85,15 +86,30 @@ void Communicator::StartSum(const torch::Tensor& tensor) {
 void Communicator::FinishSums() {
   if (!host_) return;
   RunAsOneCall("finish sums", [this] {
-    for (const auto& work : std::exchange(pending_, {})) work->wait();
+    Await("all-reduce", [&] {
+      for (const auto& work : std::exchange(pending_, {})) work->wait();
+    });
   });
+}
+
+void Communicator::StartMax(const std::vector<int64_t>& numbers) {
+  maxima_ = torch::tensor(numbers);
+  std::vector tensors = {maxima_};
+  if (host_) pending_maxima_ = host_->allreduce(tensors, {.reduceOp = c10d::ReduceOp::MAX});
+}
+
+std::vector<int64_t> Communicator::FinishMax() {
+  if (host_) Await("all-reduce", [&] { std::exchange(pending_maxima_, {})->wait(); });
+  const auto* first = maxima_.const_data_ptr<int64_t>();
+  return {first, first + maxima_.numel()};
 }
 
 void Communicator::Broadcast(const torch::Tensor& tensor, int from_rank) {
   if (!host_) return;
   RunAsOneCall("broadcast", [this, tensor, from_rank] {
     std::vector tensors = {tensor};
-    BackendFor(tensor).broadcast(tensors, {.rootRank = from_rank})->wait();
+    Await("broadcast",
+          [&] { BackendFor(tensor).broadcast(tensors, {.rootRank = from_rank})->wait(); });
   });
 }
 
@@ -105,10 +121,39 @@ std::string Communicator::Broadcast(std::string bytes, int from_rank) {
   return bytes;
 }
 
+std::vector<torch::Tensor> Communicator::GatherAlike(const torch::Tensor& tensor) {
+  std::vector own = {tensor};
+  std::vector<std::vector<torch::Tensor>> all(1);
+  for (int rank = 0; rank < shard().world_size; ++rank) all[0].push_back(torch::empty_like(tensor));
+  if (tensor.numel() > 0) Await("gather", [&] { host_->allgather(all, own)->wait(); });
+  return all[0];
+}
+
 std::vector<std::string> Communicator::Gather(const std::string& bytes) {
-  std::vector<std::string> all(shard_.world_size);
-  for (int rank = 0; rank < shard_.world_size; ++rank) all[rank] = Broadcast(bytes, rank);
+  if (!host_) return {bytes};
+  const torch::Tensor sizes = torch::cat(GatherAlike(torch::tensor({std::ssize(bytes)})));
+  const torch::Tensor padded = torch::zeros(sizes.max().item<int64_t>(), torch::kByte);
+  bytes.copy(static_cast<char*>(padded.data_ptr()), bytes.size());
+  std::vector<std::string> all;
+  for (const auto* size = sizes.const_data_ptr<int64_t>(); const auto& part : GatherAlike(padded)) {
+    all.emplace_back(std::string_view(static_cast<const char*>(part.const_data_ptr()), *size++));
+  }
   return all;
+}
+
+torch::Tensor Communicator::GatherRows(const torch::Tensor& rows) {
+  torch::Tensor own = rows.cpu().contiguous();
+  if (!host_) return own;
+  const torch::Tensor counts = torch::cat(GatherAlike(torch::tensor({own.size(0)})));
+  std::vector<int64_t> shape = own.sizes().vec();
+  shape[0] = counts.max().item<int64_t>();
+  const torch::Tensor padded = own.new_zeros(shape);
+  padded.slice(0, 0, own.size(0)).copy_(own);
+  std::vector<torch::Tensor> all = GatherAlike(padded);
+  for (const auto* count = counts.const_data_ptr<int64_t>(); torch::Tensor& part : all) {
+    part = part.slice(0, 0, *count++);
+  }
+  return torch::cat(all);
 }
 
 absl::StatusOr<std::string> Communicator::ShareFromLeader(
@@ -117,10 +162,14 @@ absl::StatusOr<std::string> Communicator::ShareFromLeader(
   static_assert(sizeof(code) == sizeof(int32_t));
   Broadcast(torch::from_blob(&code, {1}, torch::kInt));
   std::string text = Broadcast(result.value_or(std::string(result.status().message())));
-  if (code != absl::StatusCode::kOk) return absl::Status(code, text);
+  if (code != absl::StatusCode::kOk) return Shared(absl::Status(code, text));
   return text;
 }
 
-void Communicator::Barrier() { Sum(torch::zeros(1)); }
+void Communicator::Barrier() {
+  if (!host_) return;
+  std::vector tensors = {torch::zeros(1)};
+  Await("barrier", [&] { host_->allreduce(tensors)->wait(); });
+}
 
 }  // namespace trainmark

@@ -1,10 +1,14 @@
 #include "common/distributed/communicator.h"
 
+#include <limits>
 #include <string>
+#include <thread>
 
 #include "common/base/status.h"
+#include "common/distributed/agreement.h"
 #include "common/testing/ranks.h"
 #include "common/testing/status_matchers.h"
+#include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -35,6 +39,53 @@ TEST_P(CommunicatorTest, SharesTheLeadersError) {
     absl::StatusOr<std::string> result = "fine";
     if (communicator.is_leader()) result = BadInput("no such folder");
     EXPECT_THAT(communicator.ShareFromLeader(result), IsBadInputNaming("no such folder"));
+  });
+}
+
+TEST_P(CommunicatorTest, AMeanSumsBeforeItDivides) {
+  OnRanks(GetParam(), [](Communicator& communicator) {
+    // A third of the smallest float is zero.
+    const float least = std::numeric_limits<float>::denorm_min();
+    const torch::Tensor values = torch::tensor({least, 2.0F * communicator.shard().rank});
+    communicator.Mean(values);
+    EXPECT_THAT(values, TensorEq(torch::tensor({least, GetParam() - 1.0F})));
+  });
+}
+
+TEST_P(CommunicatorTest, GathersRowsOfAnyCount) {
+  OnRanks(GetParam(), [](Communicator& communicator) {
+    const auto rows = [](int rank) { return torch::full({rank, 2}, rank); };
+    std::vector<torch::Tensor> expected(GetParam());
+    for (int rank = 0; rank < GetParam(); ++rank) expected[rank] = rows(rank);
+    EXPECT_TRUE(communicator.GatherRows(rows(communicator.shard().rank)).equal(cat(expected)));
+    EXPECT_EQ(communicator.GatherRows(rows(0)).size(0), 0);
+  });
+}
+
+TEST_P(CommunicatorTest, OtherCollectivesMayComeWithinAMax) {
+  OnRanks(GetParam(), [](Communicator& communicator) {
+    communicator.StartMax({communicator.shard().rank, -communicator.shard().rank});
+    communicator.Barrier();
+    EXPECT_THAT(communicator.FinishMax(), testing::ElementsAre(GetParam() - 1, 0));
+  });
+}
+
+TEST_P(CommunicatorTest, AnotherThreadHasAnOrderOfItsOwn) {
+  OnRanks(GetParam(), [](Communicator& communicator) {
+    const std::unique_ptr<Communicator> other = communicator.ForAnotherThread("other");
+    const auto repeat = [](Communicator* group, const std::string& text) {
+      for (int i = 0; i < 50; ++i) EXPECT_THAT(group->Gather(text), testing::Each(text));
+    };
+    const std::jthread thread(repeat, other.get(), "second");
+    repeat(&communicator, "first");
+  });
+}
+
+TEST(AgreementTest, EveryRankHearsOfTheFirstThatDiffers) {
+  OnRanks(3, [](Communicator& communicator) {
+    EXPECT_THAT(CheckSame("the data", "a", communicator), IsOk());
+    EXPECT_THAT(CheckSame("the data", std::to_string(communicator.shard().rank), communicator),
+                IsBadInputNaming("rank 1 on ", "the data", "'0'", "'1'"));
   });
 }
 

@@ -12,15 +12,15 @@
 #include <cstring>
 #include <map>
 #include <new>
-#include <thread>
+#include <set>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "common/base/stop_signals.h"
 
 namespace trainmark {
 namespace {
 
-using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""s;
 
 // The ranks that are still running, by process id.
@@ -31,37 +31,60 @@ void KillAll(const Children& children) {
   for (const auto& [process, rank] : children) waitpid(process, nullptr, 0);
 }
 
-absl::StatusOr<int> Supervise(Children& children, const std::atomic<int>& failure) {
-  absl::StatusOr<int> result = 0;
+constexpr char kDeathNotice[] = "died";
+
+sigset_t StopSignalSet() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : kStopSignals) sigaddset(&signals, signal);
+  return signals;
+}
+
+// Waits a moment for a stop signal, which must be blocked, and passes it on. Returns it, or 0.
+int ForwardStopSignal(const Children& children) {
+  const sigset_t signals = StopSignalSet();
+  const timespec moment = {.tv_nsec = 10'000'000};
+  const int signal = sigtimedwait(&signals, nullptr, &moment);
+  if (signal <= 0) return 0;
+  for (const auto& [process, rank] : children) kill(process, signal);
+  return signal;
+}
+
+// A negative result is a stop signal that came to the launcher and ended a rank.
+absl::StatusOr<int> Supervise(Children& children, const std::atomic<int>& failure,
+                              const Path& folder) {
+  absl::Status death;
+  int exit_code = 0;
+  std::set<int> forwarded;
   auto deadline = std::chrono::steady_clock::time_point::max();
   while (!children.empty() && std::chrono::steady_clock::now() < deadline) {
     int status = 0;
-    const pid_t ended = waitpid(-1, &status, WNOHANG);
-    if (ended <= 0) std::this_thread::sleep_for(10ms);
-    const bool failed = ended > 0 && status != 0 && children.contains(ended);
-    // A rank that has failed may never exit: NCCL's clean-up waits for the others.
-    if (failed || failure != 0)
-      deadline = std::min(deadline, std::chrono::steady_clock::now() + 5s);
-    if (result.ok() && failed && WIFSIGNALED(status)) {
-      result = absl::AbortedError(absl::StrFormat("rank %d died of signal %d (%s)", children[ended],
-                                                  WTERMSIG(status), strsignal(WTERMSIG(status))));
-    } else if (result.ok() && (failed || failure != 0)) {
-      result = failure != 0 ? failure.load() : WEXITSTATUS(status);
+    const auto ended = children.extract(waitpid(-1, &status, WNOHANG));
+    if (!ended || status != 0) forwarded.insert(ForwardStopSignal(children));
+    if (ended && WIFSIGNALED(status)) {
+      const int signal = WTERMSIG(status);
+      if (forwarded.contains(signal)) return -signal;
+      File::Create(folder / kDeathNotice).IgnoreError();
+      death.Update(absl::AbortedError(absl::StrFormat("rank %d died of signal %d (%s)",
+                                                      ended.mapped(), signal, strsignal(signal))));
+    } else if (ended && exit_code == 0) {
+      exit_code = WEXITSTATUS(status);
     }
-    children.erase(ended);
+    // A rank that has failed may never exit: NCCL's clean-up waits for the others.
+    if (!death.ok() || exit_code != 0 || failure != 0) {
+      deadline = std::min(deadline, std::chrono::steady_clock::now() + 5s);
+    }
   }
-  return result;
+  if (!death.ok()) return death;
+  return failure != 0 ? failure.load() : exit_code;
 }
 
-}  // namespace
-
-absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main) {
-  void* shared = mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED) return absl::ResourceExhaustedError("out of memory");
-  const absl::Cleanup unmap = [&] { munmap(shared, sizeof(std::atomic<int>)); };
-  auto& failure = *new (shared) std::atomic<int>(0);
-  if (count == 1) return main(Rank({}, {}, failure));
+absl::StatusOr<int> RunRanks(int count, absl::FunctionRef<int(const Rank&)> main,
+                             std::atomic<int>& failure) {
+  const sigset_t signals = StopSignalSet();
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &signals, &before);
+  const absl::Cleanup unblock = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
 
   std::error_code no_folder;
   std::string folder = std::filesystem::temp_directory_path(no_folder) / "trainmark-XXXXXX";
@@ -83,6 +106,7 @@ absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main) 
     }
     if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      pthread_sigmask(SIG_SETMASK, &before, nullptr);
       const bool orphaned = getppid() != launcher;
       const int exit_code = orphaned ? 1 : main(Rank({rank, count}, folder, failure));
       std::fflush(nullptr);
@@ -90,7 +114,27 @@ absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main) 
     }
     children[child] = rank;
   }
-  return Supervise(children, failure);
+  return Supervise(children, failure, folder);
+}
+
+}  // namespace
+
+bool Rank::AnotherHasDied() const {
+  return !meeting_place_.empty() && Exists(meeting_place_ / kDeathNotice);
+}
+
+absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main) {
+  void* shared = mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return absl::ResourceExhaustedError("out of memory");
+  const absl::Cleanup unmap = [&] { munmap(shared, sizeof(std::atomic<int>)); };
+  auto& failure = *new (shared) std::atomic<int>(0);
+  if (count == 1) return main(Rank({}, {}, failure));
+
+  absl::StatusOr<int> result = RunRanks(count, main, failure);
+  if (result.value_or(0) >= 0) return result;
+  raise(-*result);
+  return 128 - *result;
 }
 
 }  // namespace trainmark

@@ -1,0 +1,204 @@
+#include "common/distributed/rendezvous.h"
+
+#include <algorithm>
+#include <csignal>
+#include <optional>
+#include <set>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "c10/util/Logging.h"
+#include "common/base/exceptions.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
+#include "common/distributed/roll_call.h"
+#include "common/distributed/sockets.h"
+#include "torch/csrc/distributed/c10d/FileStore.hpp"
+#include "torch/csrc/distributed/c10d/HashStore.hpp"
+#include "torch/csrc/distributed/c10d/PrefixStore.hpp"
+#include "torch/csrc/distributed/c10d/TCPStore.hpp"
+
+namespace trainmark {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Store = c10::intrusive_ptr<c10d::Store>;
+
+// What a rank tells the others of itself.
+struct Member {
+  std::string host;
+  std::string cores;
+  std::string store_address;  // Where it found the store.
+};
+
+bool IsLoopback(std::string_view address) {
+  return address.starts_with("127.") || address == "::1";
+}
+
+class Rendezvous {
+ public:
+  Rendezvous(const Rank& rank, std::chrono::milliseconds timeout)
+      : rank_(rank), shard_(rank.shard()), timeout_(timeout), deadline_(Clock::now() + timeout) {}
+
+  absl::StatusOr<Meeting> Run() {
+    Meeting meeting = {.shard = shard_};
+    if (const std::optional<Placement>& placement = rank_.placement()) {
+      TM_ASSIGN_OR_RETURN(meeting.store, OpenTcpStore(*placement));
+      meeting.launcher = placement->launcher;
+      meeting.leader_serves = !placement->launcher_serves;
+    } else {
+      meeting.store =
+          c10::make_intrusive<c10d::FileStore>(rank_.meeting_place() / "store", shard_.world_size);
+    }
+    meeting.store->setTimeout(timeout_);
+    TM_ASSIGN_OR_RETURN(const std::vector<Member> members, Exchange(*meeting.store));
+    FindNeighbours(members, meeting);
+    ChooseAddress(members, meeting);
+    return meeting;
+  }
+
+  // Those that were missing at the last look.
+  const std::vector<int>& absent() const { return absent_; }
+
+ private:
+  std::string WhoIsAbsent() const {
+    return absl::StrFormat("%s did not arrive within %g s (distributed.timeout_seconds)",
+                           ListRanks(absent_), timeout_.count() / 1000.0);
+  }
+
+  // Returns false once the deadline has passed.
+  absl::StatusOr<bool> Pause() const {
+    TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::clamp(shard_.world_size, 10, 500)));
+    return Clock::now() < deadline_;
+  }
+
+  absl::StatusOr<Store> OpenTcpStore(const Placement& placement) {
+    // c10d would print a stack trace for each lost connection, and its server expects SIGPIPE to
+    // be ignored, as it is in Python.
+    FLAGS_caffe2_log_level = std::max<int>(FLAGS_caffe2_log_level, c10::GLOG_ERROR);
+    std::signal(SIGPIPE, SIG_IGN);
+
+    const std::string place = absl::StrCat(placement.address, ":", placement.port);
+    c10d::TCPStoreOptions options = {.port = static_cast<uint16_t>(placement.port),
+                                     .isServer = shard_.rank == 0 && !placement.launcher_serves,
+                                     .waitWorkers = false,
+                                     .timeout = timeout_};
+    if (options.isServer) {
+      const auto socket = Listen(placement.loopback ? placement.address : "", placement.port);
+      if (!socket.ok()) {
+        return absl::UnavailableError(absl::StrCat("cannot listen at ", place, ": ",
+                                                   socket.status().message(), "; set MASTER_PORT"));
+      }
+      options.masterListenFd = *socket;
+    }
+    absl::StatusOr<Route> route;
+    while (!(route = Probe(placement.address, placement.port)).ok()) {
+      TM_ASSIGN_OR_RETURN(const bool time_left, Pause());
+      if (time_left) continue;
+      absent_ = {0};
+      return absl::DeadlineExceededError(absl::StrCat(WhoIsAbsent(), ": nothing answers at ", place,
+                                                      " (", route.status().message(), ")"));
+    }
+    route_ = *route;
+
+    const Store store = c10::make_intrusive<c10d::TCPStore>(route_.peer, options);
+    // torchrun's store outlives the ranks that it restarts.
+    const std::string job = absl::StrCat("trainmark/", placement.job, "/");
+    const int64_t attempt = store->add(absl::StrCat(job, "attempts/", shard_.rank), 1);
+    return c10::make_intrusive<c10d::PrefixStore>(absl::StrCat(job, attempt), store);
+  }
+
+  absl::StatusOr<std::vector<Member>> Exchange(c10d::Store& store) {
+    store.set(absl::StrCat("member/", shard_.rank),
+              absl::StrJoin({HostName(), CoreList(), route_.peer}, "\n"));
+    std::vector<std::string> keys(shard_.world_size);
+    for (int rank = 0; rank < keys.size(); ++rank) keys[rank] = absl::StrCat("member/", rank);
+
+    // A line for each rank, so that one read shows who is there.
+    const std::string line = absl::StrCat(shard_.rank, "\n");
+    store.append("arrived", {line.begin(), line.end()});
+    while (!(absent_ = Absent(store.get_to_str("arrived"))).empty()) {
+      TM_ASSIGN_OR_RETURN(const bool time_left, Pause());
+      if (!time_left) return absl::DeadlineExceededError(WhoIsAbsent());
+    }
+
+    std::vector<Member> members;
+    for (const std::vector<uint8_t>& bytes : store.multiGet(keys)) {
+      const std::vector<std::string> fields =
+          absl::StrSplit(std::string(bytes.begin(), bytes.end()), '\n');
+      members.push_back({fields.at(0), fields.at(1), fields.at(2)});
+    }
+    return members;
+  }
+
+  std::vector<int> Absent(const std::string& arrived) const {
+    const std::set<std::string_view> present = absl::StrSplit(arrived, '\n');
+    std::vector<int> absent;
+    for (int rank = 0; rank < shard_.world_size; ++rank) {
+      if (!present.contains(absl::StrCat(rank))) absent.push_back(rank);
+    }
+    return absent;
+  }
+
+  void FindNeighbours(const std::vector<Member>& members, Meeting& meeting) const {
+    const Member& own = members[shard_.rank];
+    meeting.hosts.clear();
+    meeting.local = {.rank = 0, .world_size = 0};
+    meeting.ranks_on_cores = 0;
+    for (int rank = 0; rank < members.size(); ++rank) {
+      meeting.hosts.push_back(members[rank].host);
+      if (members[rank].host != own.host) continue;
+      meeting.local.rank += rank < shard_.rank;
+      meeting.local.world_size += 1;
+      meeting.ranks_on_cores += members[rank].cores == own.cores;
+    }
+    if (rank_.placement()) {
+      meeting.local.rank = rank_.placement()->local_rank.value_or(meeting.local.rank);
+    }
+  }
+
+  // The address by which this rank reached the store. The store's own host may have come by
+  // loopback, and then takes the address at which the others found it.
+  void ChooseAddress(const std::vector<Member>& members, Meeting& meeting) const {
+    const auto remote = std::ranges::find_if_not(members, IsLoopback, &Member::store_address);
+    if (remote == members.end() || (rank_.placement()->loopback && !Spans(members))) return;
+    meeting.loopback = false;
+    meeting.address = IsLoopback(route_.own) ? remote->store_address : route_.own;
+  }
+
+  static bool Spans(const std::vector<Member>& members) {
+    return std::ranges::count(members, members[0].host, &Member::host) < std::ssize(members);
+  }
+
+  const Rank& rank_;
+  const Shard shard_;
+  const std::chrono::milliseconds timeout_;
+  const Clock::time_point deadline_;
+  Route route_ = {"127.0.0.1", "127.0.0.1"};
+  std::vector<int> absent_;
+};
+
+}  // namespace
+
+std::string Meeting::Name(int rank) const {
+  return absl::StrCat("rank ", rank, " on ", hosts[rank]);
+}
+
+absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout) {
+  if (rank.shard().world_size == 1) return Meeting{.store = c10::make_intrusive<c10d::HashStore>()};
+  Rendezvous rendezvous(rank, timeout);
+  absl::StatusOr<Meeting> meeting = CatchExceptions([&] { return rendezvous.Run(); });
+  if (!absl::IsInternal(meeting.status())) return meeting;
+  // The store goes away when the rank that serves it gives up.
+  const std::vector<int>& absent = rendezvous.absent();
+  return absl::UnavailableError(absl::StrCat(
+      "lost the ranks' store", absent.empty() ? "" : " while waiting for " + ListRanks(absent),
+      ": ", meeting.status().message()));
+}
+
+}  // namespace trainmark

@@ -1,0 +1,104 @@
+#include "common/distributed/roll_call.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+namespace trainmark {
+namespace {
+
+// "at step 13, evaluating".
+std::string Place(const Report& report) {
+  return absl::StrCat(report.step > 0 ? absl::StrCat("at step ", report.step) : "before any step",
+                      report.work.empty() ? "" : ", ", report.work);
+}
+
+std::vector<int> Silent(const std::vector<Report>& reports, int ranks) {
+  std::set<int> silent;
+  for (int rank = 0; rank < ranks; ++rank) silent.insert(rank);
+  for (const Report& report : reports) silent.erase(report.rank);
+  return {silent.begin(), silent.end()};
+}
+
+}  // namespace
+
+std::string ToLine(const Report& report) {
+  return absl::StrCat(report.rank, "\t", report.step, "\t", report.collectives, "\t", report.work,
+                      "\t", report.collective, "\n");
+}
+
+std::vector<Report> ParseReports(std::string_view lines) {
+  std::vector<Report> reports;
+  for (const std::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty())) {
+    const std::vector<std::string> fields = absl::StrSplit(line, '\t');
+    reports.push_back({std::stoi(fields.at(0)), std::stoll(fields.at(1)), std::stoll(fields.at(2)),
+                       fields.at(3), fields.at(4)});
+  }
+  return reports;
+}
+
+std::string NameTheFault(std::vector<Report> reports, std::span<const std::string> hosts) {
+  const auto progress = [](const Report& report) {
+    return std::pair(!report.collective.empty(), report.collectives);
+  };
+  std::ranges::sort(reports, {}, [&](const Report& r) { return std::pair(progress(r), r.rank); });
+  const auto waiter =
+      std::ranges::find_if(reports, [](const Report& r) { return !r.collective.empty(); });
+  const std::string held_up = waiter == reports.end()
+                                  ? ""
+                                  : absl::StrCat("; rank ", waiter->rank, " waited in ",
+                                                 waiter->collective, " ", Place(*waiter));
+
+  if (const std::vector<int> silent = Silent(reports, hosts.size()); !silent.empty()) {
+    const bool others_at_work = held_up.empty() && !reports.empty();
+    return absl::StrCat("no answer from ", ListRanks(silent, hosts), " (dead, frozen or cut off)",
+                        held_up, others_at_work ? "; the others were " + Place(reports[0]) : "");
+  }
+  std::vector<int> behind;
+  for (const Report& report : reports) {
+    if (progress(report) == progress(reports[0])) behind.push_back(report.rank);
+  }
+  if (waiter == reports.begin()) {
+    return absl::StrCat("every rank waits, so suspect the network or a device: ",
+                        ListRanks(behind, hosts), " in ", waiter->collective, " ", Place(*waiter));
+  }
+  return absl::StrCat(ListRanks(behind, hosts), " got stuck ", Place(reports[0]), held_up);
+}
+
+std::string NameLostStore(const Report& own, std::string_view server) {
+  return absl::StrCat(
+      "no answer from ", server.empty() ? "the ranks' store" : absl::StrCat("rank 0 on ", server),
+      " (dead, frozen or cut off); rank ", own.rank,
+      own.collective.empty() ? " was" : " waited in ", own.collective, " ", Place(own));
+}
+
+std::string TimeoutCause(std::chrono::milliseconds timeout) {
+  return absl::StrCat("distributed.timeout_seconds is ", timeout.count() / 1000.0);
+}
+
+std::string ShortCause(std::string_view error, std::chrono::milliseconds timeout) {
+  if (absl::StrContainsIgnoreCase(error, "timed out") || absl::StrContains(error, "timeout")) {
+    return TimeoutCause(timeout);
+  }
+  // Gloo starts with a place in its source, and ends with advice.
+  if (error.starts_with('[')) error.remove_prefix(error.find("] ") + 2);
+  return std::string(error.substr(0, std::min(error.find(". "), error.find('\n'))));
+}
+
+std::string ListRanks(std::span<const int> ranks, std::span<const std::string> hosts) {
+  constexpr size_t kShown = 16;
+  const auto format = [&](std::string* out, int rank) {
+    absl::StrAppend(out, rank, hosts.empty() ? "" : " on " + hosts[rank]);
+  };
+  return absl::StrCat(
+      ranks.size() == 1 ? "rank " : "ranks ",
+      absl::StrJoin(ranks.first(std::min(ranks.size(), kShown)), ", ", format),
+      ranks.size() > kShown ? absl::StrCat(" and ", ranks.size() - kShown, " more") : "");
+}
+
+}  // namespace trainmark

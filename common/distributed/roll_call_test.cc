@@ -1,0 +1,44 @@
+#include "common/distributed/roll_call.h"
+
+#include <numeric>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark {
+namespace {
+
+std::string Fault(const std::vector<Report>& reports) {
+  std::string lines;
+  for (const Report& report : reports) lines += ToLine(report);
+  return NameTheFault(ParseReports(lines), std::vector<std::string>{"a", "b", "c"});
+}
+
+TEST(RollCallTest, ASilentRankIsAtFault) {
+  EXPECT_EQ(Fault({{2, 7, 30, "training", "all-reduce"}, {0, 7, 29, "training", ""}}),
+            "no answer from rank 1 on b (dead, frozen or cut off); rank 2 waited in all-reduce at "
+            "step 7, training");
+}
+
+TEST(RollCallTest, ARankThatWaitsIsNotBlamedForBeingBehind) {
+  EXPECT_EQ(Fault({{0, 7, 31, "", "barrier"},
+                   {1, 7, 29, "evaluating", "broadcast"},
+                   {2, 7, 29, "waiting for input", ""}}),
+            "rank 2 on c got stuck at step 7, waiting for input; rank 1 waited in broadcast at "
+            "step 7, evaluating");
+}
+
+TEST(RollCallTest, IfAllWaitNoRankIsBlamed) {
+  EXPECT_EQ(Fault({{0, 0, 2, "", "gather"}, {1, 0, 1, "", "barrier"}, {2, 0, 1, "", "barrier"}}),
+            "every rank waits, so suspect the network or a device: ranks 1 on b, 2 on c in barrier "
+            "before any step");
+}
+
+TEST(RollCallTest, ALongListIsCutShort) {
+  std::vector<int> ranks(100);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  EXPECT_THAT(ListRanks(ranks), testing::EndsWith("14, 15 and 84 more"));
+}
+
+}  // namespace
+}  // namespace trainmark
