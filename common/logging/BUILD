@@ -1,6 +1,51 @@
 load("//tools/build:cc.bzl", "unit_test")
+load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "deferred_file",
+    srcs = ["deferred_file.cc"],
+    hdrs = ["deferred_file.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "deferred_file_test",
+    deps = [
+        ":deferred_file",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "dllogger",
+    srcs = ["dllogger.cc"],
+    hdrs = ["dllogger.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "dllogger_test",
+    deps = [
+        ":dllogger",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+    ],
+)
 
 cc_library(
     name = "journal",
@@ -8,6 +53,7 @@ cc_library(
     hdrs = ["journal.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":terminal",
         "//common/base:files",
         "//common/base:status_macros",
         "//third_party:abseil",
@@ -25,6 +71,19 @@ cc_library(
 unit_test(
     name = "meter_test",
     deps = [":meter"],
+)
+
+cc_library(
+    name = "mirror",
+    srcs = ["mirror.cc"],
+    hdrs = ["mirror.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:files",
+        "//common/base:process",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
@@ -54,4 +113,29 @@ cc_library(
 unit_test(
     name = "progress_line_test",
     deps = [":progress_line"],
+)
+
+cc_library(
+    name = "tensorboard",
+    srcs = ["tensorboard.cc"],
+    hdrs = ["tensorboard.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":progress_line",
+        ":tensorboard_proto",
+        "//common/base:machine",
+        "//third_party:abseil",
+    ],
+)
+
+proto_cc_library(
+    name = "tensorboard_proto",
+    src = "tensorboard.proto",
+)
+
+cc_library(
+    name = "terminal",
+    hdrs = ["terminal.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
 )

@@ -70,6 +70,14 @@ Meter Meter::Parse(std::string_view bytes) {
   return meter;
 }
 
+std::map<std::string, double> GlobalMeans(const Meters& meters) {
+  std::map<std::string, double> means;
+  for (const auto& [name, meter] : meters) {
+    if (const std::optional<double> mean = meter.GlobalMean()) means[name] = *mean;
+  }
+  return means;
+}
+
 std::string Format(const Meter& meter) {
   const std::optional<double> mean = meter.GlobalMean();
   return mean ? absl::StrFormat("%.5g (%.5g)", *meter.Median(), *mean) : "no data";

@@ -43,6 +43,9 @@ class Meter {
 // Each has its own count, so a value may be missing at some steps.
 using Meters = std::map<std::string, Meter>;
 
+// Of those that have data.
+std::map<std::string, double> GlobalMeans(const Meters& meters);
+
 // "0.25 (0.31)": the median of the window and the mean of all. Or "no data".
 std::string Format(const Meter& meter);
 

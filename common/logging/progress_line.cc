@@ -1,23 +1,79 @@
 #include "common/logging/progress_line.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
 namespace trainmark {
+namespace {
+
+constexpr double kGiB = 1 << 30;
+
+double EpochsDone(const ProgressLine& line) { return 1.0 * line.step / line.steps_per_epoch; }
+
+// Evaluations and saves included. Nothing before a step has been timed.
+std::optional<double> StepsPerSecond(const ProgressLine& line) {
+  if (line.step <= line.first_step || line.seconds <= 0) return std::nullopt;
+  return (line.step - line.first_step) / line.seconds;
+}
+
+std::string Eta(const ProgressLine& line) {
+  return FormatDuration((line.last_step - line.step) / *StepsPerSecond(line));
+}
+
+std::string Milliseconds(double seconds) {
+  return absl::StrFormat("%.*f", seconds < 0.001 ? 2 : seconds < 0.1 ? 1 : 0, 1000 * seconds);
+}
+
+}  // namespace
 
 std::string Format(const ProgressLine& line) {
   std::string text =
       absl::StrFormat("step %d/%d  epoch %.2f  %s  lr %.3g", line.step, line.last_step,
-                      static_cast<double>(line.step) / line.steps_per_epoch, Format(line.losses),
-                      line.learning_rate);
-  const int64_t steps_timed = line.step - line.first_step;
-  if (steps_timed > 0 && line.seconds > 0) {
-    const double steps_per_second = steps_timed / line.seconds;
-    absl::StrAppendFormat(&text, "  %.1f samples/s  ETA %s",
-                          steps_per_second * line.global_batch_size,
-                          FormatDuration((line.last_step - line.step) / steps_per_second));
+                      EpochsDone(line), Format(line.losses), line.learning_rate);
+  if (const std::optional<double> overall = StepsPerSecond(line)) {
+    absl::StrAppendFormat(
+        &text, "  %.1f samples/s  ETA %s",
+        line.pace ? line.pace->samples_per_second : *overall * line.global_batch_size, Eta(line));
+  }
+  if (line.pace) {
+    absl::StrAppendFormat(&text, "  %d%%  %s  peak %.2f GiB", 100 * line.step / line.last_step,
+                          FormatTimes(line.pace->times), line.pace->peak_bytes / kGiB);
+  }
+  return text;
+}
+
+std::string FormatBar(const ProgressLine& line, int columns) {
+  std::string text =
+      absl::StrFormat("%d/%d epoch %.1f", line.step, line.last_step, EpochsDone(line));
+  if (StepsPerSecond(line)) absl::StrAppend(&text, " ETA ", Eta(line));
+  if (const std::optional<Pace>& pace = line.pace) {
+    absl::StrAppendFormat(&text, " %.*f/s %sms data %sms %.1fGiB", pace->samples_per_second < 100,
+                          pace->samples_per_second, Milliseconds(pace->times.at(kStepTime)),
+                          Milliseconds(pace->times.at(kDataWait)), pace->peak_bytes / kGiB);
+  }
+  for (const auto& [name, loss] : line.losses) absl::StrAppendFormat(&text, " %s %.3g", name, loss);
+  return FormatBar(1.0 * line.step / line.last_step, text, columns);
+}
+
+std::string FormatBar(double share_done, std::string_view text, int columns) {
+  const std::string rest = absl::StrFormat("] %d%% %s", static_cast<int>(100 * share_done), text);
+  const int width = std::clamp<int>(columns - std::ssize(rest) - 2, 5, 30);
+  const int filled = width * share_done;
+  return absl::StrCat("[", std::string(filled, '#'), std::string(width - filled, '.'), rest)
+      .substr(0, std::max(columns - 1, 0));
+}
+
+std::string FormatTimes(const Metrics& times) {
+  std::string text = absl::StrFormat("%s ms/step  data %s ms", Milliseconds(times.at(kStepTime)),
+                                     Milliseconds(times.at(kDataWait)));
+  if (times.contains(kComputeTime)) {
+    absl::StrAppendFormat(&text, "  compute %s ms  collectives %s ms",
+                          Milliseconds(times.at(kComputeTime)),
+                          Milliseconds(times.at(kCollectiveWait)));
   }
   return text;
 }

@@ -3,12 +3,27 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace trainmark {
 
 // Named numbers, such as losses or the scores of an evaluation.
 using Metrics = std::map<std::string, double>;
+
+// A step's time, and its parts.
+inline constexpr char kStepTime[] = "step_time";
+inline constexpr char kDataWait[] = "data_wait";
+inline constexpr char kComputeTime[] = "compute_time";
+inline constexpr char kCollectiveWait[] = "collective_wait";
+
+// How fast training goes, without evaluations and saves.
+struct Pace {
+  Metrics times;  // Seconds a step. The last two are there only where they can be measured.
+  double samples_per_second = 0;
+  int64_t peak_bytes = 0;  // Of the device.
+};
 
 struct ProgressLine {
   int64_t first_step = 0;  // The steps taken before this process began; not zero after a resume.
@@ -19,11 +34,20 @@ struct ProgressLine {
   double seconds = 0;  // Since `first_step`.
   double learning_rate = 0;
   Metrics losses;
+  std::optional<Pace> pace = {};
 };
 
 // "step 40/200  epoch 0.80  loss 1.234  lr 0.1  512 samples/s  ETA 0:20". The ETA is to
-// `last_step`; a run that meets its target ends sooner.
+// `last_step`; a run that meets its target ends sooner. With a pace the speed is its own, and the
+// percentage, the times and the memory follow.
 std::string Format(const ProgressLine& line);
+
+// The same as a bar and brief text, narrower than `columns`.
+std::string FormatBar(const ProgressLine& line, int columns);
+std::string FormatBar(double share_done, std::string_view text, int columns);
+
+// "12.5 ms/step  data 0.02 ms", from those of a Pace.
+std::string FormatTimes(const Metrics& times);
 
 // "top1 0.7512  top5 0.93".
 std::string Format(const Metrics& metrics);

@@ -20,6 +20,24 @@ TEST(ProgressLineTest, SpeedAndEtaCountOnlyThisProcesssSteps) {
   EXPECT_EQ(Format(line), "step 910/1000  epoch 9.10  loss 1.5  lr 1e-07");
 }
 
+TEST(ProgressLineTest, ThePaceIsOnTheLineAndOnABarThatFits) {
+  const ProgressLine line = {
+      .step = 50,
+      .last_step = 200,
+      .steps_per_epoch = 100,
+      .seconds = 10,
+      .learning_rate = 0.1,
+      .losses = {{"loss", 1.5}},
+      .pace = Pace{{{kStepTime, 0.0125}, {kDataWait, 2e-5}}, 512, int64_t{3} << 29}};
+  EXPECT_EQ(Format(line),
+            "step 50/200  epoch 0.50  loss 1.5  lr 0.1  512.0 samples/s  ETA 0:30  25%  "
+            "12.5 ms/step  data 0.02 ms  peak 1.50 GiB");
+  EXPECT_EQ(FormatBar(line, 82),
+            "[##......] 25% 50/200 epoch 0.5 ETA 0:30 512/s 12.5ms data 0.02ms 1.5GiB loss 1.5");
+  for (int columns = 1; columns < 200; ++columns)
+    EXPECT_LT(FormatBar(line, columns).size(), columns);
+}
+
 TEST(ProgressLineTest, DurationsCarryIntoMinutesAndHours) {
   EXPECT_EQ(FormatDuration(59.6), "1:00");
   EXPECT_EQ(FormatDuration(100 * 3600 + 65), "100:01:05");

@@ -1,0 +1,32 @@
+// The JSON lines of NVIDIA's DLLogger: "DLLL " and an object. Each function returns one line, with
+// its line feed.
+
+#ifndef TRAINMARK_COMMON_LOGGING_DLLOGGER_H_
+#define TRAINMARK_COMMON_LOGGING_DLLOGGER_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/formats/json.h"
+
+namespace trainmark {
+
+// Both in milliseconds since 1970.
+struct DlloggerTime {
+  int64_t start_ms;
+  int64_t now_ms;
+};
+
+// An empty unit is written as null.
+std::string FormatDlloggerUnit(DlloggerTime time, std::string_view metric, std::string_view unit);
+std::string FormatDlloggerData(DlloggerTime time, const Json& step, const Json& data);
+
+// Opens a log to add to it, having dropped a last line that a crash cut short.
+absl::StatusOr<File> ContinueDlloggerFile(const Path& path);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_LOGGING_DLLOGGER_H_
