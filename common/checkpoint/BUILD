@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "torch_library", "torch_test", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
@@ -9,6 +9,7 @@ torch_library(
     hdrs = ["checkpoint.h"],
     visibility = ["//common:above_checkpoint"],
     deps = [
+        ":collection",
         ":manifest_proto",
         ":state",
         ":stored_state",
@@ -19,6 +20,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/config:text_format",
+        "//common/distributed:agreement",
         "//common/distributed:communicator",
         "//common/logging:journal",
         "//third_party:abseil",
@@ -38,6 +40,27 @@ torch_test(
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
         "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "collection",
+    srcs = ["collection.cc"],
+    hdrs = ["collection.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "collection_test",
+    deps = [
+        ":collection",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
     ],
 )
 
@@ -84,6 +107,24 @@ torch_library(
 )
 
 torch_library(
+    name = "torch_file",
+    srcs = ["torch_file.cc"],
+    hdrs = ["torch_file.h"],
+    deps = [
+        ":tensor_file",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:pickle",
+        "//common/formats:state_dict",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "weights",
     srcs = ["weights.cc"],
     hdrs = ["weights.h"],
@@ -93,6 +134,7 @@ torch_library(
         ":state",
         ":stored_state",
         ":tensor_file",
+        ":torch_file",
         "//common/base:files",
         "//common/base:sha256",
         "//common/base:status",
@@ -100,5 +142,37 @@ torch_library(
         "//common/distributed:communicator",
         "//common/logging:journal",
         "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "writer",
+    srcs = ["writer.cc"],
+    hdrs = ["writer.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        ":checkpoint",
+        ":collection",
+        ":manifest_proto",
+        ":state",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "writer_test",
+    deps = [
+        ":checkpoint",
+        ":writer",
+        "//common/testing:ranks",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+        "//common/testing:tensor_matchers",
     ],
 )

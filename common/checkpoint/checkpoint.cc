@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
@@ -13,14 +12,16 @@
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/checkpoint/collection.h"
 #include "common/checkpoint/tensor_file.h"
 #include "common/config/text_format.h"
+#include "common/distributed/agreement.h"
 
 namespace trainmark {
 namespace {
 
 constexpr std::string_view kManifestName = "manifest.textproto";
-constexpr std::string_view kFolderPrefix = "step-";
+constexpr std::string_view kChecksumPrefix = "# sha256 ";
 
 absl::StatusOr<std::string> DigestOf(const Path& path) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
@@ -57,6 +58,50 @@ absl::StatusOr<StoredState> ReadShards(const Manifest& manifest, const Path& fol
   return state;
 }
 
+absl::Status Commit(const Manifest& manifest, const Path& aside, const Path& folder) {
+  const std::string text = ToTextProto(manifest);
+  TM_RETURN_IF_ERROR(
+      WriteFileAtomically(aside / kManifestName,
+                          absl::StrCat(kChecksumPrefix, Sha256().Add(text).Finish(), "\n", text)));
+  TM_RETURN_IF_ERROR(RemoveRecursively(folder));
+  return Rename(aside, folder);
+}
+
+absl::Status WriteAside(const State& state, const Position& position, const Path& aside,
+                        Communicator& communicator) {
+  absl::Status status;
+  if (communicator.is_leader()) {
+    status = RemoveRecursively(aside);
+    if (status.ok()) status = CreateFolder(aside);
+  }
+  TM_RETURN_IF_ERROR(AllOk(status, communicator));
+  const absl::StatusOr<Manifest> part = WriteShard(state, aside, communicator.shard().rank);
+  TM_RETURN_IF_ERROR(AllOk(part.status(), communicator));
+
+  Manifest manifest;
+  manifest.set_format_version(kCheckpointFormatVersion);
+  *manifest.mutable_position() = position;
+  for (const std::string& bytes : communicator.Gather(part->SerializeAsString())) {
+    ABSL_CHECK(manifest.MergeFromString(bytes));
+  }
+  if (communicator.is_leader()) {
+    status = Commit(manifest, aside, aside.parent_path() / CheckpointName(position.step()));
+  }
+  return AllOk(status, communicator);
+}
+
+// The checksum is optional. Damage that hides it is confined to the line that holds it.
+absl::Status ReadManifest(const Path& path, Manifest& manifest) {
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+  if (std::string_view rest = text; absl::ConsumePrefix(&rest, kChecksumPrefix)) {
+    const size_t end = std::min(rest.find('\n'), rest.size());
+    if (rest.substr(0, end) != Sha256().Add(absl::ClippedSubstr(rest, end + 1)).Finish()) {
+      return absl::DataLossError("its manifest does not match its checksum");
+    }
+  }
+  return ReadTextProto(path, manifest);
+}
+
 absl::Status Damaged(const Path& folder, const absl::Status& cause) {
   return absl::DataLossError(
       absl::StrCat("the checkpoint ", folder.string(), " is damaged: ", cause.message()));
@@ -66,32 +111,16 @@ absl::Status Damaged(const Path& folder, const absl::Status& cause) {
 
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
                             Communicator& communicator) {
-  const Path folder = parent / absl::StrFormat("%s%08d", kFolderPrefix, position.step());
   const Path aside = parent / ".partial";
-  if (communicator.is_leader()) {
-    TM_RETURN_IF_ERROR(RemoveRecursively(aside));
-    TM_RETURN_IF_ERROR(CreateFolder(aside));
-  }
-  communicator.Barrier();
-  TM_ASSIGN_OR_RETURN(const Manifest part, WriteShard(state, aside, communicator.shard().rank));
-  Manifest manifest;
-  manifest.set_format_version(kCheckpointFormatVersion);
-  *manifest.mutable_position() = position;
-  for (const std::string& bytes : communicator.Gather(part.SerializeAsString())) {
-    ABSL_CHECK(manifest.MergeFromString(bytes));
-  }
-  if (communicator.is_leader()) {
-    TM_RETURN_IF_ERROR(WriteFileAtomically(aside / kManifestName, ToTextProto(manifest)));
-    TM_RETURN_IF_ERROR(RemoveRecursively(folder));
-    TM_RETURN_IF_ERROR(Rename(aside, folder));
-  }
-  communicator.Barrier();
-  return absl::OkStatus();
+  const absl::Status status = WriteAside(state, position, aside, communicator);
+  // What was written may be what fills the disk.
+  if (!status.ok() && communicator.is_leader()) RemoveRecursively(aside).IgnoreError();
+  return status;
 }
 
 absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder) {
   Manifest manifest;
-  const absl::Status read = ReadTextProto(folder / kManifestName, manifest);
+  const absl::Status read = ReadManifest(folder / kManifestName, manifest);
   if (!read.ok()) return Damaged(folder, read);
   if (manifest.format_version() > kCheckpointFormatVersion) {
     return BadInput("the checkpoint %s has format version %d; it needs a newer Trainmark",
@@ -104,18 +133,13 @@ absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder) {
 
 absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
                                                                Journal& journal) {
-  if (!Exists(parent)) return std::nullopt;
-  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(parent));
-  std::map<int64_t, Path, std::greater<>> by_step;
-  for (const Path& folder : entries) {
-    const std::string name = folder.filename();
-    std::string_view digits = name;
-    int64_t step = 0;
-    if (absl::ConsumePrefix(&digits, kFolderPrefix) && absl::SimpleAtoi(digits, &step)) {
-      by_step[step] = folder;
-    }
+  TM_ASSIGN_OR_RETURN(const auto by_step, ListCheckpoints(parent));
+  if (by_step.empty() && IsFolder(parent) && is_symlink(parent / kLatestLink)) {
+    return BadInput("the checkpoints in %s are gone; remove that folder to start afresh",
+                    parent.string());
   }
   if (by_step.empty()) return std::nullopt;
+
   for (const auto& [step, folder] : by_step) {
     absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(folder);
     if (checkpoint.ok() && checkpoint->position.step() != step) {

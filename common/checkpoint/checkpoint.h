@@ -25,7 +25,8 @@ struct Checkpoint {
   StoredState state;
 };
 
-// Collective. Writes a checkpoint into `parent`, replacing any of the same step.
+// Collective. Writes a checkpoint into `parent`, replacing any of the same step. If a rank fails,
+// all do, and the other checkpoints are as they were.
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
                             Communicator& communicator);
 
@@ -33,7 +34,7 @@ absl::Status SaveCheckpoint(const State& state, const Position& position, const 
 absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder);
 
 // The newest good checkpoint in `parent`, saying which it passed over, or nothing if none was ever
-// saved. It is bad input if all are damaged.
+// saved. It is bad input if all are damaged or gone.
 absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
                                                                Journal& journal);
 

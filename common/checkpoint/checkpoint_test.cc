@@ -81,6 +81,25 @@ TEST_F(CheckpointTest, ADamagedOneIsPassedOverAloud) {
   EXPECT_THAT(OpenNewest(), IsBadInputNaming("every checkpoint"));
 }
 
+TEST_F(CheckpointTest, NoFlippedBitOrCutInAManifestGoesUnnoticed) {
+  Save(1, /*ranks=*/2);
+  const Path file = folder_.path() / "step-00000001/manifest.textproto";
+  const std::string whole = *ReadFile(file);
+  const auto noticed = [&](const std::string& text) {
+    EXPECT_THAT(File::Create(file)->Append(text), IsOk());
+    return absl::IsDataLoss(OpenCheckpoint(file.parent_path()).status());
+  };
+  for (size_t i = whole.find('\n'); i < whole.size(); ++i) {
+    EXPECT_TRUE(noticed(whole.substr(0, i))) << i;
+    for (int bit = 0; bit < 8; ++bit) {
+      std::string flipped = whole;
+      flipped[i] ^= 1 << bit;
+      EXPECT_TRUE(noticed(flipped)) << flipped;
+    }
+  }
+  EXPECT_FALSE(noticed(whole));
+}
+
 TEST_F(CheckpointTest, AnUnfinishedOneDoesNotCount) {
   folder_.Write(".partial/shard-00000.safetensors", "cut off");
   EXPECT_FALSE(OpenNewest().value().has_value());
@@ -91,7 +110,7 @@ TEST_F(CheckpointTest, AnUnfinishedOneDoesNotCount) {
 TEST_F(CheckpointTest, ANewerFormatIsRefusedAndNotPassedOver) {
   Save(1);
   Save(2);
-  Replace("step-00000002/manifest.textproto", "format_version: 1", "format_version: 2 novelty: 1");
+  folder_.Write("step-00000002/manifest.textproto", "format_version: 2 novelty: 1");
   EXPECT_THAT(OpenNewest(), IsBadInputNaming("format version 2", "newer"));
 }
 

@@ -1,26 +1,55 @@
 #include "common/checkpoint/weights.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/checkpoint.h"
 #include "common/checkpoint/tensor_file.h"
+#include "common/checkpoint/torch_file.h"
 
 namespace trainmark {
 
-absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
-  if (!IsFolder(path)) {
-    TM_ASSIGN_OR_RETURN(const TensorFile file, ReadTensorFile(path));
-    StoredState stored;
-    stored.Add(file);
-    return stored;
+namespace {
+
+// torch.compile and DistributedDataParallel each put a name of their own into those of a model.
+absl::StatusOr<TensorFile> WithoutWrappers(TensorFile file) {
+  constexpr std::string_view kParallel = "module.";
+  std::vector<std::pair<std::string, torch::Tensor>> named;
+  for (const auto& [name, tensor] : std::exchange(file.tensors, {})) {
+    named.emplace_back(absl::StrReplaceAll(name, {{"_orig_mod.", ""}}), tensor);
   }
+  const auto wrapped = [&](const auto& entry) { return entry.first.starts_with(kParallel); };
+  while (!named.empty() && std::ranges::all_of(named, wrapped)) {
+    for (auto& [name, tensor] : named) name.erase(0, kParallel.size());
+  }
+  for (const auto& [name, tensor] : named) {
+    if (!file.tensors.emplace(name, tensor).second) return BadInput("it has %s twice", name);
+  }
+  return file;
+}
+
+absl::StatusOr<StoredState> OpenFile(const Path& path, Journal& journal) {
+  TM_ASSIGN_OR_RETURN(TensorFile file,
+                      IsTorchFile(path) ? ReadTorchFile(path, journal) : ReadTensorFile(path));
+  const absl::StatusOr<TensorFile> plain = WithoutWrappers(std::move(file));
+  TM_RETURN_IF_ERROR(At(path.string(), plain.status()));
+  StoredState stored;
+  stored.Add(*plain);
+  return stored;
+}
+
+}  // namespace
+
+absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
+  if (!IsFolder(path)) return OpenFile(path, journal);
   if (IsCheckpoint(path)) {
     const absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(path);
     if (!checkpoint.ok()) return BadInput("%s", checkpoint.status().message());
@@ -30,7 +59,7 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
   TM_ASSIGN_OR_RETURN(const std::optional<Checkpoint> newest,
                       OpenNewestCheckpoint(parent, journal));
   if (!newest) {
-    return BadInput("%s holds no checkpoint; --weights takes a run folder or a safetensors file",
+    return BadInput("%s holds no checkpoint; --weights takes a run folder, safetensors or .pth",
                     path.string());
   }
   return newest->state.Below(kModelPrefix);

@@ -18,8 +18,8 @@ namespace trainmark {
 // The folder of checkpoints within a run folder.
 inline constexpr std::string_view kCheckpointsFolder = "checkpoints";
 
-// `path` is a safetensors file, a checkpoint, or a run or its folder of checkpoints, of which the
-// newest good one counts.
+// `path` is a safetensors or PyTorch file, a checkpoint, or a run or its folder of checkpoints, of
+// which the newest good one counts. A file's names lose "_orig_mod." and a common "module.".
 absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal);
 
 // Opens and restores. Batch norm's step counters may be absent, as they are from older files.
