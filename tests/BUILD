@@ -2,12 +2,21 @@ load("//tools/build:pytest.bzl", "pytest")
 
 package(default_visibility = ["//visibility:private"])
 
+filegroup(
+    name = "helpers",
+    srcs = [
+        "conftest.py",
+        "hosts.py",
+        "processes.py",
+    ],
+)
+
 # Each of these runs several threads or ranks, so they take turns on a small machine.
 [pytest(
     name = name,
     size = "large",
     data = [
-        "conftest.py",
+        ":helpers",
         "//workloads/resnet",
     ] + glob(["stored/**"]),
     env = {"RESNET": "$(rootpath //workloads/resnet)"},
@@ -17,6 +26,7 @@ package(default_visibility = ["//visibility:private"])
     "failures_test",
     "gpu_path_test",
     "mllog_test",
+    "pytorch_files_test",
     "resume_test",
     "step_test",
     "torchvision_test",
@@ -27,7 +37,37 @@ package(default_visibility = ["//visibility:private"])
     name = name,
     size = "large",
     data = [
-        "conftest.py",
+        ":helpers",
+        "//tests/toy",
+        "//tools/slurm:train.sbatch",
+        "//workloads/resnet",
+        "@cluster//:mpirun",
+        "@cluster//:rclone",
+    ],
+    env = {
+        "MPIRUN": "$(rootpath @cluster//:mpirun)",
+        "RCLONE": "$(rootpath @cluster//:rclone)",
+        "RESNET": "$(rootpath //workloads/resnet)",
+        "SBATCH": "$(rootpath //tools/slurm:train.sbatch)",
+        "TOY": "$(rootpath //tests/toy)",
+    },
+    tags = ["cpu:2"] + tags,
+) for name, tags in {
+    "checkpoints_test": [],
+    # These two make namespaces of their own, and run Debian's programs in them as root.
+    "cluster_test": ["no-sandbox"],
+    "interruption_test": [],
+    "launchers_test": ["no-sandbox"],
+    "logs_test": [],
+    "scoring_test": [],
+    "watchdog_test": [],
+}.items()]
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        ":helpers",
         ":libcuda.so.1",
         "//tools/trainmark",
     ],

@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hosts import Host
 from PIL import Image
+from processes import end_group, free_port
 
 
 class Program:
@@ -16,16 +19,35 @@ class Program:
         self.folder = folder
         self.environment = os.environ | {"TRAINMARK_CACHE": str(folder / "cache")}
         self.environment.pop("BUILD_WORKING_DIRECTORY", None)
+        self.started = []
 
-    def start(self, *words):
-        return subprocess.Popen(
-            [self.binary, *map(str, words)],
+    def start(self, *words, under=(), variables=None):
+        """`under` is a launcher's command."""
+        process = subprocess.Popen(
+            [*map(str, [*under, self.binary, *words])],
             cwd=self.folder,
-            env=self.environment,
+            env=self.environment | (variables or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
+            start_new_session=True,
         )
+        self.started.append(process)
+        return process
+
+    def start_ranks(self, words_by_rank, under_by_rank=None, variables=None, port=None):
+        """Starts ranks that have nothing but torchrun's variables. One with None stays away."""
+        shared = {"WORLD_SIZE": str(len(words_by_rank)), "MASTER_ADDR": "127.0.0.1"}
+        shared |= {"MASTER_PORT": str(port or free_port())} | (variables or {})
+        return [
+            self.start(
+                *words,
+                under=under_by_rank[rank] if under_by_rank else (),
+                variables=shared | {"RANK": str(rank)},
+            )
+            for rank, words in enumerate(words_by_rank)
+            if words is not None
+        ]
 
     def __call__(self, *words, code=0):
         process = self.start(*words)
@@ -36,7 +58,13 @@ class Program:
     def summary(self, out, *words, code=0):
         """Runs into the folder `out`, and returns its summary."""
         self(f"--out={out}", *words, code=code)
-        return json.loads((self.folder / out / "summary.json").read_text())
+        return json.loads((self.folder / str(out) / "summary.json").read_text())
+
+    def metrics(self, out):
+        """Returns the lines of a run's metrics.jsonl, which must be strict JSON."""
+        lines = (self.folder / str(out) / "metrics.jsonl").read_text().splitlines()
+        assert all(line.startswith("DLLL ") for line in lines)
+        return [json.loads(line[5:], parse_constant=pytest.fail) for line in lines]
 
     def refusal(self, *words):
         """Returns the one message with which bad input is refused."""
@@ -45,14 +73,40 @@ class Program:
         return stderr
 
 
+def program(variable, folder):
+    under_test = Program(os.environ[variable], folder)
+    yield under_test
+    for process in under_test.started:
+        end_group(process)
+
+
 @pytest.fixture
 def resnet(tmp_path):
-    return Program(os.environ["RESNET"], tmp_path)
+    yield from program("RESNET", tmp_path)
+
+
+@pytest.fixture
+def toy(tmp_path):
+    """The workload of tests/toy, with `tmp` for its temporary files."""
+    (tmp_path / "tmp").mkdir()
+    for under_test in program("TOY", tmp_path):
+        under_test.environment["TMPDIR"] = str(tmp_path / "tmp")
+        yield under_test
 
 
 @pytest.fixture
 def trainmark(tmp_path):
-    return Program(os.environ["TRAINMARK"], tmp_path)
+    yield from program("TRAINMARK", tmp_path)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """A host named gpu03, with no network beyond itself."""
+    if not shutil.which("ip") or subprocess.run(["unshare", "--net", "--mount", "true"]).returncode:
+        pytest.skip("making a host takes root and iproute2")
+    host = Host("gpu03", tmp_path)
+    yield host
+    host.close()
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import os
 import re
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import pytest
+from processes import is_running, listening_addresses, wait_until
 
 ENDLESS = ["--out=run", "--nproc=2", "schedule.epochs=10000", "target.enabled=false"]
 
@@ -97,13 +97,6 @@ def ranks_of(launcher):
     return [int(word) for word in children.read_text().split()]
 
 
-def is_running(process_id):
-    try:
-        return Path(f"/proc/{process_id}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 def test_a_dead_rank_ends_the_job(resnet):
     with resnet.start(*ENDLESS) as launcher:
         ranks = ranks_of(launcher)
@@ -116,17 +109,8 @@ def test_ranks_listen_on_loopback_and_die_with_their_launcher(resnet):
     with resnet.start(*ENDLESS) as launcher:
         try:
             ranks = ranks_of(launcher)
-            files = {
-                str(fd.resolve()) for rank in ranks for fd in Path(f"/proc/{rank}/fd").iterdir()
-            }
-            sockets = set(re.findall(r"socket:\[(\d+)\]", " ".join(files)))
-            tables = [path.read_text() for path in Path("/proc/net").glob("tcp*")]
-            rows = [line.split() for table in tables for line in table.splitlines()[1:]]
-            assert {row[1].split(":")[0] for row in rows if row[9] in sockets} == {"0100007F"}
+            assert listening_addresses(ranks) == {"0100007F"}
             assert "another process" in resnet.refusal("--out=run", "--resume")
         finally:
             launcher.kill()
-        deadline = time.monotonic() + 30
-        while any(map(is_running, ranks)):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        wait_until(lambda: not any(map(is_running, ranks)))

@@ -9,7 +9,10 @@ bundle(
     testonly = True,
     benchmarks = ["//tools/benchmarks:scripts"],
     cli = "//tools/trainmark",
-    docs = ["//:manual"],
+    docs = [
+        "//:manual",
+        "//tools/slurm:train.sbatch",
+    ],
     launcher = "//tools/trainmark:launcher",
     probes = [
         "//tools/probes:gpu_tests",

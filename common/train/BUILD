@@ -25,6 +25,13 @@ unit_test(
 )
 
 torch_library(
+    name = "ballot",
+    srcs = ["ballot.cc"],
+    hdrs = ["ballot.h"],
+    deps = ["//common/distributed:communicator"],
+)
+
+torch_library(
     name = "captured_step",
     srcs = ["captured_step.cc"],
     hdrs = ["captured_step.h"],
@@ -53,6 +60,8 @@ torch_library(
         ":evaluate",
         ":job",
         ":loss_window",
+        ":metrics_hook",
+        ":mirroring",
         ":mllog_hook",
         ":profile_hook",
         ":scoring",
@@ -63,9 +72,9 @@ torch_library(
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:machine",
-        "//common/base:parallel",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:stop_signals",
         "//common/checkpoint",
         "//common/checkpoint:stored_state",
         "//common/checkpoint:tensor_file",
@@ -74,6 +83,8 @@ torch_library(
         "//common/device",
         "//common/device:stopwatch",
         "//common/device:trace",
+        "//common/distributed:agreement",
+        "//common/distributed:patience",
         "//common/formats:json",
         "//common/kernels:choice",
         "//common/logging:journal",
@@ -89,10 +100,15 @@ torch_library(
     srcs = ["connect.cc"],
     hdrs = ["connect.h"],
     deps = [
+        ":job",
+        ":presets",
         ":run_proto",
         "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config",
+        "//common/distributed:agreement",
         "//common/distributed:communicator",
-        "//common/distributed:launch",
+        "//common/distributed:rendezvous",
         "//third_party:abseil",
     ],
 )
@@ -103,8 +119,25 @@ torch_library(
     hdrs = ["console_hook.h"],
     deps = [
         ":hook",
+        "//common/base:parallel",
         "//common/logging:journal",
         "//common/logging:progress_line",
+        "//common/logging:terminal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "environment",
+    srcs = ["environment.cc"],
+    hdrs = ["environment.h"],
+    deps = [
+        ":run_folder",
+        "//common/base:machine",
+        "//common/device",
+        "//common/device:cuda",
+        "//common/distributed:communicator",
+        "//common/formats:json",
         "//third_party:abseil",
     ],
 )
@@ -116,10 +149,14 @@ torch_library(
     deps = [
         ":job",
         ":workload",
+        "//common/base:exceptions",
         "//common/base:status_macros",
         "//common/data:dataset",
         "//common/data:loader",
         "//common/device:trace",
+        "//common/distributed:communicator",
+        "//common/distributed:patience",
+        "//common/formats:json",
         "//common/logging:progress_line",
         "//common/optim:precision",
         "//common/samplers:distributed_sampler",
@@ -132,6 +169,7 @@ torch_library(
     hdrs = ["hook.h"],
     deps = [
         ":evaluate",
+        "//common/logging:meter",
         "//common/logging:progress_line",
         "//third_party:abseil",
     ],
@@ -143,6 +181,7 @@ torch_library(
     hdrs = ["job.h"],
     deps = [
         ":arguments",
+        ":environment",
         ":presets",
         ":run_folder",
         ":run_proto",
@@ -150,6 +189,7 @@ torch_library(
         ":workload",
         "//common/base:files",
         "//common/base:machine",
+        "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/checkpoint:state",
@@ -159,13 +199,16 @@ torch_library(
         "//common/data:dataset",
         "//common/data:loader",
         "//common/device",
+        "//common/distributed:agreement",
         "//common/distributed:communicator",
+        "//common/distributed:patience",
         "//common/kernels:arena_allocator",
         "//common/kernels:choice",
         "//common/logging:journal",
         "//common/optim:precision",
         "//common/optim:precision_proto",
         "//common/samplers:distributed_sampler",
+        "//common/samplers:grouped_sampler",
         "//common/samplers:sampler",
         "//third_party:abseil",
     ],
@@ -177,8 +220,52 @@ torch_library(
     hdrs = ["loss_window.h"],
     deps = [
         ":workload",
+        "//common/base:status_macros",
+        "//common/distributed:agreement",
+        "//common/distributed:blame",
         "//common/distributed:communicator",
+        "//common/logging:meter",
         "//common/logging:progress_line",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "metrics_hook",
+    srcs = ["metrics_hook.cc"],
+    hdrs = ["metrics_hook.h"],
+    deps = [
+        ":hook",
+        ":job",
+        ":run_folder",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:periodic",
+        "//common/base:status_macros",
+        "//common/data:png",
+        "//common/formats:json",
+        "//common/logging:deferred_file",
+        "//common/logging:dllogger",
+        "//common/logging:tensorboard",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "mirroring",
+    srcs = ["mirroring.cc"],
+    hdrs = ["mirroring.h"],
+    deps = [
+        ":job",
+        ":run_folder",
+        "//common/base:exceptions",
+        "//common/base:periodic",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint:weights",
+        "//common/distributed:patience",
+        "//common/logging:journal",
+        "//common/logging:mirror",
         "//third_party:abseil",
     ],
 )
@@ -244,9 +331,9 @@ torch_library(
     deps = [
         ":arguments",
         ":commands",
-        ":connect",
         ":job",
         ":presets",
+        ":rank_main",
         ":resolve",
         ":run_folder",
         ":run_proto",
@@ -254,12 +341,34 @@ torch_library(
         ":workload",
         "//common/base:exceptions",
         "//common/base:machine",
-        "//common/base:status",
         "//common/base:status_macros",
-        "//common/device",
-        "//common/distributed:communicator",
+        "//common/base:stop_signals",
+        "//common/distributed:discovery",
         "//common/distributed:launch",
         "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "rank_main",
+    srcs = ["rank_main.cc"],
+    hdrs = ["rank_main.h"],
+    deps = [
+        ":commands",
+        ":connect",
+        ":job",
+        ":summary",
+        "//common/base:exceptions",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/device",
+        "//common/distributed:launch",
+        "//common/distributed:rendezvous",
+        "//common/distributed:watchdog",
+        "//common/logging:journal",
+        "//common/logging:terminal",
         "//third_party:abseil",
     ],
 )
@@ -280,6 +389,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/config",
+        "//common/logging:mirror",
         "//third_party:abseil",
     ],
 )
@@ -331,6 +441,25 @@ torch_library(
 )
 
 torch_library(
+    name = "saver",
+    srcs = ["saver.cc"],
+    hdrs = ["saver.h"],
+    deps = [
+        ":evaluate",
+        ":job",
+        "//common/base:machine",
+        "//common/base:status_macros",
+        "//common/checkpoint:collection",
+        "//common/checkpoint:manifest_proto",
+        "//common/checkpoint:state",
+        "//common/checkpoint:weights",
+        "//common/checkpoint:writer",
+        "//common/device:trace",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "scoring",
     srcs = ["scoring.cc"],
     hdrs = ["scoring.h"],
@@ -375,6 +504,20 @@ torch_library(
 )
 
 torch_library(
+    name = "step_timer",
+    srcs = ["step_timer.cc"],
+    hdrs = ["step_timer.h"],
+    deps = [
+        "//common/base:machine",
+        "//common/device:cuda",
+        "//common/device:stopwatch",
+        "//common/distributed:communicator",
+        "//common/logging:meter",
+        "//common/logging:progress_line",
+    ],
+)
+
+torch_library(
     name = "summary",
     srcs = ["summary.cc"],
     hdrs = ["summary.h"],
@@ -388,6 +531,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/checkpoint:weights",
         "//common/device:cuda",
+        "//common/distributed:patience",
         "//common/formats:json",
         "//common/kernels:choice",
         "//third_party:abseil",
@@ -422,12 +566,15 @@ torch_library(
     srcs = ["trainer.cc"],
     hdrs = ["trainer.h"],
     deps = [
+        ":ballot",
         ":evaluate",
         ":hook",
         ":job",
         ":loss_window",
         ":run_folder",
         ":saved_config",
+        ":saver",
+        ":step_timer",
         ":target",
         ":training_step",
         ":workload",
@@ -435,14 +582,16 @@ torch_library(
         "//common/base:machine",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:stop_signals",
         "//common/checkpoint",
-        "//common/checkpoint:manifest_proto",
         "//common/checkpoint:state",
         "//common/checkpoint:weights",
         "//common/data:loader",
         "//common/device",
-        "//common/device:trace",
+        "//common/distributed:blame",
+        "//common/distributed:watchdog",
         "//common/lr:schedule",
+        "//common/metrics:merge",
         "//third_party:abseil",
     ],
 )
@@ -462,6 +611,7 @@ torch_library(
         "//common/checkpoint:state",
         "//common/data:batch",
         "//common/device:trace",
+        "//common/distributed:activity",
         "//common/distributed:gradient_reducer",
         "//common/kernels:choice",
         "//common/optim:loss_scaler",

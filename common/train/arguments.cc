@@ -45,10 +45,10 @@ constexpr Option kFlags[] = {
     {"out", "DIR", "the run folder (default: a new one under runs/)"},
     {"seed", "N", "default: drawn from the system, and logged"},
     {"device", "auto|cpu|cuda", "default: auto, a GPU if there is one"},
-    {"nproc", "N", "start N ranks on this machine"},
+    {"nproc", "N", "start N ranks here; those of torchrun, srun or mpirun are discovered"},
     {"max_steps", "N", "stop after step N, evaluate and save; the schedule stays as it is"},
     {"resume", "", "continue the run in --out from its newest good checkpoint"},
-    {"weights", "PATH", "start from a run folder or a safetensors file"},
+    {"weights", "PATH", "start from a run folder, or a safetensors or PyTorch file"},
     {"profile", "", "trace a few steps into the run folder, for Perfetto"}};
 
 absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
@@ -70,13 +70,6 @@ absl::StatusOr<Number> ParseNumber(std::string_view flag, std::string_view text,
   return BadInput("--%s=%s: expected a whole number from %d to %d", flag, text, least, most);
 }
 
-// No shell expands the tilde in --data=~/images.
-Path ParsePath(std::string_view text) {
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && text.starts_with("~/")) return Path(home) / text.substr(2);
-  return std::filesystem::absolute(text);
-}
-
 absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& arguments) {
   if (name == "preset") arguments.preset = value.starts_with("~/") ? ParsePath(value) : value;
   if (name == "data") arguments.data = ParsePath(value);
@@ -89,6 +82,7 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
     TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));
   } else if (name == "nproc") {
     TM_ASSIGN_OR_RETURN(arguments.nproc, ParseNumber<int>(name, value, 1, 256));
+    arguments.nproc_given = true;
   } else if (name == "max_steps") {
     TM_ASSIGN_OR_RETURN(arguments.max_steps,
                         ParseNumber<int64_t>(name, value, 1, int64_t{1} << 40));
@@ -135,6 +129,12 @@ Path DefaultCache() {
 
 }  // namespace
 
+Path ParsePath(std::string_view text) {
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && text.starts_with("~/")) return Path(home) / text.substr(2);
+  return std::filesystem::absolute(text);
+}
+
 absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   Arguments arguments = {.cache = DefaultCache()};
   std::optional<Option> command;
@@ -164,7 +164,8 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   }
   const std::set<std::string_view> need_weights = {"eval", "predict", "export"};
   if (need_weights.contains(command->name) && arguments.weights.empty()) {
-    return BadInput("%s needs --weights: a run folder or a safetensors file", command->name);
+    return BadInput("%s needs --weights: a run folder, or a safetensors or PyTorch file",
+                    command->name);
   }
   if ((command->name == "predict" || command->name == "prepare") && arguments.data.empty()) {
     return BadInput("%s needs --data", command->name);

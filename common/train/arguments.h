@@ -31,11 +31,15 @@ struct Arguments {
   bool resume = false;
   std::vector<std::string> overrides;
   bool profile = false;
+  bool nproc_given = false;
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that
 // the command would ignore is an error.
 absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words);
+
+// Makes it absolute, and expands the tilde that no shell does in --data=~/images.
+Path ParsePath(std::string_view text);
 
 std::string Usage(std::string_view program, std::span<const std::string> presets);
 

@@ -6,7 +6,6 @@
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
-#include "common/base/parallel.h"
 #include "common/base/status_macros.h"
 #include "common/data/loader.h"
 #include "common/device/device.h"
@@ -64,7 +63,7 @@ absl::Status Measure(Job& job, TakeSteps take, Summary& summary) {
 absl::Status TimeInput(Job& job, const Dataset& data, Summary& summary) {
   const auto take = [&](int64_t first, int64_t end, Stopwatch& stopwatch) {
     for (Loader loader = job.LoadTraining(data, first, end); !loader.done();) {
-      TM_RETURN_IF_ERROR(loader.Next().status());
+      TM_RETURN_IF_ERROR(job.NextBatch(loader).status());
       stopwatch.Lap();
     }
     return absl::OkStatus();
@@ -73,25 +72,28 @@ absl::Status TimeInput(Job& job, const Dataset& data, Summary& summary) {
 }
 
 absl::Status TimeTraining(Job& job, const Dataset& data, TrainingStep& step, Summary& summary) {
-  const int64_t steps_per_epoch = DivideRoundingUp(data.size(), job.config().global_batch_size());
+  const int64_t steps_per_epoch = job.TrainingOrder(data).steps_per_epoch();
   TM_ASSIGN_OR_RETURN(const Schedule schedule,
                       Schedule::Create(job.config().schedule(), steps_per_epoch));
   // Generated input is one batch that stays on the device.
   const bool generated = job.config().run().data().empty();
   Loader loader = job.LoadTraining(data, 0, generated ? 1 : INT64_MAX / 2);
   Batch batch;
+  LossWindow losses(job.workload().OnlyLogged(), job.communicator());
   const auto take = [&](int64_t first, int64_t end, Stopwatch& stopwatch) -> absl::Status {
     if (first == end) return absl::OkStatus();
-    LossWindow losses;
     for (int64_t i = first; i < end; ++i) {
+      job.communicator().activity().SetStep(i + 1);
       if (!loader.done()) {
-        TM_ASSIGN_OR_RETURN(batch, loader.Next());
+        TM_ASSIGN_OR_RETURN(batch, job.NextBatch(loader));
         batch = batch.To(job.device());
       }
-      losses.Add(step.Run(batch, i, schedule.RateAt(i)));
+      TM_RETURN_IF_ERROR(losses.Add(step.Run(batch, i, schedule.RateAt(i))));
       stopwatch.Lap();
     }
-    TM_ASSIGN_OR_RETURN(summary.details["losses"], losses.Drain(end, job.communicator()));
+    Meters unused;
+    TM_ASSIGN_OR_RETURN(const Metrics means, losses.Drain(end, unused));
+    summary.details["losses"] = ToJson(means);
     return absl::OkStatus();
   };
   return Measure(job, take, summary);
@@ -103,7 +105,7 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
   TM_RETURN_IF_ERROR(job.LoadInitialWeights());
   Data data = {.training = job.workload().GenerateData()};
   if (!job.config().run().data().empty()) {
-    TM_ASSIGN_OR_RETURN(data, job.workload().OpenData(Splits::kTraining));
+    TM_ASSIGN_OR_RETURN(data, job.OpenData(Splits::kTraining));
   }
   std::optional<TrainingStep> step;
   if (!job.config().bench().input_only()) TM_RETURN_IF_ERROR(step.emplace(job).WarmUp());

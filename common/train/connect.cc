@@ -1,22 +1,67 @@
 #include "common/train/connect.h"
 
-#include <chrono>
+#include <string>
+#include <vector>
 
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/distributed/agreement.h"
+#include "common/train/presets.h"
 
 namespace trainmark {
+namespace {
 
-absl::StatusOr<std::unique_ptr<Communicator>> Connect(const Rank& rank, torch::Device device,
-                                                      const DistributedConfig& config) {
+absl::Status CompareWithLeaders(const Config& own, const Config& leaders) {
+  std::vector<std::string> changes = own.ChangesFrom(leaders, Key::OPERATIONAL);
+  for (const char* local : {"run.data:", "run.preset:", "threads:", "loader."}) {
+    std::erase_if(changes, [&](const std::string& change) { return change.starts_with(local); });
+  }
+  if (changes.empty()) return absl::OkStatus();
+  return BadInput("its configuration differs from rank 0's\n  %s", absl::StrJoin(changes, "\n  "));
+}
+
+}  // namespace
+
+std::chrono::milliseconds Timeout(const DistributedConfig& config) {
+  const std::chrono::duration<double> timeout(config.timeout_seconds());
+  return std::chrono::ceil<std::chrono::milliseconds>(timeout);
+}
+
+absl::StatusOr<std::unique_ptr<Communicator>> Connect(const Meeting& meeting, torch::Device device,
+                                                      const DistributedConfig& config,
+                                                      Watchdog* watchdog) {
   const Backend backend = config.backend() == DistributedConfig::gloo   ? Backend::kGloo
                           : config.backend() == DistributedConfig::nccl ? Backend::kNccl
                                                                         : Backend::kAuto;
   if (backend == Backend::kNccl && !device.is_cuda()) {
     return BadInput("distributed.backend=nccl needs a GPU; on a CPU choose auto or gloo");
   }
-  const std::chrono::duration<double> timeout(config.timeout_seconds());
-  return std::make_unique<Communicator>(
-      rank, device, std::chrono::ceil<std::chrono::milliseconds>(timeout), backend);
+  return std::make_unique<Communicator>(meeting, device, Timeout(config), backend, watchdog);
+}
+
+absl::StatusOr<Config> AgreeOnRequest(const Request& request, torch::Device device,
+                                      Communicator& communicator) {
+  Config own = request.config;
+  if (communicator.shard().world_size == 1) return own;
+  TM_ASSIGN_OR_RETURN(const Config leaders,
+                      ParsePreset(request.definition, communicator.Broadcast(own.ToText()),
+                                  "rank 0's configuration"));
+  const Arguments& arguments = request.arguments;
+  if (!arguments.seed) {
+    RunConfig seed;
+    seed.mutable_run()->set_seed(leaders.Get<RunConfig>().run().seed());
+    own.Merge(seed);
+  }
+  TM_RETURN_IF_ERROR(AllOk(CompareWithLeaders(own, leaders), communicator));
+
+  const std::string flags =
+      absl::StrCat("--device=", c10::DeviceTypeName(device.type(), /*lower_case=*/true),
+                   arguments.max_steps ? absl::StrCat(" --max_steps=", *arguments.max_steps) : "",
+                   arguments.resume ? " --resume" : "", arguments.profile ? " --profile" : "");
+  TM_RETURN_IF_ERROR(CheckSame("the flags", flags, communicator));
+  return own;
 }
 
 }  // namespace trainmark

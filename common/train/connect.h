@@ -1,19 +1,30 @@
 #ifndef TRAINMARK_COMMON_TRAIN_CONNECT_H_
 #define TRAINMARK_COMMON_TRAIN_CONNECT_H_
 
+#include <chrono>
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "common/config/config.h"
 #include "common/distributed/communicator.h"
-#include "common/distributed/launch.h"
+#include "common/distributed/rendezvous.h"
+#include "common/train/job.h"
 #include "common/train/run.pb.h"
-#include "torch/types.h"
+#include "torch/torch.h"
 
 namespace trainmark {
 
-// Joins the other ranks, as the configuration says.
-absl::StatusOr<std::unique_ptr<Communicator>> Connect(const Rank& rank, torch::Device device,
-                                                      const DistributedConfig& config);
+std::chrono::milliseconds Timeout(const DistributedConfig& config);
+
+// Joins the other ranks, as the configuration says. `watchdog` may be null.
+absl::StatusOr<std::unique_ptr<Communicator>> Connect(const Meeting& meeting, torch::Device device,
+                                                      const DistributedConfig& config,
+                                                      Watchdog* watchdog);
+
+// Collective. Returns the configuration, with the leader's seed if each rank has drawn its own. It
+// is bad input if the ranks differ in more than their paths and threads.
+absl::StatusOr<Config> AgreeOnRequest(const Request& request, torch::Device device,
+                                      Communicator& communicator);
 
 }  // namespace trainmark
 

@@ -1,13 +1,16 @@
 #ifndef TRAINMARK_COMMON_TRAIN_CONSOLE_HOOK_H_
 #define TRAINMARK_COMMON_TRAIN_CONSOLE_HOOK_H_
 
+#include <cstdint>
+
 #include "absl/status/status.h"
 #include "common/logging/journal.h"
 #include "common/train/hook.h"
 
 namespace trainmark {
 
-// Tells the journal of losses, speed, the time left and the scores.
+// Tells the journal of losses, speed and the time left, on a terminal as a bar and elsewhere as
+// lines, and sums up each epoch and evaluation.
 class ConsoleHook final : public Hook {
  public:
   explicit ConsoleHook(Journal& journal) : journal_(journal) {}
@@ -15,7 +18,10 @@ class ConsoleHook final : public Hook {
   absl::Status On(Event event, const Progress& progress) override;
 
  private:
+  void Redraw(Event event, const Progress& progress);
+
   Journal& journal_;
+  int64_t drawn_ms_ = 0;
 };
 
 }  // namespace trainmark

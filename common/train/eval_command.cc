@@ -10,7 +10,7 @@ namespace trainmark {
 
 absl::StatusOr<ExitCode> EvalCommand(Job& job) {
   TM_RETURN_IF_ERROR(job.LoadInitialWeights());
-  TM_ASSIGN_OR_RETURN(const Data data, job.workload().OpenData(Splits::kValidation));
+  TM_ASSIGN_OR_RETURN(const OpenedData data, job.OpenData(Splits::kValidation));
   TM_RETURN_IF_ERROR(job.ClaimRunFolder());
   TM_RETURN_IF_ERROR(job.BeginAttempt());
 

@@ -4,8 +4,10 @@
 #define TRAINMARK_COMMON_TRAIN_HOOK_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/status/status.h"
+#include "common/logging/meter.h"
 #include "common/logging/progress_line.h"
 #include "common/train/evaluate.h"
 
@@ -15,12 +17,21 @@ enum class Event {
   kRunStart,
   kEpochStart,  // Also when a resumed run enters the middle of one.
   kStepEnd,
-  kLosses,    // Progress::losses is new.
-  kEpochEnd,  // Also when the run stops in the middle of one.
+  kLosses,    // Progress::losses and pace are new.
+  kEpochEnd,  // Progress::epoch is new. Also when the run stops in the middle of one.
   kEvaluationStart,
-  kEvaluationEnd,  // Progress::evaluation is new.
+  kEvaluationStep,
+  kScoringAside,   // Training goes on, and kEvaluationEnd comes when the scores do.
+  kEvaluationEnd,  // Progress::evaluation is new. A stop signal may leave it out.
   kSaved,
   kRunEnd,  // The clock stops here, before the last save. It comes after a failure too.
+};
+
+// The part of an epoch that this attempt took.
+struct EpochSummary {
+  int64_t steps = 0;
+  Meters losses;
+  Meters times;  // Those of a Pace, over all ranks.
 };
 
 // Steps are counted as they are completed.
@@ -29,15 +40,21 @@ struct Progress {
   int64_t step = 0;
   int64_t last_step = 0;  // Where it ends, unless the target is met before.
   int64_t next_evaluation = 0;
+  int64_t saved_step = 0;
   int64_t steps_per_epoch = 1;
   int64_t global_batch_size = 1;
   int64_t training_samples = 0;
   int64_t validation_samples = 0;
+  double evaluated_share = 0;  // Of the validation split, during an evaluation.
 
   int64_t start_ms = 0;  // Of kRunStart.
   int64_t now_ms = 0;    // Of this event.
+
   double learning_rate = 0;
+  // Means since the last kLosses: the losses over all ranks, and the pace of this one.
   Metrics losses;
+  std::optional<Pace> pace;
+  EpochSummary epoch;
   Evaluation evaluation;
   bool target_met = false;
   // At kRunEnd: the target was met, or there is none and the schedule was completed.
@@ -52,6 +69,7 @@ class Hook {
 
   // Hooks with a higher priority hear of an event first.
   virtual int priority() const { return 0; }
+
   // An error ends the run.
   virtual absl::Status On(Event event, const Progress& progress) = 0;
 };

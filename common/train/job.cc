@@ -11,23 +11,28 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/base/machine.h"
+#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
 #include "common/device/device.h"
+#include "common/distributed/agreement.h"
+#include "common/distributed/patience.h"
 #include "common/kernels/arena_allocator.h"
 #include "common/kernels/choice.h"
 #include "common/optim/precision.h"
 #include "common/samplers/distributed_sampler.h"
+#include "common/samplers/grouped_sampler.h"
 #include "common/samplers/sampler.h"
+#include "common/train/environment.h"
 #include "common/train/presets.h"
 #include "common/train/saved_config.h"
 
 namespace trainmark {
 namespace {
 
-int ShareOr(int chosen, int cores, Shard shard, int most) {
-  return chosen > 0 ? chosen : std::clamp(cores / shard.world_size, 1, most);
+int ShareOr(int chosen, int cores, const Communicator& communicator, int most) {
+  return chosen > 0 ? chosen : std::clamp(cores / communicator.meeting().ranks_on_cores, 1, most);
 }
 
 void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
@@ -70,9 +75,10 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
       precision_(SelectPrecision(config_.precision(), device)),
       // LibTorch's count leaves out hyperthreads and follows OMP_NUM_THREADS.
       threads_(ShareOr(config_.threads(), std::min(at::get_num_threads(), UsableCores()),
-                       communicator.shard(), UsableCores())),
-      loader_threads_(ShareOr(config_.loader().threads(), UsableCores(), communicator.shard(), 16)),
+                       communicator, UsableCores())),
+      loader_threads_(ShareOr(config_.loader().threads(), UsableCores(), communicator, 16)),
       communicator_(communicator),
+      side_(communicator.ForAnotherThread("side")),
       journal_(journal) {
   SetUpLibTorch(config_, threads_, communicator.CanBeCaptured(device));
   const RunRecord& record = config_.run();
@@ -131,19 +137,54 @@ absl::Status Job::ClaimRunFolder() {
 }
 
 absl::Status Job::BeginAttempt() {
-  if (folder_) TM_RETURN_IF_ERROR(folder_->Begin(request_.config.ToText()));
+  const std::string environment = ToText(DescribeEnvironment(device_, threads_, communicator_), 2);
+  if (folder_) TM_RETURN_IF_ERROR(folder_->Begin(request_.config.ToText(), environment + "\n"));
   communicator_.Barrier();
+  if (!IsFolder(folder_path_ / kLogsFolder)) {
+    return BadInput(
+        "cannot see the run folder %s; --out must be on a file system that all hosts share",
+        folder_path_.string());
+  }
   journal_.Say(absl::StrCat("run folder ", folder_path_.string()));
   return journal_.OpenFile(folder_path_ / kLogsFolder /
                            absl::StrCat("rank-", communicator_.shard().rank, ".txt"));
 }
 
+absl::StatusOr<OpenedData> Job::OpenData(Splits splits) {
+  OpenedData data;
+  TM_RETURN_IF_ERROR(Patiently(*side_, [&]() -> absl::Status {
+    const Activity::Span span(communicator_.activity(), "opening the data", Activity::kOpenEnded);
+    TM_ASSIGN_OR_RETURN(static_cast<Data&>(data), workload_->OpenData(splits));
+    data.fingerprint = absl::StrCat(data.training ? data.training->Fingerprint() : "", " ",
+                                    data.validation ? data.validation->Fingerprint() : "");
+    return absl::OkStatus();
+  }));
+  const auto size = [](const auto& split) { return split ? split->size() : 0; };
+  TM_RETURN_IF_ERROR(CheckSame(
+      "the data",
+      absl::StrFormat("%d training and %d validation samples, fingerprint %s", size(data.training),
+                      size(data.validation), Sha256().Add(data.fingerprint).Finish().substr(0, 12)),
+      communicator_));
+  return data;
+}
+
+DistributedSampler Job::TrainingOrder(const Dataset& dataset) const {
+  const auto order = std::make_shared<RandomSampler>(dataset.size(), config_.run().seed());
+  const int64_t size = config_.global_batch_size();
+  std::vector<int> groups = dataset.Groups();
+  if (groups.empty())
+    return DistributedSampler(order, size, communicator_.shard(), LastBatch::kFill);
+  return DistributedGroupedSampler(order, std::move(groups), size, communicator_.shard(),
+                                   LastBatch::kFill);
+}
+
 Loader Job::LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end_step) const {
-  return Loader(
-      dataset,
-      DistributedSampler(std::make_shared<RandomSampler>(dataset.size(), config_.run().seed()),
-                         config_.global_batch_size(), communicator_.shard(), LastBatch::kFill),
-      LoaderOptions(first_step, end_step));
+  return Loader(dataset, TrainingOrder(dataset), LoaderOptions(first_step, end_step));
+}
+
+absl::StatusOr<Batch> Job::NextBatch(Loader& loader) const {
+  const Activity::Span span(communicator_.activity(), "waiting for input", Activity::kBrief);
+  return loader.Next();
 }
 
 DistributedSampler Job::ValidationOrder(int64_t samples) const {

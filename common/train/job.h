@@ -33,10 +33,14 @@ struct Request {
   int64_t start_ms;  // When the program began.
 };
 
+struct OpenedData : Data {
+  std::string fingerprint;  // Of the splits that it has.
+};
+
 // One rank's means of carrying out a command.
 class Job {
  public:
-  // Sets LibTorch up as the configuration says, and creates the workload.
+  // Collective. Sets LibTorch up as the configuration says, and creates the workload.
   Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal);
 
   // Collective. Loads --weights, if they were given, and warns if they were trained for another
@@ -47,11 +51,18 @@ class Job {
   absl::Status ClaimRunFolder();
   absl::Status BeginAttempt();
 
+  // Collective. It may take long, and is bad input if the ranks find different data.
+  absl::StatusOr<OpenedData> OpenData(Splits splits);
+
+  DistributedSampler TrainingOrder(const Dataset& dataset) const;
   // Starts reading the training batches of steps [first_step, end_step).
   Loader LoadTraining(const Dataset& dataset, int64_t first_step, int64_t end_step) const;
   // Starts reading each sample once.
   Loader LoadValidation(const Dataset& dataset) const;
   DistributedSampler ValidationOrder(int64_t samples) const;
+  // Loader::Next, under the eye of the watchdog.
+  absl::StatusOr<Batch> NextBatch(Loader& loader) const;
+
   // Made-up samples, on the device.
   Batch GenerateBatch(int64_t size) const;
 
@@ -66,6 +77,8 @@ class Job {
   Precision::Value precision() const { return precision_; }
   int threads() const { return threads_; }
   Communicator& communicator() const { return communicator_; }
+  // For collectives on another thread.
+  Communicator& side() const { return *side_; }
   Journal& journal() const { return journal_; }
   Workload& workload() const { return *workload_; }
   const State& weights() const { return weights_; }
@@ -83,6 +96,7 @@ class Job {
   const int threads_;
   const int loader_threads_;
   Communicator& communicator_;
+  const std::unique_ptr<Communicator> side_;
   Journal& journal_;
   std::unique_ptr<Workload> workload_;
   State weights_;

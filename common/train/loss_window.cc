@@ -1,40 +1,77 @@
 #include "common/train/loss_window.h"
 
+#include <algorithm>
 #include <cmath>
-#include <utility>
+#include <ranges>
 
-#include "absl/log/absl_check.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/base/status_macros.h"
+#include "common/distributed/agreement.h"
+#include "common/distributed/blame.h"
 
 namespace trainmark {
+namespace {
 
-void LossWindow::Add(const Losses& losses) {
-  if (names_.empty()) {
-    for (const auto& [name, loss] : losses) names_.push_back(name);
-  }
-  ABSL_CHECK_EQ(losses.size(), names_.size());
-  for (const std::string& name : names_) values_.push_back(losses.at(name));
+// Names the first rank whose own share is to blame, unless only the sum has overflowed.
+absl::Status Diverged(const std::string& name, int64_t step, double mean, double own,
+                      Communicator& communicator) {
+  const absl::Status error = absl::OutOfRangeError(absl::StrFormat(
+      "%s is %g at step %d; training has diverged, so try a lower schedule.peak_learning_rate",
+      name, mean, step));
+  TM_RETURN_IF_ERROR(AllOk(std::isfinite(own) ? absl::OkStatus() : error, communicator));
+  return Shared(error);
 }
 
-absl::StatusOr<Metrics> LossWindow::Drain(int64_t last_step, Communicator& communicator) {
-  const torch::Tensor sums = torch::stack(std::exchange(values_, {}));
-  communicator.Sum(sums);
+}  // namespace
+
+absl::Status LossWindow::Add(const Losses& losses) {
+  const auto names = std::views::keys(losses);
+  if (names_.empty()) {
+    names_.assign(names.begin(), names.end());
+    const absl::Status same = CheckSame("the losses", absl::StrJoin(names_, ", "), communicator_);
+    if (!same.ok()) return Shared(absl::FailedPreconditionError(same.message()));
+  } else if (!std::ranges::equal(names, names_)) {
+    return absl::FailedPreconditionError(
+        absl::StrFormat("the losses were '%s' and are now '%s'", absl::StrJoin(names_, ", "),
+                        absl::StrJoin(std::vector(names.begin(), names.end()), ", ")));
+  }
+  for (const auto& [name, loss] : losses) values_.push_back(loss);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Metrics> LossWindow::Drain(int64_t last_step, Meters& meters) {
+  const Activity::Span span(communicator_.activity(), "reading the losses", Activity::kBrief);
+  const torch::Tensor own = torch::stack(std::exchange(values_, {}));
+  const torch::Tensor sums = own.clone();
+  communicator_.Sum(sums);
   const torch::Tensor on_host = sums.cpu();
   const int64_t steps = on_host.numel() / names_.size();
-  const auto* value = on_host.const_data_ptr<float>();
+  const auto* const first = on_host.const_data_ptr<float>();
+  const float* sum = first;
+
   Metrics means;
+  const auto add = [&](const std::string& name, double value) {
+    meters[name].Add(value);
+    means[name] += value;
+  };
   for (int64_t step = last_step - steps + 1; step <= last_step; ++step) {
+    int losses = 0;
+    double total = 0;
     for (const std::string& name : names_) {
-      if (!std::isfinite(*value)) {
-        return absl::OutOfRangeError(
-            absl::StrFormat("%s is %g at step %d; training has diverged, so try a lower "
-                            "schedule.peak_learning_rate",
-                            name, *value, step));
+      const double value = static_cast<double>(*sum++) / communicator_.shard().world_size;
+      add(name, value);
+      if (only_logged_.contains(name)) continue;
+      if (!std::isfinite(value)) {
+        const torch::Tensor share = own[sum - first - 1];
+        return Diverged(name, step, value, share.item<double>(), communicator_);
       }
-      means[name] += *value++;
+      ++losses;
+      total += value;
     }
+    if (losses > 1) add("total_loss", total);
   }
-  for (auto& [name, mean] : means) mean /= steps * communicator.shard().world_size;
+  for (auto& [name, mean] : means) mean /= steps;
   return means;
 }
 

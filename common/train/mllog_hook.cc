@@ -55,7 +55,7 @@ absl::Status MllogHook::On(Event event, const Progress& progress) {
 std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progress) {
   std::vector<MllogEvent> events;
   const auto add = [&](MllogEvent line) { events.push_back(std::move(line)); };
-  const auto epochs_done = [&] { return Json{{"epoch_num", Epochs(progress.step, progress)}}; };
+  const auto after = [&](int64_t steps) { return Json{{"epoch_num", Epochs(steps, progress)}}; };
   const int64_t epoch_ahead = progress.step / progress.steps_per_epoch + 1;
   const auto open_block = [&] {
     if (block_) return;
@@ -63,6 +63,10 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
     const Json length = Epochs(progress.next_evaluation - progress.step, progress);
     add({kStart, "block_start", {}, {{"first_epoch_num", *block_}, {"epoch_count", length}}});
   };
+  const auto close_block = [&] {
+    if (block_) add({kEnd, "block_stop", {}, {{"first_epoch_num", *std::exchange(block_, {})}}});
+  };
+
   switch (event) {
     case Event::kRunStart:
       add({kEnd, "init_stop"});
@@ -81,20 +85,25 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
            {{"epoch_num", DivideRoundingUp(progress.step, progress.steps_per_epoch)}}});
       break;
     case Event::kEvaluationStart:
-      if (block_) add({kEnd, "block_stop", {}, {{"first_epoch_num", *std::exchange(block_, {})}}});
-      add({kStart, "eval_start", {}, epochs_done()});
+      close_block();
+      add({kStart, "eval_start", {}, after(progress.step)});
+      break;
+    case Event::kScoringAside:
+      open_block();
       break;
     case Event::kEvaluationEnd:
       add({kPoint, "eval_accuracy", workload_.Accuracy(progress.evaluation.metrics),
-           epochs_done()});
-      add({kEnd, "eval_stop", {}, epochs_done()});
+           after(progress.evaluation.step)});
+      add({kEnd, "eval_stop", {}, after(progress.evaluation.step)});
       if (!progress.target_met && progress.step < progress.last_step) open_block();
       break;
     case Event::kRunEnd:
+      close_block();
       add({kEnd, "run_stop", {}, {{"status", progress.succeeded ? "success" : "aborted"}}});
       break;
     case Event::kStepEnd:
     case Event::kLosses:
+    case Event::kEvaluationStep:
     case Event::kSaved:
       break;
   }

@@ -1,27 +1,27 @@
 #include "common/train/program.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <iostream>
-#include <map>
-#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
-#include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/device/device.h"
-#include "common/distributed/communicator.h"
+#include "common/base/stop_signals.h"
+#include "common/distributed/discovery.h"
 #include "common/distributed/launch.h"
 #include "common/logging/journal.h"
 #include "common/train/arguments.h"
 #include "common/train/commands.h"
-#include "common/train/connect.h"
 #include "common/train/job.h"
 #include "common/train/presets.h"
+#include "common/train/rank_main.h"
 #include "common/train/resolve.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -30,49 +30,19 @@
 namespace trainmark {
 namespace {
 
-int ToInt(const absl::StatusOr<ExitCode>& result) {
-  return static_cast<int>(
-      result.value_or(IsBadInput(result.status()) ? ExitCode::kBadInput : ExitCode::kFailure));
-}
-
-void Complain(const absl::Status& error) {
-  std::cerr << absl::StrCat("error: ", error.message(), "\n");
-}
-
-int RunRank(const Request& request, const Rank& rank) {
-  static const std::map<std::string, absl::StatusOr<ExitCode> (*)(Job&)> commands = {
-      {"train", TrainCommand},
-      {"eval", EvalCommand},
-      {"bench", BenchCommand},
-      {"prepare", PrepareCommand},
-      {"predict", PredictCommand}};
-  const std::string& command = request.arguments.command;
-  // Predictions have standard output to themselves.
-  std::ostream& console = command == "predict" ? std::cerr : std::cout;
-  Journal journal(rank.shard().rank == 0 ? &console : nullptr);
-  // It stays connected until a failure has been claimed, so that no other rank fails first for
-  // want of this one.
-  std::unique_ptr<Communicator> communicator;
-  const absl::StatusOr<ExitCode> result = CatchExceptions([&]() -> absl::StatusOr<ExitCode> {
-    const DistributedConfig distributed = request.config.Get<RunConfig>().distributed();
-    const GpuSharing sharing = distributed.backend() == DistributedConfig::gloo
-                                   ? GpuSharing::kAllowed
-                                   : GpuSharing::kOneEach;
-    TM_ASSIGN_OR_RETURN(const torch::Device device,
-                        SelectDevice(request.arguments.device, rank.shard(), sharing));
-    TM_ASSIGN_OR_RETURN(communicator, Connect(rank, device, distributed));
-    Job job(request, device, *communicator, journal);
-    return commands.at(command)(job);
-  });
-  if (!result.ok()) {
-    journal.Record(absl::StrCat("error: ", result.status().message()));
-    const bool name_rank = rank.shard().world_size > 1 && !IsBadInput(result.status());
-    if (rank.ClaimFailure(ToInt(result))) {
-      Complain(name_rank ? At(absl::StrCat("rank ", rank.shard().rank), result.status())
-                         : result.status());
-    }
+// Where another launcher has put this process. --nproc makes it a job of its own all the same.
+absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Journal& journal) {
+  const std::set<std::string> on_several_ranks = {"train", "eval", "bench"};
+  if (!on_several_ranks.contains(arguments.command)) return std::nullopt;
+  absl::StatusOr<std::optional<Placement>> found = DiscoverPlacement(EnvironmentVariables());
+  if (!arguments.nproc_given) return found;
+  if (found.ok() && *found) {
+    journal.Say(
+        absl::StrFormat("warning: with --nproc each of %s's %d processes is a job of its own; "
+                        "leave it out to join them",
+                        (*found)->launcher, (*found)->shard.world_size));
   }
-  return ToInt(result);
+  return std::nullopt;
 }
 
 absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
@@ -81,12 +51,15 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   // `bazel run` starts a program in a folder of its own.
   if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
     std::filesystem::current_path(typed_in);
-  TM_ASSIGN_OR_RETURN(const Arguments arguments, ParseArguments(words));
+  TM_ASSIGN_OR_RETURN(Arguments arguments, ParseArguments(words));
   if (arguments.help) {
     std::cout << Usage(workload.name, PresetNames(workload));
     return ExitCode::kDone;
   }
   Journal journal(&std::cout);
+  if (arguments.command == "train") CatchStopSignals();
+  TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement, Discover(arguments, journal));
+  if (placement) arguments.nproc = placement->shard.world_size;
   TM_ASSIGN_OR_RETURN(const Config config, ResolveConfig(workload, arguments));
   if (arguments.command == "export") return ExportCommand(arguments, journal);
   if (arguments.command == "config") {
@@ -102,6 +75,9 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
     TM_RETURN_IF_ERROR(CheckHoldsNoRun(arguments.out));
   }
   const Request request = {workload, arguments, config, start_ms};
+  if (std::atomic<int> failure = 0; placement) {
+    return static_cast<ExitCode>(RunRank(request, Rank(*placement, failure)));
+  }
   TM_ASSIGN_OR_RETURN(const int code, Launch(arguments.nproc, [&](const Rank& rank) {
                         return RunRank(request, rank);
                       }));
@@ -114,7 +90,7 @@ int RunProgram(const WorkloadDefinition& workload, int argc, char** argv) {
   const absl::StatusOr<ExitCode> result =
       CatchExceptions([&] { return Run(workload, {argv + 1, argv + argc}); });
   if (!result.ok()) Complain(result.status());
-  return ToInt(result);
+  return ToExitCode(result);
 }
 
 }  // namespace trainmark

@@ -12,6 +12,7 @@
 #include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/logging/mirror.h"
 #include "common/train/presets.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -90,6 +91,14 @@ RunConfig Record(const WorkloadDefinition& workload, const Arguments& arguments,
   return config;
 }
 
+// The run may be resumed from another working folder.
+RunConfig AnchorMirror(const std::string& mirror) {
+  RunConfig config;
+  if (!mirror.empty() && !IsRemote(mirror))
+    config.mutable_logging()->set_mirror(ParsePath(mirror).string());
+  return config;
+}
+
 absl::Status CheckUnchanged(const Config& saved, const Config& config, const Path& folder) {
   const RunRecord record = saved.Get<RunConfig>().run();
   if (record.command() != "train") {
@@ -120,6 +129,7 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
     TM_RETURN_IF_ERROR(config.Override(assignment));
   }
   config.Merge(Record(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
+  config.Merge(AnchorMirror(std::string(config.Get<RunConfig>().logging().mirror())));
   TM_RETURN_IF_ERROR(Check(workload, arguments, config));
   if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));
   return config;

@@ -24,6 +24,15 @@ absl::StatusOr<Path> CreateNewFolder(std::string_view stem) {
   }
 }
 
+absl::Status NumberEarlier(const Path& file) {
+  for (int number = 1; Exists(file); ++number) {
+    const Path earlier =
+        Path(file).replace_extension(absl::StrCat(number, file.extension().string()));
+    if (!Exists(earlier)) TM_RETURN_IF_ERROR(Rename(file, earlier));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckHoldsNoRun(const Path& path) {
@@ -47,13 +56,12 @@ absl::StatusOr<RunFolder> RunFolder::Claim(const Path& path, std::string_view st
   return RunFolder(std::move(folder), std::move(lock));
 }
 
-absl::Status RunFolder::Begin(std::string_view config) const {
+absl::Status RunFolder::Begin(std::string_view config, std::string_view environment) const {
   TM_RETURN_IF_ERROR(WriteFileAtomically(path_ / kConfigFile, config));
   TM_RETURN_IF_ERROR(RemoveRecursively(path_ / kSummaryFile));
-  for (int number = 1; Exists(path_ / kMllogFile); ++number) {
-    const Path earlier = path_ / absl::StrCat("mllog.", number, ".txt");
-    if (!Exists(earlier)) TM_RETURN_IF_ERROR(Rename(path_ / kMllogFile, earlier));
-  }
+  TM_RETURN_IF_ERROR(NumberEarlier(path_ / kMllogFile));
+  TM_RETURN_IF_ERROR(NumberEarlier(path_ / kEnvironmentFile));
+  TM_RETURN_IF_ERROR(WriteFileAtomically(path_ / kEnvironmentFile, environment));
   return CreateFolder(path_ / kLogsFolder);
 }
 

@@ -13,6 +13,9 @@ inline constexpr int kRunFolderFormatVersion = 1;
 inline constexpr std::string_view kConfigFile = "config.textproto";
 inline constexpr std::string_view kMllogFile = "mllog.txt";
 inline constexpr std::string_view kSummaryFile = "summary.json";
+inline constexpr std::string_view kEnvironmentFile = "environment.json";
+inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
+inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
 inline constexpr std::string_view kLogsFolder = "logs";
 inline constexpr std::string_view kProfileFolder = "profile";
 
@@ -26,8 +29,9 @@ class RunFolder {
   // with `stem`.
   static absl::StatusOr<RunFolder> Claim(const Path& path, std::string_view stem, bool resume);
 
-  // Starts an attempt. An earlier one's log becomes mllog.<n>.txt, and its summary goes.
-  absl::Status Begin(std::string_view config) const;
+  // Starts an attempt. An earlier one's files become mllog.<n>.txt and environment.<n>.json, and
+  // its summary goes.
+  absl::Status Begin(std::string_view config, std::string_view environment) const;
 
   const Path& path() const { return path_; }
 

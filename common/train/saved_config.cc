@@ -37,6 +37,7 @@ std::string ConfigTextForWeights(Config config) {
   no_paths.mutable_run()->set_data("");
   no_paths.mutable_run()->set_weights("");
   config.Merge(no_paths);
+  config.Override("logging.mirror=").IgnoreError();
   return config.ToText();
 }
 

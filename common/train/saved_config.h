@@ -16,7 +16,7 @@ namespace trainmark {
 // The name of the copy among the texts of the weights.
 inline constexpr char kConfigText[] = "trainmark_config";
 
-// The copy. Weights are passed around, so it leaves out the paths of the run's inputs.
+// The copy. Weights are passed around, so it leaves out the run's paths.
 std::string ConfigTextForWeights(Config config);
 
 // Nothing if `folder` holds no run.

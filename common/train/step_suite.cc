@@ -64,8 +64,10 @@ void StepTest::WithStep(const Overrides& overrides, torch::Device device,
                                .overrides = Join(Join(base, GetParam().overrides), overrides)};
   const Config config = ResolveConfig(GetParam().workload, arguments).value();
   const auto main = [&](const Rank& rank) {
+    const DistributedConfig distributed = config.Get<RunConfig>().distributed();
     const std::unique_ptr<Communicator> communicator =
-        Connect(rank, device, config.Get<RunConfig>().distributed()).value();
+        Connect(Meet(rank, Timeout(distributed)).value(), device, distributed, /*watchdog=*/nullptr)
+            .value();
     Journal journal(nullptr);
     Job job({GetParam().workload, arguments, config, /*start_ms=*/0}, device, *communicator,
             journal);

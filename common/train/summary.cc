@@ -5,6 +5,7 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
 #include "common/device/cuda.h"
+#include "common/distributed/patience.h"
 #include "common/kernels/choice.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -12,7 +13,7 @@
 namespace trainmark {
 namespace {
 
-Json ToJson(const Job& job, const Summary& summary, const Json& digest) {
+Json Describe(const Job& job, const Summary& summary, const Json& digest) {
   const RunRecord& record = job.config().run();
   const bool timed = summary.seconds > 0 && summary.timed_samples > 0;
   Json json = {
@@ -28,13 +29,14 @@ Json ToJson(const Job& job, const Summary& summary, const Json& digest) {
       {"fast_paths", FastPathsInUse(job.device())},
       {"seed", record.seed()},
       {"status", !summary.error.ok()     ? "failed"
+                 : summary.interrupted   ? "interrupted"
                  : summary.target_missed ? "target_missed"
                                          : "success"},
       {"steps", summary.steps},
       {"samples", summary.samples},
       {"seconds", summary.seconds},
       {"samples_per_second", timed ? Json(summary.timed_samples / summary.seconds) : Json()},
-      {"metrics", summary.evaluation ? Json(summary.evaluation->metrics) : Json::object()},
+      {"metrics", summary.evaluation ? ToJson(summary.evaluation->metrics) : Json::object()},
       {"eval_samples", summary.evaluation ? summary.evaluation->samples : 0},
       {"scored", summary.unscored_because.empty()},
       {"unscored_because", summary.unscored_because},
@@ -48,7 +50,7 @@ Json ToJson(const Job& job, const Summary& summary, const Json& digest) {
 
 }  // namespace
 
-absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary) {
+absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary, absl::FunctionRef<void()> last) {
   Json digest;
   if (summary.error.ok()) {
     digest = DigestWeights(job.weights(), job.communicator());
@@ -57,11 +59,16 @@ absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary) {
   }
   if (job.communicator().is_leader()) {
     const Path file = job.run_folder() / kSummaryFile;
-    summary.error.Update(WriteFileAtomically(file, ToText(ToJson(job, summary, digest), 2) + "\n"));
+    summary.error.Update(
+        WriteFileAtomically(file, ToText(Describe(job, summary, digest), 2) + "\n"));
   }
   TM_RETURN_IF_ERROR(summary.error);
   job.journal().Say(absl::StrCat("results are in ", job.run_folder().string()));
-  job.communicator().Barrier();
+  TM_RETURN_IF_ERROR(Patiently(job.side(), [&] {
+    last();
+    return absl::OkStatus();
+  }));
+  if (summary.interrupted) return ExitCode::kInterrupted;
   return summary.target_missed ? ExitCode::kTargetMissed : ExitCode::kDone;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "common/base/files.h"
 #include "common/formats/json.h"
@@ -16,12 +17,19 @@
 
 namespace trainmark {
 
-enum class ExitCode { kDone = 0, kFailure = 1, kBadInput = 2, kTargetMissed = 3 };
+enum class ExitCode {
+  kDone = 0,
+  kFailure = 1,
+  kBadInput = 2,
+  kTargetMissed = 3,
+  kInterrupted = 75
+};
 
 // What the job does not already know. Whatever was not measured is written as null.
 struct Summary {
   absl::Status error;
   bool target_missed = false;
+  bool interrupted = false;
   int64_t steps = 0;
   int64_t samples = 0;
   double seconds = 0;
@@ -32,9 +40,11 @@ struct Summary {
   Json details = Json::object();  // More fields, particular to the command.
 };
 
-// Collective, unless the summary has an error. The leader writes the file. Returns that error if
-// there is one, and otherwise the code to exit with.
-absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary);
+// Collective, unless the summary has an error. The leader writes the file, and `last` is called
+// before any rank can exit and so make a launcher end the rest. Returns that error if there is one,
+// and otherwise the code to exit with.
+absl::StatusOr<ExitCode> Conclude(
+    Job& job, Summary summary, absl::FunctionRef<void()> last = [] {});
 
 // How the training run in `folder` ended, if it has nothing left to resume.
 std::optional<ExitCode> ExitCodeIfFinished(const Path& folder);

@@ -4,16 +4,20 @@
 
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
-#include "common/base/parallel.h"
 #include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
 #include "common/checkpoint/checkpoint.h"
 #include "common/checkpoint/weights.h"
+#include "common/distributed/agreement.h"
+#include "common/distributed/patience.h"
 #include "common/kernels/choice.h"
 #include "common/logging/progress_line.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands.h"
 #include "common/train/console_hook.h"
 #include "common/train/evaluate.h"
+#include "common/train/metrics_hook.h"
+#include "common/train/mirroring.h"
 #include "common/train/mllog_hook.h"
 #include "common/train/profile_hook.h"
 #include "common/train/scoring.h"
@@ -30,6 +34,7 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
   Summary summary = {
       .error = error,
       .target_missed = finished && !progress.succeeded,
+      .interrupted = trainer.signal() != 0,
       .steps = progress.step,
       .samples = progress.step * progress.global_batch_size,
       .seconds = trainer.seconds(),
@@ -38,13 +43,26 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
       .details = {{"target_met", progress.target_met},
                   {"finished", finished},
                   {"resumed_from_step", progress.first_step},
-                  {"losses", progress.losses}}};
-  if (progress.evaluation.samples > 0) summary.evaluation = progress.evaluation;
+                  {"losses", ToJson(progress.losses)},
+                  {"save_stall_seconds", trainer.seconds_stalled_by_saves()}}};
+  if (progress.evaluation.samples > 0) {
+    summary.evaluation = progress.evaluation;
+    summary.details["eval_step"] = progress.evaluation.step;
+  }
+  if (const Position& position = trainer.position(); position.has_best_step()) {
+    summary.details["best_step"] = position.best_step();
+    summary.details.update(ToJson({{"best_score", position.best_score()}}));
+  }
+  if (summary.interrupted) summary.unscored_because.emplace_back("a signal stopped it");
   return summary;
 }
 
 std::string Verdict(const Trainer& trainer, const TargetConfig& target) {
   const Progress& progress = trainer.progress();
+  if (trainer.signal() != 0) {
+    return absl::StrFormat("interrupted by %s and saved after %d steps; go on with --resume",
+                           StopSignalName(trainer.signal()), progress.step);
+  }
   const char* outcome = !trainer.finished()   ? "stopped by --max_steps"
                         : progress.target_met ? "met the target"
                         : target.enabled()    ? "missed the target"
@@ -53,24 +71,45 @@ std::string Verdict(const Trainer& trainer, const TargetConfig& target) {
                          FormatDuration(trainer.seconds()), Format(progress.evaluation.metrics));
 }
 
+// Nothing unless the run is resumed and has saved.
+absl::StatusOr<std::optional<Checkpoint>> FindCheckpoint(Job& job) {
+  if (!job.request().arguments.resume) return std::nullopt;
+  TM_RETURN_IF_ERROR(job.ClaimRunFolder());
+  std::optional<Checkpoint> checkpoint;
+  TM_RETURN_IF_ERROR(Patiently(job.side(), [&]() -> absl::Status {
+    TM_ASSIGN_OR_RETURN(checkpoint,
+                        OpenNewestCheckpoint(job.run_folder() / kCheckpointsFolder, job.journal()));
+    return absl::OkStatus();
+  }));
+  TM_RETURN_IF_ERROR(CheckSame("the newest checkpoint, which must be on a shared file system",
+                               checkpoint ? checkpoint->folder.filename() : "none",
+                               job.communicator()));
+  if (!checkpoint) job.journal().Say("there is no checkpoint to resume, so the run starts afresh");
+  return checkpoint;
+}
+
+absl::Status AddHooks(const Job& job, const Schedule& schedule, Trainer& trainer) {
+  trainer.AddHook(std::make_unique<ConsoleHook>(job.journal()));
+  if (job.request().arguments.profile) trainer.AddHook(std::make_unique<ProfileHook>(job));
+  if (!job.communicator().is_leader()) return absl::OkStatus();
+  TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> mllog, MllogHook::Create(job, schedule));
+  trainer.AddHook(std::move(mllog));
+  TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> metrics, MetricsHook::Create(job));
+  trainer.AddHook(std::move(metrics));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   const RunConfig& config = job.config();
-  std::optional<Checkpoint> checkpoint;
-  if (job.request().arguments.resume) {
-    TM_RETURN_IF_ERROR(job.ClaimRunFolder());
-    TM_ASSIGN_OR_RETURN(checkpoint,
-                        OpenNewestCheckpoint(job.run_folder() / kCheckpointsFolder, job.journal()));
-    if (!checkpoint)
-      job.journal().Say("there is no checkpoint to resume, so the run starts afresh");
-  }
+  TM_ASSIGN_OR_RETURN(std::optional<Checkpoint> checkpoint, FindCheckpoint(job));
   if (!checkpoint) TM_RETURN_IF_ERROR(job.LoadInitialWeights());
-  TM_ASSIGN_OR_RETURN(const Data data, job.workload().OpenData(Splits::kBoth));
+
+  TM_ASSIGN_OR_RETURN(const OpenedData data, job.OpenData(Splits::kBoth));
   TM_ASSIGN_OR_RETURN(
       const Schedule schedule,
-      Schedule::Create(config.schedule(),
-                       DivideRoundingUp(data.training->size(), config.global_batch_size())));
+      Schedule::Create(config.schedule(), job.TrainingOrder(*data.training).steps_per_epoch()));
   job.journal().Say(
       absl::StrFormat("%d training and %d validation samples  batch %d  steps %d  target %s",
                       data.training->size(), data.validation->size(), config.global_batch_size(),
@@ -83,18 +122,15 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
 
   // Only now, so that a mistake in the input leaves no half-made run behind.
   if (job.run_folder().empty()) TM_RETURN_IF_ERROR(job.ClaimRunFolder());
+  TM_ASSIGN_OR_RETURN(std::unique_ptr<Mirroring> mirroring, Mirroring::Start(job));
   TM_RETURN_IF_ERROR(job.BeginAttempt());
-  trainer.AddHook(std::make_unique<ConsoleHook>(job.journal()));
-  if (job.request().arguments.profile) trainer.AddHook(std::make_unique<ProfileHook>(job));
-  if (job.communicator().is_leader()) {
-    TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> mllog, MllogHook::Create(job, schedule));
-    trainer.AddHook(std::move(mllog));
-  }
+  TM_RETURN_IF_ERROR(AddHooks(job, schedule, trainer));
+
   const absl::Status status = CatchExceptions([&] { return trainer.Run(); });
   if (status.ok()) job.journal().Say(Verdict(trainer, config.target()));
   Summary summary = Summarize(job, trainer, status);
   summary.details["graph_replays"] = step.replays();
-  return Conclude(job, summary);
+  return Conclude(job, summary, [&] { mirroring.reset(); });
 }
 
 }  // namespace trainmark

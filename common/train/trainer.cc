@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -10,35 +9,38 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
 #include "common/checkpoint/weights.h"
-#include "common/data/loader.h"
 #include "common/device/device.h"
-#include "common/device/trace.h"
-#include "common/train/evaluate.h"
+#include "common/distributed/blame.h"
+#include "common/distributed/watchdog.h"
+#include "common/metrics/merge.h"
 #include "common/train/run_folder.h"
 #include "common/train/saved_config.h"
 #include "common/train/target.h"
 
 namespace trainmark {
 
-Trainer::Trainer(Job& job, const Data& data, const Schedule& schedule, TrainingStep& step)
+Trainer::Trainer(Job& job, const OpenedData& data, const Schedule& schedule, TrainingStep& step)
     : job_(job),
       data_(data),
       schedule_(schedule),
       step_(step),
-      config_text_(ConfigTextForWeights(job.request().config)) {
+      config_text_(ConfigTextForWeights(job.request().config)),
+      losses_(job.workload().OnlyLogged(), job.communicator()),
+      timer_(job.device(), job.communicator(), job.config().global_batch_size()) {
   State weights = job.weights();
   weights.AddText(kConfigText, config_text_);
   state_.Add(kModelPrefix, weights);
   step.AddState(state_);
+
   const int64_t total = schedule.total_steps();
   progress_ = {.last_step = std::min(total, job.request().arguments.max_steps.value_or(total)),
                .steps_per_epoch = schedule.steps_per_epoch(),
                .global_batch_size = job.config().global_batch_size(),
                .training_samples = data.training->size(),
                .validation_samples = data.validation->size()};
-  position_.set_data_fingerprint(data.training->Fingerprint() + " " +
-                                 data.validation->Fingerprint());
+  position_.set_data_fingerprint(data.fingerprint);
   position_.set_world_size(job.communicator().shard().world_size);
   position_.set_threads(job.threads());
   position_.set_precision(Precision::Value_Name(job.precision()));
@@ -59,8 +61,8 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
         job_.run_folder().string());
   }
   TM_RETURN_IF_ERROR(At(checkpoint.folder.string(), checkpoint.state.Restore(state_)));
-  progress_.first_step = progress_.step = saved.step();
-  position_.set_target_met(saved.target_met());
+  progress_.first_step = progress_.step = progress_.saved_step = saved.step();
+  job_.communicator().activity().SetStep(saved.step());
   job_.journal().Say(absl::StrFormat("resuming after step %d", saved.step()));
   if (saved.world_size() != position_.world_size() || saved.threads() != position_.threads() ||
       saved.precision() != position_.precision()) {
@@ -69,90 +71,161 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
                         "repeat bit for bit",
                         saved.world_size(), saved.threads(), saved.precision()));
   }
+  position_.MergeFrom(std::exchange(position_, saved));
   return absl::OkStatus();
 }
 
 absl::Status Trainer::Run() {
+  TM_RETURN_IF_ERROR(saver_.emplace(job_, state_, position_, progress_.steps_per_epoch).Begin());
   Synchronize(job_.device());
+  // Before the barrier, so that no rank takes a step while another would still end on a signal.
+  if (Watchdog* watchdog = job_.communicator().watchdog()) watchdog->LeaveStopSignalsToCaller();
   job_.communicator().Barrier();
+
   TM_RETURN_IF_ERROR(Notify(Event::kRunStart));
   absl::Status status = CatchExceptions([&] { return Loop(); });
-  progress_.succeeded =
-      status.ok() && (job_.config().target().enabled() ? progress_.target_met : finished());
+  if (position_.target_met()) signal_ = 0;
+  progress_.succeeded = status.ok() && signal_ == 0 &&
+                        (job_.config().target().enabled() ? progress_.target_met : finished());
   status.Update(Notify(Event::kRunEnd));
   seconds_ = progress_.seconds();
-  if (!status.ok() || progress_.step == progress_.first_step) return status;
-  return Save();
+  return status.ok() ? Save(/*last=*/true) : status;
 }
 
 absl::Status Trainer::Loop() {
-  // A resumed run may have no step left, and still owes its scores.
-  if (done()) return EvaluateNow();
-  scheduled_evaluation_ = NextScheduledEvaluation();
+  // A resumed run may owe scores, and does if it has no step left.
+  scheduled_evaluation_ = position_.owes_scores() ? progress_.step : NextScheduledEvaluation();
+  if (position_.owes_scores() || done()) TM_RETURN_IF_ERROR(EvaluateNow());
+  if (done()) return absl::OkStatus();
+
   Loader loader = job_.LoadTraining(*data_.training, progress_.step, progress_.last_step);
   while (!done()) {
-    if (!std::exchange(in_epoch_, true)) TM_RETURN_IF_ERROR(Notify(Event::kEpochStart));
-    TM_ASSIGN_OR_RETURN(const Batch batch, loader.Next());
-    progress_.learning_rate = schedule_.RateAt(progress_.step);
-    losses_.Add(step_.Run(batch.To(job_.device()), progress_.step, progress_.learning_rate));
-    ++progress_.step;
-    TM_RETURN_IF_ERROR(AfterStep());
+    if (!epoch_) {
+      epoch_.emplace();
+      TM_RETURN_IF_ERROR(Notify(Event::kEpochStart));
+    }
+    TM_ASSIGN_OR_RETURN(const Ballot ballot, TakeStep(loader));
+    TM_RETURN_IF_ERROR(AfterStep(ballot));
   }
   return EndEpoch();
 }
 
-absl::Status Trainer::AfterStep() {
+// The ballots are counted while the step runs, so a signal takes effect at the end of the next.
+absl::StatusOr<Ballot> Trainer::TakeStep(Loader& loader) {
+  job_.communicator().activity().SetStep(progress_.step + 1);
+  const Activity::Span span(job_.communicator().activity(), "training", Activity::kOpenEnded);
+  timer_.StartStep();
+  CastBallot();
+  TM_ASSIGN_OR_RETURN(const Batch batch, job_.NextBatch(loader));
+  timer_.InputArrived();
+  progress_.learning_rate = schedule_.RateAt(progress_.step);
+  const Losses losses = step_.Run(batch.To(job_.device()), progress_.step, progress_.learning_rate);
+  const Ballot ballot = CountBallots();
+  timer_.EndStep();
+
+  ++progress_.step;
+  ++epoch_->steps;
+  TM_RETURN_IF_ERROR(losses_.Add(losses));
+  return ballot;
+}
+
+absl::Status Trainer::AfterStep(const Ballot& ballot) {
   TM_RETURN_IF_ERROR(Notify(Event::kStepEnd));
+  if (!ballot.writing) TM_RETURN_IF_ERROR(ReportSave());
+  if (pending_ && !ballot.scoring) TM_RETURN_IF_ERROR(CollectScores(/*wait=*/true));
+
   const int64_t step = progress_.step;
-  const bool evaluate = step == scheduled_evaluation_ || done();
-  const int64_t save_every = job_.config().checkpoint().every_steps();
-  const bool save = save_every > 0 ? step % save_every == 0 : evaluate;
-  if (evaluate || save || step % job_.config().logging().every_steps() == 0) {
-    TM_ASSIGN_OR_RETURN(progress_.losses, losses_.Drain(step, job_.communicator()));
-    TM_RETURN_IF_ERROR(Notify(Event::kLosses));
+  const bool evaluate =
+      (step == scheduled_evaluation_ || step == progress_.last_step) && !position_.target_met();
+  const bool save = ballot.save_is_due || saver_->IsDue(step, evaluate);
+  const bool pause = evaluate || save || done();
+  const bool epoch_ends = step % progress_.steps_per_epoch == 0 || done();
+  if (pause || epoch_ends || step % job_.config().logging().every_steps() == 0) {
+    TM_RETURN_IF_ERROR(ReportLosses());
   }
-  if (evaluate || save) TM_RETURN_IF_ERROR(CheckWeights());
-  if (step % progress_.steps_per_epoch == 0 || done()) TM_RETURN_IF_ERROR(EndEpoch());
+  if (pause) TM_RETURN_IF_ERROR(CheckWeights());
+  if (epoch_ends) TM_RETURN_IF_ERROR(EndEpoch());
   if (evaluate) TM_RETURN_IF_ERROR(EvaluateNow());
-  return save && !done() ? Save() : absl::OkStatus();
+  return (save || saver_->IsContender(step)) && !done() ? Save(/*last=*/false) : absl::OkStatus();
+}
+
+absl::Status Trainer::ReportLosses() {
+  TM_ASSIGN_OR_RETURN(progress_.losses, losses_.Drain(progress_.step, epoch_->losses));
+  progress_.pace = timer_.Drain(epoch_->times);
+  return Notify(Event::kLosses);
 }
 
 // The losses do not show what the last update did, nor what became of batch norm's statistics.
 absl::Status Trainer::CheckWeights() {
   const std::optional<std::string> name = FindNonFinite(job_.weights(), job_.communicator());
   if (!name) return absl::OkStatus();
-  return absl::OutOfRangeError(
+  return Shared(absl::OutOfRangeError(
       absl::StrFormat("%s is not finite after step %d; training has diverged, so try a lower "
                       "schedule.peak_learning_rate",
-                      *name, progress_.step));
+                      *name, progress_.step)));
 }
 
 absl::Status Trainer::EndEpoch() {
-  return std::exchange(in_epoch_, false) ? Notify(Event::kEpochEnd) : absl::OkStatus();
+  if (!epoch_) return absl::OkStatus();
+  progress_.epoch = *std::exchange(epoch_, {});
+  progress_.epoch.times = MergeOverRanks(progress_.epoch.times, job_.communicator());
+  return Notify(Event::kEpochEnd);
 }
 
+// A stop signal cuts this short, and leaves the scores to the resumed run.
 absl::Status Trainer::EvaluateNow() {
-  TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStart));
-  TM_ASSIGN_OR_RETURN(progress_.evaluation, Evaluate(job_, *data_.validation));
-  progress_.target_met = IsMet(job_.config().target(), progress_.evaluation.metrics);
+  if (pending_) {
+    TM_RETURN_IF_ERROR(CollectScores(/*wait=*/true));
+    if (position_.target_met()) return absl::OkStatus();
+  }
   // One that only --max_steps called for must not end the run, or resuming would change its course.
-  if (progress_.step == scheduled_evaluation_) position_.set_target_met(progress_.target_met);
+  pending_is_scheduled_ = progress_.step == scheduled_evaluation_;
+  if (pending_is_scheduled_) position_.set_owes_scores(true);
   scheduled_evaluation_ = NextScheduledEvaluation();
+  if (signal_ != 0) return absl::OkStatus();
+
+  TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStart));
+  const auto go_on = [&](double share_done) -> absl::StatusOr<bool> {
+    progress_.evaluated_share = share_done;
+    TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStep));
+    CastBallot();
+    return CountBallots().signal == 0;
+  };
+  TM_ASSIGN_OR_RETURN(pending_, Infer(job_, *data_.validation, progress_.step, go_on));
+  if (!pending_) return absl::OkStatus();
+
+  saver_->NoteScoring(progress_.step);
+  const bool overlap = job_.config().evaluation().overlap() && !job_.config().deterministic();
+  TM_RETURN_IF_ERROR(CollectScores(/*wait=*/!overlap || done()));
+  return pending_ && !done() ? Notify(Event::kScoringAside) : absl::OkStatus();
+}
+
+absl::Status Trainer::CollectScores(bool wait) {
+  // The other ranks wait by voting again, so that scoring may outlast the timeout.
+  for (CastBallot(); CountBallots().scoring; CastBallot()) {
+    if (!wait || signal_ != 0) return absl::OkStatus();
+    pending_->busy(std::chrono::milliseconds(50));
+  }
+  TM_ASSIGN_OR_RETURN(progress_.evaluation,
+                      std::exchange(pending_, nullptr)->Collect(job_.communicator()));
+  progress_.target_met = IsMet(job_.config().target(), progress_.evaluation.metrics);
+  if (pending_is_scheduled_) position_.set_target_met(progress_.target_met);
+  position_.clear_owes_scores();
+  saver_->NoteScores(progress_.evaluation);
   return Notify(Event::kEvaluationEnd);
 }
 
-int64_t Trainer::NextScheduledEvaluation() const {
-  return std::min(
-      NextEvaluation(job_.config().evaluation(), progress_.steps_per_epoch, progress_.step),
-      schedule_.total_steps());
+absl::Status Trainer::Save(bool last) {
+  position_.set_step(progress_.step);
+  TM_RETURN_IF_ERROR(saver_->Save(last));
+  return last ? ReportSave() : absl::OkStatus();
 }
 
-absl::Status Trainer::Save() {
-  const TraceRange range("save");
-  position_.set_step(progress_.step);
-  TM_RETURN_IF_ERROR(SaveCheckpoint(state_, position_, job_.run_folder() / kCheckpointsFolder,
-                                    job_.communicator()));
-  return Notify(Event::kSaved);
+absl::Status Trainer::ReportSave() {
+  TM_RETURN_IF_ERROR(saver_->Finish());
+  const bool news =
+      std::exchange(progress_.saved_step, saver_->saved_step()) != saver_->saved_step();
+  return news ? Notify(Event::kSaved) : absl::OkStatus();
 }
 
 absl::Status Trainer::Notify(Event event) {
@@ -161,6 +234,31 @@ absl::Status Trainer::Notify(Event event) {
   progress_.next_evaluation = std::min(scheduled_evaluation_, progress_.last_step);
   for (const auto& hook : hooks_) TM_RETURN_IF_ERROR(hook->On(event, progress_));
   return absl::OkStatus();
+}
+
+void Trainer::CastBallot() {
+  Cast({.signal = CaughtStopSignal(),
+        .signalled_rank = job_.communicator().shard().rank,
+        .save_is_due = job_.communicator().is_leader() && saver_->IsDueByTime(),
+        .writing = saver_->writing(),
+        .scoring = pending_ && pending_->busy()},
+       job_.communicator());
+}
+
+Ballot Trainer::CountBallots() {
+  const Ballot ballot = Count(job_.communicator());
+  if (ballot.signal != 0 && std::exchange(signal_, ballot.signal) == 0) {
+    job_.journal().Say(absl::StrFormat("%s got %s; saving and stopping",
+                                       job_.communicator().meeting().Name(ballot.signalled_rank),
+                                       StopSignalName(signal_)));
+  }
+  return ballot;
+}
+
+int64_t Trainer::NextScheduledEvaluation() const {
+  return std::min(
+      NextEvaluation(job_.config().evaluation(), progress_.steps_per_epoch, progress_.step),
+      schedule_.total_steps());
 }
 
 }  // namespace trainmark

@@ -3,17 +3,22 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "common/checkpoint/checkpoint.h"
-#include "common/checkpoint/manifest.pb.h"
 #include "common/checkpoint/state.h"
+#include "common/data/loader.h"
 #include "common/lr/schedule.h"
+#include "common/train/ballot.h"
+#include "common/train/evaluate.h"
 #include "common/train/hook.h"
 #include "common/train/job.h"
 #include "common/train/loss_window.h"
+#include "common/train/saver.h"
+#include "common/train/step_timer.h"
 #include "common/train/training_step.h"
 #include "common/train/workload.h"
 
@@ -24,49 +29,67 @@ namespace trainmark {
 class Trainer {
  public:
   // What is referred to must outlive the trainer.
-  Trainer(Job& job, const Data& data, const Schedule& schedule, TrainingStep& step);
+  Trainer(Job& job, const OpenedData& data, const Schedule& schedule, TrainingStep& step);
 
   void AddHook(std::unique_ptr<Hook> hook);
 
   // Continues from a checkpoint of this run, as if it had never stopped.
   absl::Status Resume(const Checkpoint& checkpoint);
 
-  // Trains until the target, the end of the schedule or --max_steps, and saves. No sample is read
-  // before the clock starts.
+  // Trains until the target, the end of the schedule, --max_steps or a stop signal, and saves. No
+  // sample is read before the clock starts.
   absl::Status Run();
 
   const Progress& progress() const { return progress_; }
+  const Position& position() const { return position_; }
   // From run_start to run_stop.
   double seconds() const { return seconds_; }
+  double seconds_stalled_by_saves() const { return saver_ ? saver_->stalled_seconds() : 0; }
+  // The stop signal that ended the run, or 0.
+  int signal() const { return signal_; }
   // Whether there is nothing left to resume.
   bool finished() const {
-    return position_.target_met() || progress_.step >= schedule_.total_steps();
+    return position_.target_met() || (progress_.step >= schedule_.total_steps() && signal_ == 0);
   }
 
  private:
   absl::Status Loop();
-  absl::Status AfterStep();
+  absl::StatusOr<Ballot> TakeStep(Loader& loader);
+  absl::Status AfterStep(const Ballot& ballot);
+  absl::Status ReportLosses();
   absl::Status CheckWeights();
   absl::Status EndEpoch();
   absl::Status EvaluateNow();
-  absl::Status Save();
+  absl::Status CollectScores(bool wait);
+  absl::Status Save(bool last);
+  absl::Status ReportSave();
   absl::Status Notify(Event event);
+
+  void CastBallot();
+  Ballot CountBallots();
   int64_t NextScheduledEvaluation() const;
-  bool done() const { return finished() || progress_.step >= progress_.last_step; }
+  bool done() const {
+    return position_.target_met() || progress_.step >= progress_.last_step || signal_ != 0;
+  }
 
   Job& job_;
-  const Data& data_;
+  const OpenedData& data_;
   const Schedule& schedule_;
   TrainingStep& step_;
   std::string config_text_;
   State state_;
   std::vector<std::unique_ptr<Hook>> hooks_;
   LossWindow losses_;
+  StepTimer timer_;
   Progress progress_;
   Position position_;
+  std::optional<EpochSummary> epoch_;  // While one is open.
   int64_t scheduled_evaluation_ = 0;
-  bool in_epoch_ = false;
+  std::unique_ptr<PendingEvaluation> pending_;
+  bool pending_is_scheduled_ = false;
+  int signal_ = 0;
   double seconds_ = 0;
+  std::optional<Saver> saver_;
 };
 
 }  // namespace trainmark

@@ -28,7 +28,9 @@ TrainingStep::TrainingStep(Job& job)
     : job_(job),
       state_(job.device()),
       optimizers_(job.workload().CreateOptimizers()),
-      reducer_(Replicated(optimizers_), job.communicator()) {
+      reducer_(Replicated(optimizers_), job.communicator(),
+               job.config().distributed().bucket_megabytes() * (1 << 20)),
+      only_logged_(job.workload().OnlyLogged()) {
   state_.seed.fill_(static_cast<int64_t>(job.config().run().seed()));
   if (job.precision() == Precision::fp16) scaler_.emplace(state_.loss_scale);
 }
@@ -36,10 +38,13 @@ TrainingStep::TrainingStep(Job& job)
 Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
   const TraceRange range("step");
   Prepare(step, learning_rate);
-  return captured_ && captured_->Fits(batch) ? captured_->Replay(batch) : RunEagerly(batch);
+  if (!captured_ || !captured_->Fits(batch)) return RunEagerly(batch);
+  const Activity::Span span = Computing();
+  return captured_->Replay(batch);
 }
 
 void TrainingStep::Prepare(int64_t step, double learning_rate) {
+  const Activity::Span span = Computing();
   state_.step.fill_(step);
   state_.learning_rate.fill_(learning_rate);
   state_.apply.fill_(true);
@@ -66,9 +71,10 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
   reducer_.Zero();
   Losses means;
   for (int64_t part = 0; part < parts; ++part) {
+    const Activity::Span span = Computing();
     torch::Tensor total = torch::zeros_like(weight);
     for (const auto& [name, loss] : ComputeLosses(batch.Slice(part * part_size, part_size))) {
-      total = total + loss * weight;
+      if (!only_logged_.contains(name)) total = total + loss * weight;
       means.try_emplace(name, torch::zeros_like(weight)).first->second += loss.detach() / parts;
     }
     const TraceRange range("backward");
@@ -83,6 +89,7 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
 
 void TrainingStep::Update() {
   const TraceRange range("update");
+  const Activity::Span span = Computing();
   state_.gradient_scale.copy_(state_.loss_scale.reciprocal());
   const bool clip = job_.config().has_max_gradient_norm();
   if (clip || scaler_) {
@@ -100,7 +107,13 @@ void TrainingStep::Update() {
   for (const auto& optimizer : optimizers_) optimizer->Update(state_);
 }
 
+// A host that waits for a stuck GPU does so in whichever call finds the queue full.
+Activity::Span TrainingStep::Computing() const {
+  return {job_.communicator().activity(), "computing a step", Activity::kBrief};
+}
+
 absl::Status TrainingStep::WarmUp() {
+  for (const auto& optimizer : optimizers_) TM_RETURN_IF_ERROR(optimizer->Validate());
   const TraceRange range("warm-up");
   // What a step changes even with the update off.
   std::vector<torch::Tensor> changing = job_.workload().model().buffers();
@@ -111,10 +124,10 @@ absl::Status TrainingStep::WarmUp() {
   before.reserve(changing.size());
   for (const torch::Tensor& tensor : changing) before.push_back(tensor.clone());
 
+  state_.apply.fill_(false);
   if (job_.device().is_cpu()) TM_RETURN_IF_ERROR(CheckMemory());
   const Batch batch = job_.GenerateBatch(job_.config().global_batch_size() /
                                          job_.communicator().shard().world_size);
-  state_.apply.fill_(false);
   if (UseFast(Kernel::kGraph, job_.device())) {
     captured_.emplace(batch, [&](const Batch& input) { return RunEagerly(input); });
   } else {
@@ -129,10 +142,10 @@ absl::Status TrainingStep::WarmUp() {
 // forward pass keeps for two small batches, and extrapolate.
 absl::Status TrainingStep::CheckMemory() {
   const RunConfig& config = job_.config();
-  const int ranks = job_.communicator().shard().world_size;
-  const int64_t at_once = config.global_batch_size() / config.accumulation_steps();
+  const int64_t share = config.global_batch_size() / config.accumulation_steps() /
+                        job_.communicator().shard().world_size;
   constexpr int64_t kProbe = 4;
-  if (at_once / ranks <= 2 * kProbe) return absl::OkStatus();
+  if (share <= 2 * kProbe) return absl::OkStatus();
   double held[2] = {};
   for (const int i : {0, 1}) {
     const Batch batch = job_.GenerateBatch((i + 1) * kProbe);
@@ -140,7 +153,8 @@ absl::Status TrainingStep::CheckMemory() {
     held[i] = ProcessArena().bytes_in_use();
   }
   const double per_sample = (held[1] - held[0]) / kProbe;
-  const double needed = ranks * (held[0] - kProbe * per_sample) + at_once * per_sample;
+  const double needed =
+      job_.communicator().meeting().local.world_size * (held[0] + (share - kProbe) * per_sample);
   constexpr double kGiB = 1 << 30;
   if (needed > MemoryLimitBytes()) {
     return BadInput(

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "common/checkpoint/state.h"
 #include "common/data/batch.h"
+#include "common/distributed/activity.h"
 #include "common/distributed/gradient_reducer.h"
 #include "common/optim/loss_scaler.h"
 #include "common/optim/optimizer.h"
@@ -47,12 +50,14 @@ class TrainingStep {
   Losses ComputeLosses(const Batch& batch);
   Losses ComputeGradients(const Batch& batch);
   void Update();
+  Activity::Span Computing() const;
   absl::Status CheckMemory();
 
   Job& job_;
   StepState state_;
   std::vector<std::unique_ptr<Optimizer>> optimizers_;
   GradientReducer reducer_;
+  const std::set<std::string> only_logged_;
   std::optional<LossScaler> scaler_;
   std::optional<CapturedStep> captured_;
 };

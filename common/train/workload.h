@@ -8,6 +8,8 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,13 @@ namespace trainmark {
 // Scalars on the device, each a mean over the samples. Their sum is what training lowers.
 using Losses = std::map<std::string, torch::Tensor>;
 
+// uint8 tensors on the host, each [height, width, 3].
+using Pictures = std::map<std::string, torch::Tensor>;
+
+// The slow part of an evaluation. It may run while training goes on, so it owns what it uses, and
+// touches neither the model nor the other ranks. Once a stop is requested, its result is not used.
+using Scoring = std::function<absl::StatusOr<Metrics>(const std::stop_token&)>;
+
 // One pass over the validation split. The model is in evaluation mode, without gradients.
 class Evaluator {
  public:
@@ -41,8 +50,12 @@ class Evaluator {
 
   // Called equally often on every rank, so a batch may be empty.
   virtual void Add(const Batch& batch) = 0;
-  // Collective. Returns the scores over all ranks.
+  // Collective. Returns the scores over all ranks, or gathers what the slow ones need.
   virtual absl::StatusOr<Metrics> Finish() = 0;
+
+  // These two are called after Finish, on the leader. The slow scores join the others.
+  virtual Scoring SlowScoring() { return nullptr; }
+  virtual Pictures Illustrate() { return {}; }
 };
 
 enum class Splits { kTraining, kValidation, kBoth };
@@ -70,6 +83,8 @@ class Workload {
   virtual std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() = 0;
   // Has the same names at every step. Never waits for the device.
   virtual Losses ComputeLosses(const Batch& batch, const StepState& step) = 0;
+  // The names among those that are no loss: they are averaged and logged, but not lowered.
+  virtual std::set<std::string> OnlyLogged() const { return {}; }
   virtual std::unique_ptr<Evaluator> CreateEvaluator() = 0;
 
   // Runs the model on the user's files, and hands over a record for each result.

@@ -40,7 +40,7 @@ def _bundle_impl(ctx):
 bundle = rule(_bundle_impl, attrs = {
     "benchmarks": attr.label_list(allow_files = [".py"]),
     "cli": attr.label(cfg = _for_clusters),
-    "docs": attr.label_list(allow_files = [".md"]),
+    "docs": attr.label_list(allow_files = [".md", ".sbatch"]),
     "launcher": attr.label(cfg = _for_clusters),
     "probes": attr.label_list(cfg = _for_clusters),
     "workloads": attr.label_list(cfg = _for_clusters),

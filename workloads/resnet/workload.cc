@@ -95,16 +95,33 @@ class ResNetWorkload final : public Workload {
         : workload_(workload), accuracy_({1, 5}, workload.context_.device) {}
 
     void Add(const Batch& batch) override {
-      if (batch.size() > 0) accuracy_.Add(workload_.Logits(batch), batch["labels"]);
+      if (batch.size() == 0) return;
+      const torch::Tensor logits = workload_.Logits(batch);
+      accuracy_.Add(logits, batch["labels"]);
+      if (shown_.defined()) return;
+      constexpr int64_t kShown = 8;
+      shown_ = batch["pixels"].slice(0, 0, kShown).clone();
+      right_ = (logits.argmax(1) == batch["labels"]).slice(0, 0, kShown);
     }
     absl::StatusOr<Metrics> Finish() override {
       const std::vector<double> shares = accuracy_.Compute(workload_.context_.communicator);
       return Metrics{{"top1", shares[0]}, {"top5", shares[1]}};
     }
 
+    // The first few images in a row, each over a stripe: green if it was classed right, else red.
+    Pictures Illustrate() override {
+      const torch::Tensor colours = torch::tensor({{220, 0, 0}, {0, 180, 0}}, torch::kByte);
+      const torch::Tensor stripes = colours.index_select(0, right_.cpu().to(torch::kLong))
+                                        .view({-1, 1, 1, 3})
+                                        .expand({-1, shown_.size(1) / 8 + 1, shown_.size(2), 3});
+      return {{"samples", torch::cat(torch::cat({shown_.cpu(), stripes}, 1).unbind(), 1)}};
+    }
+
    private:
     const ResNetWorkload& workload_;
     TopKAccuracy accuracy_;
+    torch::Tensor shown_;
+    torch::Tensor right_;
   };
 
   torch::Tensor Logits(const Batch& batch) const {

@@ -1,0 +1,51 @@
+#ifndef TRAINMARK_COMMON_TRAIN_STEP_TIMER_H_
+#define TRAINMARK_COMMON_TRAIN_STEP_TIMER_H_
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "common/device/stopwatch.h"
+#include "common/distributed/communicator.h"
+#include "common/logging/meter.h"
+#include "common/logging/progress_line.h"
+#include "torch/torch.h"
+
+namespace trainmark {
+
+// Times one rank's training steps. A step takes as long on every rank, since all wait for the
+// slowest; what tells them apart is how much of it is their own work.
+class StepTimer {
+ public:
+  StepTimer(torch::Device device, const Communicator& communicator, int64_t global_batch_size)
+      : device_(device), communicator_(communicator), global_batch_size_(global_batch_size) {}
+
+  // Time before the first StartStep after a Drain, such as that of an evaluation, does not count.
+  void StartStep();
+  void InputArrived();
+  void EndStep();
+
+  // Waits for the device. Adds each step since the last call to `meters`, under the names of a
+  // Pace's times, and returns their means.
+  Pace Drain(Meters& meters);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Waits {
+    double input = 0;
+    double collectives = 0;
+  };
+
+  const torch::Device device_;
+  const Communicator& communicator_;
+  const int64_t global_batch_size_;
+  std::optional<Stopwatch> stopwatch_;
+  Clock::time_point step_start_;
+  double waited_before_ = 0;
+  std::vector<Waits> steps_;
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TRAIN_STEP_TIMER_H_

@@ -1,0 +1,124 @@
+"""What is saved, what is kept, and what happens when a checkpoint or the disk is damaged."""
+
+import os
+import shutil
+
+import pytest
+from processes import saved_steps, summary_of
+
+
+def linked(run):
+    links = (path for path in (run / "checkpoints").iterdir() if path.is_symlink())
+    return {link.name: int(os.readlink(link)[5:]) for link in links}
+
+
+def test_by_default_each_evaluation_is_saved_and_kept(toy, tmp_path):
+    toy("--out=run")
+    assert saved_steps(tmp_path / "run") == list(range(8, 81, 8))
+    assert linked(tmp_path / "run").keys() == {"latest", "best"}
+
+
+@pytest.mark.parametrize("words", [[], ["--nproc=2", "checkpoint.background=false"]])
+def test_the_limit_spares_the_best_and_the_kept_epochs_across_a_resume(toy, tmp_path, words):
+    keys = ["checkpoint.every_steps=5", "checkpoint.keep_latest=2", "checkpoint.keep_epochs=true"]
+    toy("--out=run", "--seed=1", "schedule.steps=203", *keys, *words, "--max_steps=150")
+    summary = toy.summary("run", "--resume")
+    epochs = {f"epoch-{epoch:04}": 8 * epoch for epoch in [*range(1, 10), 10, 20]}
+    links = epochs | {"latest": 203, "best": summary["best_step"]}
+    assert linked(tmp_path / "run") == links
+    assert saved_steps(tmp_path / "run") == sorted({*links.values(), 200})
+
+
+@pytest.mark.parametrize("lower_is_better", [True, False])
+def test_the_best_is_the_best_evaluation(toy, tmp_path, lower_is_better):
+    direction = [] if lower_is_better else ["target.at_most=", "target.at_least=100"]
+    keys = ["checkpoint.every_steps=1000", "checkpoint.keep_latest=1", "evaluation.every_steps=7"]
+    # At this rate the error swings, so the last is not the best.
+    rate = "schedule.peak_learning_rate=0.05"
+    toy("--out=run", "--seed=1", "schedule.steps=40", *keys, *direction, rate, "--max_steps=21")
+    summary = toy.summary("run", "--resume")
+    lines = [line for line in toy.metrics("run") if "eval.error" in line.get("data", {})]
+    errors = {line["step"][1]: line["data"]["eval.error"] for line in lines}
+    best = (min if lower_is_better else max)(errors, key=errors.get)
+    assert best == summary["best_step"] != 40 and saved_steps(tmp_path / "run") == [best, 40]
+    scored = toy.summary("best", "eval", "--weights=run/checkpoints/best")
+    assert scored["metrics"]["error"] == summary["best_score"] == errors[best]
+
+
+def test_saves_come_by_time(toy, tmp_path):
+    words = [
+        "--nproc=2",
+        "checkpoint.keep_best=false",
+        "fault.kind=slow_step",
+        "fault.seconds=0.02",
+    ]
+    seconds = toy.summary("often", *words, "checkpoint.every_seconds=0.3")["seconds"]
+    assert 2 <= len(saved_steps(tmp_path / "often")) <= seconds / 0.3 + 1
+    toy("--out=never", *words, "checkpoint.every_seconds=1000", "--max_steps=20")
+    assert saved_steps(tmp_path / "never") == [20]
+
+
+def truncate(file):
+    os.truncate(file, file.stat().st_size // 2)
+
+
+def flip_a_bit(file):
+    contents = bytearray(file.read_bytes())
+    contents[len(contents) * 2 // 3] ^= 1
+    file.write_bytes(contents)
+
+
+@pytest.mark.parametrize("damage", [truncate, flip_a_bit])
+@pytest.mark.parametrize("file", ["manifest.textproto", "shard-00001.safetensors"])
+def test_damage_falls_back_aloud_and_never_starts_afresh(toy, tmp_path, damage, file):
+    words = ["--seed=1", "--nproc=2", "checkpoint.keep_latest=2", "checkpoint.keep_best=false"]
+    straight = toy.summary("straight", *words)
+    toy("--out=run", *words, "--max_steps=20")
+    damage(tmp_path / "run/checkpoints/step-00000020" / file)
+    shutil.copytree(tmp_path / "run", tmp_path / "ruined", symlinks=True)
+    damage(tmp_path / "ruined/checkpoints/step-00000016" / file)
+
+    printed = toy("--out=run", "--resume", "--nproc=2").stdout
+    assert "warning: the checkpoint" in printed and "resuming after step 16" in printed
+    assert summary_of(tmp_path / "run")["weights_sha256"] == straight["weights_sha256"]
+    assert (tmp_path / "run/checkpoints/step-00000020.damaged").is_dir()
+    assert "every checkpoint" in toy.refusal("--out=ruined", "--resume", "--nproc=2")
+    assert saved_steps(tmp_path / "ruined") == [16, 20]
+
+
+def test_checkpoints_that_have_vanished_are_an_error(toy, tmp_path):
+    toy("--out=run", "--max_steps=2")
+    shutil.rmtree(tmp_path / "run/checkpoints/step-00000002")
+    assert "are gone" in toy.refusal("--out=run", "--resume")
+
+
+def samples_by_step(trace):
+    steps = {}
+    for step, _, *samples in sorted([*map(int, line.split())] for line in trace.open()):
+        steps.setdefault(step, []).extend(samples)
+    return steps
+
+
+@pytest.mark.parametrize(("before", "after"), [(2, 1), (1, 2), (3, 2)])
+@pytest.mark.parametrize("groups", [0, 5])
+def test_another_rank_count_resumes_with_the_same_samples(toy, tmp_path, before, after, groups):
+    words = ["--seed=1", "samples=100", f"groups={groups}", "schedule.steps=30"]
+    straight = toy.summary("straight", *words, "trace=straight.txt")
+    toy("--out=run", *words, "trace=run.txt", f"--nproc={before}", "--max_steps=13")
+    resumed = toy.summary("run", "--resume", f"--nproc={after}")
+    steps = samples_by_step(tmp_path / "run.txt")
+    assert steps == samples_by_step(tmp_path / "straight.txt") and len(steps) == 30
+    assert resumed["metrics"] == pytest.approx(straight["metrics"], abs=1e-5)
+
+    epoch = 10 if groups else 9
+    assert {sample for step in range(epoch) for sample in steps[step + 1]} == set(range(100))
+    assert steps[1] != steps[epoch + 1]
+    assert not groups or all(len({i % groups for i in batch}) == 1 for batch in steps.values())
+
+
+def test_the_order_follows_every_bit_of_the_seed(toy, tmp_path):
+    seeds = [2**64 - 1, 2**64 - 2]
+    for seed in seeds:
+        summary = toy.summary(seed, f"--seed={seed}", f"trace={seed}.txt", "--nproc=2")
+        assert summary["seed"] == seed
+    assert len({str(samples_by_step(tmp_path / f"{seed}.txt")) for seed in seeds}) == 2

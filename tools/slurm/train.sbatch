@@ -1,0 +1,27 @@
+#!/bin/bash
+# Trains through time limits and preemption: the run saves when its time is nearly up, goes back
+# into the queue, and resumes. Give Slurm one task for each GPU:
+#
+#   sbatch --nodes=2 --ntasks-per-node=8 --gpus-per-node=8 --cpus-per-task=12 --time=4:00:00 \
+#     train.sbatch trainmark/bin/resnet --preset=imagenet --data=/data/imagenet
+#
+#SBATCH --job-name=trainmark
+#SBATCH --signal=USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+program=${1:?usage: sbatch [options] train.sbatch PROGRAM [arguments]}
+shift
+
+# Some versions of srun do not take this from the job.
+[[ -z $SLURM_CPUS_PER_TASK ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+
+# A requeued job keeps its number. The arguments come last, so they may name another --out.
+srun "$program" --out="runs/job-$SLURM_JOB_ID" --resume \
+  checkpoint.every_seconds=900 checkpoint.keep_latest=3 "$@"
+code=$?
+
+if ((code == 75)); then
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$code"
