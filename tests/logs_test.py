@@ -129,6 +129,11 @@ def test_tensorboard_hides_the_steps_that_a_resumed_run_takes_again(toy, tmp_pat
     assert (tmp_path / "run/environment.1.json").exists()
 
 
+def test_peak_memory_is_not_that_of_the_program_that_launched_the_run(toy):
+    held = b"x" * 2**29
+    assert 2**20 < toy.summary("run")["peak_resident_bytes"] < len(held)
+
+
 def test_the_environment_is_recorded_without_secrets(toy, tmp_path):
     toy.environment |= {"NCCL_DEBUG": "WARN", "TORCH_HUB_TOKEN": "hush", "OTHER": "hush"}
     toy("bench", "--out=run", "--nproc=2")

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <fstream>
 
 #include "absl/log/absl_check.h"
@@ -66,7 +67,9 @@ int64_t MemoryLimitBytes() {
 ResourceUsage ProcessResourceUsage() {
   rusage usage = {};
   ABSL_PCHECK(getrusage(RUSAGE_SELF, &usage) == 0);
-  return {.peak_resident_bytes = usage.ru_maxrss * 1024,
+  // ru_maxrss would start from the size of the program that launched this one.
+  const std::string kibibytes = FieldOf("/proc/self/status", "VmHWM");
+  return {.peak_resident_bytes = std::strtoll(kibibytes.c_str(), nullptr, 10) * 1024,
           .page_faults = usage.ru_minflt + usage.ru_majflt};
 }
 
