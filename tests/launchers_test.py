@@ -91,6 +91,21 @@ def test_torchrun_restarts_ranks_that_resume(toy, tmp_path, machine):
     assert summary_of(tmp_path / "run")["weights_sha256"] == straight["weights_sha256"]
 
 
+@pytest.mark.parametrize("rank", [0, 1])
+def test_torchrun_restarts_ranks_of_which_one_never_came(toy, tmp_path, machine, rank):
+    fails_once = f'[ "$TORCHELASTIC_RESTART_COUNT $RANK" = "0 {rank}" ] && sleep 2 && exit 1'
+    command = [
+        *machine.enter,
+        *torchrun("--max-restarts=1"),
+        "sh",
+        "-c",
+        f'{fails_once}; exec "$@"',
+    ]
+    process = toy.start("--out=run", "distributed.timeout_seconds=30", under=[*command, "sh"])
+    process.communicate()
+    assert process.returncode == 0 and summary_of(tmp_path / "run")["world_size"] == 2
+
+
 def outcome(processes):
     errors = "".join(process.communicate(timeout=60)[1] for process in processes)
     return {process.returncode for process in processes}, errors

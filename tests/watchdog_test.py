@@ -96,11 +96,15 @@ def test_preparing_and_scoring_may_outlast_the_timeout(toy, slow):
     assert "error" in toy.summary("eval", "eval", "--weights=run", *words)["metrics"]
 
 
-def test_a_single_rank_may_be_suspended(toy, tmp_path):
-    words = ["fault.kind=slow_step", "fault.seconds=0.02", "distributed.timeout_seconds=0.1"]
-    process = toy.start("--out=run", *words)
-    ranks_in_training(tmp_path / "run", process)
-    process.send_signal(signal.SIGSTOP)
-    time.sleep(8)
-    process.send_signal(signal.SIGCONT)
-    assert process.communicate()[1] == "" and process.returncode == 0
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_job_that_is_suspended_as_a_whole_is_not_killed(toy, tmp_path, ranks):
+    words = ["scoring_seconds=1", "--max_steps=8", f"distributed.timeout_seconds={TIMEOUT}"]
+    process = toy.start("--out=run", f"--nproc={ranks}", *words)
+    wait_until(lambda: "eval_start" in read(tmp_path / "run/mllog.txt"))
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(TIMEOUT + 8)
+    os.killpg(process.pid, signal.SIGCONT)
+    errors = process.communicate()[1]
+    # Gloo's own clock runs on, so a collective that was under way may time out.
+    assert process.returncode == 0 or (ranks > 1 and "timeout_seconds" in errors)
+    assert "died" not in errors and summary_of(tmp_path / "run")["steps"] == 8

@@ -208,6 +208,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
+        "//common/logging:journal",
         "//common/samplers:shard",
         "//third_party:abseil",
     ],

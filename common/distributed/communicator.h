@@ -39,7 +39,7 @@ class Communicator {
  public:
   // For a single rank.
   Communicator();
-  // Waits for the other ranks.
+  // Waits for the other ranks, and throws if they do not come.
   Communicator(const Rank& rank, torch::Device device, std::chrono::milliseconds timeout,
                Backend backend = Backend::kAuto);
   // `watchdog` may be null, and must outlive the communicator.

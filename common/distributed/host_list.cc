@@ -7,7 +7,7 @@
 namespace trainmark {
 
 absl::StatusOr<std::string> FirstHost(std::string_view list) {
-  const absl::Status malformed = BadInput("'%s' is no list of hosts like gpu[03-05,09]", list);
+  absl::Status malformed = BadInput("'%s' is no list of hosts like gpu[03-05,09]", list);
   std::string host;
   while (!list.empty() && list[0] != ',') {
     const char next = list[0];

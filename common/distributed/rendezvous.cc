@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -41,8 +42,12 @@ bool IsLoopback(std::string_view address) {
 
 class Rendezvous {
  public:
-  Rendezvous(const Rank& rank, std::chrono::milliseconds timeout)
-      : rank_(rank), shard_(rank.shard()), timeout_(timeout), deadline_(Clock::now() + timeout) {}
+  Rendezvous(const Rank& rank, std::chrono::milliseconds timeout, Journal* journal)
+      : rank_(rank),
+        shard_(rank.shard()),
+        timeout_(timeout),
+        deadline_(Clock::now() + timeout),
+        journal_(journal) {}
 
   absl::StatusOr<Meeting> Run() {
     Meeting meeting = {.shard = shard_};
@@ -55,7 +60,8 @@ class Rendezvous {
           c10::make_intrusive<c10d::FileStore>(rank_.meeting_place() / "store", shard_.world_size);
     }
     meeting.store->setTimeout(timeout_);
-    TM_ASSIGN_OR_RETURN(const std::vector<Member> members, Exchange(*meeting.store));
+    TM_ASSIGN_OR_RETURN(meeting.store, Gather(meeting.store));
+    const std::vector<Member> members = ReadMembers(*meeting.store);
     FindNeighbours(members, meeting);
     ChooseAddress(members, meeting);
     return meeting;
@@ -71,8 +77,11 @@ class Rendezvous {
   }
 
   // Returns false once the deadline has passed.
-  absl::StatusOr<bool> Pause() const {
+  absl::StatusOr<bool> Pause() {
     TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    if (journal_ != nullptr && Clock::now() > deadline_ - timeout_ + std::chrono::seconds(3)) {
+      std::exchange(journal_, nullptr)->Say(absl::StrCat("waiting for ", ListRanks(absent_)));
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(std::clamp(shard_.world_size, 10, 500)));
     return Clock::now() < deadline_;
   }
@@ -98,35 +107,55 @@ class Rendezvous {
     }
     absl::StatusOr<Route> route;
     while (!(route = Probe(placement.address, placement.port)).ok()) {
+      absent_ = {0};
       TM_ASSIGN_OR_RETURN(const bool time_left, Pause());
       if (time_left) continue;
-      absent_ = {0};
       return absl::DeadlineExceededError(absl::StrCat(WhoIsAbsent(), ": nothing answers at ", place,
                                                       " (", route.status().message(), ")"));
     }
     route_ = *route;
 
-    const Store store = c10::make_intrusive<c10d::TCPStore>(route_.peer, options);
-    // torchrun's store outlives the ranks that it restarts.
-    const std::string job = absl::StrCat("trainmark/", placement.job, "/");
-    const int64_t attempt = store->add(absl::StrCat(job, "attempts/", shard_.rank), 1);
-    return c10::make_intrusive<c10d::PrefixStore>(absl::StrCat(job, attempt), store);
+    return c10::make_intrusive<c10d::PrefixStore>(
+        absl::StrCat("trainmark/", placement.job),
+        c10::make_intrusive<c10d::TCPStore>(route_.peer, options));
   }
 
-  absl::StatusOr<std::vector<Member>> Exchange(c10d::Store& store) {
-    store.set(absl::StrCat("member/", shard_.rank),
-              absl::StrJoin({HostName(), CoreList(), route_.peer}, "\n"));
-    std::vector<std::string> keys(shard_.world_size);
-    for (int rank = 0; rank < keys.size(); ++rank) keys[rank] = absl::StrCat("member/", rank);
-
-    // A line for each rank, so that one read shows who is there.
-    const std::string line = absl::StrCat(shard_.rank, "\n");
-    store.append("arrived", {line.begin(), line.end()});
-    while (!(absent_ = Absent(store.get_to_str("arrived"))).empty()) {
+  // Returns the part of the store in which all ranks have gathered. torchrun's store outlives the
+  // ranks that it restarts, so rank 0 opens a new part for each attempt. The others join the
+  // newest, and stay only once rank 0 says that it is complete.
+  absl::StatusOr<Store> Gather(const Store& whole) {
+    const bool leader = shard_.rank == 0;
+    int64_t attempt = 0;
+    Store part;
+    while (true) {
+      const int64_t newest = whole->add("attempt", leader && attempt == 0);
+      if (std::exchange(attempt, newest) != newest) part = Join(whole, attempt);
+      absent_ = part ? Absent(part->get_to_str("arrived")) : std::vector{0};
+      if (absent_.empty()) {
+        if (leader) part->set("complete", "yes");
+        if (part->check({"complete"})) return part;
+        absent_ = {0};
+      }
       TM_ASSIGN_OR_RETURN(const bool time_left, Pause());
       if (!time_left) return absl::DeadlineExceededError(WhoIsAbsent());
     }
+  }
 
+  // Null if an earlier process has had this rank's place in that attempt.
+  Store Join(const Store& whole, int64_t attempt) const {
+    Store part = c10::make_intrusive<c10d::PrefixStore>(absl::StrCat(attempt), whole);
+    if (part->add(absl::StrCat("place/", shard_.rank), 1) > 1) return nullptr;
+    part->set(absl::StrCat("member/", shard_.rank),
+              absl::StrJoin({HostName(), CoreList(), route_.peer}, "\n"));
+    // A line for each rank, so that one read shows who is there.
+    const std::string line = absl::StrCat(shard_.rank, "\n");
+    part->append("arrived", {line.begin(), line.end()});
+    return part;
+  }
+
+  std::vector<Member> ReadMembers(c10d::Store& store) const {
+    std::vector<std::string> keys(shard_.world_size);
+    for (int rank = 0; rank < keys.size(); ++rank) keys[rank] = absl::StrCat("member/", rank);
     std::vector<Member> members;
     for (const std::vector<uint8_t>& bytes : store.multiGet(keys)) {
       const std::vector<std::string> fields =
@@ -179,6 +208,7 @@ class Rendezvous {
   const Shard shard_;
   const std::chrono::milliseconds timeout_;
   const Clock::time_point deadline_;
+  Journal* journal_;  // Until it has been told of the wait.
   Route route_ = {"127.0.0.1", "127.0.0.1"};
   std::vector<int> absent_;
 };
@@ -189,9 +219,10 @@ std::string Meeting::Name(int rank) const {
   return absl::StrCat("rank ", rank, " on ", hosts[rank]);
 }
 
-absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout) {
+absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout,
+                             Journal* journal) {
   if (rank.shard().world_size == 1) return Meeting{.store = c10::make_intrusive<c10d::HashStore>()};
-  Rendezvous rendezvous(rank, timeout);
+  Rendezvous rendezvous(rank, timeout, journal);
   absl::StatusOr<Meeting> meeting = CatchExceptions([&] { return rendezvous.Run(); });
   if (!absl::IsInternal(meeting.status())) return meeting;
   // The store goes away when the rank that serves it gives up.

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/machine.h"
 #include "common/distributed/launch.h"
+#include "common/logging/journal.h"
 #include "common/samplers/shard.h"
 #include "torch/csrc/distributed/c10d/Store.hpp"
 
@@ -34,8 +35,9 @@ struct Meeting {
 };
 
 // Waits for the other ranks, and after `timeout` names those that are absent. A stop signal ends
-// the wait.
-absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout);
+// the wait. If it is long, the `journal` is told.
+absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout,
+                             Journal* journal = nullptr);
 
 }  // namespace trainmark
 

@@ -91,6 +91,11 @@ absl::Status Watchdog::End(const absl::Status& error) {
   return AwaitEnding();
 }
 
+bool Watchdog::ended() {
+  const absl::MutexLock lock(mutex_);
+  return !ending_.ok();
+}
+
 absl::Status Watchdog::CallRoll(const std::string& cause) {
   const absl::MutexLock lock(mutex_);
   Suspect(cause);
@@ -132,7 +137,7 @@ absl::Status Watchdog::FaultWithoutStore() const {
 }
 
 void Watchdog::PutOffDeath() {
-  if (alone_) return;
+  if (!rank_.placement()) return;
   const itimerspec later = {.it_value =
                                 absl::ToTimespec(absl::FromChrono(options_.timeout + kToThaw))};
   timer_settime(dead_mans_switch_, 0, &later, nullptr);

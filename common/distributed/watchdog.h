@@ -23,7 +23,8 @@ namespace trainmark {
 // A rank that has waited too long, or has lost a connection, calls the roll: every rank that can
 // reports its Activity, and the caller names the fault. That, or any other error, becomes the job's
 // ending if it is the first. Each rank then has a few seconds to wind up, and exits regardless. A
-// process that is frozen for longer than the timeout is killed by a timer in the kernel.
+// frozen rank cannot. Our own launcher kills it, but others may wait, so under those a timer in the
+// kernel does once the rank has been frozen for longer than the timeout.
 class Watchdog {
  public:
   struct Options {
@@ -46,6 +47,7 @@ class Watchdog {
   // before an error that is not Shared.
   absl::Status End(const absl::Status& error);
   absl::Status CallRoll(const std::string& cause);
+  bool ended();
 
  private:
   using Clock = std::chrono::steady_clock;

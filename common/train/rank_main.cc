@@ -60,7 +60,7 @@ int RunRank(const Request& request, const Rank& rank) {
   };
 
   const auto timeout = Timeout(request.config.Get<RunConfig>().distributed());
-  const absl::StatusOr<Meeting> meeting = Meet(rank, timeout);
+  const absl::StatusOr<Meeting> meeting = Meet(rank, timeout, &journal);
   if (!meeting.ok()) return on_ending(meeting.status(), /*ours=*/true);
   Watchdog watchdog(rank, *meeting, {timeout, on_ending});
   // It stays connected until the ending is known, so that no other rank fails first for want of
