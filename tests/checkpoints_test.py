@@ -122,3 +122,19 @@ def test_the_order_follows_every_bit_of_the_seed(toy, tmp_path):
         summary = toy.summary(seed, f"--seed={seed}", f"trace={seed}.txt", "--nproc=2")
         assert summary["seed"] == seed
     assert len({str(samples_by_step(tmp_path / f"{seed}.txt")) for seed in seeds}) == 2
+
+
+def test_best_never_points_at_a_checkpoint_that_is_gone(toy, tmp_path):
+    toy(
+        "--out=run",
+        "--seed=1",
+        "checkpoint.keep_latest=2",
+        "evaluation.every_steps=30",
+        "checkpoint.every_steps=50",
+        "--max_steps=60",
+    )
+    assert saved_steps(tmp_path / "run") == [50, 60] and linked(tmp_path / "run")["best"] == 60
+    shutil.rmtree(tmp_path / "run/checkpoints/step-00000060")
+    printed = toy("--out=run", "--resume", "--max_steps=50", "--nproc=2").stdout
+    assert "latest names is gone" in printed and "best checkpoint is gone" in printed
+    assert linked(tmp_path / "run") == {"latest": 50, "best": 50}

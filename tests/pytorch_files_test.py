@@ -41,6 +41,7 @@ def training_checkpoint(weights):
     return {
         "args": argparse.Namespace(rate=0.1, tags={"a"}),
         "best": torch.tensor(0.7),
+        "phase": torch.tensor(1j),
         "loss": np.float64(0.1),
         "ema": {name: tensor * 0 for name, tensor in weights.items()},
         "optimizer": optimizer.state_dict(),

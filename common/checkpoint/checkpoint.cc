@@ -134,9 +134,13 @@ absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder) {
 absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
                                                                Journal& journal) {
   TM_ASSIGN_OR_RETURN(const auto by_step, ListCheckpoints(parent));
-  if (by_step.empty() && IsFolder(parent) && is_symlink(parent / kLatestLink)) {
-    return BadInput("the checkpoints in %s are gone; remove that folder to start afresh",
-                    parent.string());
+  const Path latest = parent / kLatestLink;
+  if (IsFolder(parent) && is_symlink(latest) && !Exists(latest)) {
+    if (by_step.empty()) {
+      return BadInput("the checkpoints in %s are gone; remove that folder to start afresh",
+                      parent.string());
+    }
+    journal.Say(absl::StrCat("warning: the checkpoint that ", latest.string(), " names is gone"));
   }
   if (by_step.empty()) return std::nullopt;
 

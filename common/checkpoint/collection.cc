@@ -33,6 +33,14 @@ absl::Status Link(const Path& link, int64_t step) {
   return Rename(aside, link);
 }
 
+absl::Status RemoveDanglingLinks(const Path& parent) {
+  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(parent));
+  for (const Path& entry : entries) {
+    if (is_symlink(entry) && !Exists(entry)) TM_RETURN_IF_ERROR(RemoveRecursively(entry));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::set<Path>> LinkedNames(const Path& parent) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(parent));
   std::set<Path> names;
@@ -87,7 +95,7 @@ absl::Status SetAsideCheckpointsAfter(const Path& parent, int64_t step) {
   for (const auto& [other, folder] : checkpoints) {
     if (other > step) TM_RETURN_IF_ERROR(SetAside(folder, ".damaged"));
   }
-  return absl::OkStatus();
+  return RemoveDanglingLinks(parent);
 }
 
 }  // namespace trainmark

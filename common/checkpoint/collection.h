@@ -34,7 +34,8 @@ struct Retention {
 // nothing is removed.
 absl::Status TidyCheckpoints(const Path& parent, const Retention& retention);
 
-// Renames those after `step` to <name>.damaged, so that they never count among the latest.
+// Renames those after `step` to <name>.damaged, so that they never count among the latest, and
+// removes the links that lead nowhere.
 absl::Status SetAsideCheckpointsAfter(const Path& parent, int64_t step);
 
 }  // namespace trainmark

@@ -26,10 +26,18 @@ struct Found {
 
 absl::StatusOr<torch::Dtype> ElementType(const StorageRecord& storage) {
   static const std::map<std::string, torch::Dtype> types = {
-      {"Double", torch::kDouble},     {"Float", torch::kFloat}, {"Half", torch::kHalf},
-      {"BFloat16", torch::kBFloat16}, {"Long", torch::kLong},   {"Int", torch::kInt},
-      {"Short", torch::kShort},       {"Char", torch::kChar},   {"Byte", torch::kByte},
-      {"Bool", torch::kBool}};
+      {"Double", torch::kDouble},
+      {"Float", torch::kFloat},
+      {"Half", torch::kHalf},
+      {"BFloat16", torch::kBFloat16},
+      {"Long", torch::kLong},
+      {"Int", torch::kInt},
+      {"Short", torch::kShort},
+      {"Char", torch::kChar},
+      {"Byte", torch::kByte},
+      {"Bool", torch::kBool},
+      {"ComplexFloat", torch::kComplexFloat},
+      {"ComplexDouble", torch::kComplexDouble}};
   for (const auto& [name, type] : types) {
     if (storage.type.ends_with(absl::StrCat(".", name, "Storage"))) return type;
   }
@@ -44,6 +52,7 @@ absl::StatusOr<Found> Assemble(const Pickle& pickle,
   std::map<std::string_view, torch::Tensor> storages;
   for (const auto& [name, record] : dict.tensors) {
     TM_ASSIGN_OR_RETURN(const torch::Dtype type, ElementType(record.storage));
+    if (c10::isComplexType(type)) return BadInput("tensor %s is complex", name);
     torch::Tensor& bytes = storages[record.storage.key];
     if (!bytes.defined()) bytes = read(record.storage.key);
     found.file.tensors[name] =

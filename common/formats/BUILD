@@ -25,6 +25,7 @@ unit_test(
     name = "pickle_test",
     deps = [
         ":pickle",
+        "//common/base:random",
         "//common/testing:status_matchers",
     ],
 )

@@ -51,8 +51,8 @@ class Pickle {
   // Takes one pickle from the front of `bytes`.
   static absl::StatusOr<Pickle> Take(std::string_view& bytes);
 
-  Pickle(Pickle&&) = default;
-  Pickle& operator=(Pickle&&) = default;
+  Pickle(Pickle&&) noexcept = default;
+  Pickle& operator=(Pickle&&) noexcept = default;
 
   const PickleValue& root() const { return *root_; }
   // All of them, in the order of the file.

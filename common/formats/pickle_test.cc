@@ -1,7 +1,6 @@
 #include "common/formats/pickle.h"
 
-#include <random>
-
+#include "common/base/random.h"
 #include "common/testing/status_matchers.h"
 #include "gtest/gtest.h"
 
@@ -51,11 +50,11 @@ TEST(PickleTest, EveryTruncationIsRefused) {
 }
 
 TEST(PickleTest, DamageGivesValuesOrBadInput) {
-  std::mt19937 random(1);
+  RandomStream random(RandomKey(1, "damage"), 0, 0);
   int refused = 0;
   for (int i = 0; i < 20'000; ++i) {
     std::string bytes(kExample);
-    for (int changes = 0; changes < 2; ++changes) bytes[random() % bytes.size()] = random();
+    for (int changes = 0; changes < 2; ++changes) bytes[random.Below(bytes.size())] = random.Bits();
     const absl::StatusOr<Pickle> pickle = Parse(bytes);
     if (pickle.ok()) {
       EXPECT_LE(pickle->root().Entries().size(), pickle->values().size());

@@ -20,8 +20,20 @@ Saver::Saver(Job& job, const State& state, Position& position, int64_t steps_per
 absl::Status Saver::Begin() {
   started_step_ = saved_step_ = position_.step();
   started_ms_ = NowMilliseconds();
-  if (saved_step_ == 0 || !job_.communicator().is_leader()) return absl::OkStatus();
-  TM_RETURN_IF_ERROR(SetAsideCheckpointsAfter(job_.run_folder() / kCheckpointsFolder, saved_step_));
+  if (saved_step_ == 0) return absl::OkStatus();
+  const Path parent = job_.run_folder() / kCheckpointsFolder;
+  // It may have made way for a better one, which was then damaged.
+  const bool lost =
+      position_.has_best_step() && !Exists(parent / CheckpointName(position_.best_step()));
+  job_.communicator().StartMax({lost});
+  if (job_.communicator().FinishMax()[0] != 0) {
+    job_.journal().Say(
+        "warning: the best checkpoint is gone, so the next evaluation takes its place");
+    position_.clear_best_step();
+    position_.clear_best_score();
+  }
+  if (!job_.communicator().is_leader()) return absl::OkStatus();
+  TM_RETURN_IF_ERROR(SetAsideCheckpointsAfter(parent, saved_step_));
   writer_.Tidy(RetentionNow());
   return absl::OkStatus();
 }

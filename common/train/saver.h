@@ -20,7 +20,7 @@ class Saver {
   // The job has claimed its folder. What is referred to must outlive the saver.
   Saver(Job& job, const State& state, Position& position, int64_t steps_per_epoch);
 
-  // Finishes the tidying that an earlier attempt may have left undone, and starts the interval.
+  // Collective. Tidies up after an earlier attempt, and starts the interval.
   absl::Status Begin();
 
   // Whether a step is to be saved for its number, or because it is `evaluated`.
