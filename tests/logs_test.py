@@ -184,6 +184,21 @@ def test_a_mirror_that_fails_later_only_warns(toy, tmp_path, mirror):
     assert "logging.mirror: " in toy.refusal("--out=new", mirror)
 
 
+def test_a_resumed_run_takes_its_own_copy_but_no_other_runs(toy, tmp_path, mirror):
+    toy("--out=a/run", "--seed=1", mirror, "--max_steps=2")
+    toy("--out=a/run", "--resume")
+    toy("--out=b/run", "--seed=2", "--max_steps=2")
+    assert "no copy of this run" in toy.refusal("--out=b/run", "--resume", mirror)
+    assert '"finished": true' in read(tmp_path / "my $(copies)/run/summary.json")
+
+
+@pytest.mark.parametrize("fault", ["exception", "slow_step"])
+def test_the_mirror_gets_the_error(toy, tmp_path, fault):
+    words = [f"fault.kind={fault}", "fault.step=5", "distributed.timeout_seconds=1"]
+    error = toy("--out=run", "logging.mirror=copies", *words, code=1).stderr
+    assert error.startswith("error: ") and error in read(tmp_path / "copies/run/logs/rank-0.txt")
+
+
 def test_a_mirror_that_cannot_work_is_refused(toy):
     assert "in the run folder" in toy.refusal("--out=run", "logging.mirror=.")
     toy.environment["PATH"] = ""

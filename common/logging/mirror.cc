@@ -41,6 +41,11 @@ absl::StatusOr<bool> Mirror::Create() const {
   return entries.empty();
 }
 
+absl::StatusOr<std::string> Mirror::Read(std::string_view name) const {
+  const std::string file = absl::StrCat(destination_, "/", name);
+  return IsRemote(destination_) ? Rclone({"cat", "--", file}) : ReadFile(file);
+}
+
 absl::Status Mirror::Update() {
   if (!IsRemote(destination_)) return CopyFolder("");
   // Logs grow while they are copied.

@@ -30,6 +30,9 @@ class Mirror {
   // Creates the copy's folder, and returns whether it is empty.
   absl::StatusOr<bool> Create() const;
 
+  // A file of the copy.
+  absl::StatusOr<std::string> Read(std::string_view name) const;
+
   // Copies what has changed. It may take minutes, but ends.
   absl::Status Update();
 

@@ -27,11 +27,13 @@ ProgressLine LineOf(const Progress& progress) {
 std::string SumUpEpoch(const Progress& progress) {
   const EpochSummary& epoch = progress.epoch;
   const Metrics times = GlobalMeans(epoch.times);
-  return absl::StrFormat("epoch %d  %d steps in %s  %s  %.1f samples/s  %s",
-                         DivideRoundingUp(progress.step, progress.steps_per_epoch), epoch.steps,
-                         FormatDuration(epoch.steps * times.at(kStepTime)),
-                         Format(GlobalMeans(epoch.losses)),
-                         progress.global_batch_size / times.at(kStepTime), FormatTimes(times));
+  const Meter& step_time = epoch.times.at(kStepTime);
+  return absl::StrFormat(
+      "epoch %d  %d steps in %s  %s  %.1f samples/s  %s  last steps: median %.1f ms, most %.1f ms",
+      DivideRoundingUp(progress.step, progress.steps_per_epoch), epoch.steps,
+      FormatDuration(epoch.steps * times.at(kStepTime)), Format(GlobalMeans(epoch.losses)),
+      progress.global_batch_size / times.at(kStepTime), FormatTimes(times),
+      1000 * *step_time.Median(), 1000 * *step_time.Max());
 }
 
 std::string SumUp(const Evaluation& evaluation) {

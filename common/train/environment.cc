@@ -40,11 +40,12 @@ Json VariablesOfNote() {
                                        "SLURM_STEP_ID"};
   constexpr const char* kSecrets[] = {"KEY", "PASS", "SECRET", "TOKEN"};
   Json variables = Json::object();
-  for (const auto& [name, value] : EnvironmentVariables()) {
+  for (const auto& variable : EnvironmentVariables()) {
+    const std::string& name = variable.first;
     const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
     const auto holds = [&](const char* word) { return absl::StrContains(name, word); };
     if (std::ranges::any_of(kPrefixes, starts) && std::ranges::none_of(kSecrets, holds)) {
-      variables[name] = value;
+      variables[name] = variable.second;
     }
   }
   return variables;

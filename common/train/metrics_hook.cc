@@ -118,11 +118,12 @@ void MetricsHook::AddEvaluation(const Progress& progress) {
     AddScalars(progress, epoch, "eval_epoch", std::move(values));
   }
   if (!board_) return;
-  for (const auto& [name, pixels] : evaluation.pictures) {
-    board_->Add([time = BoardTime{evaluation.step, progress.now_ms}, name, pixels] {
+  for (const auto& picture : evaluation.pictures) {
+    board_->Add([time = BoardTime{evaluation.step, progress.now_ms}, tag = "eval/" + picture.first,
+                 pixels = picture.second.contiguous()] {
       const ImageSize size(pixels.size(1), pixels.size(0));
-      return FormatBoardPicture(time, "eval/" + name, size.width, size.height,
-                                EncodePng(pixels.contiguous().const_data_ptr<uint8_t>(), size));
+      return FormatBoardPicture(time, tag, size.width, size.height,
+                                EncodePng(pixels.const_data_ptr<uint8_t>(), size));
     });
   }
 }

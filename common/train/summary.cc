@@ -6,6 +6,7 @@
 #include "common/checkpoint/weights.h"
 #include "common/device/cuda.h"
 #include "common/distributed/patience.h"
+#include "common/distributed/watchdog.h"
 #include "common/kernels/choice.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
@@ -61,6 +62,10 @@ absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary, absl::FunctionRef<v
     const Path file = job.run_folder() / kSummaryFile;
     summary.error.Update(
         WriteFileAtomically(file, ToText(Describe(job, summary, digest), 2) + "\n"));
+  }
+  if (Watchdog* watchdog = job.communicator().watchdog(); watchdog && !summary.error.ok()) {
+    // At once, since tidying up may take so long that this rank would pass for stuck.
+    return watchdog->End(summary.error);
   }
   TM_RETURN_IF_ERROR(summary.error);
   job.journal().Say(absl::StrCat("results are in ", job.run_folder().string()));

@@ -40,9 +40,9 @@ struct Summary {
   Json details = Json::object();  // More fields, particular to the command.
 };
 
-// Collective, unless the summary has an error. The leader writes the file, and `last` is called
-// before any rank can exit and so make a launcher end the rest. Returns that error if there is one,
-// and otherwise the code to exit with.
+// The leader writes the file. If the summary has an error, that ends the job and is returned.
+// Otherwise this is collective, calls `last` before any rank can exit and so make a launcher end
+// the rest, and returns the code to exit with.
 absl::StatusOr<ExitCode> Conclude(
     Job& job, Summary summary, absl::FunctionRef<void()> last = [] {});
 

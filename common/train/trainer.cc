@@ -71,7 +71,9 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
                         "repeat bit for bit",
                         saved.world_size(), saved.threads(), saved.precision()));
   }
-  position_.MergeFrom(std::exchange(position_, saved));
+  // What was saved, but with this attempt's ranks, threads and precision.
+  const Position attempt = std::exchange(position_, saved);
+  position_.MergeFrom(attempt);
   return absl::OkStatus();
 }
 
@@ -89,7 +91,9 @@ absl::Status Trainer::Run() {
                         (job_.config().target().enabled() ? progress_.target_met : finished());
   status.Update(Notify(Event::kRunEnd));
   seconds_ = progress_.seconds();
-  return status.ok() ? Save(/*last=*/true) : status;
+  if (status.ok()) return Save(/*last=*/true);
+  status.Update(saver_->Finish());
+  return status;
 }
 
 absl::Status Trainer::Loop() {
