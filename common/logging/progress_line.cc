@@ -47,24 +47,35 @@ std::string Format(const ProgressLine& line) {
 }
 
 std::string FormatBar(const ProgressLine& line, int columns) {
-  std::string text =
-      absl::StrFormat("%d/%d epoch %.1f", line.step, line.last_step, EpochsDone(line));
-  if (StepsPerSecond(line)) absl::StrAppend(&text, " ETA ", Eta(line));
+  std::vector<std::string> fields = {absl::StrFormat("%d/%d", line.step, line.last_step),
+                                     absl::StrFormat("epoch %.1f", EpochsDone(line))};
+  if (StepsPerSecond(line)) fields.push_back("ETA " + Eta(line));
   if (const std::optional<Pace>& pace = line.pace) {
-    absl::StrAppendFormat(&text, " %.*f/s %sms data %sms %.1fGiB", pace->samples_per_second < 100,
-                          pace->samples_per_second, Milliseconds(pace->times.at(kStepTime)),
-                          Milliseconds(pace->times.at(kDataWait)), pace->peak_bytes / kGiB);
+    const double speed = pace->samples_per_second;
+    fields.push_back(absl::StrFormat("%.*f/s", speed < 100, speed));
+    fields.push_back(Milliseconds(pace->times.at(kStepTime)) + "ms");
+    fields.push_back("data " + Milliseconds(pace->times.at(kDataWait)) + "ms");
+    fields.push_back(absl::StrFormat("%.1fGiB", pace->peak_bytes / kGiB));
   }
-  for (const auto& [name, loss] : line.losses) absl::StrAppendFormat(&text, " %s %.3g", name, loss);
-  return FormatBar(1.0 * line.step / line.last_step, text, columns);
+  for (const auto& [name, loss] : line.losses)
+    fields.push_back(absl::StrFormat("%s %.3g", name, loss));
+  return FormatBar(1.0 * line.step / line.last_step, fields, columns);
 }
 
-std::string FormatBar(double share_done, std::string_view text, int columns) {
-  const std::string rest = absl::StrFormat("] %d%% %s", static_cast<int>(100 * share_done), text);
-  const int width = std::clamp<int>(columns - std::ssize(rest) - 2, 5, 30);
+std::string FormatBar(double share_done, const std::vector<std::string>& fields, int columns) {
+  constexpr int kLeast = 4;
+  constexpr int kMost = 30;
+  std::string rest = absl::StrFormat("] %d%%", static_cast<int>(100 * share_done));
+  // Besides the opening bracket, there is to be room for the ^C that a terminal echoes.
+  const auto room = [&] { return columns - 3 - std::ssize(rest); };
+  for (const std::string& field : fields) {
+    if (room() - 1 - std::ssize(field) < kLeast) break;
+    absl::StrAppend(&rest, " ", field);
+  }
+  if (room() < kLeast) return "";
+  const int width = std::min<int>(room(), kMost);
   const int filled = width * share_done;
-  return absl::StrCat("[", std::string(filled, '#'), std::string(width - filled, '.'), rest)
-      .substr(0, std::max(columns - 1, 0));
+  return absl::StrCat("[", std::string(filled, '#'), std::string(width - filled, '.'), rest);
 }
 
 std::string FormatTimes(const Metrics& times) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 namespace trainmark {
 
@@ -42,9 +42,9 @@ struct ProgressLine {
 // percentage, the times and the memory follow.
 std::string Format(const ProgressLine& line);
 
-// The same as a bar and brief text, narrower than `columns`.
+// The same as a bar and brief fields, narrower than `columns`. The last fields go if need be.
 std::string FormatBar(const ProgressLine& line, int columns);
-std::string FormatBar(double share_done, std::string_view text, int columns);
+std::string FormatBar(double share_done, const std::vector<std::string>& fields, int columns);
 
 // "12.5 ms/step  data 0.02 ms", from those of a Pace.
 std::string FormatTimes(const Metrics& times);

@@ -32,8 +32,9 @@ TEST(ProgressLineTest, ThePaceIsOnTheLineAndOnABarThatFits) {
   EXPECT_EQ(Format(line),
             "step 50/200  epoch 0.50  loss 1.5  lr 0.1  512.0 samples/s  ETA 0:30  25%  "
             "12.5 ms/step  data 0.02 ms  peak 1.50 GiB");
-  EXPECT_EQ(FormatBar(line, 82),
+  EXPECT_EQ(FormatBar(line, 83),
             "[##......] 25% 50/200 epoch 0.5 ETA 0:30 512/s 12.5ms data 0.02ms 1.5GiB loss 1.5");
+  EXPECT_EQ(FormatBar(line, 43), "[##.......] 25% 50/200 epoch 0.5 ETA 0:30");
   for (int columns = 1; columns < 200; ++columns)
     EXPECT_LT(FormatBar(line, columns).size(), columns);
 }

@@ -66,7 +66,7 @@ void ConsoleHook::Redraw(Event event, const Progress& progress) {
   if ((!evaluating && event != Event::kStepEnd) || progress.now_ms < drawn_ms_ + kRedrawMs) return;
   drawn_ms_ = progress.now_ms;
   const int columns = TerminalColumns(STDOUT_FILENO);
-  journal_.ShowBar(evaluating ? FormatBar(progress.evaluated_share, "evaluating", columns)
+  journal_.ShowBar(evaluating ? FormatBar(progress.evaluated_share, {"evaluating"}, columns)
                               : FormatBar(LineOf(progress), columns));
 }
 
