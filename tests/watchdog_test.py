@@ -106,5 +106,5 @@ def test_a_job_that_is_suspended_as_a_whole_is_not_killed(toy, tmp_path, ranks):
     os.killpg(process.pid, signal.SIGCONT)
     errors = process.communicate()[1]
     # Gloo's own clock runs on, so a collective that was under way may time out.
-    assert process.returncode == 0 or (ranks > 1 and "timeout_seconds" in errors)
+    assert process.returncode == 0 or (ranks > 1 and "every rank waits" in errors)
     assert "died" not in errors and summary_of(tmp_path / "run")["steps"] == 8
