@@ -64,3 +64,24 @@ cc_library(
         "//third_party:abseil",
     ],
 )
+
+cc_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "npy_test",
+    deps = [
+        ":npy",
+        "//common/testing:status_matchers",
+        "//third_party:abseil",
+    ],
+)

@@ -1,0 +1,30 @@
+// NumPy's .npy files, and its uncompressed .npz archives. Both are read where they lie, so that a
+// mapped file of any size costs no memory.
+
+#ifndef TRAINMARK_COMMON_FORMATS_NPY_H_
+#define TRAINMARK_COMMON_FORMATS_NPY_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace trainmark {
+
+struct NpyArray {
+  std::string type;  // NumPy's code for a number or a boolean, such as "<f4".
+  std::vector<int64_t> shape;
+  std::string_view bytes;  // All the elements in row-major order, perhaps not aligned.
+};
+
+// The results point into `file`. Column-major order and other types are bad input.
+absl::StatusOr<NpyArray> ParseNpy(std::string_view file);
+// By name, without ".npy". A compressed member is bad input.
+absl::StatusOr<std::map<std::string, NpyArray>> ParseNpz(std::string_view file);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_NPY_H_
