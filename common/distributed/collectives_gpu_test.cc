@@ -32,11 +32,13 @@ void Exchange(const Rank& rank, Backend backend, bool captured) {
   const torch::Tensor first = torch::zeros(1000, device).requires_grad_();
   const torch::Tensor second = torch::zeros(1000, device).requires_grad_();
   GradientReducer reducer({first, second}, communicator, /*bucket_bytes=*/1);
-  torch::Tensor sum, count, shared;
+  torch::Tensor sum, count, shared, parts;
+  const std::vector<int64_t> each(ranks, 1000);
   const auto work = [&] {
     communicator.Sum(sum = input.clone());
     communicator.Sum(count = input.to(torch::kLong));
     communicator.Broadcast(shared = input.clone(), ranks - 1);
+    communicator.AllToAll(input.repeat(ranks), each, parts = input.repeat(ranks), each);
     reducer.Zero();
     reducer.BackwardAndSum((input * (first + 2 * second)).sum());
   };
@@ -46,8 +48,9 @@ void Exchange(const Rank& rank, Backend backend, bool captured) {
     input.fill_(factor * (own + 1));
     captured ? graph->Replay() : work();
     const torch::Tensor total = torch::full(1000, factor * ranks * (ranks + 1) / 2);
-    EXPECT_THAT((std::vector{sum, count, first.grad(), second.grad() / 2}),
-                testing::Each(TensorEq(total)));
+    EXPECT_THAT(
+        (std::vector{sum, count, parts.view({ranks, -1}).sum(0), first.grad(), second.grad() / 2}),
+        testing::Each(TensorEq(total)));
     EXPECT_THAT(shared, TensorEq(torch::full(1000, factor * ranks)));
     EXPECT_EQ(communicator.Gather(std::string(own + 1, 'x')).back(), std::string(ranks, 'x'));
   }

@@ -113,6 +113,22 @@ void Communicator::Broadcast(const torch::Tensor& tensor, int from_rank) {
   });
 }
 
+void Communicator::AllToAll(const torch::Tensor& sent, const std::vector<int64_t>& sent_counts,
+                            const torch::Tensor& received,
+                            const std::vector<int64_t>& received_counts) {
+  if (!host_) {
+    received.copy_(sent);
+    return;
+  }
+  RunAsOneCall("all-to-all", [=, this, from = sent, to = received]() mutable {
+    // Gloo empties the counts that it is given, and a replay needs them again.
+    std::vector<int64_t> from_counts = sent_counts;
+    std::vector<int64_t> to_counts = received_counts;
+    Await("all-to-all",
+          [&] { BackendFor(from).alltoall_base(to, from, to_counts, from_counts)->wait(); });
+  });
+}
+
 std::string Communicator::Broadcast(std::string bytes, int from_rank) {
   auto size = static_cast<int64_t>(bytes.size());
   Broadcast(torch::from_blob(&size, {1}, torch::kLong), from_rank);

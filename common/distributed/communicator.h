@@ -65,6 +65,11 @@ class Communicator {
   void Mean(const torch::Tensor& tensor);
   void Broadcast(const torch::Tensor& tensor, int from_rank = 0);
 
+  // Sends consecutive parts of `sent` to the ranks in order, and fills `received` with theirs. Both
+  // have one dimension, and each count is the elements for or from one rank.
+  void AllToAll(const torch::Tensor& sent, const std::vector<int64_t>& sent_counts,
+                const torch::Tensor& received, const std::vector<int64_t>& received_counts);
+
   // Starts a sum that goes on in the background until FinishSums.
   void StartSum(const torch::Tensor& tensor);
   void FinishSums();

@@ -1,6 +1,7 @@
 #include "common/distributed/communicator.h"
 
 #include <limits>
+#include <numeric>
 #include <string>
 #include <thread>
 
@@ -59,6 +60,19 @@ TEST_P(CommunicatorTest, GathersRowsOfAnyCount) {
     for (int rank = 0; rank < GetParam(); ++rank) expected[rank] = rows(rank);
     EXPECT_TRUE(communicator.GatherRows(rows(communicator.shard().rank)).equal(cat(expected)));
     EXPECT_EQ(communicator.GatherRows(rows(0)).size(0), 0);
+  });
+}
+
+TEST_P(CommunicatorTest, AllToAllTakesUnevenAndEmptyParts) {
+  OnRanks(GetParam(), [](Communicator& communicator) {
+    // Each rank sends as many copies of its number as the receiver's number says.
+    const auto [own, ranks] = communicator.shard();
+    std::vector<int64_t> counts(ranks);
+    std::iota(counts.begin(), counts.end(), 0);
+    const torch::Tensor received = torch::empty(own * ranks, torch::kBFloat16);
+    communicator.AllToAll(torch::full(ranks * (ranks - 1) / 2, own, torch::kBFloat16), counts,
+                          received, std::vector<int64_t>(ranks, own));
+    EXPECT_THAT(received, TensorEq(torch::arange(ranks).repeat_interleave(own)));
   });
 }
 
