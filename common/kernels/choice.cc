@@ -27,6 +27,11 @@ Standing ConvolutionOnCpu() {
   return measured ? kProven : kUnproven;
 }
 
+// It has been timed against oneDNN and MKL only on AMD.
+Standing LinearOnCpu() {
+  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2") ? kProven : kUnproven;
+}
+
 // A path is proven on GPUs once it has passed the GPU check on one. docs/gpu.md names the card.
 auto& Paths() {
   static auto paths = std::array{
@@ -36,7 +41,10 @@ auto& Paths() {
       FastPath{Kernel::kPixels, FastPathsConfig::pixels, kAbsent, kUnproven},
       FastPath{Kernel::kPrefetch, FastPathsConfig::prefetch, kAbsent, kUnproven},
       FastPath{Kernel::kNvjpeg, FastPathsConfig::nvjpeg, kAbsent, kUnproven},
-      FastPath{Kernel::kGraph, FastPathsConfig::graph, kAbsent, kUnproven}};
+      FastPath{Kernel::kGraph, FastPathsConfig::graph, kAbsent, kUnproven},
+      FastPath{Kernel::kEmbedding, FastPathsConfig::embedding, kProven, kUnproven},
+      FastPath{Kernel::kAdagrad, FastPathsConfig::adagrad, kProven, kUnproven},
+      FastPath{Kernel::kLinear, FastPathsConfig::linear, LinearOnCpu(), kAbsent}};
   return paths;
 }
 
@@ -64,9 +72,10 @@ bool UseFast(Kernel kernel, c10::Device device) {
 
 bool ActsAsGpu(c10::Device device) { return device.is_cuda() || emulate_gpu; }
 
-std::vector<std::string> FastPathsInUse(c10::Device device) {
+std::vector<std::string> FastPathsInUse(c10::Device device, std::span<const Kernel> among) {
   std::vector<std::string> names;
   for (const FastPath& path : Paths()) {
+    if (!among.empty() && std::ranges::count(among, path.kernel) == 0) continue;
     if (UseFast(path.kernel, device)) names.push_back(FastPathsConfig::Name_Name(path.name));
   }
   return names;

@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_COMMON_KERNELS_CHOICE_H_
 #define TRAINMARK_COMMON_KERNELS_CHOICE_H_
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,18 @@
 namespace trainmark {
 
 // The kernels, and the other fast paths that have a twin.
-enum class Kernel { kBatchNorm, kConvolution, kMomentum, kPixels, kPrefetch, kNvjpeg, kGraph };
+enum class Kernel {
+  kBatchNorm,
+  kConvolution,
+  kMomentum,
+  kPixels,
+  kPrefetch,
+  kNvjpeg,
+  kGraph,
+  kEmbedding,
+  kAdagrad,
+  kLinear
+};
 
 enum class KernelChoice {
   kProven,     // Those that have been tested and found faster on this kind of device.
@@ -28,8 +40,8 @@ bool UseFast(Kernel kernel, c10::Device device);
 // Whether the device takes a GPU's paths: it is one, or a CPU that emulates one.
 bool ActsAsGpu(c10::Device device);
 
-// The names of those that UseFast on this device.
-std::vector<std::string> FastPathsInUse(c10::Device device);
+// The names of those that UseFast on this device, of all or of those `among` that are given.
+std::vector<std::string> FastPathsInUse(c10::Device device, std::span<const Kernel> among = {});
 
 }  // namespace trainmark
 

@@ -40,6 +40,7 @@ cc_library(
     name = "gemm",
     srcs = ["gemm.cc"],
     hdrs = ["gemm.h"],
+    visibility = ["//common:above_kernels"],
     deps = [
         ":targets",
         ":vectors_inl",
@@ -82,6 +83,7 @@ cc_library(
     name = "scratch",
     srcs = ["scratch.cc"],
     hdrs = ["scratch.h"],
+    visibility = ["//common:above_kernels"],
     deps = [
         "//common/base:arena",
         "//third_party:highway",
@@ -91,12 +93,14 @@ cc_library(
 cc_library(
     name = "targets",
     hdrs = ["targets.h"],
+    visibility = ["//common:above_kernels"],
     deps = ["//third_party:highway"],
 )
 
 cc_library(
     name = "vectors_inl",
     textual_hdrs = ["vectors-inl.h"],
+    visibility = ["//common:above_kernels"],
     deps = ["//third_party:highway"],
 )
 

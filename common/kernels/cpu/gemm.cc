@@ -126,6 +126,10 @@ void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
       if (count < kPanelWidth) std::fill_n(out, rows * kPanelWidth, 0.0f);
       for (int64_t column = 0; column < count; ++column) {
         const float* in = b.data + top * b.row_stride + (first + column) * b.column_stride;
+        for (int64_t row = 0; row < rows; row += kLanes) {
+          __builtin_prefetch(in + (row + 2 * kPanelWidth) * b.row_stride);
+        }
+#pragma clang loop unroll_count(8)
         for (int64_t row = 0; row < rows; ++row)
           out[row * kPanelWidth + column] = in[row * b.row_stride];
       }
@@ -155,7 +159,7 @@ void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {
   ForEachBlock(b_panels, product, [&](const float* panels, const Product& part) {
-    MultiplyBlock<false>(a, panels, part);
+    (product.pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
   });
 }
 

@@ -1,4 +1,4 @@
-// Single-threaded matrix products, C = A * B, for convolutions to run one block at a time.
+// Single-threaded matrix products, C = A * B, for layers to run one block at a time.
 // A is [rows, depth], B is [depth, columns], and C is [rows, columns].
 //
 // B is read from panels: PanelWidth() columns each, one after the other, each row-major, the last
@@ -24,7 +24,7 @@ struct Product {
   float* c;
   int64_t c_row_stride;
   bool accumulate = false;  // Adds to C in place of overwriting it.
-  bool pairs = false;       // For MultiplyTransposed: both operands are from PackPairPanels.
+  bool pairs = false;       // In both operands each float is two bfloat16, as PackPairPanels makes.
 };
 
 // Two vectors' worth of floats.
