@@ -91,13 +91,23 @@ std::optional<std::string> FindNonFinite(const State& weights, Communicator& com
 std::string DigestWeights(const State& weights, Communicator& communicator) {
   Sha256 digest;
   for (const auto& [name, entry] : weights.tensors()) {
-    const torch::Tensor on_host = entry.value.cpu().contiguous();
-    RawTensor raw = ToRaw(on_host);
-    if (entry.rows) raw.shape[0] = entry.rows->total;
-    digest.Add(absl::StrCat(name, " ", raw.dtype, " ", absl::StrJoin(raw.shape, ","), "\n"));
-    if (!entry.rows) digest.Add(raw.bytes);
-    for (int rank = 0; entry.rows && rank < communicator.shard().world_size; ++rank) {
-      digest.Add(communicator.Broadcast(std::string(raw.bytes), rank));
+    const torch::Tensor rows = torch::atleast_1d(entry.value);
+    std::vector<int64_t> shape = entry.value.sizes().vec();
+    if (entry.rows) shape[0] = entry.rows->total;
+    digest.Add(absl::StrCat(name, " ", ToRaw(torch::empty(0, rows.dtype())).dtype, " ",
+                            absl::StrJoin(shape, ","), "\n"));
+    // In parts, since a table may take up most of a rank's memory.
+    constexpr int64_t kPartRows = 1 << 16;
+    const auto part_at = [&](int64_t first) {
+      return std::string(ToRaw(rows.slice(0, first, first + kPartRows).cpu().contiguous()).bytes);
+    };
+    for (int rank = 0; rank < (entry.rows ? communicator.shard().world_size : 1); ++rank) {
+      for (int64_t first = 0;; first += kPartRows) {
+        std::string part = rank == communicator.shard().rank ? part_at(first) : "";
+        if (entry.rows) part = communicator.Broadcast(std::move(part), rank);
+        if (part.empty()) break;
+        digest.Add(part);
+      }
     }
   }
   return communicator.Broadcast(digest.Finish());

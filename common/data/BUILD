@@ -18,6 +18,7 @@ torch_library(
     deps = [
         ":batch",
         "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
         "//third_party:abseil",
     ],
 )

@@ -2,12 +2,14 @@
 #define TRAINMARK_COMMON_DATA_DATASET_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/data/batch.h"
 #include "common/samplers/distributed_sampler.h"
+#include "common/samplers/sampler.h"
 
 namespace trainmark {
 
@@ -20,6 +22,11 @@ class Dataset {
   // Tells data sets apart, as far as can be done without reading them. Moving one does not change
   // it.
   virtual std::string Fingerprint() const = 0;
+
+  // The order of training, for global batches of the given size.
+  virtual std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t /*batch_size*/) const {
+    return std::make_shared<RandomSampler>(size(), seed);
+  }
 
   // A number for each sample, if a training batch should hold samples of one number only.
   virtual std::vector<int> Groups() const { return {}; }

@@ -16,6 +16,15 @@
 #include "torch/cuda.h"
 
 namespace trainmark::cuda {
+namespace {
+
+cudaDeviceProp PropertiesOf(c10::Device device) {
+  cudaDeviceProp properties = {};
+  C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, device.index()));
+  return properties;
+}
+
+}  // namespace
 
 bool IsBuiltIn() { return true; }
 
@@ -27,11 +36,9 @@ std::map<std::string, std::string> LibraryVersions() {
           {"NCCL", absl::StrFormat("%d.%d.%d", nccl >> 32, nccl >> 16 & 0xFFFF, nccl & 0xFFFF)}};
 }
 
-std::string CardName(c10::Device device) {
-  cudaDeviceProp properties = {};
-  C10_CUDA_CHECK(cudaGetDeviceProperties(&properties, device.index()));
-  return properties.name;
-}
+std::string CardName(c10::Device device) { return PropertiesOf(device).name; }
+
+int64_t MemoryBytes(c10::Device device) { return PropertiesOf(device).totalGlobalMem; }
 
 int64_t PeakBytes(c10::Device device) {
   constexpr auto kAll = static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE);

@@ -21,6 +21,7 @@ std::map<std::string, std::string> LibraryVersions();
 
 std::string CardName(c10::Device device);
 
+int64_t MemoryBytes(c10::Device device);
 // The most that tensors have held at one time.
 int64_t PeakBytes(c10::Device device);
 

@@ -14,6 +14,7 @@ void PushRange(const char* /*name*/) {}
 void PopRange() {}
 
 std::string CardName(c10::Device /*device*/) { NoGpu(); }
+int64_t MemoryBytes(c10::Device /*device*/) { NoGpu(); }
 int64_t PeakBytes(c10::Device /*device*/) { NoGpu(); }
 void* CurrentStream(c10::Device /*device*/) { NoGpu(); }
 void ThrowIfFailed(int /*error*/) { NoGpu(); }

@@ -95,6 +95,12 @@ std::string Format(const Metrics& metrics) {
   });
 }
 
+std::string FormatBytes(double bytes) {
+  if (bytes < 1024) return absl::StrFormat("%.0f B", bytes);
+  const int power = std::min(static_cast<int>(std::log2(bytes)) / 10, 4);
+  return absl::StrFormat("%.1f %ciB", std::ldexp(bytes, -10 * power), " KMGT"[power]);
+}
+
 std::string FormatDuration(double seconds) {
   const int64_t whole = std::llround(seconds);
   if (whole < 3600) return absl::StrFormat("%d:%02d", whole / 60, whole % 60);

@@ -55,6 +55,9 @@ std::string Format(const Metrics& metrics);
 // "0:07", "12:30" or "3:04:05".
 std::string FormatDuration(double seconds);
 
+// "512 B", "1.5 MiB" or "97.4 GiB".
+std::string FormatBytes(double bytes);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_LOGGING_PROGRESS_LINE_H_

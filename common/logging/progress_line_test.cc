@@ -5,6 +5,12 @@
 namespace trainmark {
 namespace {
 
+TEST(FormatBytesTest, TakesTheLargestUnitThatFits) {
+  EXPECT_EQ(FormatBytes(1023), "1023 B");
+  EXPECT_EQ(FormatBytes(1.5 * (1 << 20)), "1.5 MiB");
+  EXPECT_EQ(FormatBytes(0x1p51), "2048.0 TiB");
+}
+
 TEST(ProgressLineTest, SpeedAndEtaCountOnlyThisProcesssSteps) {
   ProgressLine line = {.first_step = 900,
                        .step = 910,

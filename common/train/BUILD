@@ -58,6 +58,7 @@ torch_library(
         ":arguments",
         ":console_hook",
         ":evaluate",
+        ":inference_bench",
         ":job",
         ":loss_window",
         ":metrics_hook",
@@ -537,7 +538,6 @@ torch_library(
         "//common/distributed:patience",
         "//common/distributed:watchdog",
         "//common/formats:json",
-        "//common/kernels:choice",
         "//third_party:abseil",
     ],
 )
@@ -638,6 +638,7 @@ torch_library(
         "//common/data:dataset",
         "//common/distributed:communicator",
         "//common/formats:json",
+        "//common/kernels:choice",
         "//common/logging:journal",
         "//common/logging:mllog",
         "//common/logging:progress_line",
@@ -646,5 +647,22 @@ torch_library(
         "//common/optim:step_state",
         "//third_party:abseil",
         "//third_party:protobuf",
+    ],
+)
+
+torch_library(
+    name = "inference_bench",
+    srcs = ["inference_bench.cc"],
+    hdrs = ["inference_bench.h"],
+    deps = [
+        ":job",
+        "//common/base:status_macros",
+        "//common/data:dataset",
+        "//common/device",
+        "//common/formats:json",
+        "//common/optim:precision",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//third_party:abseil",
     ],
 )

@@ -29,13 +29,13 @@ constexpr Option kCommands[] = {
      "(default) train until the target is met or the schedule ends"},
     {"eval", "preset data cache out seed device nproc weights",
      "score --weights on the validation split"},
-    {"bench", "preset data cache out seed device nproc max_steps weights profile",
+    {"bench", "preset data cache out seed device nproc max_steps weights profile inference",
      "time training steps, on generated input or on --data"},
     {"prepare", "preset data cache", "check a data set and fill its cache"},
     {"predict", "preset data cache out seed device weights",
      "run --weights on the files in --data"},
     {"export", "preset out weights", "write --weights as one safetensors file, at --out"},
-    {"config", "preset data cache out seed device nproc max_steps resume weights profile",
+    {"config", "preset data cache out seed device nproc max_steps resume weights profile inference",
      "print the configuration, with a description of each key"}};
 
 constexpr Option kFlags[] = {
@@ -49,7 +49,8 @@ constexpr Option kFlags[] = {
     {"max_steps", "N", "stop after step N, evaluate and save; the schedule stays as it is"},
     {"resume", "", "continue the run in --out from its newest good checkpoint"},
     {"weights", "PATH", "start from a run folder, or a safetensors or PyTorch file"},
-    {"profile", "", "trace a few steps into the run folder, for Perfetto"}};
+    {"profile", "", "trace a few steps into the run folder, for Perfetto"},
+    {"inference", "", "bench: time the model alone, for latency and throughput"}};
 
 absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
                             std::string_view dashes, std::string_view word) {
@@ -78,6 +79,7 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   if (name == "weights") arguments.weights = ParsePath(value);
   if (name == "resume") arguments.resume = true;
   if (name == "profile") arguments.profile = true;
+  if (name == "inference") arguments.inference = true;
   if (name == "seed") {
     TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));
   } else if (name == "nproc") {
@@ -170,6 +172,7 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   if ((command->name == "predict" || command->name == "prepare") && arguments.data.empty()) {
     return BadInput("%s needs --data", command->name);
   }
+  if (arguments.inference && arguments.profile) return BadInput("--inference takes no --profile");
   if (arguments.resume && arguments.out.empty())
     return BadInput("--resume needs --out, the run's folder");
   return arguments;

@@ -32,6 +32,7 @@ struct Arguments {
   std::vector<std::string> overrides;
   bool profile = false;
   bool nproc_given = false;
+  bool inference = false;
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that

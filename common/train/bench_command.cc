@@ -14,6 +14,7 @@
 #include "common/formats/json.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands.h"
+#include "common/train/inference_bench.h"
 #include "common/train/loss_window.h"
 #include "common/train/profile_hook.h"
 #include "common/train/training_step.h"
@@ -108,17 +109,24 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
     TM_ASSIGN_OR_RETURN(data, job.OpenData(Splits::kTraining));
   }
   std::optional<TrainingStep> step;
-  if (!job.config().bench().input_only()) TM_RETURN_IF_ERROR(step.emplace(job).WarmUp());
+  const bool inference = job.request().arguments.inference;
+  if (!inference && !job.config().bench().input_only()) {
+    TM_RETURN_IF_ERROR(step.emplace(job).WarmUp());
+  }
   TM_RETURN_IF_ERROR(job.ClaimRunFolder());
   TM_RETURN_IF_ERROR(job.BeginAttempt());
 
   Summary summary = {.unscored_because = {"it is a timing, not a training run"}};
-  summary.error = CatchExceptions([&] {
+  summary.error = CatchExceptions([&]() -> absl::Status {
+    if (inference) {
+      TM_ASSIGN_OR_RETURN(summary.details["inference"], TimeInference(job, *data.training));
+      return absl::OkStatus();
+    }
     return step ? TimeTraining(job, *data.training, *step, summary)
                 : TimeInput(job, *data.training, summary);
   });
   if (step) summary.details["graph_replays"] = step->replays();
-  if (summary.error.ok()) {
+  if (summary.error.ok() && !inference) {
     job.journal().Say(absl::StrFormat("%d steps of %d samples  %.2f samples/s  %.1f ms a step",
                                       summary.steps, job.config().global_batch_size(),
                                       summary.samples / summary.seconds,

@@ -52,16 +52,16 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   context.setDeterministicFillUninitializedMemory(false);
 }
 
-void AnnounceFastPaths(const FastPathsConfig& config, torch::Device device, Journal& journal) {
-  const std::vector<std::string> paths = FastPathsInUse(device);
+void AnnounceFastPaths(const std::vector<std::string>& paths, const FastPathsConfig& config,
+                       torch::Device device, Journal& journal) {
   journal.Say(absl::StrCat("fast paths ", paths.empty() ? "none" : absl::StrJoin(paths, ", "),
                            ActsAsGpu(device) && device.is_cpu() ? "  (of an emulated GPU)" : ""));
   for (int i = 0; i < config.on_size(); ++i) {
     const std::string& name = FastPathsConfig::Name_Name(config.on(i));
     if (std::ranges::count(paths, name) > 0) continue;
-    journal.Say(
-        absl::StrCat("warning: the fast path ", name,
-                     " is off: this device or backend lacks it, or fast_paths.off names it"));
+    journal.Say(absl::StrCat(
+        "warning: the fast path ", name,
+        " is off: this workload, device or backend lacks it, or fast_paths.off names it"));
   }
 }
 
@@ -88,7 +88,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                               c10::DeviceTypeName(device.type(), /*lower_case=*/true), device_name_,
                               communicator.shard().world_size, threads_,
                               Precision::Value_Name(precision_)));
-  AnnounceFastPaths(config_.fast_paths(), device, journal);
+  AnnounceFastPaths(fast_paths(), config_.fast_paths(), device, journal);
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
   workload_ = request.definition.create({.config = request.config,
@@ -99,8 +99,15 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                                          .out = request.arguments.out,
                                          .loader_threads = loader_threads_,
                                          .communicator = communicator,
-                                         .journal = journal});
-  workload_->AddWeights(weights_);
+                                         .journal = journal,
+                                         .inference = request.arguments.inference});
+  if (record.command() == "prepare") return;
+  status_ = workload_->Allocate();
+  if (status_.ok()) workload_->AddWeights(weights_);
+}
+
+std::vector<std::string> Job::fast_paths() const {
+  return FastPathsInUse(device_, request_.definition.fast_paths);
 }
 
 absl::Status Job::LoadInitialWeights() {
@@ -169,8 +176,8 @@ absl::StatusOr<OpenedData> Job::OpenData(Splits splits) {
 }
 
 DistributedSampler Job::TrainingOrder(const Dataset& dataset) const {
-  const auto order = std::make_shared<RandomSampler>(dataset.size(), config_.run().seed());
   const int64_t size = config_.global_batch_size();
+  const std::shared_ptr<const Sampler> order = dataset.Order(config_.run().seed(), size);
   std::vector<int> groups = dataset.Groups();
   if (groups.empty())
     return DistributedSampler(order, size, communicator_.shard(), LastBatch::kFill);

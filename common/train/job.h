@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "common/base/files.h"
@@ -42,6 +43,8 @@ class Job {
  public:
   // Collective. Sets LibTorch up as the configuration says, and creates the workload.
   Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal);
+  // That of Workload::Allocate. A job with an error is good for nothing else.
+  const absl::Status& status() const { return status_; }
 
   // Collective. Loads --weights, if they were given, and warns if they were trained for another
   // model or input.
@@ -75,6 +78,7 @@ class Job {
   // Read at the start, since a GPU that has failed answers no more.
   const std::string& device_name() const { return device_name_; }
   Precision::Value precision() const { return precision_; }
+  std::vector<std::string> fast_paths() const;
   int threads() const { return threads_; }
   Communicator& communicator() const { return communicator_; }
   // For collectives on another thread.
@@ -99,6 +103,7 @@ class Job {
   const std::unique_ptr<Communicator> side_;
   Journal& journal_;
   std::unique_ptr<Workload> workload_;
+  absl::Status status_;
   State weights_;
   std::optional<RunFolder> folder_;  // Only the leader has it.
   Path folder_path_;

@@ -27,7 +27,9 @@ Json Epochs(int64_t steps, const Progress& progress) {
 
 absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Schedule& schedule) {
   TM_ASSIGN_OR_RETURN(File file, File::Create(job.run_folder() / kMllogFile));
-  auto hook = std::make_unique<MllogHook>(std::move(file), job.workload());
+  const Benchmark benchmark =
+      job.request().definition.BenchmarkOf(job.request().config).value_or(Benchmark{});
+  auto hook = std::make_unique<MllogHook>(std::move(file), job.workload(), benchmark.epoch_offset);
   // A workload never drops the system's page cache.
   TM_RETURN_IF_ERROR(hook->Write({{kPoint, "cache_clear", false}, {kStart, "init_start"}},
                                  job.request().start_ms));
@@ -35,7 +37,8 @@ absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Sc
   const RunConfig& config = job.config();
   const SubmissionConfig& submission = config.submission();
   TM_RETURN_IF_ERROR(hook->Write(
-      {{kPoint, "submission_benchmark", config.run().workload()},
+      {{kPoint, "submission_benchmark",
+        benchmark.name.empty() ? config.run().workload() : benchmark.name},
        {kPoint, "submission_org", submission.org()},
        {kPoint, "submission_division", SubmissionConfig::Division_Name(submission.division())},
        {kPoint, "submission_status", SubmissionConfig::Availability_Name(submission.status())},
@@ -55,7 +58,9 @@ absl::Status MllogHook::On(Event event, const Progress& progress) {
 std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progress) {
   std::vector<MllogEvent> events;
   const auto add = [&](MllogEvent line) { events.push_back(std::move(line)); };
-  const auto after = [&](int64_t steps) { return Json{{"epoch_num", Epochs(steps, progress)}}; };
+  const auto after = [&](int64_t steps) {
+    return Json{{"epoch_num", Epochs(steps + epoch_offset_ * progress.steps_per_epoch, progress)}};
+  };
   const int64_t epoch_ahead = progress.step / progress.steps_per_epoch + 1;
   const auto open_block = [&] {
     if (block_) return;

@@ -22,7 +22,8 @@ class MllogHook final : public Hook {
   // Starts the file with the submission and the hyperparameters.
   static absl::StatusOr<std::unique_ptr<Hook>> Create(const Job& job, const Schedule& schedule);
 
-  MllogHook(File file, const Workload& workload) : file_(std::move(file)), workload_(workload) {}
+  MllogHook(File file, const Workload& workload, int epoch_offset)
+      : file_(std::move(file)), workload_(workload), epoch_offset_(epoch_offset) {}
 
   // The official record is written even if another hook fails.
   int priority() const override { return 1; }
@@ -34,6 +35,7 @@ class MllogHook final : public Hook {
 
   File file_;
   const Workload& workload_;
+  const int epoch_offset_;
   // A block is the training between two evaluations. This is the first epoch of the open one.
   std::optional<int64_t> block_;
 };

@@ -41,6 +41,7 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
   TM_ASSIGN_OR_RETURN(const Config config, AgreeOnRequest(request, device, *communicator));
   Job job({request.definition, request.arguments, config, request.start_ms}, device, *communicator,
           journal);
+  TM_RETURN_IF_ERROR(job.status());
   return commands.at(request.arguments.command)(job);
 }
 

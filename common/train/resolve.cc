@@ -33,17 +33,21 @@ absl::Status CheckDivision(const RunConfig& run, int ranks) {
       below + parts);
 }
 
+std::vector<std::string> Rulesets(const WorkloadDefinition& workload, const Config& config) {
+  return workload.BenchmarkOf(config).value_or(Benchmark{}).rulesets;
+}
+
 absl::Status Check(const WorkloadDefinition& workload, const Arguments& arguments,
                    const Config& config) {
   TM_RETURN_IF_ERROR(config.Validate());
   const auto run = config.Get<RunConfig>();
   TM_RETURN_IF_ERROR(Validate(run.target(), workload.metrics));
-  const std::vector<std::string> rulesets = {"3.1.0", "4.0.0"};
+  const std::vector<std::string> rulesets = Rulesets(workload, config);
   if (std::ranges::count(rulesets, run.submission().ruleset()) == 0) {
     return BadInput("submission.ruleset: logs are checked against %s only, not %s",
                     absl::StrJoin(rulesets, " and "), run.submission().ruleset());
   }
-  if (arguments.command == "train" || arguments.command == "bench") {
+  if (arguments.command == "train" || (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));
   }
   return workload.validate(config);
@@ -130,6 +134,9 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   }
   config.Merge(Record(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
   config.Merge(AnchorMirror(std::string(config.Get<RunConfig>().logging().mirror())));
+  if (!config.Get<RunConfig>().submission().has_ruleset()) {
+    TM_RETURN_IF_ERROR(config.Override("submission.ruleset=" + Rulesets(workload, config).back()));
+  }
   TM_RETURN_IF_ERROR(Check(workload, arguments, config));
   if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));
   return config;

@@ -1,5 +1,6 @@
 #include "common/train/scoring.h"
 
+#include <optional>
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -11,8 +12,9 @@
 namespace trainmark {
 
 std::vector<std::string> ReasonsNotToScore(const Request& request, const Progress& progress) {
-  if (!request.definition.benchmark) return {"MLPerf has no such benchmark"};
-  const Benchmark& benchmark = *request.definition.benchmark;
+  const std::optional<Benchmark> chosen = request.definition.BenchmarkOf(request.config);
+  if (!chosen) return {"MLPerf has no such benchmark"};
+  const Benchmark& benchmark = *chosen;
   const auto config = request.config.Get<RunConfig>();
   std::vector<std::string> reasons;
   if (config.run().data().empty()) {
@@ -24,8 +26,12 @@ std::vector<std::string> ReasonsNotToScore(const Request& request, const Progres
         progress.training_samples, progress.validation_samples, benchmark.training_samples,
         benchmark.validation_samples));
   }
-  const std::vector<std::string> changes = request.config.ChangesFrom(
+  std::vector<std::string> changes = request.config.ChangesFrom(
       LoadPreset(request.definition, benchmark.preset).value(), Key::RECIPE);
+  for (const std::string& key : benchmark.tunable) {
+    std::erase_if(changes,
+                  [&](const std::string& change) { return change.starts_with(key + ":"); });
+  }
   if (!changes.empty()) {
     reasons.push_back(absl::StrCat("the recipe differs from that of preset ", benchmark.preset,
                                    ": ", absl::StrJoin(changes, "; ")));

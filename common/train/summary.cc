@@ -7,7 +7,6 @@
 #include "common/device/cuda.h"
 #include "common/distributed/patience.h"
 #include "common/distributed/watchdog.h"
-#include "common/kernels/choice.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
 
@@ -27,7 +26,7 @@ Json Describe(const Job& job, const Summary& summary, const Json& digest) {
       {"world_size", job.communicator().shard().world_size},
       {"threads", job.threads()},
       {"precision", Precision::Value_Name(job.precision())},
-      {"fast_paths", FastPathsInUse(job.device())},
+      {"fast_paths", job.fast_paths()},
       {"seed", record.seed()},
       {"status", !summary.error.ok()     ? "failed"
                  : summary.interrupted   ? "interrupted"

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -48,7 +50,21 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
   if (progress.evaluation.samples > 0) {
     summary.evaluation = progress.evaluation;
     summary.details["eval_step"] = progress.evaluation.step;
+    summary.details["test_samples_per_second"] =
+        progress.evaluation.samples / progress.evaluation.inference_seconds;
   }
+  if (error.ok() && summary.timed_samples > 0) {
+    summary.details["train_samples_per_second"] =
+        summary.timed_samples / trainer.seconds_in_steps();
+  }
+  for (const auto& [metric, better] : job.request().definition.records) {
+    const auto record = trainer.position().records().find(metric);
+    if (record == trainer.position().records().end()) continue;
+    summary.details.update(ToJson(
+        {{"best_" + metric, record->second.value()},
+         {"best_" + metric + "_epoch", 1.0 * record->second.step() / progress.steps_per_epoch}}));
+  }
+  std::ranges::move(job.workload().Departures(), std::back_inserter(summary.unscored_because));
   if (const Position& position = trainer.position(); position.has_best_step()) {
     summary.details["best_step"] = position.best_step();
     summary.details.update(ToJson({{"best_score", position.best_score()}}));

@@ -173,6 +173,7 @@ absl::Status Trainer::EndEpoch() {
   if (!epoch_) return absl::OkStatus();
   progress_.epoch = *std::exchange(epoch_, {});
   progress_.epoch.times = MergeOverRanks(progress_.epoch.times, job_.communicator());
+  seconds_in_steps_ += progress_.epoch.steps * GlobalMeans(progress_.epoch.times)[kStepTime];
   return Notify(Event::kEpochEnd);
 }
 
@@ -216,7 +217,19 @@ absl::Status Trainer::CollectScores(bool wait) {
   if (pending_is_scheduled_) position_.set_target_met(progress_.target_met);
   position_.clear_owes_scores();
   saver_->NoteScores(progress_.evaluation);
+  NoteRecords();
   return Notify(Event::kEvaluationEnd);
+}
+
+void Trainer::NoteRecords() {
+  for (const auto& [metric, better] : job_.request().definition.records) {
+    const double value = progress_.evaluation.metrics.at(metric);
+    Position::Record& record = (*position_.mutable_records())[metric];
+    const bool beaten = better == Better::kHigher ? value > record.value() : value < record.value();
+    if (record.has_value() && !beaten) continue;
+    record.set_value(value);
+    record.set_step(progress_.evaluation.step);
+  }
 }
 
 absl::Status Trainer::Save(bool last) {

@@ -44,6 +44,8 @@ class Trainer {
   const Position& position() const { return position_; }
   // From run_start to run_stop.
   double seconds() const { return seconds_; }
+  // Of those, what the steps took with their input.
+  double seconds_in_steps() const { return seconds_in_steps_; }
   double seconds_stalled_by_saves() const { return saver_ ? saver_->stalled_seconds() : 0; }
   // The stop signal that ended the run, or 0.
   int signal() const { return signal_; }
@@ -61,6 +63,7 @@ class Trainer {
   absl::Status EndEpoch();
   absl::Status EvaluateNow();
   absl::Status CollectScores(bool wait);
+  void NoteRecords();
   absl::Status Save(bool last);
   absl::Status ReportSave();
   absl::Status Notify(Event event);
@@ -89,6 +92,7 @@ class Trainer {
   bool pending_is_scheduled_ = false;
   int signal_ = 0;
   double seconds_ = 0;
+  double seconds_in_steps_ = 0;
   std::optional<Saver> saver_;
 };
 

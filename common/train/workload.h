@@ -22,6 +22,7 @@
 #include "common/data/dataset.h"
 #include "common/distributed/communicator.h"
 #include "common/formats/json.h"
+#include "common/kernels/choice.h"
 #include "common/logging/journal.h"
 #include "common/logging/mllog.h"
 #include "common/logging/progress_line.h"
@@ -70,6 +71,10 @@ class Workload {
  public:
   virtual ~Workload() = default;
 
+  // Builds a model so large that it may have to be refused. It comes before all that needs the
+  // model, and `prepare` leaves it out.
+  virtual absl::Status Allocate() { return absl::OkStatus(); }
+
   // On the device, and equal on all ranks except where it is sharded.
   virtual torch::nn::Module& model() = 0;
   // What --weights loads and `export` writes.
@@ -87,12 +92,17 @@ class Workload {
   virtual std::set<std::string> OnlyLogged() const { return {}; }
   virtual std::unique_ptr<Evaluator> CreateEvaluator() = 0;
 
+  // What `bench --inference` times. All ranks have batches of one size.
+  virtual void RunModel(const Batch& batch) { CreateEvaluator()->Add(batch); }
+
   // Runs the model on the user's files, and hands over a record for each result.
   virtual absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) = 0;
 
   // For mllog.txt: the recipe under MLPerf's names, and the value of eval_accuracy.
   virtual std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const = 0;
   virtual Json Accuracy(const Metrics& metrics) const = 0;
+  // How the data that was opened changes the benchmark's recipe. A run with any is not scored.
+  virtual std::vector<std::string> Departures() const { return {}; }
 };
 
 // What is referred to outlives the workload.
@@ -106,6 +116,7 @@ struct WorkloadContext {
   int loader_threads;
   Communicator& communicator;
   Journal& journal;
+  bool inference = false;  // --inference.
 };
 
 // The MLPerf benchmark that a run must reproduce to be scored.
@@ -113,9 +124,21 @@ struct Benchmark {
   std::string preset;
   int64_t training_samples;
   int64_t validation_samples;
+  std::string name = {};  // Its submission_benchmark, if that is not the workload's name.
+  // Those that its logs are checked against. The last is the default.
+  std::vector<std::string> rulesets = {"3.1.0", "4.0.0"};
+  std::vector<std::string> tunable =
+      {};                // Keys of the recipe that its closed division leaves free.
+  int epoch_offset = 0;  // Added to the epoch_num of an evaluation.
 };
 
+enum class Better { kHigher, kLower };
+
 struct WorkloadDefinition {
+  std::optional<Benchmark> BenchmarkOf(const Config& run) const {
+    return choose_benchmark ? choose_benchmark(run) : benchmark;
+  }
+
   std::string name;  // Also the submission_benchmark of its logs.
   const google::protobuf::Descriptor* config;
   std::map<std::string, std::string> presets;  // Text protos by name. One is "tiny".
@@ -124,6 +147,12 @@ struct WorkloadDefinition {
   // Checks what the bounds on single keys cannot, before any work is done.
   std::function<absl::Status(const Config&)> validate;
   std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
+  // In place of `benchmark`, if the configuration decides between several.
+  std::function<Benchmark(const Config&)> choose_benchmark = {};
+  // The metrics whose best values, with their epochs, go into the summary.
+  std::map<std::string, Better> records = {};
+  // Those that it reports, since it has a use for them. Empty stands for all.
+  std::vector<Kernel> fast_paths = {};
 };
 
 }  // namespace trainmark

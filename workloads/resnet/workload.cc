@@ -261,18 +261,20 @@ absl::Status ValidateConfig(const Config& whole) {
 }  // namespace
 
 WorkloadDefinition Definition() {
-  return {.name = "resnet",
-          .config = ResNetConfig::descriptor(),
-          .presets =
-              {
+  return {
+      .name = "resnet",
+      .config = ResNetConfig::descriptor(),
+      .presets =
+          {
 #include "workloads/resnet/presets.inc"
-              },
-          .metrics = {"top1", "top5"},
-          .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
-          .validate = ValidateConfig,
-          .create = [](const WorkloadContext& context) {
-            return std::make_unique<ResNetWorkload>(context);
-          }};
+          },
+      .metrics = {"top1", "top5"},
+      .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
+      .validate = ValidateConfig,
+      .create =
+          [](const WorkloadContext& context) { return std::make_unique<ResNetWorkload>(context); },
+      .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum, Kernel::kPixels,
+                     Kernel::kPrefetch, Kernel::kNvjpeg, Kernel::kGraph}};
 }
 
 }  // namespace trainmark::resnet
