@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:private"])
 filegroup(
     name = "helpers",
     srcs = [
+        "clicks.py",
         "conftest.py",
         "hosts.py",
         "processes.py",
@@ -17,12 +18,18 @@ filegroup(
     size = "large",
     data = [
         ":helpers",
+        "//workloads/dlrm",
         "//workloads/resnet",
     ] + glob(["stored/**"]),
-    env = {"RESNET": "$(rootpath //workloads/resnet)"},
+    env = {
+        "DLRM": "$(rootpath //workloads/dlrm)",
+        "RESNET": "$(rootpath //workloads/resnet)",
+    },
     tags = ["cpu:2"],
 ) for name in [
     "commands_test",
+    "criteo_test",
+    "dlrm_test",
     "failures_test",
     "gpu_path_test",
     "mllog_test",

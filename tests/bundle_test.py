@@ -141,5 +141,8 @@ def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
         # No newer a C library than PyTorch's wheel needs.
         assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", elf)), default=0) <= 28, file
     cuobjdump = Path(settings["environment"], "bin/cuobjdump")
-    code = subprocess.check_output([cuobjdump, "--list-elf", bundle / "libexec/resnet"], text=True)
-    assert set(re.findall(r"sm_\d+", code)) == {"sm_80", "sm_90", "sm_100"}
+    for workload, kernel in {"dlrm": "SumBags", "resnet": "Momentum"}.items():
+        program = bundle / "libexec" / workload
+        code = subprocess.check_output([cuobjdump, "--list-text", program], text=True)
+        found = re.findall(rf"{kernel}.*(sm_\d+)", code)
+        assert set(found) == {"sm_80", "sm_90", "sm_100"}

@@ -86,6 +86,11 @@ def resnet(tmp_path):
 
 
 @pytest.fixture
+def dlrm(tmp_path):
+    yield from program("DLRM", tmp_path)
+
+
+@pytest.fixture
 def toy(tmp_path):
     """The workload of tests/toy, with `tmp` for its temporary files."""
     (tmp_path / "tmp").mkdir()

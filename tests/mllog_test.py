@@ -56,3 +56,35 @@ def test_a_short_closed_run_fails_only_on_accuracy(resnet, photos, tmp_path, opt
         assert result.returncode != 0
         [failure] = re.findall("WARNING - +(.*)", result.stdout)
         assert "eval_accuracy" in failure and "0.759" in failure, result.stdout
+
+
+ORIGINAL = ["model.interaction=dot", "model.multi_hot=1", "target.at_least=0.7"]
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "ruleset", "words"),
+    [("dlrm_dcnv2", "3.1.0", []), ("dlrm_dcnv2", "6.0.0", []), ("dlrm", "2.1.0", ORIGINAL)],
+)
+def test_an_open_dlrm_run_passes(dlrm, tmp_path, benchmark, ruleset, words):
+    summary = dlrm.summary("run", "--seed=1", f"submission.ruleset={ruleset}", "--nproc=2", *words)
+    result = check(tmp_path / "run/mllog.txt", ruleset)
+    assert result.returncode == 0, result.stdout
+    last = {event["key"]: event["value"] for event in events(tmp_path / "run/mllog.txt")}
+    assert last["submission_benchmark"] == benchmark
+    assert last["eval_accuracy"] == summary["metrics"]["auc"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "rulesets"), [("dcnv2", ["3.1.0", "4.0.0", "6.0.0"]), ("terabyte", ["2.1.0"])]
+)
+def test_a_short_closed_dlrm_run_fails_only_on_accuracy_and_sample_counts(
+    dlrm, sample_data, tmp_path, preset, rulesets
+):
+    words = [f"--preset={preset}", f"--data={sample_data}/criteo-terabyte", "--max_steps=2"]
+    dlrm("--out=run", *words, "model.max_table_rows=1000", "global_batch_size=64")
+    for ruleset in rulesets:
+        result = check(tmp_path / "run/mllog.txt", ruleset)
+        failures = re.findall("WARNING - +(.*)", result.stdout)
+        assert result.returncode != 0 and failures, result.stdout
+        for failure in failures:
+            assert re.search("eval_accuracy|(train|eval)_samples", failure), result.stdout

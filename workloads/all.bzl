@@ -1,5 +1,6 @@
 """The workloads that the operator's program and the bundle carry."""
 
 WORKLOADS = [
+    "dlrm",
     "resnet",
 ]

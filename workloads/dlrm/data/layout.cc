@@ -1,0 +1,89 @@
+#include "workloads/dlrm/data/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "common/base/parallel.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+// Takes the ending off a file's name, and returns which of a part's files it is.
+Path Part::* TakeEnding(std::string_view& name) {
+  if (absl::ConsumeSuffix(&name, "_dense.npy")) return &Part::dense;
+  if (absl::ConsumeSuffix(&name, "_labels.npy")) return &Part::labels;
+  if (absl::ConsumeSuffix(&name, "_sparse.npy")) return &Part::sparse;
+  if (absl::ConsumeSuffix(&name, "_sparse_multi_hot.npz")) return &Part::multi_hot;
+  for (const std::string_view ending : {".gz", ".txt", ".tsv", ".csv"}) {
+    absl::ConsumeSuffix(&name, ending);
+  }
+  return &Part::text;
+}
+
+// Sorts as the parts do.
+using Rank = std::pair<Role, uint32_t>;
+
+std::optional<Rank> RankOf(std::string_view stem) {
+  if (stem == "train") return Rank(Role::kTraining, 0);
+  if (stem == "val" || stem == "valid" || stem == "validation") return Rank(Role::kValidation, 0);
+  if (stem == "test") return Rank(Role::kUnlabelled, 0);
+  uint32_t day = 0;
+  if (absl::ConsumePrefix(&stem, "day_") && absl::SimpleAtoi(stem, &day))
+    return Rank(Role::kDay, day);
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
+  if (Exists(data) && !IsFolder(data)) {
+    return std::vector<Part>{{.stem = data.filename(), .text = data}};
+  }
+  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(data));
+  std::map<Rank, Part> found;
+  for (const Path& file : entries) {
+    const std::string name = absl::AsciiStrToLower(file.filename().string());
+    std::string_view stem = name;
+    Path Part::* const kind = TakeEnding(stem);
+    const std::optional<Rank> rank = RankOf(stem);
+    if (!rank || IsFolder(file)) continue;
+    Part& part = found.try_emplace(*rank, std::string(stem), rank->first).first->second;
+    if (!(part.*kind).empty()) {
+      return BadInput("%s and %s stand for the same rows; move one away", (part.*kind).string(),
+                      file.filename().string());
+    }
+    part.*kind = file;
+  }
+  std::vector<Part> parts;
+  for (auto& [rank, part] : found) parts.push_back(std::move(part));
+  if (parts.empty()) {
+    return BadInput(
+        "%s holds no Criteo data: train.txt and val.txt, or day_<n>, plain or gzipped; or "
+        "torchrec's day_<n>_dense.npy and the rest; or what `prepare` made",
+        data.string());
+  }
+  if (parts.size() > 1 && parts[0].role == Role::kTraining && parts[1].role == Role::kDay) {
+    return BadInput("%s has both %s and %s; give each data set a folder of its own", data.string(),
+                    parts[0].stem, parts[1].stem);
+  }
+  return parts;
+}
+
+Split SplitRows(std::span<const Part> parts, std::span<const int64_t> rows) {
+  const int64_t before = std::accumulate(rows.begin(), rows.end() - 1, int64_t{0});
+  const int64_t last = rows.back();
+  if (parts.back().role == Role::kValidation) return {before, last};
+  if (parts.size() > 1) return {before, DivideRoundingUp(last, 2)};
+  const int64_t tenth = DivideRoundingUp(last, 10);
+  return {last - tenth, tenth};
+}
+
+}  // namespace trainmark::dlrm

@@ -1,0 +1,161 @@
+#include "workloads/dlrm/data/prepare.h"
+
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/base/machine.h"
+#include "common/base/sha256.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/config/text_format.h"
+#include "common/logging/progress_line.h"
+#include "workloads/dlrm/data/prepared_writer.h"
+#include "workloads/dlrm/data/text_reader.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+constexpr int64_t kCommitIntervalMs = 5000;
+
+absl::StatusOr<std::string> KeyOf(std::span<const Part> parts, const PreparedManifest& settings) {
+  Sha256 key;
+  key.Add(absl::StrCat(settings.renumbered(), " ", settings.id_modulus(), "\n"));
+  for (const Part& part : parts) {
+    std::error_code error;
+    const auto size = std::filesystem::file_size(part.text, error);
+    if (error) return BadInput("cannot read %s: %s", part.text.string(), error.message());
+    key.Add(absl::StrCat(canonical(part.text).string(), "\n", static_cast<int>(part.role), " ",
+                         size, " ", last_write_time(part.text).time_since_epoch().count(), "\n"));
+  }
+  return key.Finish().substr(0, 24);
+}
+
+// One attempt to fill a prepared folder.
+class Preparation {
+ public:
+  Preparation(std::span<const Part> parts, const Path& folder, PreparedWriter& writer,
+              Journal& journal)
+      : parts_(parts), folder_(folder), writer_(writer), journal_(journal) {
+    for (const Part& part : parts) total_bytes_ += file_size(part.text);
+  }
+
+  absl::Status Run() {
+    const int begun = writer_.manifest().source_rows_size();
+    if (begun > 0) journal_.Say(absl::StrFormat("preparing: going on after row %d", first_row_));
+    for (int i = 0; i < std::ssize(parts_); ++i) {
+      if (i >= begun - 1) TM_RETURN_IF_ERROR(Convert(parts_[i].text, /*resumed=*/i < begun));
+      finished_bytes_ += file_size(parts_[i].text);
+    }
+    const auto& rows = writer_.manifest().source_rows();
+    TM_RETURN_IF_ERROR(writer_.Complete(SplitRows(parts_, rows)));
+    journal_.Say(absl::StrFormat("prepared %d rows in %s  %.0f rows/s", writer_.rows(),
+                                 FormatDuration(seconds()), rows_per_second()));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Convert(const Path& source, bool resumed) {
+    TM_ASSIGN_OR_RETURN(TextReader reader, TextReader::Open(source));
+    if (!reader.labelled()) {
+      return BadInput(
+          "%s has 39 fields in its first line, and so no labels; only predict takes that",
+          source.string());
+    }
+    if (resumed) {
+      TM_RETURN_IF_ERROR(
+          reader.Seek({writer_.manifest().bytes_read(), writer_.manifest().lines_read()}));
+    } else {
+      writer_.BeginSource();
+    }
+    while (true) {
+      TM_ASSIGN_OR_RETURN(const std::span<Row> rows, reader.Read());
+      if (rows.empty()) return absl::OkStatus();
+      TM_RETURN_IF_ERROR(writer_.Append(rows, reader.place()));
+      if (NowMilliseconds() < next_commit_ms_) continue;
+      TM_RETURN_IF_ERROR(Report((finished_bytes_ + reader.stored_bytes_read()) / total_bytes_));
+    }
+  }
+
+  // The rows to come are estimated from the share of the bytes that has been read.
+  absl::Status Report(double share) {
+    TM_RETURN_IF_ERROR(writer_.Commit());
+    next_commit_ms_ = NowMilliseconds() + kCommitIntervalMs;
+    const double rows_left = writer_.rows() * (1 / share - 1);
+    const double bytes_left = rows_left * sizeof(Row);
+    if (const double free = std::filesystem::space(folder_).available; bytes_left > free) {
+      return BadInput(
+          "preparing needs about %s more in %s, which has %s free; make room or name another "
+          "--cache",
+          FormatBytes(bytes_left), folder_.string(), FormatBytes(free));
+    }
+    journal_.Say(absl::StrFormat(
+        "preparing: %.0f%%  %d rows  %.0f rows/s  ETA %s  %s of disk in all", 100 * share,
+        writer_.rows(), rows_per_second(), FormatDuration(rows_left / rows_per_second()),
+        FormatBytes(writer_.rows() * sizeof(Row) + bytes_left)));
+    return absl::OkStatus();
+  }
+
+  double seconds() const { return (NowMilliseconds() - start_ms_ + 1) / 1000.0; }
+  double rows_per_second() const { return (writer_.rows() - first_row_) / seconds(); }
+
+  const std::span<const Part> parts_;
+  const Path& folder_;
+  PreparedWriter& writer_;
+  Journal& journal_;
+  const int64_t first_row_ = writer_.rows();
+  const int64_t start_ms_ = NowMilliseconds();
+  int64_t next_commit_ms_ = 0;
+  double total_bytes_ = 0;
+  double finished_bytes_ = 0;
+};
+
+absl::StatusOr<PreparedManifest> ManifestSoFar(const Path& folder,
+                                               const PreparedManifest& settings) {
+  return Exists(folder / kManifestFile) ? ReadManifest(folder) : settings;
+}
+
+absl::Status Fill(const Path& folder, std::span<const Part> parts, const PreparedManifest& settings,
+                  Journal& journal) {
+  TM_RETURN_IF_ERROR(CreateFolder(folder));
+  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(folder / ".lock"));
+  if (!lock.TryLock()) {
+    journal.Say("waiting for another process to prepare the data");
+    TM_RETURN_IF_ERROR(lock.Lock());
+  }
+  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, ManifestSoFar(folder, settings));
+  if (manifest.complete()) return absl::OkStatus();
+  TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(folder, manifest));
+  const absl::Status status = Preparation(parts, folder, writer, journal).Run();
+  if (IsBadInput(status))
+    journal.Say(absl::StrCat("what was prepared so far is in ", folder.string()));
+  return status;
+}
+
+}  // namespace
+
+PreparedManifest SettingsOf(const InputConfig& input) {
+  PreparedManifest settings;
+  settings.set_format_version(kPreparedFormatVersion);
+  settings.set_renumbered(input.ids() == InputConfig::renumbered);
+  settings.set_id_modulus(settings.renumbered() ? input.id_modulus() : 0);
+  return settings;
+}
+
+absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig& input,
+                                 const Path& cache, Journal& journal) {
+  if (cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
+  const PreparedManifest settings = SettingsOf(input);
+  TM_ASSIGN_OR_RETURN(const std::string key, KeyOf(parts, settings));
+  const Path folder = cache / kPreparedFolders / key;
+  // Looked at first without the lock, so that a full cache may be read-only.
+  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, ManifestSoFar(folder, settings));
+  if (!manifest.complete()) TM_RETURN_IF_ERROR(Fill(folder, parts, settings, journal));
+  journal.Say(absl::StrCat("prepared data ", folder.string()));
+  return Prepared::Open(folder);
+}
+
+}  // namespace trainmark::dlrm

@@ -1,0 +1,47 @@
+// A folder of prepared Criteo data; docs/formats.md describes it.
+
+#ifndef TRAINMARK_WORKLOADS_DLRM_DATA_PREPARED_H_
+#define TRAINMARK_WORKLOADS_DLRM_DATA_PREPARED_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/base/mapped_file.h"
+#include "workloads/dlrm/data/prepared.pb.h"
+#include "workloads/dlrm/data/row.h"
+#include "workloads/dlrm/data/vocabulary.h"
+
+namespace trainmark::dlrm {
+
+inline constexpr int kPreparedFormatVersion = 1;
+// Within the cache. It holds a prepared folder for each set of source files and settings.
+inline constexpr std::string_view kPreparedFolders = "criteo-v1";
+inline constexpr std::string_view kManifestFile = "criteo.textproto";
+inline constexpr std::string_view kRowsFile = "rows.bin";
+std::string VocabularyFile(int table);
+
+// A newer format is bad input.
+absl::StatusOr<PreparedManifest> ReadManifest(const Path& folder);
+
+struct Prepared {
+  // Bad input unless the folder is complete and its rows are all there.
+  static absl::StatusOr<Prepared> Open(const Path& folder);
+
+  std::span<const Row> rows() const;
+
+  Path folder;
+  PreparedManifest manifest;
+  MappedFile file;
+};
+
+// As much of it as the manifest counts.
+absl::StatusOr<Vocabulary> LoadVocabulary(const Path& folder, const PreparedManifest& manifest);
+// Looks for the vocabulary with this digest among the prepared folders of `cache`.
+absl::StatusOr<Vocabulary> FindVocabulary(std::string_view sha256, const Path& cache);
+
+}  // namespace trainmark::dlrm
+
+#endif  // TRAINMARK_WORKLOADS_DLRM_DATA_PREPARED_H_

@@ -1,0 +1,96 @@
+#include "workloads/dlrm/data/prepared_writer.h"
+
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/base/mapped_file.h"
+#include "common/base/sha256.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/config/text_format.h"
+#include "workloads/dlrm/data/prepared.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+template <typename T>
+std::string_view BytesOf(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
+absl::StatusOr<File> OpenCutTo(const Path& path, int64_t bytes) {
+  TM_ASSIGN_OR_RETURN(File file, File::OpenForAppending(path));
+  if (std::cmp_less(std::filesystem::file_size(path), bytes)) {
+    return BadInput("%s is cut short; remove its folder", path.string());
+  }
+  TM_RETURN_IF_ERROR(file.Truncate(bytes));
+  return file;
+}
+
+}  // namespace
+
+PreparedWriter::PreparedWriter(Path folder, PreparedManifest manifest, Vocabulary vocabulary)
+    : folder_(std::move(folder)),
+      manifest_(std::move(manifest)),
+      vocabulary_(std::move(vocabulary)) {}
+
+absl::StatusOr<PreparedWriter> PreparedWriter::Open(const Path& folder, PreparedManifest manifest) {
+  TM_ASSIGN_OR_RETURN(Vocabulary vocabulary, LoadVocabulary(folder, manifest));
+  if (manifest.renumbered()) manifest.mutable_vocabulary_sizes()->Resize(kTables, 0);
+  PreparedWriter writer(folder, std::move(manifest), std::move(vocabulary));
+  for (int table = 0; const int64_t size : writer.manifest_.vocabulary_sizes()) {
+    TM_ASSIGN_OR_RETURN(File file,
+                        OpenCutTo(folder / VocabularyFile(table++), size * sizeof(uint32_t)));
+    writer.files_.push_back(std::move(file));
+  }
+  TM_ASSIGN_OR_RETURN(File file, OpenCutTo(folder / kRowsFile, writer.rows() * sizeof(Row)));
+  writer.files_.push_back(std::move(file));
+  return writer;
+}
+
+void PreparedWriter::BeginSource() { manifest_.add_source_rows(0); }
+
+absl::Status PreparedWriter::Append(std::span<Row> rows, TextReader::Place place) {
+  if (manifest_.renumbered()) {
+    const Vocabulary::Ids learnt = vocabulary_.Learn(rows);
+    for (int table = 0; table < kTables; ++table) {
+      TM_RETURN_IF_ERROR(files_[table].Append(BytesOf(std::span(learnt[table]))));
+      manifest_.mutable_vocabulary_sizes()->at(table) += learnt[table].size();
+    }
+  }
+  *manifest_.mutable_source_rows()->rbegin() += rows.size();
+  manifest_.set_bytes_read(place.bytes);
+  manifest_.set_lines_read(place.lines);
+  return files_.back().Append(BytesOf(rows));
+}
+
+absl::Status PreparedWriter::Commit() {
+  for (File& file : files_) TM_RETURN_IF_ERROR(file.Sync());
+  return WriteFileAtomically(folder_ / kManifestFile, ToTextProto(manifest_));
+}
+
+absl::Status PreparedWriter::Complete(Split split) {
+  if (manifest_.renumbered()) {
+    Sha256 digest;
+    for (int table = 0; table < kTables; ++table) {
+      TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder_ / VocabularyFile(table)));
+      digest.Add(absl::StrCat(manifest_.vocabulary_sizes(table), "\n")).Add(file.contents());
+    }
+    manifest_.set_vocabulary_sha256(digest.Finish());
+  }
+  manifest_.set_training_rows(split.training);
+  manifest_.set_validation_rows(split.validation);
+  manifest_.clear_bytes_read();
+  manifest_.clear_lines_read();
+  manifest_.set_complete(true);
+  return Commit();
+}
+
+int64_t PreparedWriter::rows() const {
+  return std::accumulate(manifest_.source_rows().begin(), manifest_.source_rows().end(),
+                         int64_t{0});
+}
+
+}  // namespace trainmark::dlrm

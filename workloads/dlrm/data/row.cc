@@ -1,0 +1,135 @@
+#include "workloads/dlrm/data/row.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "common/base/status.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+constexpr int kFeatures = kCounts + kTables;
+constexpr std::string_view kSeparators = "\t,;";
+
+constexpr std::array<uint8_t, 256> kDigits = [] {
+  std::array<uint8_t, 256> digits;
+  digits.fill(0xFF);
+  for (int i = 0; i < 16; ++i) digits["0123456789abcdef"[i]] = digits["0123456789ABCDEF"[i]] = i;
+  return digits;
+}();
+
+// Nothing but at most eight digits, which is what nearly every field is.
+template <uint32_t kBase>
+bool ParseDigits(std::string_view field, uint32_t& number) {
+  uint8_t highest = 0;
+  number = 0;
+  for (const unsigned char letter : field) {
+    highest = std::max(highest, kDigits[letter]);
+    number = number * kBase + kDigits[letter];
+  }
+  return highest < kBase && field.size() <= 8;
+}
+
+std::string_view Bare(std::string_view field) {
+  field = absl::StripAsciiWhitespace(field);
+  const bool quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
+  return quoted ? absl::StripAsciiWhitespace(field.substr(1, field.size() - 2)) : field;
+}
+
+// pandas writes a column that has gaps as 5.0.
+bool ParseNumber(std::string_view field, float& number) {
+  uint32_t whole = 0;
+  const bool plain = ParseDigits<10>(field, whole) || ParseDigits<10>(Bare(field), whole);
+  number = whole;
+  return plain || (absl::SimpleAtof(Bare(field), &number) && std::isfinite(number));
+}
+
+absl::Status BadField(int index, std::string_view field, std::string_view expected) {
+  return BadInput("field %d is '%s', and should be %s", index + 1,
+                  absl::CHexEscape(Bare(field).substr(0, 40)), expected);
+}
+
+absl::Status BadFieldCount(int64_t found, bool labelled) {
+  return BadInput("it has %d fields, and should have %d: %s13 counts and 26 ids", found,
+                  kFeatures + labelled, labelled ? "a label, " : "");
+}
+
+// Names in place of all the counts, or the columns' numbers, as pandas writes them.
+bool IsHeader(const std::vector<std::string_view>& fields) {
+  int names = 0;
+  int own_numbers = 0;
+  for (int i = 0; i < std::ssize(fields); ++i) {
+    float number = 0;
+    const bool numeric = ParseNumber(fields[i], number);
+    names += i < kCounts && !numeric;
+    own_numbers += numeric && number == i;
+  }
+  return names == kCounts || own_numbers == std::ssize(fields);
+}
+
+}  // namespace
+
+bool IsBlank(std::string_view line) { return line.find_first_not_of("\t,; \r") == line.npos; }
+
+absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
+  if (absl::StrContains(line, '\0')) {
+    return BadInput("it is not text in UTF-8; save it so, plain or gzipped");
+  }
+  if (absl::StrContains(absl::StripTrailingAsciiWhitespace(line), '\r')) {
+    return BadInput("its lines end in a carriage return alone; save it with line feeds");
+  }
+  const auto count = [&](char separator) { return std::ranges::count(line, separator); };
+  const char separator = std::ranges::max(kSeparators, {}, count);
+  if (count(separator) == 0) return BadInput("it has no tabs or commas between its fields");
+  const std::vector<std::string_view> fields = absl::StrSplit(line, separator);
+  if (fields.size() != kFeatures && fields.size() != kFeatures + 1) {
+    return BadFieldCount(fields.size(), /*labelled=*/true);
+  }
+  return Dialect{separator, fields.size() > kFeatures, IsHeader(fields)};
+}
+
+absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
+  const int expected = kFeatures + dialect.labelled;
+  // Written without a branch, since where a field ends cannot be predicted.
+  std::array<uint32_t, kFeatures + 3> starts = {};
+  int found = 1;
+  for (uint32_t i = 0; i < line.size() && found <= expected; ++i) {
+    starts[found] = i + 1;
+    found += line[i] == dialect.separator;
+  }
+  if (found != expected) {
+    return BadFieldCount(std::ranges::count(line, dialect.separator) + 1, dialect.labelled);
+  }
+  starts[found] = line.size() + 1;
+  const auto field = [&](int i) { return line.substr(starts[i], starts[i + 1] - starts[i] - 1); };
+
+  int next = 0;
+  float label = 0;
+  if (dialect.labelled) {
+    if (Bare(field(0)).empty() || !ParseNumber(field(0), label) || (label != 0 && label != 1)) {
+      return BadField(0, field(0), "the label, 0 or 1");
+    }
+    ++next;
+  }
+  row.label = label == 1;
+  for (float& count : row.counts) {
+    if (!ParseNumber(field(next), count)) return BadField(next, field(next), "a number or empty");
+    ++next;
+  }
+  for (uint32_t& id : row.ids) {
+    if (!ParseDigits<16>(field(next), id) && !ParseDigits<16>(Bare(field(next)), id)) {
+      return BadField(next, field(next), "at most 8 hexadecimal digits");
+    }
+    ++next;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark::dlrm

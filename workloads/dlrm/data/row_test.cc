@@ -1,0 +1,59 @@
+#include "workloads/dlrm/data/row.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "common/testing/status_matchers.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+std::string LineWith(int field, const std::string& text, std::string_view separator = "\t") {
+  std::vector<std::string> fields(40, "1");
+  fields[field] = text;
+  return absl::StrJoin(fields, separator);
+}
+
+TEST(RowTest, CountsAndIdsAreReadAsPeopleWriteThem) {
+  Row row;
+  for (const auto& [text, count] : std::vector<std::pair<std::string, float>>{
+           {"", 0}, {"-3", -3}, {"5.0", 5}, {" \"17\" ", 17}, {"4000000000", 4e9}, {"1e3", 1000}}) {
+    ASSERT_THAT(ParseRow(LineWith(13, text), {}, row), IsOk());
+    EXPECT_EQ(row.counts[12], count);
+  }
+  for (const auto& [text, id] : std::vector<std::pair<std::string, uint32_t>>{
+           {"", 0}, {"\r", 0}, {"ffffffff", 0xFFFFFFFF}, {"\"0A\"\r", 10}, {"1e3", 0x1E3}}) {
+    ASSERT_THAT(ParseRow(LineWith(39, text), {}, row), IsOk());
+    EXPECT_EQ(row.ids[25], id);
+  }
+}
+
+TEST(RowTest, ABadFieldIsNamed) {
+  Row row;
+  EXPECT_THAT(ParseRow(LineWith(0, "2"), {}, row), IsBadInputNaming("field 1 is '2'", "label"));
+  EXPECT_THAT(ParseRow(LineWith(0, ""), {}, row), IsBadInputNaming("field 1 is ''"));
+  EXPECT_THAT(ParseRow(LineWith(3, "inf"), {}, row), IsBadInputNaming("field 4 is 'inf'"));
+  EXPECT_THAT(ParseRow(LineWith(14, "123456789"), {}, row), IsBadInputNaming("field 15", "8 hex"));
+  EXPECT_THAT(ParseRow(LineWith(20, "\x1b[0m"), {}, row), IsBadInputNaming("'\\x1b[0m'"));
+  EXPECT_THAT(ParseRow(LineWith(5, "1\t1\t1"), {}, row), IsBadInputNaming("42 fields"));
+  EXPECT_THAT(ParseRow("1\t2", {}, row), IsBadInputNaming("2 fields"));
+}
+
+TEST(RowTest, TheFirstLineGivesTheDialect) {
+  using testing::FieldsAre;
+  EXPECT_THAT(DetectDialect(LineWith(0, "0", ";")), IsOkAndHolds(FieldsAre(';', true, false)));
+  EXPECT_THAT(DetectDialect(LineWith(0, "0").substr(2)),
+              IsOkAndHolds(FieldsAre('\t', false, false)));
+  EXPECT_THAT(DetectDialect(absl::StrJoin(std::vector<std::string>(40, "name"), ",")),
+              IsOkAndHolds(FieldsAre(',', true, true)));
+  // One bad field is an error in a row, and must not pass for a header.
+  EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false)));
+  EXPECT_THAT(DetectDialect(LineWith(0, "0", " ")), IsBadInputNaming("no tabs or commas"));
+}
+
+}  // namespace
+}  // namespace trainmark::dlrm

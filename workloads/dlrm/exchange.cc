@@ -1,0 +1,64 @@
+#include "workloads/dlrm/exchange.h"
+
+#include <numeric>
+
+namespace trainmark::dlrm {
+namespace {
+
+std::vector<int64_t> Times(std::vector<int64_t> counts, int64_t factor) {
+  for (int64_t& count : counts) count *= factor;
+  return counts;
+}
+
+}  // namespace
+
+Exchange::Exchange(const Shape& shape, const Plan& plan, torch::Device device,
+                   Communicator& communicator)
+    : communicator_(communicator) {
+  std::vector<int64_t> sent;
+  for (const std::vector<Piece>& pieces : plan.owned) {
+    pieces_.push_back(std::ssize(pieces));
+    int64_t& columns = columns_.emplace_back();
+    for (const Piece& piece : pieces) {
+      const Shape::Table& table = shape.tables[piece.table];
+      for (int i = 0; i < table.ids; ++i) sent.push_back(table.first_column + i);
+      columns += table.ids;
+    }
+  }
+  sent_columns_ = torch::tensor(sent, torch::kLong).to(device);
+}
+
+torch::Tensor Exchange::ToOwners(const torch::Tensor& items,
+                                 const std::vector<int64_t>& counts) const {
+  const auto [rank, ranks] = communicator_.shard();
+  const int64_t item_size = items.numel() / items.size(0);
+  std::vector<int64_t> shape = items.sizes().vec();
+  shape[0] = counts[rank];
+  shape.insert(shape.begin(), ranks);
+  const torch::Tensor received = items.new_empty(shape);
+  communicator_.AllToAll(items.contiguous().flatten(), Times(counts, item_size), received.flatten(),
+                         std::vector(ranks, counts[rank] * item_size));
+  return received.transpose(1, 2).contiguous().flatten(0, 1);
+}
+
+torch::Tensor Exchange::SendIds(const torch::Tensor& ids) const {
+  return ToOwners(ids.t().index_select(0, sent_columns_), columns_);
+}
+
+torch::Tensor Exchange::SendGradients(const torch::Tensor& gradients) const {
+  return ToOwners(gradients, pieces_);
+}
+
+torch::Tensor Exchange::ReturnSums(const torch::Tensor& sums) const {
+  const auto [rank, ranks] = communicator_.shard();
+  const int64_t samples = sums.size(0) / ranks;
+  const int64_t item_size = samples * sums.size(2);
+  torch::Tensor received =
+      sums.new_empty({std::reduce(pieces_.begin(), pieces_.end()), samples, sums.size(2)});
+  communicator_.AllToAll(sums.unflatten(0, {ranks, samples}).transpose(1, 2).contiguous().flatten(),
+                         std::vector(ranks, pieces_[rank] * item_size), received.flatten(),
+                         Times(pieces_, item_size));
+  return received;
+}
+
+}  // namespace trainmark::dlrm

@@ -1,0 +1,154 @@
+#include "workloads/dlrm/kernels/cpu_linear.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "common/base/parallel.h"
+#include "common/kernels/cpu/gemm.h"
+#include "common/kernels/cpu/scratch.h"
+#include "workloads/dlrm/kernels/cpu_rows.h"
+
+namespace trainmark::cpu {
+namespace {
+
+// A task packs about so many words of one operand, which then stay in its level-2 cache.
+constexpr int64_t kTaskWords = 65536;
+// Sums wait for their bias and rounding in a buffer of so many rows, which is one tile of gemm.cc.
+constexpr int64_t kRowsAtOnce = 6;
+// A weight's gradient is summed over so many at a time, or a single panel would outgrow that cache.
+constexpr int64_t kSamplesAtOnce = 2048;
+// Fewer rows than this would not repay a task's packing.
+constexpr int64_t kMinTaskRows = 256;
+
+// The products count depth in words: a float, or two bfloat16.
+int64_t Words(bool bfloat16, int64_t values) {
+  return bfloat16 ? DivideRoundingUp(values, 2) : values;
+}
+
+int64_t TaskColumns(int64_t depth, int64_t columns) {
+  const int64_t panels = std::min(DivideRoundingUp(kTaskWords, depth * PanelWidth()),
+                                  DivideRoundingUp(columns, 2 * ThreadCount() * PanelWidth()));
+  return panels * PanelWidth();
+}
+
+void PrefetchForWriting(const char* corner, int64_t rows, int64_t row_bytes, int64_t stride) {
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = 0; i < row_bytes; i += 64) __builtin_prefetch(corner + row * stride + i, 1);
+  }
+}
+
+struct Matrix {
+  // Packs `count` columns from `first` on, for a product that sums over the rows.
+  void PackColumns(int64_t first, int64_t count, float* panels) const {
+    if (bfloat16) {
+      PackPairPanels(static_cast<const uint16_t*>(data) + first, columns, rows, count, panels);
+    } else {
+      PackPanels({static_cast<const float*>(data) + first, columns}, rows, count, panels);
+    }
+  }
+
+  // Packs `count` rows from `first` on, for a product that sums over the columns.
+  void PackRows(int64_t first, int64_t count, float* panels) const {
+    PackPanels({Row(first), 1, row_words()}, row_words(), count, panels);
+  }
+
+  int64_t row_words() const { return Words(bfloat16, columns); }
+  const float* Row(int64_t row) const {
+    return static_cast<const float*>(data) + row * row_words();
+  }
+
+  const void* data;
+  int64_t rows;
+  int64_t columns;
+  bool bfloat16;
+};
+
+// result = left * right + bias, where `pack(first, count, panels)` gives columns of `right`.
+template <typename Pack>
+void MultiplySamples(const Matrix& left, int64_t columns, Pack pack, const float* bias,
+                     void* result) {
+  const int64_t depth = left.row_words();
+  const int64_t width = TaskColumns(depth, columns);
+  const int64_t value_bytes = left.bfloat16 ? 2 : 4;
+  const int64_t blocks = DivideRoundingUp(columns, width);
+  const int64_t splits = std::min(DivideRoundingUp(4 * ThreadCount(), blocks),
+                                  DivideRoundingUp(left.rows, kMinTaskRows));
+  ParallelFor(splits * blocks, [&](int64_t task) {
+    const int64_t first = task % blocks * width;
+    const int64_t count = std::min(width, columns - first);
+    float* panels = ThreadScratch((depth + kRowsAtOnce) * width);
+    float* sums = panels + depth * width;
+    pack(first, count, panels);
+    const int64_t end = left.rows * (task / blocks + 1) / splits;
+    for (int64_t top = left.rows * (task / blocks) / splits; top < end; top += kRowsAtOnce) {
+      const int64_t rows = std::min(kRowsAtOnce, end - top);
+      char* corner = static_cast<char*>(result) + (top * columns + first) * value_bytes;
+      PrefetchForWriting(corner, rows, count * value_bytes, columns * value_bytes);
+      Multiply({left.Row(top), depth}, panels,
+               {rows, depth, count, sums, count, /*accumulate=*/false, left.bfloat16});
+      StoreRows(sums, rows, count, bias == nullptr ? nullptr : bias + first,
+                {corner, left.bfloat16, columns});
+    }
+  });
+}
+
+// Sets or adds to result = transpose(gradient) * input. The narrower of the two is packed once for
+// all tasks, and each task packs a part of the wider.
+void SumOverSamples(const Matrix& gradient, const Matrix& input, bool accumulate, float* result) {
+  const bool input_is_wider = input.columns > gradient.columns;
+  const Matrix& narrow = input_is_wider ? gradient : input;
+  const Matrix& wide = input_is_wider ? input : gradient;
+  const int64_t depth = Words(input.bfloat16, input.rows);
+  const Scratch shared(depth * RoundUp(narrow.columns, PanelWidth()));
+  ParallelForChunks(narrow.columns, TaskColumns(depth, narrow.columns),
+                    [&](int64_t begin, int64_t end) {
+                      narrow.PackColumns(begin, end - begin, shared.data() + begin * depth);
+                    });
+  const int64_t width = TaskColumns(depth, wide.columns);
+  ParallelForChunks(wide.columns, width, [&](int64_t begin, int64_t end) {
+    float* own = ThreadScratch(depth * width);
+    wide.PackColumns(begin, end - begin, own);
+    Product part = {gradient.columns, depth,      input.columns, result,
+                    input.columns,    accumulate, input.bfloat16};
+    if (input_is_wider) {
+      part.columns = end - begin;
+      part.c += begin;
+      MultiplyTransposed(shared.data(), own, part);
+    } else {
+      part.rows = end - begin;
+      part.c += begin * input.columns;
+      MultiplyTransposed(own, shared.data(), part);
+    }
+  });
+}
+
+}  // namespace
+
+void Linear(const LinearShape& shape, const void* input, const void* weight, const float* bias,
+            void* output) {
+  const Matrix weights = {weight, shape.out, shape.in, shape.bfloat16};
+  MultiplySamples({input, shape.samples, shape.in, shape.bfloat16}, shape.out,
+                  std::bind_front(&Matrix::PackRows, weights), bias, output);
+}
+
+void LinearInputGradient(const LinearShape& shape, const void* gradient, const void* weight,
+                         void* result) {
+  const Matrix weights = {weight, shape.out, shape.in, shape.bfloat16};
+  MultiplySamples({gradient, shape.samples, shape.out, shape.bfloat16}, shape.in,
+                  std::bind_front(&Matrix::PackColumns, weights), /*bias=*/nullptr, result);
+}
+
+void LinearWeightGradient(const LinearShape& shape, const void* gradient, const void* input,
+                          float* result) {
+  for (int64_t first = 0; first < shape.samples; first += kSamplesAtOnce) {
+    const auto part = [&](const void* data, int64_t columns) {
+      Matrix matrix = {data, std::min(kSamplesAtOnce, shape.samples - first), columns,
+                       shape.bfloat16};
+      matrix.data = matrix.Row(first);
+      return matrix;
+    };
+    SumOverSamples(part(gradient, shape.out), part(input, shape.in), first > 0, result);
+  }
+}
+
+}  // namespace trainmark::cpu

@@ -1,0 +1,166 @@
+#include "workloads/dlrm/kernels/cpu_rows.h"
+
+#include <algorithm>
+
+#include "common/kernels/cpu/scratch.h"
+#include "common/kernels/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "workloads/dlrm/kernels/cpu_rows.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+
+#include "common/kernels/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace trainmark::cpu::HWY_NAMESPACE {
+namespace {
+
+// Enough rows to cover the latency of memory.
+constexpr size_t kRowsAhead = 8;
+
+HWY_INLINE void PrefetchRow(const float* matrix, int64_t row, int64_t width) {
+  for (int64_t i = 0; i < width; i += kRowUnit) __builtin_prefetch(matrix + row * width + i);
+}
+
+HWY_INLINE void AddRow(bool bfloat16, const void* array, int64_t first, int64_t width, float* sum) {
+  for (int64_t i = 0; i < width; i += kLanes) {
+    hn::Store(hn::Add(hn::Load(kFloats, sum + i), Load(bfloat16, array, first + i)), kFloats,
+              sum + i);
+  }
+}
+
+void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, int bag_size,
+             SampleRows sums) {
+  float* sum = ThreadScratch(width);
+  for (size_t next = 0, sample = 0; next < rows.size(); ++sample) {
+    std::fill_n(sum, width, 0.0f);
+    for (const size_t end = next + bag_size; next < end; ++next) {
+      if (next + kRowsAhead < rows.size() && rows[next + kRowsAhead] >= 0) {
+        PrefetchRow(weight, rows[next + kRowsAhead], width);
+      }
+      if (rows[next] >= 0) AddRow(/*bfloat16=*/false, weight, rows[next] * width, width, sum);
+    }
+    for (int64_t i = 0; i < width; i += kLanes) {
+      Store(sums.bfloat16, hn::Load(kFloats, sum + i), sums.data, sample * sums.stride + i);
+    }
+  }
+}
+
+void StoreRows(const float* sums, int64_t rows, int64_t width, const float* bias,
+               SampleRows result) {
+  constexpr hn::Rebind<hwy::bfloat16_t, decltype(kFloats)> kNarrow;
+  for (int64_t row = 0; row < rows; ++row, sums += width) {
+    for (int64_t i = 0, to = row * result.stride; i < width; i += kLanes, to += kLanes) {
+      Vector sum = hn::LoadN(kFloats, sums + i, width - i);
+      if (bias != nullptr) sum = hn::Add(sum, hn::LoadN(kFloats, bias + i, width - i));
+      if (i + kLanes <= width) {
+        Store(result.bfloat16, sum, result.data, to);
+      } else if (result.bfloat16) {
+        hn::StoreN(hn::DemoteTo(kNarrow, sum), kNarrow,
+                   static_cast<hwy::bfloat16_t*>(result.data) + to, width - i);
+      } else {
+        hn::StoreN(sum, kFloats, static_cast<float*>(result.data) + to, width - i);
+      }
+    }
+  }
+}
+
+// `floats` is a whole vector, or one lane.
+template <typename Tag>
+HWY_INLINE void StepLanes(Tag floats, Rule rule, int64_t i, const float* gradient, float* weight,
+                          float* squares) {
+  auto change = hn::Mul(hn::LoadU(floats, gradient + i), hn::Set(floats, rule.gradient_scale));
+  if (squares != nullptr) {
+    const auto total = hn::MulAdd(change, change, hn::LoadU(floats, squares + i));
+    hn::StoreU(total, floats, squares + i);
+    change = hn::Div(change, hn::Add(hn::Sqrt(total), hn::Set(floats, rule.epsilon)));
+  }
+  hn::StoreU(hn::NegMulAdd(hn::Set(floats, rule.rate), change, hn::LoadU(floats, weight + i)),
+             floats, weight + i);
+}
+
+void Step(Rule rule, int64_t size, const float* gradient, float* weight, float* squares) {
+  int64_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) StepLanes(kFloats, rule, i, gradient, weight, squares);
+  for (; i < size; ++i) StepLanes(hn::CappedTag<float, 1>(), rule, i, gradient, weight, squares);
+}
+
+// Calls `expect(row)` a little before `use(row, gradient)`.
+template <typename Expect, typename Consume>
+HWY_INLINE void ForEachRow(std::span<const Use> uses, SampleRows gradients, int64_t width,
+                           Expect expect, Consume use) {
+  float* sum = ThreadScratch(width);
+  for (size_t next = 0; next < uses.size();) {
+    const int32_t row = uses[next].row;
+    std::fill_n(sum, width, 0.0f);
+    for (; next < uses.size() && uses[next].row == row; ++next) {
+      const size_t ahead = next + kRowsAhead;
+      if (ahead < uses.size() && uses[ahead].row != uses[ahead - 1].row) expect(uses[ahead].row);
+      AddRow(gradients.bfloat16, gradients.data, uses[next].sample * gradients.stride, width, sum);
+    }
+    use(row, sum);
+  }
+}
+
+void StepRows(Rule rule, std::span<const Use> uses, SampleRows gradients, int64_t width,
+              float* weight, float* squares) {
+  const auto expect = [=](int64_t row) HWY_ATTR {
+    PrefetchRow(weight, row, width);
+    if (squares != nullptr) PrefetchRow(squares, row, width);
+  };
+  ForEachRow(uses, gradients, width, expect, [=](int64_t row, const float* sum) HWY_ATTR {
+    HWY_NAMESPACE::Step(rule, width, sum, weight + row * width,
+                        squares == nullptr ? nullptr : squares + row * width);
+  });
+}
+
+double SquaredNormOfRows(std::span<const Use> uses, SampleRows gradients, int64_t width) {
+  Vector total = hn::Zero(kFloats);
+  const auto add = [&](int64_t /*row*/, const float* sum) HWY_ATTR {
+    for (int64_t i = 0; i < width; i += kLanes) {
+      total = hn::MulAdd(hn::Load(kFloats, sum + i), hn::Load(kFloats, sum + i), total);
+    }
+  };
+  ForEachRow(uses, gradients, width, [](int64_t /*row*/) {}, add);
+  return hn::ReduceSum(kFloats, total);
+}
+
+}  // namespace
+}  // namespace trainmark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace trainmark::cpu {
+
+HWY_EXPORT(SumBags);
+HWY_EXPORT(StoreRows);
+HWY_EXPORT(Step);
+HWY_EXPORT(StepRows);
+HWY_EXPORT(SquaredNormOfRows);
+
+void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, int bag_size,
+             const SampleRows& sums) {
+  HWY_DYNAMIC_DISPATCH(SumBags)(weight, width, rows, bag_size, sums);
+}
+
+void StoreRows(const float* sums, int64_t rows, int64_t width, const float* bias,
+               const SampleRows& result) {
+  HWY_DYNAMIC_DISPATCH(StoreRows)(sums, rows, width, bias, result);
+}
+
+void Step(const Rule& rule, int64_t size, const float* gradient, float* weight, float* squares) {
+  HWY_DYNAMIC_DISPATCH(Step)(rule, size, gradient, weight, squares);
+}
+
+void StepRows(const Rule& rule, std::span<const Use> uses, const SampleRows& gradients,
+              int64_t width, float* weight, float* squares) {
+  HWY_DYNAMIC_DISPATCH(StepRows)(rule, uses, gradients, width, weight, squares);
+}
+
+double SquaredNormOfRows(std::span<const Use> uses, const SampleRows& gradients, int64_t width) {
+  return HWY_DYNAMIC_DISPATCH(SquaredNormOfRows)(uses, gradients, width);
+}
+
+}  // namespace trainmark::cpu
+#endif

@@ -1,0 +1,43 @@
+// One lookup and one update for all of a rank's tables. Nothing here takes part in autograd, waits
+// for the device, or makes a tensor of the size of the weights.
+// N: samples. B: bags. W: the width of a row.
+
+#ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_EMBEDDING_H_
+#define TRAINMARK_WORKLOADS_DLRM_KERNELS_EMBEDDING_H_
+
+#include "torch/types.h"
+#include "workloads/dlrm/kernels/bags.h"
+#include "workloads/dlrm/kernels/update.h"
+
+namespace trainmark::dlrm {
+
+struct Lookup {
+  Bags bags;
+  torch::Tensor ids;  // int32 [N, columns], contiguous.
+};
+
+// weight: fp32 [bags.rows, W]. Returns [N, B, W] in `type`, summed in fp32.
+torch::Tensor SumBags(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type);
+
+// `gradient` is that of SumBags's result. A row's gradient is the sum over all its uses, so Adagrad
+// squares that sum, and not each use's part.
+void UpdateRows(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
+                const UpdateStep& step);
+// Of the rows' gradients, as a scalar on the device.
+torch::Tensor SquaredNormOfRows(const Lookup& lookup, const torch::Tensor& gradient);
+
+// The three, as one kind of device does them.
+struct EmbeddingKernels {
+  decltype(&SumBags) sum_bags;
+  decltype(&UpdateRows) update_rows;
+  decltype(&SquaredNormOfRows) squared_norm_of_rows;
+};
+// In plain ATen, for any device.
+extern const EmbeddingKernels kEmbeddingReference;
+// These take only widths that are multiples of 16.
+extern const EmbeddingKernels kEmbeddingOnCpu;
+extern const EmbeddingKernels kEmbeddingOnGpu;
+
+}  // namespace trainmark::dlrm
+
+#endif  // TRAINMARK_WORKLOADS_DLRM_KERNELS_EMBEDDING_H_

@@ -1,0 +1,76 @@
+#include "workloads/dlrm/kernels/linear.h"
+
+#include <optional>
+
+#include "ATen/autocast_mode.h"
+#include "absl/log/absl_check.h"
+#include "common/kernels/choice.h"
+#include "torch/autograd.h"
+#include "workloads/dlrm/kernels/cpu_linear.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+// Fewer would not repay packing the weights.
+constexpr int64_t kMinSamples = 32;
+
+cpu::LinearShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight) {
+  return {input.size(0), weight.size(1), weight.size(0), input.scalar_type() == torch::kBFloat16};
+}
+
+// `narrow` is the weight in the type of the input.
+struct CpuLinear : torch::autograd::Function<CpuLinear> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
+                               const torch::Tensor& weight, const torch::Tensor& narrow,
+                               const std::optional<torch::Tensor>& bias) {
+    context->save_for_backward({input, narrow});
+    context->saved_data["biased"] = bias.has_value();
+    torch::Tensor output = input.new_empty({input.size(0), weight.size(0)});
+    cpu::Linear(ShapeOf(input, weight), input.const_data_ptr(), narrow.const_data_ptr(),
+                bias ? bias->const_data_ptr<float>() : nullptr, output.data_ptr());
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const torch::Tensor& input = saved[0];
+    const torch::Tensor& weight = saved[1];
+    const torch::Tensor gradient = gradients[0].contiguous();
+    const cpu::LinearShape shape = ShapeOf(input, weight);
+    variable_list result(4);
+    if (context->needs_input_grad(0)) {
+      result[0] = torch::empty_like(input);
+      cpu::LinearInputGradient(shape, gradient.const_data_ptr(), weight.const_data_ptr(),
+                               result[0].data_ptr());
+    }
+    result[1] = torch::empty_like(weight, torch::kFloat);
+    cpu::LinearWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),
+                              result[1].data_ptr<float>());
+    if (context->saved_data["biased"].toBool()) result[3] = gradient.sum(0).to(torch::kFloat);
+    return result;
+  }
+};
+
+}  // namespace
+
+torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
+                     const torch::Tensor& bias) {
+  const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
+                                ? at::autocast::get_autocast_dtype(torch::kCPU)
+                                : input.scalar_type();
+  const bool in_pairs =
+      type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
+  if (!UseFast(Kernel::kLinear, input.device()) || weight.scalar_type() != torch::kFloat ||
+      (type != torch::kFloat && !in_pairs) || input.size(0) < kMinSamples) {
+    return torch::linear(input, weight, bias);
+  }
+  ABSL_CHECK(input.dim() == 2 && input.size(1) == weight.size(1));
+  const torch::Tensor narrow = at::autocast::cached_cast(type, weight, torch::kCPU).detach();
+  return CpuLinear::apply(input.to(type).contiguous(), weight, narrow.contiguous(),
+                          bias.defined() ? std::optional(bias) : std::nullopt);
+}
+
+}  // namespace trainmark::dlrm

@@ -1,0 +1,78 @@
+#include "workloads/dlrm/memory.h"
+
+#include <numeric>
+
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/logging/progress_line.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+double RowsOf(const std::vector<Piece>& pieces) {
+  double rows = 0;
+  for (const Piece& piece : pieces) rows += piece.rows;
+  return rows;
+}
+
+// What the layers hold for one sample at the height of a step, in floats.
+double Activations(const Shape& shape, bool training) {
+  const double joined = (kTables + 1.0) * shape.width;
+  const double widths = std::accumulate(shape.bottom.begin(), shape.bottom.end(), 0.0) +
+                        std::accumulate(shape.top.begin(), shape.top.end(), 0.0);
+  return widths + joined * (training ? 4 + 2 * shape.cross_layers : 4);
+}
+
+}  // namespace
+
+std::vector<Footprint> Footprints(const Shape& shape, const Plan& plan, const Demands& demands) {
+  constexpr double kFloat = sizeof(float);
+  const double replicated = RowsOf(plan.replicated) * shape.width * kFloat;
+  const double layers = shape.LayerParameters() * kFloat;
+  const double global_batch = 1.0 * demands.rank_batch * plan.owned.size();
+  std::vector<Footprint> footprints;
+  for (const std::vector<Piece>& pieces : plan.owned) {
+    const double tables = RowsOf(pieces) * shape.width * kFloat + replicated;
+    const double state = demands.training && demands.adagrad ? tables + layers : 0;
+    // For each sample of all ranks: a piece's sums and their gradients, and its ids being sorted.
+    double looked_up = 0;
+    for (const Piece& piece : pieces)
+      looked_up += 2 * shape.width + 8 * shape.tables[piece.table].ids;
+    footprints.push_back(
+        {.tables = tables,
+         .optimizer = state + (demands.training ? replicated + layers : 0),
+         .layers = layers,
+         .step = kFloat * (demands.rank_batch * Activations(shape, demands.training) +
+                           global_batch * looked_up),
+         .copy = demands.copy_for_saves ? tables + layers + state : 0});
+  }
+  return footprints;
+}
+
+std::vector<std::string> Describe(const Plan& plan, const std::vector<Footprint>& footprints) {
+  std::vector<std::string> lines = {
+      plan.owned.size() == 1
+          ? "memory plan: all tables on one device"
+          : absl::StrFormat("memory plan: %d tables replicated and %d sharded",
+                            plan.replicated.size(), kTables - plan.replicated.size())};
+  for (size_t rank = 0; rank < footprints.size(); ++rank) {
+    const Footprint& bytes = footprints[rank];
+    lines.push_back(absl::StrFormat(
+        "  rank %d: %s = tables %s + layers %s + optimizer %s + step about %s%s", rank,
+        FormatBytes(bytes.total()), FormatBytes(bytes.tables), FormatBytes(bytes.layers),
+        FormatBytes(bytes.optimizer), FormatBytes(bytes.step),
+        bytes.copy > 0 ? ", and on the host " + FormatBytes(bytes.copy) + " for saves" : ""));
+  }
+  return lines;
+}
+
+absl::Status CheckFits(double needed, double copy, double capacity, const std::string& owner) {
+  if (needed <= capacity) return absl::OkStatus();
+  return BadInput("the memory plan needs %s of %s, which has %s; %s", FormatBytes(needed), owner,
+                  FormatBytes(capacity),
+                  needed - copy <= capacity
+                      ? "set checkpoint.background=false"
+                      : "lower model.max_table_rows or the batch size, or use more devices");
+}
+
+}  // namespace trainmark::dlrm

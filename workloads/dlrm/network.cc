@@ -1,0 +1,92 @@
+#include "workloads/dlrm/network.h"
+
+#include <cmath>
+#include <memory>
+#include <span>
+
+#include "absl/strings/str_split.h"
+#include "common/nn/initialize.h"
+#include "workloads/dlrm/kernels/linear.h"
+#include "workloads/dlrm/names.h"
+#include "workloads/dlrm/shape.h"
+
+namespace trainmark::dlrm {
+
+Network::Network(const ModelConfig& config, uint64_t seed, torch::Device device)
+    : dot_(config.interaction() == ModelConfig::dot), seed_(seed), device_(device) {
+  const Shape shape(config);
+  const Names names(config);
+  for (int i = 0; i + 1 < std::ssize(shape.bottom); ++i) {
+    bottom_.push_back(AddLayer(names.Bottom(i), shape.bottom[i], shape.bottom[i + 1]));
+  }
+  const int64_t joined = shape.top[0];
+  for (int i = 0; i < shape.cross_layers; ++i) {
+    cross_.push_back({AddXavier(Names::Cross("V_kernels", i), joined, shape.cross_rank),
+                      {AddXavier(Names::Cross("W_kernels", i), shape.cross_rank, joined),
+                       AddParameter(Names::Cross("bias", i), {joined})}});
+  }
+  for (int i = 0; i + 1 < std::ssize(shape.top); ++i) {
+    top_.push_back(AddLayer(names.Top(i), shape.top[i], shape.top[i + 1]));
+  }
+  const torch::Tensor below = torch::tril_indices(kTables + 1, kTables + 1, /*offset=*/-1);
+  pairs_ = (below[0] * (kTables + 1) + below[1]).to(device);
+}
+
+torch::Tensor Network::AddParameter(const std::string& name, torch::IntArrayRef shape) {
+  const std::vector<std::string> path = absl::StrSplit(name, '.');
+  torch::nn::Module* module = this;
+  for (const std::string& part : std::span(path).first(path.size() - 1)) {
+    const auto children = module->named_children();
+    module = children.contains(part)
+                 ? children[part].get()
+                 : module->register_module(part, std::make_shared<torch::nn::Module>()).get();
+  }
+  return module->register_parameter(path.back(), torch::zeros(shape, device_));
+}
+
+torch::Tensor Network::AddXavier(const std::string& name, int64_t in, int64_t out) {
+  torch::Tensor weight = AddParameter(name, {out, in});
+  FillNormal(weight, std::sqrt(2.0 / (in + out)), seed_, name);
+  return weight;
+}
+
+// The original has its own distributions, and torchrec has those of torch.nn.Linear.
+Network::Layer Network::AddLayer(const std::string& name, int64_t in, int64_t out) {
+  const std::string weight = name + ".weight";
+  const std::string bias = name + ".bias";
+  Layer layer = {dot_ ? AddXavier(weight, in, out) : AddParameter(weight, {out, in}),
+                 AddParameter(bias, {out})};
+  if (dot_) {
+    FillNormal(layer.bias, 1 / std::sqrt(out), seed_, bias);
+  } else {
+    FillUniform(layer.weight, 1 / std::sqrt(in), seed_, weight);
+    FillUniform(layer.bias, 1 / std::sqrt(in), seed_, bias);
+  }
+  return layer;
+}
+
+torch::Tensor Network::Logits(const torch::Tensor& dense, const torch::Tensor& embedded) const {
+  const auto through = [](std::span<const Layer> layers, torch::Tensor x) {
+    for (const Layer& layer : layers) x = Linear(x, layer.weight, layer.bias).relu_();
+    return x;
+  };
+  const torch::Tensor x =
+      through(std::span(top_).first(top_.size() - 1), Interact(through(bottom_, dense), embedded));
+  return (x * top_.back().weight).sum(1) + top_.back().bias;
+}
+
+torch::Tensor Network::Interact(const torch::Tensor& bottom, const torch::Tensor& embedded) const {
+  const torch::Tensor vectors = torch::cat({bottom.unsqueeze(1), embedded}, 1);
+  if (dot_) {
+    const torch::Tensor products = vectors.bmm(vectors.transpose(1, 2)).flatten(1);
+    return torch::cat({bottom, products.index_select(1, pairs_)}, 1);
+  }
+  const torch::Tensor first = vectors.flatten(1);
+  torch::Tensor x = first;
+  for (const auto& [down, up] : cross_) {
+    x = x.addcmul(first, Linear(Linear(x, down), up.weight, up.bias));
+  }
+  return x;
+}
+
+}  // namespace trainmark::dlrm

@@ -1,0 +1,65 @@
+#include "workloads/dlrm/placement.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "common/base/machine.h"
+#include "common/base/status_macros.h"
+#include "common/device/cuda.h"
+#include "common/distributed/agreement.h"
+#include "common/train/run.pb.h"
+#include "workloads/dlrm/config.pb.h"
+#include "workloads/dlrm/memory.h"
+#include "workloads/dlrm/shape.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+// Ranks on one host share its memory. With GPUs, it holds only what a save copies.
+absl::Status CheckHost(const WorkloadContext& context, const std::vector<Footprint>& footprints) {
+  const std::string host = HostName();
+  const std::vector<std::string> hosts = context.communicator.Gather(host);
+  double needed = 0;
+  double copy = 0;
+  for (size_t rank = 0; rank < hosts.size(); ++rank) {
+    if (hosts[rank] != host) continue;
+    needed += footprints[rank].copy + (context.device.is_cpu() ? footprints[rank].total() : 0);
+    copy += context.device.is_cpu() ? footprints[rank].copy : 0;
+  }
+  return CheckFits(needed, copy, MemoryLimitBytes(), "this host");
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> PlaceTables(const WorkloadContext& context) {
+  const auto run = context.config.Get<RunConfig>();
+  const auto config = context.config.Get<DlrmConfig>();
+  const Shape shape(config.model());
+  const auto [rank, ranks] = context.communicator.shard();
+  const int64_t share = run.global_batch_size() / ranks;
+  // Up to a rank's share, summing a whole table's gradient sends no more than exchanging its sums.
+  const ShardingConfig& sharding = config.sharding();
+  Plan plan(shape, ranks,
+            sharding.has_replicate_up_to_rows() ? sharding.replicate_up_to_rows() : share);
+
+  const bool saves = run.run().command() == "train";
+  const bool training = saves || (run.run().command() == "bench" && !context.inference);
+  const std::vector<Footprint> footprints = Footprints(
+      shape, plan,
+      {.training = training,
+       .adagrad = config.optimizer().kind() == OptimizerConfig::adagrad,
+       .copy_for_saves = saves && (run.checkpoint().background() || context.device.is_cuda()),
+       .rank_batch =
+           training ? share / run.accumulation_steps() : run.evaluation().samples_per_rank()});
+  for (const std::string& line : Describe(plan, footprints)) context.journal.Say(line);
+
+  absl::Status fits = CheckHost(context, footprints);
+  if (const Footprint& own = footprints[rank]; context.device.is_cuda()) {
+    fits.Update(CheckFits(own.total(), 0, cuda::MemoryBytes(context.device), "the GPU"));
+  }
+  TM_RETURN_IF_ERROR(AllOk(fits, context.communicator));
+  return plan;
+}
+
+}  // namespace trainmark::dlrm

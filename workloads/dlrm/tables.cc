@@ -1,0 +1,121 @@
+#include "workloads/dlrm/tables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "ATen/autocast_mode.h"
+#include "absl/strings/str_cat.h"
+#include "common/nn/initialize.h"
+#include "workloads/dlrm/with_backward.h"
+
+namespace trainmark::dlrm {
+
+static_assert(kTables <= Bags::kCapacity);
+
+Tables::Tables(const ModelConfig& config, Plan plan, uint64_t seed, torch::Device device,
+               Communicator& communicator)
+    : shape_(config),
+      names_(config),
+      plan_(std::move(plan)),
+      shard_(communicator.shard()),
+      exchange_(shape_, plan_, device, communicator),
+      anchor_(torch::zeros({}, device).requires_grad_()) {
+  // The replicated tables read a batch's ids, and the own pieces those that were sent for them.
+  for (const auto& [table, first_row, rows] : plan_.replicated) {
+    replicated_bags_.Add(shape_.tables[table].first_column, shape_.tables[table].ids, first_row,
+                         rows);
+  }
+  for (const auto& [table, first_row, rows] : plan_.owned[shard_.rank]) {
+    owned_bags_.Add(owned_bags_.ids, shape_.tables[table].ids, first_row, rows);
+  }
+  const auto create = [&](const std::vector<Piece>& pieces, const Bags& bags) {
+    torch::Tensor matrix = torch::empty({bags.rows, shape_.width}, device);
+    for (const Bag* bag = bags.at; const Piece& piece : pieces) {
+      FillUniform(matrix.narrow(0, bag++->first_row, piece.rows),
+                  1 / std::sqrt(shape_.tables[piece.table].rows), seed,
+                  absl::StrCat("table ", piece.table), piece.first_row);
+    }
+    return matrix;
+  };
+  replicated_ = create(plan_.replicated, replicated_bags_).requires_grad_();
+  owned_ = create(plan_.owned[shard_.rank], owned_bags_);
+
+  std::vector<int64_t> tables;
+  for (const std::vector<Piece>& pieces : plan_.owned) {
+    for (const Piece& piece : pieces) tables.push_back(piece.table);
+  }
+  for (const Piece& piece : plan_.replicated) tables.push_back(piece.table);
+  table_of_piece_ = torch::tensor(tables, device);
+}
+
+torch::Tensor Tables::Embed(const torch::Tensor& ids) {
+  const torch::DeviceType device = ids.device().type();
+  const torch::Dtype type = at::autocast::is_autocast_enabled(device)
+                                ? at::autocast::get_autocast_dtype(device)
+                                : torch::kFloat;
+  if (shard_.world_size == 1) return EmbedOwned(ids, type);
+  std::vector<torch::Tensor> pieces;
+  if (replicated_bags_.count < kTables) pieces.push_back(EmbedOwned(ids, type));
+  if (replicated_bags_.count > 0) pieces.push_back(EmbedReplicated(ids, type).transpose(0, 1));
+  return owned_.new_zeros({kTables, ids.size(0), shape_.width}, type)
+      .index_add_(0, table_of_piece_, torch::cat(pieces))
+      .transpose(0, 1);
+}
+
+torch::Tensor Tables::EmbedOwned(const torch::Tensor& ids, torch::Dtype type) {
+  const bool alone = shard_.world_size == 1;
+  const Lookup lookup = {owned_bags_, alone ? ids : exchange_.SendIds(ids)};
+  const auto forward = [&] {
+    const torch::Tensor sums = SumBags(lookup, owned_, type);
+    return alone ? sums : exchange_.ReturnSums(sums);
+  };
+  return WithBackward(anchor_, forward, [this, lookup, alone](const torch::Tensor& gradient) {
+    gradients_.push_back({lookup, alone ? gradient : exchange_.SendGradients(gradient)});
+    return torch::Tensor();
+  });
+}
+
+torch::Tensor Tables::EmbedReplicated(const torch::Tensor& ids, torch::Dtype type) const {
+  const Lookup lookup = {replicated_bags_, ids};
+  const auto forward = [&] { return SumBags(lookup, replicated_, type); };
+  return WithBackward(replicated_, forward, [this, lookup](const torch::Tensor& gradient) {
+    // A step of SGD from zero at a rate of -1 leaves each row's gradient.
+    torch::Tensor rows = torch::zeros_like(replicated_);
+    const torch::Tensor one = rows.new_ones({});
+    UpdateRows(lookup, gradient, {rows}, {.rate = -one, .gradient_scale = one, .apply = one > 0});
+    return rows;
+  });
+}
+
+Tables::SparseGradient Tables::Gradient() const {
+  if (gradients_.size() == 1) return gradients_[0];
+  // When every table is replicated.
+  if (gradients_.empty()) return {{}, owned_.new_empty(0)};
+  std::vector<torch::Tensor> ids;
+  std::vector<torch::Tensor> of_sums;
+  for (const SparseGradient& part : gradients_) {
+    ids.push_back(part.lookup.ids);
+    of_sums.push_back(part.of_sums);
+  }
+  return {{owned_bags_, torch::cat(ids)}, torch::cat(of_sums)};
+}
+
+void Tables::AddTo(State& state, const torch::Tensor& replicated, const torch::Tensor& owned,
+                   std::string_view suffix) const {
+  const auto name = [&](int table) { return absl::StrCat(names_.Table(table), suffix); };
+  for (const Bag* bag = replicated_bags_.at; const Piece& piece : plan_.replicated) {
+    state.Add(name(piece.table), replicated.detach().narrow(0, bag++->first_row, piece.rows));
+  }
+  const std::vector<Piece>& own = plan_.owned[shard_.rank];
+  for (int table = 0; table < kTables; ++table) {
+    if (state.tensors().contains(name(table))) continue;
+    const auto piece = std::ranges::find(own, table, &Piece::table);
+    // A rank without a piece has none of the rows.
+    const Bag bag = piece == own.end() ? Bag() : owned_bags_.at[piece - own.begin()];
+    state.Add(name(table), owned.narrow(0, bag.first_row, bag.rows),
+              State::Rows{bag.first_id, shape_.tables[table].rows});
+  }
+}
+
+}  // namespace trainmark::dlrm

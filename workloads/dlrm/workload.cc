@@ -1,0 +1,162 @@
+#include "workloads/dlrm/workload.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/train/run.pb.h"
+#include "workloads/dlrm/config.pb.h"
+#include "workloads/dlrm/data/clicks.h"
+#include "workloads/dlrm/data/criteo.h"
+#include "workloads/dlrm/data/generated_samples.h"
+#include "workloads/dlrm/mlperf.h"
+#include "workloads/dlrm/model.h"
+#include "workloads/dlrm/optimizer.h"
+#include "workloads/dlrm/placement.h"
+#include "workloads/dlrm/predict.h"
+#include "workloads/dlrm/scorer.h"
+#include "workloads/dlrm/shape.h"
+
+namespace trainmark::dlrm {
+namespace {
+
+class DlrmWorkload final : public Workload {
+ public:
+  explicit DlrmWorkload(const WorkloadContext& context)
+      : context_(context),
+        run_(context.config.Get<RunConfig>()),
+        config_(context.config.Get<DlrmConfig>()) {}
+
+  absl::Status Allocate() override {
+    TM_ASSIGN_OR_RETURN(Plan plan, PlaceTables(context_));
+    model_ = std::make_unique<Model>(config_.model(), std::move(plan), context_.seed,
+                                     context_.device, context_.communicator);
+    return absl::OkStatus();
+  }
+
+  torch::nn::Module& model() override { return model_->network; }
+
+  void AddWeights(State& state) override {
+    model_->AddTo(state);
+    state.AddText("vocabulary_sha256", vocabulary_);
+  }
+
+  absl::StatusOr<Data> OpenData(Splits splits) override {
+    return context_.data.empty() ? OpenGenerated() : OpenFiles(splits);
+  }
+
+  std::unique_ptr<Dataset> GenerateData() const override {
+    return Generate("timing", kTerabyteTrainingRows);
+  }
+
+  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
+    std::vector<std::unique_ptr<Optimizer>> optimizers;
+    optimizers.push_back(
+        std::make_unique<DlrmOptimizer>(config_.optimizer(), model_->network, model_->tables));
+    return optimizers;
+  }
+
+  Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
+    return {{"loss", model_->Loss(batch)}};
+  }
+
+  std::unique_ptr<Evaluator> CreateEvaluator() override {
+    return std::make_unique<Scorer>(*model_, run_.evaluation().samples_per_rank(), context_.device,
+                                    context_.communicator);
+  }
+
+  void RunModel(const Batch& batch) override { model_->Logits(batch); }
+
+  absl::Status Predict(Emit emit) override {
+    if (IsRawText(context_.data)) return PredictText(context_, vocabulary_, *model_, emit);
+    TM_ASSIGN_OR_RETURN(const Data data, OpenFiles(Splits::kValidation));
+    return PredictSamples(context_, *data.validation, *model_, emit);
+  }
+
+  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
+    return MllogHyperparameters(config_, schedule);
+  }
+
+  Json Accuracy(const Metrics& metrics) const override { return metrics.at("auc"); }
+
+  std::vector<std::string> Departures() const override {
+    if (!expanded_) return {};
+    return {"the recipe differs: multi-hot ids are made by a hash, and are not the benchmark's"};
+  }
+
+ private:
+  std::unique_ptr<Dataset> Generate(std::string_view split, int64_t size) const {
+    const Shape shape(config_.model());
+    return std::make_unique<Clicks>(
+        Clicks::Sources{std::make_shared<GeneratedSamples>(split, size, shape)}, 0, size,
+        shape.columns, Order::kRows);
+  }
+
+  absl::StatusOr<Data> OpenGenerated() const {
+    const GeneratedConfig& generated = config_.generated();
+    if (!generated.has_training_samples()) {
+      return BadInput("this preset needs --data: a folder with train.txt and val.txt, or day_<n>");
+    }
+    return Data{Generate("training", generated.training_samples()),
+                Generate("validation", generated.validation_samples())};
+  }
+
+  absl::StatusOr<Data> OpenFiles(Splits splits);
+
+  const WorkloadContext context_;
+  const RunConfig run_;
+  const DlrmConfig config_;
+  std::unique_ptr<Model> model_;
+  // The digest of the numbering of ids that gives the tables' rows their meaning, if there is one.
+  // It travels with the weights.
+  std::string vocabulary_;
+  bool expanded_ = false;
+};
+
+absl::StatusOr<Data> DlrmWorkload::OpenFiles(Splits splits) {
+  TM_ASSIGN_OR_RETURN(Criteo criteo,
+                      OpenCriteo(context_.data, config_, context_.cache, context_.journal));
+  if (splits != Splits::kValidation && !criteo.training) {
+    return BadInput("%s has no rows for training; it needs train.txt or day_<n>",
+                    context_.data.string());
+  }
+  if (!vocabulary_.empty() && vocabulary_ != criteo.vocabulary) {
+    return BadInput(
+        "the weights number ids as their training data did, and %s numbers them otherwise; predict "
+        "takes other text, and so does a model that is trained with input.ids=hashed",
+        context_.data.string());
+  }
+  vocabulary_ = criteo.vocabulary;
+  expanded_ = criteo.expanded;
+  if (run_.run().command() == "prepare" && !criteo.checked) {
+    TM_RETURN_IF_ERROR(CheckSamples(*criteo.validation, context_.journal));
+    TM_RETURN_IF_ERROR(CheckSamples(*criteo.training, context_.journal));
+  }
+  return Data{std::move(criteo.training), std::move(criteo.validation)};
+}
+
+}  // namespace
+
+WorkloadDefinition Definition() {
+  return {
+      .name = "dlrm",
+      .config = DlrmConfig::descriptor(),
+      .presets =
+          {
+#include "workloads/dlrm/presets.inc"
+          },
+      .metrics = {"auc", "val_loss"},
+      .validate = [](const Config& config) { return Validate(config.Get<DlrmConfig>().model()); },
+      .create =
+          [](const WorkloadContext& context) { return std::make_unique<DlrmWorkload>(context); },
+      .choose_benchmark = ChooseBenchmark,
+      .records = {{"auc", Better::kHigher}, {"val_loss", Better::kLower}},
+      .fast_paths = {Kernel::kEmbedding, Kernel::kAdagrad, Kernel::kLinear, Kernel::kPrefetch,
+                     Kernel::kGraph}};
+}
+
+}  // namespace trainmark::dlrm
