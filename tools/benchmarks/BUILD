@@ -1,3 +1,5 @@
+load("//workloads:all.bzl", "WORKLOADS")
+
 package(default_visibility = ["//visibility:private"])
 
 sh_binary(
@@ -16,24 +18,40 @@ sh_binary(
 )
 
 sh_binary(
-    name = "resnet",
+    name = "prepare",
     srcs = ["@oracles//:python"],
     args = [
-        "$(rootpath resnet.py)",
-        "$(rootpath //workloads/resnet)",
+        "$(rootpath prepare.py)",
+        "$(rootpath //workloads/dlrm)",
     ],
     data = [
-        "resnet.py",
-        ":scripts",
-        "//workloads/resnet",
+        "prepare.py",
+        "//workloads/dlrm",
     ],
 )
+
+[sh_binary(
+    name = name,
+    srcs = ["@oracles//:python"],
+    args = [
+        "$(rootpath %s.py)" % name,
+        "$(rootpath //workloads/%s)" % name,
+    ],
+    data = [
+        name + ".py",
+        ":scripts",
+        "//workloads/" + name,
+    ],
+) for name in WORKLOADS]
 
 filegroup(
     name = "scripts",
     srcs = glob(
         ["*.py"],
-        exclude = ["overheads.py"],
+        exclude = [
+            "overheads.py",
+            "prepare.py",
+        ],
     ),
     visibility = ["//tools:__subpackages__"],
 )

@@ -1,11 +1,9 @@
-"""PyTorch's side of the ResNet benchmark. Prints one JSON object, as `bench` would write."""
+"""PyTorch's side of the ResNet benchmark."""
 
 import argparse
-import json
-import resource
-import time
 from collections.abc import Callable
 
+import peer
 import torch
 import torchvision
 from torchvision.transforms import v2
@@ -16,10 +14,9 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = arguments.precision != "fp32"
     model = torchvision.models.resnet50().to(device, memory_format=torch.channels_last)
-    modes = {"compile": "default", "compile-graphs": "reduce-overhead"}
     forward = model
-    if arguments.variant in modes:
-        forward = torch.compile(model, mode=modes[arguments.variant])
+    if arguments.variant in peer.COMPILE_MODES:
+        forward = torch.compile(model, mode=peer.COMPILE_MODES[arguments.variant])
     optimizer = torch.optim.SGD(
         model.parameters(), lr=1e-4, momentum=0.9, weight_decay=1e-4, fused=True
     )
@@ -60,37 +57,10 @@ def loading_step(arguments: argparse.Namespace) -> Callable[[], object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "variant", choices=["eager", "compile", "compile-graphs", "pillow", "tensor"]
-    )
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--precision", choices=["fp32", "bf16"])
+    parser = peer.new_parser(__doc__, ["eager", *peer.COMPILE_MODES, "pillow", "tensor"])
     parser.add_argument("--images")
-    for count in ["batch", "threads", "warmup", "steps"]:
-        parser.add_argument(f"--{count}", type=int, required=True)
     arguments = parser.parse_args()
-
-    torch.set_num_threads(arguments.threads)
-    step = loading_step(arguments) if arguments.images else training_step(arguments)
-    for _ in range(arguments.warmup):
-        step()
-    synchronize = torch.get_device_module(arguments.device).synchronize
-    synchronize()
-    start = time.perf_counter()
-    for _ in range(arguments.steps):
-        step()
-    synchronize()
-    seconds = time.perf_counter() - start
-    result = {
-        "samples_per_second": arguments.steps * arguments.batch / seconds,
-        "peak_resident_bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
-        "version": torch.__version__,
-    }
-    if arguments.device == "cuda":
-        result["device_name"] = torch.cuda.get_device_name()
-        result["peak_device_bytes"] = torch.cuda.max_memory_allocated()
-    print(json.dumps(result))
+    peer.measure(loading_step if arguments.images else training_step, arguments)
 
 
 if __name__ == "__main__":
