@@ -47,7 +47,7 @@ def main() -> None:
     torchrec = results.pop("torchrec", [])
     contest.report(results, "samples")
     if torchrec:
-        print("and against TorchRec:")
+        print("\nAgainst TorchRec")
         contest.report({"trainmark": results["trainmark"], "torchrec": torchrec}, "samples")
 
 

@@ -13,7 +13,7 @@ from torch import nn
 from torch.nn import functional
 from torchrec.models.dlrm import DLRM_DCN
 
-WIDTH, BATCH, STEPS = 16, 96, 4
+WIDTH, BATCH, STEPS = 16, 384, 4
 ROWS = [3 + 41 * (i % 7) ** 2 for i in range(26)]
 
 

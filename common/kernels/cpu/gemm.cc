@@ -16,8 +16,9 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-// Six rows of two sums, two vectors of B and one of A fill AVX2's sixteen registers.
-constexpr int64_t kMaxRows = 6;
+// Six rows of two sums, two vectors of B and one of A fill AVX2's sixteen registers. AVX-512 has
+// more, and eight rows divide its panels.
+constexpr int64_t kMaxRows = kLanes == 16 ? 8 : 6;
 // How much of B is used at a time: half of a small level-2 cache.
 constexpr int64_t kBlockFloats = 64 * 1024;
 // Packing takes a few rows at a time, so that reads and writes both come in runs.
@@ -82,7 +83,8 @@ template <bool kPairs>
 void MultiplyBlock(MatrixView a, const float* panels, Product product) {
   static constexpr void (*kByRows[])(MatrixView, const float*, Product) = {
       MultiplyRows<1, kPairs>, MultiplyRows<2, kPairs>, MultiplyRows<3, kPairs>,
-      MultiplyRows<4, kPairs>, MultiplyRows<5, kPairs>, MultiplyRows<6, kPairs>};
+      MultiplyRows<4, kPairs>, MultiplyRows<5, kPairs>, MultiplyRows<6, kPairs>,
+      MultiplyRows<7, kPairs>, MultiplyRows<8, kPairs>};
   for (int64_t groups = DivideRoundingUp(product.rows, kMaxRows); groups > 0; --groups) {
     const int64_t rows = DivideRoundingUp(product.rows, groups);
     kByRows[rows - 1](a, panels, product);

@@ -13,8 +13,8 @@ namespace {
 
 // A task packs about so many words of one operand, which then stay in its level-2 cache.
 constexpr int64_t kTaskWords = 65536;
-// Sums wait for their bias and rounding in a buffer of so many rows, which is one tile of gemm.cc.
-constexpr int64_t kRowsAtOnce = 6;
+// Sums wait for their bias and rounding in a buffer of so many rows, which are whole tiles.
+constexpr int64_t kRowsAtOnce = 24;
 // A weight's gradient is summed over so many at a time, or a single panel would outgrow that cache.
 constexpr int64_t kSamplesAtOnce = 2048;
 // Fewer rows than this would not repay a task's packing.

@@ -15,7 +15,7 @@ using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
 // Fewer would not repay packing the weights.
-constexpr int64_t kMinSamples = 32;
+constexpr int64_t kMinSamples = 128;
 
 cpu::LinearShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight) {
   return {input.size(0), weight.size(1), weight.size(0), input.scalar_type() == torch::kBFloat16};

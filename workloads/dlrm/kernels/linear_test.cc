@@ -51,7 +51,7 @@ TEST_P(LinearTest, OutputAndGradientsMatchTheTwinInDoubles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, LinearTest,
-                         testing::Values(Sizes{32, 2, 2}, Sizes{77, 13, 19}, Sizes{601, 3456, 70},
+                         testing::Values(Sizes{128, 2, 2}, Sizes{177, 13, 19}, Sizes{601, 3456, 70},
                                          Sizes{301, 38, 1500}, Sizes{4099, 66, 130}));
 
 }  // namespace
