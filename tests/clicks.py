@@ -39,5 +39,5 @@ class Clicks:
         folder.mkdir(exist_ok=True)
         with np.errstate(divide="ignore"):
             np.save(folder / f"{stem}_dense.npy", np.log(self.counts + 3).astype(np.float32))
-        np.save(folder / f"{stem}_sparse.npy", self.ids)
+        np.save(folder / f"{stem}_sparse.npy", self.ids.astype(np.int32))
         np.save(folder / f"{stem}_labels.npy", self.labels[:, None])

@@ -122,6 +122,38 @@ def test_a_killed_prepare_goes_on_to_the_same_files(dlrm, tmp_path):
         assert file.read_bytes() == (resumed / file.name).read_bytes(), file.name
 
 
+def test_mending_a_row_repeats_only_its_file_and_leaves_nothing_behind(dlrm, tmp_path):
+    for day in range(3):
+        Clicks(100, day, vocabulary=999).write(tmp_path / f"data/day_{day}")
+    with (tmp_path / "data/day_1").open("a") as day:
+        day.write(Clicks(100, 7, vocabulary=10**6).text() * 200 + "1\t2\n")
+    words = ["--data=data", "input.ids=renumbered"]
+    assert "day_1, line 20101" in dlrm.refusal("prepare", *words)
+    Clicks(90, 5, vocabulary=999).write(tmp_path / "data/day_1")
+    assert "going on after row 100\n" in dlrm("prepare", *words).stdout
+    [resumed] = [path.parent for path in tmp_path.rglob("rows.bin")]
+    for file in prepare(dlrm, "data", words[1], "--cache=other").iterdir():
+        assert file.read_bytes() == (resumed / file.name).read_bytes(), file.name
+
+
+def test_a_run_does_not_resume_if_one_count_has_changed(dlrm, tmp_path):
+    clicks = Clicks(2000)
+    clicks.write(tmp_path / "day_0")
+    dlrm("--out=run", "--data=day_0", *BRIEF)
+    clicks.write(tmp_path / "moved/day_0")
+    dlrm("--out=run", "--resume", "--data=moved", "--max_steps=3")
+    clicks.counts[1, 1] += 1
+    clicks.write(tmp_path / "moved/day_0")
+    assert "other samples" in dlrm.refusal("--out=run", "--resume")
+
+
+def test_one_label_alone_is_refused_before_training(dlrm, tmp_path):
+    clicks = Clicks(3000)
+    clicks.labels[2700:] = 0
+    clicks.write(tmp_path / "day_0")
+    assert "all 300 rows for validation have the label 0" in dlrm.refusal("--data=day_0")
+
+
 def test_text_a_prepared_folder_and_arrays_train_alike(dlrm, tmp_path):
     clicks = Clicks(400)
     clicks.write(tmp_path / "text/day_0")
@@ -164,7 +196,9 @@ def test_bad_arrays_are_named(dlrm, tmp_path):
         return dlrm.refusal("prepare", "--data=data")
 
     assert "should be [100, 26]" in refusal("sparse.npy", np.save, np.ones((99, 26), int))
-    assert "row 2: the label is 2" in refusal("labels.npy", np.save, 2 * (np.arange(100) == 2))
+    assert "row 2: the label is 2" in refusal(
+        "labels.npy", np.save, np.r_[0, 1, 2, np.arange(97) % 2]
+    )
     assert "float32" in refusal("dense.npy", np.save, np.ones((100, 13), int))
     assert "lacks day_0_labels.npy" in refusal("labels.npy", Path.unlink)
     bags = {str(i): np.ones((100, 2), int) for i in range(26)}

@@ -160,6 +160,7 @@ cc_library(
     hdrs = ["row.h"],
     deps = [
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )

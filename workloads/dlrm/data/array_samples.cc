@@ -26,20 +26,17 @@ Wide ElementOf(const NpyArray& array, int64_t row, int64_t column) {
   return array.type[2] == '4' ? read(Narrow()) : read(Wide());
 }
 
-// The remainder is NumPy's, which is never negative.
-int32_t RowOf(const NpyArray& ids, int64_t sample, int64_t column, int32_t rows) {
-  const int64_t id = ElementOf<int32_t, int64_t>(ids, sample, column);
-  return id >= 0 && id < rows ? id : (id % rows + rows) % rows;
-}
-
 }  // namespace
 
-ArraySamples::ArraySamples(Part part, Shape shape, InputConfig::Counts counts)
-    : part_(std::move(part)), shape_(std::move(shape)), counts_(counts) {}
+ArraySamples::ArraySamples(Part part, Shape shape, const InputConfig& input)
+    : part_(std::move(part)),
+      shape_(std::move(shape)),
+      counts_(input.counts()),
+      hashed_(input.ids() == InputConfig::hashed) {}
 
 absl::StatusOr<std::unique_ptr<ArraySamples>> ArraySamples::Open(const Part& part,
                                                                  const Shape& shape,
-                                                                 InputConfig::Counts counts) {
+                                                                 const InputConfig& input) {
   if (part.dense.empty() || part.labels.empty() ||
       (part.sparse.empty() && part.multi_hot.empty())) {
     return BadInput("it lacks %s_%s", part.stem,
@@ -47,7 +44,7 @@ absl::StatusOr<std::unique_ptr<ArraySamples>> ArraySamples::Open(const Part& par
                     : part.labels.empty() ? "labels.npy"
                                           : "sparse.npy, or that day's sparse_multi_hot.npz");
   }
-  std::unique_ptr<ArraySamples> samples(new ArraySamples(part, shape, counts));
+  std::unique_ptr<ArraySamples> samples(new ArraySamples(part, shape, input));
   TM_ASSIGN_OR_RETURN(samples->dense_, samples->OpenArray(part.dense, 'f', kCounts));
   TM_ASSIGN_OR_RETURN(samples->labels_, samples->OpenArray(part.labels, 'i', 1));
   if (part.sparse.empty() || (shape.multi_hot() && !part.multi_hot.empty())) {
@@ -93,6 +90,14 @@ absl::Status ArraySamples::Check(const NpyArray& array, char kind, int64_t colum
                     first ? "rows" : absl::StrCat(size()), columns);
   }
   return absl::OkStatus();
+}
+
+// A hashed id is unsigned, as it is in text. For others the remainder is NumPy's, as in torchrec.
+int32_t ArraySamples::RowOf(const NpyArray& ids, int64_t sample, int64_t column,
+                            int32_t rows) const {
+  const int64_t id = ElementOf<int32_t, int64_t>(ids, sample, column);
+  if (id >= 0) return id < rows ? id : id % rows;
+  return hashed_ ? static_cast<uint32_t>(id) % rows : (id % rows + rows) % rows;
 }
 
 absl::Status ArraySamples::Read(int64_t index, Sample sample) const {

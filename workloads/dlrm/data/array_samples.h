@@ -22,7 +22,7 @@ namespace trainmark::dlrm {
 class ArraySamples final : public Samples {
  public:
   static absl::StatusOr<std::unique_ptr<ArraySamples>> Open(const Part& part, const Shape& shape,
-                                                            InputConfig::Counts counts);
+                                                            const InputConfig& input);
 
   int64_t size() const override { return dense_.shape[0]; }
   absl::Status Read(int64_t index, Sample sample) const override;
@@ -31,14 +31,16 @@ class ArraySamples final : public Samples {
   bool has_multi_hot() const { return !bags_.empty(); }
 
  private:
-  ArraySamples(Part part, Shape shape, InputConfig::Counts counts);
+  ArraySamples(Part part, Shape shape, const InputConfig& input);
   absl::StatusOr<NpyArray> OpenArray(const Path& file, char kind, int64_t columns);
   absl::Status OpenBags();
   absl::Status Check(const NpyArray& array, char kind, int64_t columns) const;
+  int32_t RowOf(const NpyArray& ids, int64_t sample, int64_t column, int32_t rows) const;
 
   Part part_;
   Shape shape_;
   InputConfig::Counts counts_;
+  bool hashed_;
   std::vector<MappedFile> files_;
   NpyArray dense_;
   NpyArray labels_;

@@ -18,6 +18,7 @@ std::string Clicks::Fingerprint() const {
   BatchIds ids;
   for (int64_t i = 0; i < kProbes; ++i) ids.samples.push_back(i * (size_ - 1) / (kProbes - 1));
   Sha256 digest;
+  for (const auto& source : sources_) digest.Add(absl::StrCat(source->checksum(), "\n"));
   // A bad sample is named when its turn comes. Logarithms may differ between machines.
   if (const absl::StatusOr<Batch> batch = Load(ids); batch.ok()) {
     for (const torch::Tensor& values : {(*batch)["labels"], (*batch)["ids"]}) {

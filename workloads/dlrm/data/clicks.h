@@ -23,7 +23,7 @@ class Clicks final : public Dataset {
          dlrm::Order order = dlrm::Order::kStored);
 
   int64_t size() const override { return size_; }
-  // Of some samples that are spread over the whole.
+  // Of the sources' checksums, and of some samples that are spread over the whole.
   std::string Fingerprint() const override;
   std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t batch_size) const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;

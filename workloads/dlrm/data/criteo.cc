@@ -21,10 +21,15 @@ namespace {
 class PreparedSamples final : public RowSamples {
  public:
   PreparedSamples(const Prepared& prepared, const DlrmConfig& config)
-      : RowSamples(prepared.rows(), Shape(config.model()), config.input()), file_(prepared.file) {}
+      : RowSamples(prepared.rows(), Shape(config.model()), config.input()),
+        file_(prepared.file),
+        checksum_(Totals(prepared.manifest).rows_crc32c()) {}
+
+  uint32_t checksum() const override { return checksum_; }
 
  private:
   MappedFile file_;
+  uint32_t checksum_;
 };
 
 bool HasArrays(const std::vector<Part>& parts) {
@@ -79,7 +84,7 @@ absl::StatusOr<Criteo> FromArrays(const std::vector<Part>& parts, const DlrmConf
   std::vector<int64_t> rows;
   bool expanded = false;
   for (const Part& part : parts) {
-    TM_ASSIGN_OR_RETURN(auto samples, ArraySamples::Open(part, shape, config.input().counts()));
+    TM_ASSIGN_OR_RETURN(auto samples, ArraySamples::Open(part, shape, config.input()));
     expanded |= shape.multi_hot() && !samples->has_multi_hot();
     rows.push_back(samples->size());
     sources.push_back(std::move(samples));
@@ -118,6 +123,18 @@ absl::StatusOr<Criteo> OpenCriteo(const Path& data, const DlrmConfig& config, co
   if (HasArrays(parts)) return Named(data, FromArrays(parts, config));
   TM_ASSIGN_OR_RETURN(const Prepared prepared, Prepare(parts, config.input(), cache, journal));
   return Named(data, FromPrepared(prepared, config));
+}
+
+absl::Status CheckBothLabelsOccur(const Dataset& validation) {
+  constexpr int64_t kBatch = 256;
+  int64_t clicks = 0;
+  for (int64_t first = 0; first < validation.size(); first += kBatch) {
+    TM_ASSIGN_OR_RETURN(const Batch batch, LoadRange(validation, first, kBatch));
+    clicks += batch["labels"].sum().item<int64_t>();
+    if (clicks > 0 && clicks < first + batch.size()) return absl::OkStatus();
+  }
+  return BadInput("all %d rows for validation have the label %d, and AUC needs both labels",
+                  validation.size(), clicks > 0);
 }
 
 absl::Status CheckSamples(const Dataset& dataset, Journal& journal) {

@@ -32,6 +32,9 @@ bool IsRawText(const Path& data);
 absl::StatusOr<Criteo> OpenCriteo(const Path& data, const DlrmConfig& config, const Path& cache,
                                   Journal& journal);
 
+// Bad input if AUC would be undefined. It reads only as far as it must.
+absl::Status CheckBothLabelsOccur(const Dataset& validation);
+
 // Loads each sample once, and says how far it has come.
 absl::Status CheckSamples(const Dataset& dataset, Journal& journal);
 

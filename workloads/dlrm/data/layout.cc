@@ -45,7 +45,11 @@ std::optional<Rank> RankOf(std::string_view stem) {
 
 absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
   if (Exists(data) && !IsFolder(data)) {
-    return std::vector<Part>{{.stem = data.filename(), .text = data}};
+    const std::string name = absl::AsciiStrToLower(data.filename().string());
+    std::string_view stem = name;
+    TakeEnding(stem);
+    const bool validates = RankOf(stem) == Rank(Role::kValidation, 0);
+    return std::vector<Part>{{name, validates ? Role::kValidation : Role::kDay, data}};
   }
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(data));
   std::map<Rank, Part> found;

@@ -29,7 +29,8 @@ struct Part {
   Path multi_hot = {};
 };
 
-// In order, and at least one. Letter case does not count. A file by itself is the text of one day.
+// In order, and at least one. Letter case does not count. A file by itself is text: of one day,
+// unless it is named for validation.
 absl::StatusOr<std::vector<Part>> FindParts(const Path& data);
 
 // Of all the parts' rows, the first `training` train and the next `validation` validate.

@@ -2,11 +2,13 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "common/base/machine.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
@@ -21,17 +23,19 @@ namespace {
 
 constexpr int64_t kCommitIntervalMs = 5000;
 
-absl::StatusOr<std::string> KeyOf(std::span<const Part> parts, const PreparedManifest& settings) {
-  Sha256 key;
-  key.Add(absl::StrCat(settings.renumbered(), " ", settings.id_modulus(), "\n"));
+std::string KeyOf(std::string_view text) { return Sha256().Add(text).Finish().substr(0, 24); }
+
+absl::StatusOr<std::vector<std::string>> StampsOf(std::span<const Part> parts) {
+  std::vector<std::string> stamps;
   for (const Part& part : parts) {
     std::error_code error;
     const auto size = std::filesystem::file_size(part.text, error);
     if (error) return BadInput("cannot read %s: %s", part.text.string(), error.message());
-    key.Add(absl::StrCat(canonical(part.text).string(), "\n", static_cast<int>(part.role), " ",
-                         size, " ", last_write_time(part.text).time_since_epoch().count(), "\n"));
+    stamps.push_back(
+        KeyOf(absl::StrCat(canonical(part.text).string(), "\n", static_cast<int>(part.role), " ",
+                           size, " ", last_write_time(part.text).time_since_epoch().count())));
   }
-  return key.Finish().substr(0, 24);
+  return stamps;
 }
 
 // One attempt to fill a prepared folder.
@@ -43,14 +47,20 @@ class Preparation {
     for (const Part& part : parts) total_bytes_ += file_size(part.text);
   }
 
-  absl::Status Run() {
-    const int begun = writer_.manifest().source_rows_size();
-    if (begun > 0) journal_.Say(absl::StrFormat("preparing: going on after row %d", first_row_));
+  absl::Status Run(std::span<const std::string> stamps) {
+    const PreparedManifest& manifest = writer_.manifest();
+    if (first_row_ > 0)
+      journal_.Say(absl::StrFormat("preparing: going on after row %d", first_row_));
+    std::vector<int64_t> rows;
     for (int i = 0; i < std::ssize(parts_); ++i) {
-      if (i >= begun - 1) TM_RETURN_IF_ERROR(Convert(parts_[i].text, /*resumed=*/i < begun));
+      const bool is_new = i == manifest.sources_size();
+      if (is_new) writer_.BeginSource(stamps[i]);
+      if (is_new || (i + 1 == manifest.sources_size() && manifest.has_place())) {
+        TM_RETURN_IF_ERROR(Convert(parts_[i].text));
+      }
       finished_bytes_ += file_size(parts_[i].text);
+      rows.push_back(manifest.sources(i).rows() - (i == 0 ? 0 : manifest.sources(i - 1).rows()));
     }
-    const auto& rows = writer_.manifest().source_rows();
     TM_RETURN_IF_ERROR(writer_.Complete(SplitRows(parts_, rows)));
     journal_.Say(absl::StrFormat("prepared %d rows in %s  %.0f rows/s", writer_.rows(),
                                  FormatDuration(seconds()), rows_per_second()));
@@ -58,26 +68,25 @@ class Preparation {
   }
 
  private:
-  absl::Status Convert(const Path& source, bool resumed) {
+  absl::Status Convert(const Path& source) {
     TM_ASSIGN_OR_RETURN(TextReader reader, TextReader::Open(source));
     if (!reader.labelled()) {
       return BadInput(
           "%s has 39 fields in its first line, and so no labels; only predict takes that",
           source.string());
     }
-    if (resumed) {
-      TM_RETURN_IF_ERROR(
-          reader.Seek({writer_.manifest().bytes_read(), writer_.manifest().lines_read()}));
-    } else {
-      writer_.BeginSource();
+    if (const PreparedManifest& manifest = writer_.manifest(); manifest.has_place()) {
+      TM_RETURN_IF_ERROR(reader.Seek({manifest.place().bytes(), manifest.place().lines()}));
     }
     while (true) {
       TM_ASSIGN_OR_RETURN(const std::span<Row> rows, reader.Read());
-      if (rows.empty()) return absl::OkStatus();
+      if (rows.empty()) break;
       TM_RETURN_IF_ERROR(writer_.Append(rows, reader.place()));
       if (NowMilliseconds() < next_commit_ms_) continue;
       TM_RETURN_IF_ERROR(Report((finished_bytes_ + reader.stored_bytes_read()) / total_bytes_));
     }
+    writer_.EndSource();
+    return writer_.Commit();
   }
 
   // The rows to come are estimated from the share of the bytes that has been read.
@@ -113,25 +122,36 @@ class Preparation {
   double finished_bytes_ = 0;
 };
 
-absl::StatusOr<PreparedManifest> ManifestSoFar(const Path& folder,
-                                               const PreparedManifest& settings) {
-  return Exists(folder / kManifestFile) ? ReadManifest(folder) : settings;
+// What an earlier attempt left in `work`, up to the first source that has changed since.
+absl::StatusOr<PreparedManifest> StillValid(const Path& work, std::span<const std::string> stamps,
+                                            PreparedManifest manifest) {
+  if (!Exists(work / kManifestFile)) return manifest;
+  TM_ASSIGN_OR_RETURN(const PreparedManifest stored, ReadManifest(work));
+  for (size_t i = 0; const PreparedManifest::Source& source : stored.sources()) {
+    if (i == stamps.size() || source.stamp() != stamps[i++]) return manifest;
+    *manifest.add_sources() = source;
+  }
+  if (stored.has_place()) *manifest.mutable_place() = stored.place();
+  return manifest;
 }
 
-absl::Status Fill(const Path& folder, std::span<const Part> parts, const PreparedManifest& settings,
+// Makes `folder` by way of `work`.
+absl::Status Fill(const Path& folder, const Path& work, std::span<const Part> parts,
+                  std::span<const std::string> stamps, const PreparedManifest& settings,
                   Journal& journal) {
-  TM_RETURN_IF_ERROR(CreateFolder(folder));
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(folder / ".lock"));
+  TM_RETURN_IF_ERROR(CreateFolder(work.parent_path()));
+  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(work.string() + ".lock"));
   if (!lock.TryLock()) {
     journal.Say("waiting for another process to prepare the data");
     TM_RETURN_IF_ERROR(lock.Lock());
   }
-  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, ManifestSoFar(folder, settings));
-  if (manifest.complete()) return absl::OkStatus();
-  TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(folder, manifest));
-  const absl::Status status = Preparation(parts, folder, writer, journal).Run();
-  if (IsBadInput(status))
-    journal.Say(absl::StrCat("what was prepared so far is in ", folder.string()));
+  if (Exists(folder)) return absl::OkStatus();
+  TM_RETURN_IF_ERROR(CreateFolder(work));
+  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, StillValid(work, stamps, settings));
+  TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(work, manifest));
+  const absl::Status status = Preparation(parts, work, writer, journal).Run(stamps);
+  if (status.ok()) return Rename(work, folder);
+  if (writer.rows() > 0) journal.Say(absl::StrCat("the next attempt goes on from ", work.string()));
   return status;
 }
 
@@ -149,11 +169,19 @@ absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig&
                                  const Path& cache, Journal& journal) {
   if (cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
   const PreparedManifest settings = SettingsOf(input);
-  TM_ASSIGN_OR_RETURN(const std::string key, KeyOf(parts, settings));
-  const Path folder = cache / kPreparedFolders / key;
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> stamps, StampsOf(parts));
+  const auto named = [&](std::string_view prefix, std::string_view sources) {
+    const std::string key =
+        KeyOf(absl::StrCat(settings.renumbered(), " ", settings.id_modulus(), " ", sources));
+    return cache / kPreparedFolders / absl::StrCat(prefix, key);
+  };
+  const Path folder = named("", absl::StrJoin(stamps, " "));
   // Looked at first without the lock, so that a full cache may be read-only.
-  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, ManifestSoFar(folder, settings));
-  if (!manifest.complete()) TM_RETURN_IF_ERROR(Fill(folder, parts, settings, journal));
+  if (!Exists(folder)) {
+    // This name outlasts the mending of a bad row, and so does the work on the files before it.
+    const Path work = named("unfinished-", canonical(parts[0].text).string());
+    TM_RETURN_IF_ERROR(Fill(folder, work, parts, stamps, settings, journal));
+  }
   journal.Say(absl::StrCat("prepared data ", folder.string()));
   return Prepared::Open(folder);
 }

@@ -1,6 +1,5 @@
 #include "workloads/dlrm/data/prepared.h"
 
-#include <numeric>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -25,6 +24,11 @@ absl::Status Damaged(const Path& file) {
 
 std::string VocabularyFile(int table) { return absl::StrFormat("vocabulary-%02d.bin", table); }
 
+const PreparedManifest::Source& Totals(const PreparedManifest& manifest) {
+  return manifest.sources().empty() ? PreparedManifest::Source::default_instance()
+                                    : *manifest.sources().rbegin();
+}
+
 absl::StatusOr<PreparedManifest> ReadManifest(const Path& folder) {
   PreparedManifest manifest;
   TM_RETURN_IF_ERROR(ReadTextProto(folder / kManifestFile, manifest));
@@ -44,9 +48,8 @@ absl::StatusOr<Prepared> Prepared::Open(const Path& folder) {
   }
   TM_ASSIGN_OR_RETURN(prepared.file, MappedFile::Open(folder / kRowsFile));
   const int64_t rows = std::ssize(prepared.rows());
-  const auto& sources = manifest.source_rows();
-  if (std::cmp_not_equal(rows, std::accumulate(sources.begin(), sources.end(), uint64_t{0})) ||
-      manifest.training_rows() < 0 || manifest.validation_rows() < 0 ||
+  if (rows != Totals(manifest).rows() || manifest.training_rows() < 0 ||
+      manifest.validation_rows() < 0 ||
       manifest.validation_rows() > rows - manifest.training_rows()) {
     return Damaged(folder / kRowsFile);
   }
@@ -57,10 +60,11 @@ std::span<const Row> Prepared::rows() const { return ViewAs<Row>(file); }
 
 absl::StatusOr<Vocabulary> LoadVocabulary(const Path& folder, const PreparedManifest& manifest) {
   Vocabulary vocabulary(manifest.id_modulus());
-  for (int table = 0; table < std::min(kTables, manifest.vocabulary_sizes_size()); ++table) {
+  const auto& sizes = Totals(manifest).vocabulary_sizes();
+  for (int table = 0; table < std::min(kTables, sizes.size()); ++table) {
     TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder / VocabularyFile(table)));
     const std::span<const uint32_t> ids = ViewAs<uint32_t>(file);
-    const size_t size = manifest.vocabulary_sizes(table);
+    const size_t size = sizes[table];
     if (ids.size() < size) return Damaged(folder / VocabularyFile(table));
     vocabulary.Restore(table, ids.first(size));
   }

@@ -23,6 +23,9 @@ inline constexpr std::string_view kManifestFile = "criteo.textproto";
 inline constexpr std::string_view kRowsFile = "rows.bin";
 std::string VocabularyFile(int table);
 
+// What all its sources have added up to.
+const PreparedManifest::Source& Totals(const PreparedManifest& manifest);
+
 // A newer format is bad input.
 absl::StatusOr<PreparedManifest> ReadManifest(const Path& folder);
 

@@ -1,9 +1,9 @@
 #include "workloads/dlrm/data/prepared_writer.h"
 
-#include <numeric>
 #include <string_view>
 #include <utility>
 
+#include "absl/crc/crc32c.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/mapped_file.h"
 #include "common/base/sha256.h"
@@ -38,11 +38,14 @@ PreparedWriter::PreparedWriter(Path folder, PreparedManifest manifest, Vocabular
 
 absl::StatusOr<PreparedWriter> PreparedWriter::Open(const Path& folder, PreparedManifest manifest) {
   TM_ASSIGN_OR_RETURN(Vocabulary vocabulary, LoadVocabulary(folder, manifest));
-  if (manifest.renumbered()) manifest.mutable_vocabulary_sizes()->Resize(kTables, 0);
   PreparedWriter writer(folder, std::move(manifest), std::move(vocabulary));
-  for (int table = 0; const int64_t size : writer.manifest_.vocabulary_sizes()) {
+  // First, so that the stored manifest never counts what is cut off.
+  TM_RETURN_IF_ERROR(writer.Commit());
+  const auto& sizes = Totals(writer.manifest_).vocabulary_sizes();
+  for (int table = 0; writer.manifest_.renumbered() && table < kTables; ++table) {
+    const int64_t size = table < sizes.size() ? sizes[table] : 0;
     TM_ASSIGN_OR_RETURN(File file,
-                        OpenCutTo(folder / VocabularyFile(table++), size * sizeof(uint32_t)));
+                        OpenCutTo(folder / VocabularyFile(table), size * sizeof(uint32_t)));
     writer.files_.push_back(std::move(file));
   }
   TM_ASSIGN_OR_RETURN(File file, OpenCutTo(folder / kRowsFile, writer.rows() * sizeof(Row)));
@@ -50,19 +53,27 @@ absl::StatusOr<PreparedWriter> PreparedWriter::Open(const Path& folder, Prepared
   return writer;
 }
 
-void PreparedWriter::BeginSource() { manifest_.add_source_rows(0); }
+void PreparedWriter::BeginSource(const std::string& stamp) {
+  PreparedManifest::Source source = Totals(manifest_);
+  source.set_stamp(stamp);
+  if (manifest_.renumbered()) source.mutable_vocabulary_sizes()->Resize(kTables, 0);
+  *manifest_.add_sources() = std::move(source);
+}
 
 absl::Status PreparedWriter::Append(std::span<Row> rows, TextReader::Place place) {
+  PreparedManifest::Source& totals = *manifest_.mutable_sources()->rbegin();
   if (manifest_.renumbered()) {
     const Vocabulary::Ids learnt = vocabulary_.Learn(rows);
     for (int table = 0; table < kTables; ++table) {
       TM_RETURN_IF_ERROR(files_[table].Append(BytesOf(std::span(learnt[table]))));
-      manifest_.mutable_vocabulary_sizes()->at(table) += learnt[table].size();
+      totals.mutable_vocabulary_sizes()->at(table) += learnt[table].size();
     }
   }
-  *manifest_.mutable_source_rows()->rbegin() += rows.size();
-  manifest_.set_bytes_read(place.bytes);
-  manifest_.set_lines_read(place.lines);
+  totals.set_rows(totals.rows() + rows.size());
+  totals.set_rows_crc32c(static_cast<uint32_t>(
+      absl::ExtendCrc32c(absl::crc32c_t{totals.rows_crc32c()}, BytesOf(rows))));
+  manifest_.mutable_place()->set_bytes(place.bytes);
+  manifest_.mutable_place()->set_lines(place.lines);
   return files_.back().Append(BytesOf(rows));
 }
 
@@ -76,21 +87,15 @@ absl::Status PreparedWriter::Complete(Split split) {
     Sha256 digest;
     for (int table = 0; table < kTables; ++table) {
       TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder_ / VocabularyFile(table)));
-      digest.Add(absl::StrCat(manifest_.vocabulary_sizes(table), "\n")).Add(file.contents());
+      digest.Add(absl::StrCat(Totals(manifest_).vocabulary_sizes(table), "\n"))
+          .Add(file.contents());
     }
     manifest_.set_vocabulary_sha256(digest.Finish());
   }
   manifest_.set_training_rows(split.training);
   manifest_.set_validation_rows(split.validation);
-  manifest_.clear_bytes_read();
-  manifest_.clear_lines_read();
   manifest_.set_complete(true);
   return Commit();
-}
-
-int64_t PreparedWriter::rows() const {
-  return std::accumulate(manifest_.source_rows().begin(), manifest_.source_rows().end(),
-                         int64_t{0});
 }
 
 }  // namespace trainmark::dlrm

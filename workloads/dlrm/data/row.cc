@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -57,8 +58,8 @@ absl::Status BadField(int index, std::string_view field, std::string_view expect
 }
 
 absl::Status BadFieldCount(int64_t found, bool labelled) {
-  return BadInput("it has %d fields, and should have %d: %s13 counts and 26 ids", found,
-                  kFeatures + labelled, labelled ? "a label, " : "");
+  return BadInput("it has %d field%s, and should have %d: %s13 counts and 26 ids", found,
+                  found == 1 ? "" : "s", kFeatures + labelled, labelled ? "a label, " : "");
 }
 
 // Names in place of all the counts, or the columns' numbers, as pandas writes them.
@@ -72,6 +73,28 @@ bool IsHeader(const std::vector<std::string_view>& fields) {
     own_numbers += numeric && number == i;
   }
   return names == kCounts || own_numbers == std::ssize(fields);
+}
+
+// Columns are taken by position. Their names show two common accidents: sorting them as text, which
+// puts I10 before I2, and a label that is not the first of 40.
+absl::Status CheckHeader(const std::vector<std::string_view>& names) {
+  const int first_count = names.size() - kFeatures;
+  const auto number = [&](int i) {
+    const std::string_view name = Bare(names[i]);
+    int value = -1;
+    return absl::SimpleAtoi(name.substr(name.find_last_not_of("0123456789") + 1), &value) ? value
+                                                                                          : -1;
+  };
+  for (int i = first_count; i < std::ssize(names); ++i) {
+    const bool follows = i != first_count && i != first_count + kCounts;
+    if (absl::EqualsIgnoreCase(Bare(names[i]), "label") ||
+        (follows && number(i) >= 0 && number(i) < number(i - 1))) {
+      return BadInput(
+          "column %d of %d is named '%s'; they must be the label, 13 counts and 26 ids, in order",
+          i + 1, names.size(), absl::CHexEscape(Bare(names[i]).substr(0, 40)));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -92,7 +115,9 @@ absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
   if (fields.size() != kFeatures && fields.size() != kFeatures + 1) {
     return BadFieldCount(fields.size(), /*labelled=*/true);
   }
-  return Dialect{separator, fields.size() > kFeatures, IsHeader(fields)};
+  const bool has_header = IsHeader(fields);
+  if (has_header) TM_RETURN_IF_ERROR(CheckHeader(fields));
+  return Dialect{separator, fields.size() > kFeatures, has_header};
 }
 
 absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {

@@ -1,9 +1,11 @@
 #include "workloads/dlrm/data/row.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/testing/status_matchers.h"
 #include "gmock/gmock.h"
@@ -53,6 +55,18 @@ TEST(RowTest, TheFirstLineGivesTheDialect) {
   // One bad field is an error in a row, and must not pass for a header.
   EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false)));
   EXPECT_THAT(DetectDialect(LineWith(0, "0", " ")), IsBadInputNaming("no tabs or commas"));
+}
+
+TEST(RowTest, AHeaderThatShowsAnotherOrderIsRefused) {
+  std::vector<std::string> names = {"label"};
+  for (int i = 0; i < 39; ++i)
+    names.push_back(absl::StrCat(i < 13 ? "I" : "C", i < 13 ? i : i - 13));
+  const auto detect = [&] { return DetectDialect(absl::StrJoin(names, ",")); };
+  EXPECT_THAT(detect(), IsOk());
+  std::sort(names.begin() + 1, names.begin() + 14);
+  EXPECT_THAT(detect(), IsBadInputNaming("column 7 of 40 is named 'I2'"));
+  names.pop_back();
+  EXPECT_THAT(detect(), IsBadInputNaming("column 1 of 39 is named 'label'"));
 }
 
 }  // namespace

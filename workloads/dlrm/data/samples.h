@@ -24,6 +24,9 @@ class Samples {
  public:
   virtual ~Samples() = default;
   virtual int64_t size() const = 0;
+  // Of all the samples, or 0 if that would take reading them.
+  virtual uint32_t checksum() const { return 0; }
+
   // Several threads call this at once.
   virtual absl::Status Read(int64_t index, Sample sample) const = 0;
 };

@@ -19,7 +19,7 @@ constexpr size_t kBlockBytes = 4 << 20;
 
 }  // namespace
 
-TextReader::TextReader(Path path, gzFile_s* file)
+TextReader::TextReader(Path path, gzFile file)
     : path_(std::move(path)), file_(file, gzclose), buffer_(kBlockBytes) {
   gzbuffer(file, 1 << 17);
 }
@@ -70,9 +70,9 @@ absl::Status TextReader::ReadLines() {
       std::string_view text = unread_.substr(0, end);
       const size_t size = std::min(text.size() + 1, unread_.size());
       unread_.remove_prefix(size);
-      const size_t mark = absl::ConsumePrefix(&text, "\xEF\xBB\xBF") ? 3 : 0;
+      const int mark = absl::ConsumePrefix(&text, "\xEF\xBB\xBF") ? 3 : 0;
       ++place_.lines;
-      if (!IsBlank(text)) lines_.push_back({text, place_.lines, place_.bytes + int64_t(mark)});
+      if (!IsBlank(text)) lines_.push_back({text, place_.lines, place_.bytes + mark});
       place_.bytes += size;
     }
   }

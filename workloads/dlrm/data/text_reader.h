@@ -12,8 +12,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "workloads/dlrm/data/row.h"
-
-struct gzFile_s;
+#include "zlib.h"
 
 namespace trainmark::dlrm {
 
@@ -49,7 +48,7 @@ class TextReader {
     int64_t first_byte;
   };
 
-  TextReader(Path path, gzFile_s* file);
+  TextReader(Path path, gzFile file);
   // Fills lines_ with the next that are not blank. It stays empty only at the end.
   absl::Status ReadLines();
   absl::Status AtLine(int64_t number, const absl::Status& status) const;
