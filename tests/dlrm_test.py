@@ -102,9 +102,27 @@ def test_scikit_learn_gives_evals_metrics_from_predicts_scores(dlrm, tmp_path):
     assert [(x["line"], x["label"]) for x in unlabelled] == [(n, None) for n in [2, 3, 4, 5]]
     assert [x["probability"] for x in unlabelled[:3]] == pytest.approx(scores[:3], abs=1e-5)
 
-    assert "numbers them otherwise" in dlrm.refusal("eval", "--weights=run", "--data=data/val.txt")
     lost = dlrm("predict", "--weights=run", "--data=new.txt", "--cache=other", code=2)
     assert "run prepare" in lost.stderr
+
+
+def test_weights_say_how_their_ids_were_numbered(dlrm, tmp_path):
+    Clicks(600).write(tmp_path / "one/day_0")
+    Clicks(600).write_arrays(tmp_path / "arrays", "day_0")
+    Clicks(600, seed=1).write(tmp_path / "other/day_0")
+    words = ["input.ids=renumbered", "--max_steps=1"]
+    for data in ["one", "arrays"]:
+        assert "warning" not in dlrm(f"--out=of-{data}", f"--data={data}", *words).stdout
+    assert "warning" not in dlrm("eval", "--weights=of-one").stdout
+    assert "numbers them otherwise" in dlrm.refusal("eval", "--weights=of-one", "--data=other")
+    assert "learn anew" in dlrm("--weights=of-one", "--data=other", *words).stdout
+    assert "do not say how" in dlrm("eval", "--weights=of-arrays", "--data=one").stdout
+
+
+def test_eval_scores_all_of_a_validation_file(dlrm, tmp_path):
+    dlrm("--out=run", "--max_steps=1")
+    Clicks(90).write(tmp_path / "Val.csv")
+    assert dlrm.summary("eval", "eval", "--weights=run", "--data=Val.csv")["eval_samples"] == 90
 
 
 def test_bench_times_inference_at_three_batch_sizes(dlrm):

@@ -44,8 +44,8 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
   TM_RETURN_IF_ERROR(Validate(run.target(), workload.metrics));
   const std::vector<std::string> rulesets = Rulesets(workload, config);
   if (std::ranges::count(rulesets, run.submission().ruleset()) == 0) {
-    return BadInput("submission.ruleset: logs are checked against %s only, not %s",
-                    absl::StrJoin(rulesets, " and "), run.submission().ruleset());
+    return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
+                    absl::StrJoin(rulesets, ", "), run.submission().ruleset());
   }
   if (arguments.command == "train" || (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));

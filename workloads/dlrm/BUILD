@@ -133,6 +133,7 @@ torch_library(
         "//common/train:run_proto",
         "//common/train:workload",
         "//third_party:abseil",
+        "//workloads/dlrm/kernels:embedding",
     ],
 )
 
@@ -236,6 +237,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/train:run_proto",
         "//common/train:workload",
+        "//third_party:abseil",
         "//workloads/dlrm/data:clicks",
         "//workloads/dlrm/data:criteo",
         "//workloads/dlrm/data:generated_samples",

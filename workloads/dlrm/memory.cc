@@ -1,5 +1,6 @@
 #include "workloads/dlrm/memory.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "absl/strings/str_format.h"
@@ -23,28 +24,40 @@ double Activations(const Shape& shape, bool training) {
   return widths + joined * (training ? 4 + 2 * shape.cross_layers : 4);
 }
 
+// What a rank's pieces hold for one sample of any rank, in floats.
+double Lookups(const Shape& shape, const std::vector<Piece>& pieces, bool fused_update) {
+  double floats = 0;
+  int32_t largest_bag = 0;
+  for (const Piece& piece : pieces) {
+    // Its sums and their gradients, and its ids being sorted.
+    floats += 2 * shape.width + 8 * shape.tables[piece.table].ids;
+    largest_bag = std::max(largest_bag, shape.tables[piece.table].ids);
+  }
+  // The update's twin takes a bag at a time, and has a row for each id in up to three tensors.
+  return floats + (fused_update ? 0 : 3.0 * largest_bag * shape.width);
+}
+
 }  // namespace
 
 std::vector<Footprint> Footprints(const Shape& shape, const Plan& plan, const Demands& demands) {
   constexpr double kFloat = sizeof(float);
   const double replicated = RowsOf(plan.replicated) * shape.width * kFloat;
   const double layers = shape.LayerParameters() * kFloat;
-  const double global_batch = 1.0 * demands.rank_batch * plan.owned.size();
+  const bool training = demands.training_batch > 0;
   std::vector<Footprint> footprints;
   for (const std::vector<Piece>& pieces : plan.owned) {
     const double tables = RowsOf(pieces) * shape.width * kFloat + replicated;
-    const double state = demands.training && demands.adagrad ? tables + layers : 0;
-    // For each sample of all ranks: a piece's sums and their gradients, and its ids being sorted.
-    double looked_up = 0;
-    for (const Piece& piece : pieces)
-      looked_up += 2 * shape.width + 8 * shape.tables[piece.table].ids;
-    footprints.push_back(
-        {.tables = tables,
-         .optimizer = state + (demands.training ? replicated + layers : 0),
-         .layers = layers,
-         .step = kFloat * (demands.rank_batch * Activations(shape, demands.training) +
-                           global_batch * looked_up),
-         .copy = demands.copy_for_saves ? tables + layers + state : 0});
+    const double state = training && demands.adagrad ? tables + layers : 0;
+    const auto per_sample = [&](bool trains) {
+      return kFloat * (Activations(shape, trains) +
+                       plan.owned.size() * Lookups(shape, pieces, !trains || demands.fused_update));
+    };
+    footprints.push_back({.tables = tables,
+                          .optimizer = state + (training ? replicated + layers : 0),
+                          .layers = layers,
+                          .step = std::max(demands.training_batch * per_sample(true),
+                                           demands.evaluation_batch * per_sample(false)),
+                          .copy = demands.copy_for_saves ? tables + layers + state : 0});
   }
   return footprints;
 }

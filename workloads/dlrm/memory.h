@@ -14,10 +14,12 @@
 namespace trainmark::dlrm {
 
 struct Demands {
-  bool training = false;
   bool adagrad = false;
   bool copy_for_saves = false;
-  int64_t rank_batch = 0;
+  bool fused_update = true;
+  // Of one rank. Either is 0 if there are none.
+  int64_t training_batch = 0;
+  int64_t evaluation_batch = 0;
 };
 
 // In bytes.

@@ -10,6 +10,7 @@
 #include "common/distributed/agreement.h"
 #include "common/train/run.pb.h"
 #include "workloads/dlrm/config.pb.h"
+#include "workloads/dlrm/kernels/embedding.h"
 #include "workloads/dlrm/memory.h"
 #include "workloads/dlrm/shape.h"
 
@@ -47,16 +48,18 @@ absl::StatusOr<Plan> PlaceTables(const WorkloadContext& context) {
   const bool training = saves || (run.run().command() == "bench" && !context.inference);
   const std::vector<Footprint> footprints = Footprints(
       shape, plan,
-      {.training = training,
-       .adagrad = config.optimizer().kind() == OptimizerConfig::adagrad,
+      {.adagrad = config.optimizer().kind() == OptimizerConfig::adagrad,
        .copy_for_saves = saves && (run.checkpoint().background() || context.device.is_cuda()),
-       .rank_batch =
-           training ? share / run.accumulation_steps() : run.evaluation().samples_per_rank()});
+       .fused_update = IsFused(shape.width, context.device),
+       .training_batch = training ? share / run.accumulation_steps() : 0,
+       .evaluation_batch = training && !saves ? 0 : run.evaluation().samples_per_rank()});
   for (const std::string& line : Describe(plan, footprints)) context.journal.Say(line);
 
   absl::Status fits = CheckHost(context, footprints);
   if (const Footprint& own = footprints[rank]; context.device.is_cuda()) {
-    fits.Update(CheckFits(own.total(), 0, cuda::MemoryBytes(context.device), "the GPU"));
+    // The rest is for CUDA, NCCL and the gaps between tensors.
+    const double usable = 0.95 * cuda::MemoryBytes(context.device);
+    fits.Update(CheckFits(own.total(), 0, usable, "the usable part of the GPU"));
   }
   TM_RETURN_IF_ERROR(AllOk(fits, context.communicator));
   return plan;

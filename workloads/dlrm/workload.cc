@@ -106,6 +106,7 @@ class DlrmWorkload final : public Workload {
   }
 
   absl::StatusOr<Data> OpenFiles(Splits splits);
+  absl::Status AdoptVocabulary(const std::string& digest);
 
   const WorkloadContext context_;
   const RunConfig run_;
@@ -117,6 +118,30 @@ class DlrmWorkload final : public Workload {
   bool expanded_ = false;
 };
 
+absl::Status DlrmWorkload::AdoptVocabulary(const std::string& digest) {
+  const std::string of_weights = std::exchange(vocabulary_, digest);
+  const std::string& command = run_.run().command();
+  if (of_weights == digest || run_.run().weights().empty() || command == "bench") {
+    return absl::OkStatus();
+  }
+  if (of_weights.empty()) {
+    context_.journal.Say(
+        "warning: the weights do not say how their ids were numbered; their tables fit this data "
+        "only if that was done in the same way, from the same files");
+    return absl::OkStatus();
+  }
+  const std::string difference =
+      absl::StrCat("the weights number ids as their training data did, and ",
+                   context_.data.string(), " numbers them otherwise");
+  if (command != "train") {
+    return BadInput(
+        "%s; predict takes other text, and so does a model that is trained with input.ids=hashed",
+        difference);
+  }
+  context_.journal.Say(absl::StrCat("warning: ", difference, ", so the tables must learn anew"));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Data> DlrmWorkload::OpenFiles(Splits splits) {
   TM_ASSIGN_OR_RETURN(Criteo criteo,
                       OpenCriteo(context_.data, config_, context_.cache, context_.journal));
@@ -124,15 +149,13 @@ absl::StatusOr<Data> DlrmWorkload::OpenFiles(Splits splits) {
     return BadInput("%s has no rows for training; it needs train.txt or day_<n>",
                     context_.data.string());
   }
-  if (!vocabulary_.empty() && vocabulary_ != criteo.vocabulary) {
-    return BadInput(
-        "the weights number ids as their training data did, and %s numbers them otherwise; predict "
-        "takes other text, and so does a model that is trained with input.ids=hashed",
-        context_.data.string());
-  }
-  vocabulary_ = criteo.vocabulary;
+  TM_RETURN_IF_ERROR(AdoptVocabulary(criteo.vocabulary));
   expanded_ = criteo.expanded;
-  if (run_.run().command() == "prepare" && !criteo.checked) {
+  const std::string& command = run_.run().command();
+  if (command == "prepare" || command == "train") {
+    TM_RETURN_IF_ERROR(At(context_.data.string(), CheckBothLabelsOccur(*criteo.validation)));
+  }
+  if (command == "prepare" && !criteo.checked) {
     TM_RETURN_IF_ERROR(CheckSamples(*criteo.validation, context_.journal));
     TM_RETURN_IF_ERROR(CheckSamples(*criteo.training, context_.journal));
   }
@@ -147,6 +170,7 @@ WorkloadDefinition Definition() {
       .config = DlrmConfig::descriptor(),
       .presets =
           {
+#include "absl/strings/str_cat.h"
 #include "workloads/dlrm/presets.inc"
           },
       .metrics = {"auc", "val_loss"},

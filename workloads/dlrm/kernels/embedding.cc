@@ -7,16 +7,19 @@
 namespace trainmark::dlrm {
 namespace {
 
-const EmbeddingKernels& KernelsFor(const Lookup& lookup, int64_t width) {
+EmbeddingKernels KernelsFor(const Lookup& lookup, int64_t width) {
   ABSL_CHECK(lookup.ids.is_contiguous());
   ABSL_CHECK_LE(lookup.ids.size(0) * lookup.bags.count, INT32_MAX);
   const torch::Device device = lookup.ids.device();
-  if (width % cpu::kRowUnit != 0 || !UseFast(Kernel::kEmbedding, device))
-    return kEmbeddingReference;
-  return ActsAsGpu(device) ? kEmbeddingOnGpu : kEmbeddingOnCpu;
+  if (!IsFused(width, device)) return EmbeddingReference();
+  return ActsAsGpu(device) ? EmbeddingOnGpu() : EmbeddingOnCpu();
 }
 
 }  // namespace
+
+bool IsFused(int64_t width, torch::Device device) {
+  return width % cpu::kRowUnit == 0 && UseFast(Kernel::kEmbedding, device);
+}
 
 torch::Tensor SumBags(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type) {
   if (lookup.ids.size(0) == 0 || lookup.bags.count == 0) {

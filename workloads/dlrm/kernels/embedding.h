@@ -26,6 +26,9 @@ void UpdateRows(const Lookup& lookup, const torch::Tensor& gradient, const Train
 // Of the rows' gradients, as a scalar on the device.
 torch::Tensor SquaredNormOfRows(const Lookup& lookup, const torch::Tensor& gradient);
 
+// Whether those three run fast kernels, and not their twins.
+bool IsFused(int64_t width, torch::Device device);
+
 // The three, as one kind of device does them.
 struct EmbeddingKernels {
   decltype(&SumBags) sum_bags;
@@ -33,10 +36,10 @@ struct EmbeddingKernels {
   decltype(&SquaredNormOfRows) squared_norm_of_rows;
 };
 // In plain ATen, for any device.
-extern const EmbeddingKernels kEmbeddingReference;
+EmbeddingKernels EmbeddingReference();
 // These take only widths that are multiples of 16.
-extern const EmbeddingKernels kEmbeddingOnCpu;
-extern const EmbeddingKernels kEmbeddingOnGpu;
+EmbeddingKernels EmbeddingOnCpu();
+EmbeddingKernels EmbeddingOnGpu();
 
 }  // namespace trainmark::dlrm
 

@@ -147,6 +147,6 @@ torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
 
 }  // namespace
 
-const EmbeddingKernels kEmbeddingOnCpu = {Sum, Update, SquaredNorm};
+EmbeddingKernels EmbeddingOnCpu() { return {Sum, Update, SquaredNorm}; }
 
 }  // namespace trainmark::dlrm

@@ -78,6 +78,6 @@ torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
 
 }  // namespace
 
-const EmbeddingKernels kEmbeddingOnGpu = {Sum, Update, SquaredNorm};
+EmbeddingKernels EmbeddingOnGpu() { return {Sum, Update, SquaredNorm}; }
 
 }  // namespace trainmark::dlrm

@@ -68,11 +68,10 @@ void ForEachVersion(Check check) {
   const torch::Device gpu = TestGpu();
   for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16, torch::kHalf}) {
     SCOPED_TRACE(type);
-    ForEachInstructionSet([&] { check(kEmbeddingOnCpu, torch::kCPU, type); });
-    for (const EmbeddingKernels* kernels : {&kEmbeddingOnGpu, &kEmbeddingReference}) {
-      SCOPED_TRACE(kernels == &kEmbeddingOnGpu ? "GPU" : "reference");
-      check(*kernels, gpu, type);
-    }
+    ForEachInstructionSet([&] { check(EmbeddingOnCpu(), torch::kCPU, type); });
+    check(EmbeddingOnGpu(), gpu, type);
+    SCOPED_TRACE("the twin");
+    check(EmbeddingReference(), gpu, type);
   }
 }
 

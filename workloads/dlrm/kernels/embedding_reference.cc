@@ -70,6 +70,6 @@ torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
 
 }  // namespace
 
-const EmbeddingKernels kEmbeddingReference = {Sum, Update, SquaredNorm};
+EmbeddingKernels EmbeddingReference() { return {Sum, Update, SquaredNorm}; }
 
 }  // namespace trainmark::dlrm
