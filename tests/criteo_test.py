@@ -44,6 +44,7 @@ FORMS = {
         gzip.compress(text[:999].encode()) + gzip.compress(text[999:].encode())
     ),
     "Day_0.TXT": lambda text: text.upper().replace("\n", "\r\n\r\n").strip().encode("utf-8-sig"),
+    "day_0.tsv": lambda text: text.replace("\n", "\t\r\n").encode(),
     "day_0.csv": lambda text: as_csv(text, range(40)).encode(),
     "day_0.csv.gz": lambda text: gzip.compress(
         as_csv(text, HEADER, quoting=csv.QUOTE_ALL, delimiter=";").encode("utf-8-sig")

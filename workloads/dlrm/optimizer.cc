@@ -1,14 +1,15 @@
 #include "workloads/dlrm/optimizer.h"
 
 #include <string>
+#include <utility>
 
 #include "workloads/dlrm/kernels/embedding.h"
 
 namespace trainmark::dlrm {
 
-DlrmOptimizer::DlrmOptimizer(const OptimizerConfig& config, const torch::nn::Module& network,
+DlrmOptimizer::DlrmOptimizer(OptimizerConfig config, const torch::nn::Module& network,
                              Tables& tables)
-    : config_(config),
+    : config_(std::move(config)),
       network_(network),
       tables_(tables),
       owned_(Train(tables.owned())),

@@ -16,7 +16,7 @@ namespace trainmark::dlrm {
 class DlrmOptimizer final : public Optimizer {
  public:
   // `network` and `tables` must outlive it.
-  DlrmOptimizer(const OptimizerConfig& config, const torch::nn::Module& network, Tables& tables);
+  DlrmOptimizer(OptimizerConfig config, const torch::nn::Module& network, Tables& tables);
 
   std::vector<torch::Tensor> ReplicatedParameters() const override;
   torch::Tensor ShardedSquaredNorm() const override;

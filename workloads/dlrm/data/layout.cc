@@ -67,6 +67,7 @@ absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
     part.*kind = file;
   }
   std::vector<Part> parts;
+  parts.reserve(found.size());
   for (auto& [rank, part] : found) parts.push_back(std::move(part));
   if (parts.empty()) {
     return BadInput(

@@ -149,7 +149,7 @@ absl::Status Fill(const Path& folder, const Path& work, std::span<const Part> pa
   TM_RETURN_IF_ERROR(CreateFolder(work));
   TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, StillValid(work, stamps, settings));
   TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(work, manifest));
-  const absl::Status status = Preparation(parts, work, writer, journal).Run(stamps);
+  absl::Status status = Preparation(parts, work, writer, journal).Run(stamps);
   if (status.ok()) return Rename(work, folder);
   if (writer.rows() > 0) journal.Say(absl::StrCat("the next attempt goes on from ", work.string()));
   return status;

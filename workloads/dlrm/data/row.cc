@@ -44,12 +44,13 @@ std::string_view Bare(std::string_view field) {
   return quoted ? absl::StripAsciiWhitespace(field.substr(1, field.size() - 2)) : field;
 }
 
-// pandas writes a column that has gaps as 5.0.
+// pandas writes a column that has gaps as 5.0. A fraction is no count: 75.912 may stand for 75912.
 bool ParseNumber(std::string_view field, float& number) {
   uint32_t whole = 0;
   const bool plain = ParseDigits<10>(field, whole) || ParseDigits<10>(Bare(field), whole);
   number = whole;
-  return plain || (absl::SimpleAtof(Bare(field), &number) && std::isfinite(number));
+  return plain || (absl::SimpleAtof(Bare(field), &number) && std::isfinite(number) &&
+                   number == std::trunc(number));
 }
 
 absl::Status BadField(int index, std::string_view field, std::string_view expected) {
@@ -69,7 +70,7 @@ bool IsHeader(const std::vector<std::string_view>& fields) {
   for (int i = 0; i < std::ssize(fields); ++i) {
     float number = 0;
     const bool numeric = ParseNumber(fields[i], number);
-    names += i < kCounts && !numeric;
+    names += i < kCounts && !numeric && !absl::SimpleAtof(Bare(fields[i]), &number);
     own_numbers += numeric && number == i;
   }
   return names == kCounts || own_numbers == std::ssize(fields);
@@ -111,17 +112,26 @@ absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
   const auto count = [&](char separator) { return std::ranges::count(line, separator); };
   const char separator = std::ranges::max(kSeparators, {}, count);
   if (count(separator) == 0) return BadInput("it has no tabs or commas between its fields");
-  const std::vector<std::string_view> fields = absl::StrSplit(line, separator);
+  std::vector<std::string_view> fields = absl::StrSplit(line, separator);
+  const bool trailing = fields.size() == kFeatures + 2 && Bare(fields.back()).empty();
+  if (trailing) fields.pop_back();
   if (fields.size() != kFeatures && fields.size() != kFeatures + 1) {
     return BadFieldCount(fields.size(), /*labelled=*/true);
   }
   const bool has_header = IsHeader(fields);
   if (has_header) TM_RETURN_IF_ERROR(CheckHeader(fields));
-  return Dialect{separator, fields.size() > kFeatures, has_header};
+  return Dialect{separator, fields.size() > kFeatures, has_header, trailing};
 }
 
 absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
   const int expected = kFeatures + dialect.labelled;
+  if (dialect.trailing_separator) {
+    const size_t last = line.rfind(dialect.separator);
+    if (last == line.npos || !Bare(line.substr(last + 1)).empty()) {
+      return BadInput("it does not end in a separator, as the first line does");
+    }
+    line = line.substr(0, last);
+  }
   // Written without a branch, since where a field ends cannot be predicted.
   std::array<uint32_t, kFeatures + 3> starts = {};
   int found = 1;
@@ -145,7 +155,8 @@ absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
   }
   row.label = label == 1;
   for (float& count : row.counts) {
-    if (!ParseNumber(field(next), count)) return BadField(next, field(next), "a number or empty");
+    if (!ParseNumber(field(next), count))
+      return BadField(next, field(next), "a whole number or empty");
     ++next;
   }
   for (uint32_t& id : row.ids) {

@@ -27,6 +27,7 @@ struct Dialect {
   char separator = '\t';
   bool labelled = true;
   bool has_header = false;
+  bool trailing_separator = false;
 };
 
 // These take a line without its line feed.

@@ -39,6 +39,7 @@ TEST(RowTest, ABadFieldIsNamed) {
   EXPECT_THAT(ParseRow(LineWith(0, "2"), {}, row), IsBadInputNaming("field 1 is '2'", "label"));
   EXPECT_THAT(ParseRow(LineWith(0, ""), {}, row), IsBadInputNaming("field 1 is ''"));
   EXPECT_THAT(ParseRow(LineWith(3, "inf"), {}, row), IsBadInputNaming("field 4 is 'inf'"));
+  EXPECT_THAT(ParseRow(LineWith(3, "75.912"), {}, row), IsBadInputNaming("a whole number"));
   EXPECT_THAT(ParseRow(LineWith(14, "123456789"), {}, row), IsBadInputNaming("field 15", "8 hex"));
   EXPECT_THAT(ParseRow(LineWith(20, "\x1b[0m"), {}, row), IsBadInputNaming("'\\x1b[0m'"));
   EXPECT_THAT(ParseRow(LineWith(5, "1\t1\t1"), {}, row), IsBadInputNaming("42 fields"));
@@ -47,13 +48,14 @@ TEST(RowTest, ABadFieldIsNamed) {
 
 TEST(RowTest, TheFirstLineGivesTheDialect) {
   using testing::FieldsAre;
-  EXPECT_THAT(DetectDialect(LineWith(0, "0", ";")), IsOkAndHolds(FieldsAre(';', true, false)));
+  EXPECT_THAT(DetectDialect(LineWith(0, "0", ";")),
+              IsOkAndHolds(FieldsAre(';', true, false, false)));
   EXPECT_THAT(DetectDialect(LineWith(0, "0").substr(2)),
-              IsOkAndHolds(FieldsAre('\t', false, false)));
+              IsOkAndHolds(FieldsAre('\t', false, false, false)));
   EXPECT_THAT(DetectDialect(absl::StrJoin(std::vector<std::string>(40, "name"), ",")),
-              IsOkAndHolds(FieldsAre(',', true, true)));
+              IsOkAndHolds(FieldsAre(',', true, true, false)));
   // One bad field is an error in a row, and must not pass for a header.
-  EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false)));
+  EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false, false)));
   EXPECT_THAT(DetectDialect(LineWith(0, "0", " ")), IsBadInputNaming("no tabs or commas"));
 }
 

@@ -18,8 +18,10 @@ void Expand(const Shape& shape, int table, int32_t row, Sample sample) {
   const auto [rows, first_column, ids] = shape.tables[table];
   sample.ids[first_column] = row;
   std::array<uint32_t, 4> bits = {};
-  for (int i = 0; i + 1 < ids; ++i) {
-    if (i % 4 == 0) bits = Philox({uint32_t(i), uint32_t(table), uint32_t(row), 0}, kKey.value());
+  for (uint32_t i = 0; i + 1 < ids; ++i) {
+    if (i % 4 == 0) {
+      bits = Philox({i, static_cast<uint32_t>(table), static_cast<uint32_t>(row), 0}, kKey.value());
+    }
     sample.ids[first_column + 1 + i] = static_cast<int32_t>(uint64_t{bits[i % 4]} * rows >> 32);
   }
 }
