@@ -166,9 +166,10 @@ template <typename T>
 struct MeasureRows {
   TM_DEVICE void Run(Place place) const {
     const auto [chunk, pack] = Part(place, uses.packs);
-    if (chunk * kUsesPerChunk >= uses.count) return;
+    const int64_t end = std::min(uses.count, (chunk + 1) * kUsesPerChunk);
+    if (chunk * kUsesPerChunk >= end) return;
     float total = 0;
-    for (int64_t use = chunk * kUsesPerChunk; use < (chunk + 1) * kUsesPerChunk; ++use) {
+    for (int64_t use = chunk * kUsesPerChunk; use < end; ++use) {
       if (!uses.IsFirstOfRow(use)) continue;
       const Pack<float> sum = uses.SumOfRow(use, pack);
       TM_UNROLL
