@@ -22,7 +22,7 @@ class MllogHook final : public Hook {
   // Starts the file with the submission and the hyperparameters.
   static absl::StatusOr<std::unique_ptr<Hook>> Create(const Job& job, const Schedule& schedule);
 
-  MllogHook(File file, const Workload& workload, int epoch_offset)
+  MllogHook(File file, const Workload& workload, int epoch_offset = 0)
       : file_(std::move(file)), workload_(workload), epoch_offset_(epoch_offset) {}
 
   // The official record is written even if another hook fails.
