@@ -110,11 +110,12 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
 }
 
 absl::StatusOr<std::string> ReadTextFile(const Path& path) {
-  TM_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  TM_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
   if (!utf8_range::IsStructurallyValid(text) || text.find('\0') != std::string::npos) {
     return BadInput("%s is not UTF-8 text; save it with that encoding", path.string());
   }
-  return std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+  text.erase(0, text.size() - absl::StripPrefix(text, "\xEF\xBB\xBF").size());
+  return text;
 }
 
 absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {

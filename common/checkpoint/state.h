@@ -33,13 +33,17 @@ class State {
   void Add(std::string_view prefix, const State& part);
   // Text that belongs with the weights, such as class names. It must outlive the state.
   void AddText(const std::string& name, std::string& text) { texts_[name] = &text; }
+  // Lets LoadWeights take the tensor `name` from a file that calls it `alias`.
+  void AddAlias(const std::string& alias, const std::string& name) { aliases_[alias] = name; }
 
+  const std::map<std::string, std::string>& aliases() const { return aliases_; }
   const std::map<std::string, Entry>& tensors() const { return tensors_; }
   const std::map<std::string, std::string*>& texts() const { return texts_; }
 
  private:
   std::map<std::string, Entry> tensors_;
   std::map<std::string, std::string*> texts_;
+  std::map<std::string, std::string> aliases_;
 };
 
 // What a checkpoint puts before the names of the model's weights.

@@ -56,6 +56,10 @@ void StoredState::Add(const TensorFile& file) {
   texts_.insert(file.texts.begin(), file.texts.end());
 }
 
+void StoredState::Rename(const std::string& from, const std::string& to) {
+  if (contains(from) && !contains(to)) pieces_[to] = pieces_.extract(from).mapped();
+}
+
 StoredState StoredState::Below(std::string_view prefix) const {
   StoredState part;
   for (const auto& [name, pieces] : pieces_) {

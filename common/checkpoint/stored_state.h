@@ -19,6 +19,9 @@ class StoredState {
   // A tensor that is in several files is their rows, joined in the order of adding.
   void Add(const TensorFile& file);
 
+  // Does nothing unless it has the tensor `from` and lacks `to`.
+  void Rename(const std::string& from, const std::string& to);
+
   // What has names that start with `prefix`, without it.
   StoredState Below(std::string_view prefix) const;
 

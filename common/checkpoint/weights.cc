@@ -67,6 +67,7 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
 
 absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal) {
   TM_ASSIGN_OR_RETURN(StoredState stored, OpenWeights(path, journal));
+  for (const auto& [alias, name] : weights.aliases()) stored.Rename(alias, name);
   for (const auto& [name, entry] : weights.tensors()) {
     if (name.ends_with(".num_batches_tracked") && !stored.contains(name)) {
       stored.Add({.tensors = {{name, torch::zeros_like(entry.value)}}});

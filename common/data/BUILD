@@ -101,6 +101,7 @@ cc_library(
     visibility = ["//common:above_data"],
     deps = [
         ":decode",
+        ":image",
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:machine",

@@ -37,27 +37,33 @@ absl::Status AddImages(const Path& folder, std::vector<std::string>& files) {
   return absl::OkStatus();
 }
 
-std::string KeyOf(std::span<const std::string> files) {
+struct Group {
+  std::span<const std::string> files;
+  std::span<const ImageSize> sizes;  // May be empty.
+  Path mark = {};
+};
+
+std::string KeyOf(const Group& group) {
   Sha256 key;
-  for (const std::string& file : files) {
+  for (const std::string& file : group.files) {
     struct stat status = {};
     stat(file.c_str(), &status);
     key.Add(absl::StrCat(file, "\n", status.st_size, " ", status.st_mtim.tv_sec, " ",
                          status.st_mtim.tv_nsec, "\n"));
   }
+  for (const ImageSize size : group.sizes)
+    key.Add(absl::StrCat(size.width, "x", size.height, "\n"));
   return key.Finish();
 }
 
-struct Group {
-  std::span<const std::string> files;
-  Path mark;
-};
-
-std::vector<Group> UncheckedGroups(std::span<const std::string> files, const Path& marks) {
+std::vector<Group> UncheckedGroups(const Group& all, const Path& marks) {
   std::vector<Group> groups;
-  for (size_t first = 0; first < files.size(); first += kGroupSize) {
-    const auto part = files.subspan(first, std::min(files.size() - first, kGroupSize));
-    if (Path mark = marks / KeyOf(part); !Exists(mark)) groups.push_back({part, std::move(mark)});
+  for (size_t first = 0; first < all.files.size(); first += kGroupSize) {
+    const size_t count = std::min(all.files.size() - first, kGroupSize);
+    Group group = {all.files.subspan(first, count),
+                   all.sizes.empty() ? all.sizes : all.sizes.subspan(first, count)};
+    group.mark = marks / KeyOf(group);
+    if (!Exists(group.mark)) groups.push_back(std::move(group));
   }
   return groups;
 }
@@ -65,9 +71,9 @@ std::vector<Group> UncheckedGroups(std::span<const std::string> files, const Pat
 absl::Status CheckGroup(const Group& group) {
   // Another process may have done it in the meantime.
   if (Exists(group.mark)) return absl::OkStatus();
-  for (const std::string& file : group.files) {
-    TM_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
-    TM_RETURN_IF_ERROR(At(file, DecodeImage(bytes).status()));
+  for (size_t i = 0; i < group.files.size(); ++i) {
+    const auto size = group.sizes.empty() ? std::nullopt : std::optional(group.sizes[i]);
+    TM_RETURN_IF_ERROR(ReadImage(group.files[i], size).status());
   }
   return File::Create(group.mark).status();
 }
@@ -120,10 +126,23 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder) {
   return files;
 }
 
-absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal) {
+absl::StatusOr<Image> ReadImage(const std::string& file, std::optional<ImageSize> size) {
+  TM_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
+  absl::StatusOr<Image> image = DecodeImage(bytes);
+  TM_RETURN_IF_ERROR(At(file, image.status()));
+  const ImageSize found = image->size();
+  if (!size || (found.width == size->width && found.height == size->height)) return image;
+  const bool turned = found.width == size->height && found.height == size->width;
+  return BadInput("%s has %dx%d pixels, and its annotations say %dx%d%s", file, found.width,
+                  found.height, size->width, size->height,
+                  turned ? "; an EXIF orientation is not applied, so save the image upright" : "");
+}
+
+absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal,
+                         std::span<const ImageSize> sizes) {
   if (cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
   const Path marks = cache / kMarksFolder;
-  const std::vector<Group> groups = UncheckedGroups(files, marks);
+  const std::vector<Group> groups = UncheckedGroups({files, sizes}, marks);
   if (groups.empty()) return absl::OkStatus();
   TM_RETURN_IF_ERROR(CreateFolder(marks));
   TM_ASSIGN_OR_RETURN(File lock,

@@ -3,12 +3,14 @@
 #ifndef TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
 #define TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
+#include "common/data/image.h"
 #include "common/logging/journal.h"
 
 namespace trainmark {
@@ -25,7 +27,13 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
 // Each group of files that passes leaves a mark in `cache`, keyed by their paths, sizes and times,
 // so that a later call or one after an interruption skips them. One process at a time works on the
 // same files.
-absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal);
+//
+// `sizes` are those that annotations give the images, if there are any.
+absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal,
+                         std::span<const ImageSize> sizes = {});
+
+// Reads and decodes a file, which must have the size given, if one is.
+absl::StatusOr<Image> ReadImage(const std::string& file, std::optional<ImageSize> size = {});
 
 }  // namespace trainmark
 

@@ -31,6 +31,18 @@ unit_test(
 )
 
 cc_library(
+    name = "pickled_array",
+    srcs = ["pickled_array.cc"],
+    hdrs = ["pickled_array.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":pickle",
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
     name = "safetensors",
     srcs = ["safetensors.cc"],
     hdrs = ["safetensors.h"],

@@ -187,8 +187,11 @@ class Machine {
       case Op::kMark:
         marks_.push_back(stack_.size());
         break;
-      // An object's state is not kept.
-      case Op::kBuild:
+      case Op::kBuild: {
+        const PickleValue* state = Pop();
+        Top()->state = state;
+        break;
+      }
       case Op::kPop:
         Pop();
         break;

@@ -41,6 +41,7 @@ struct PickleValue {
   std::vector<const PickleValue*> items = {};
   const PickleValue* target = nullptr;
   const PickleValue* arguments = nullptr;
+  const PickleValue* state = nullptr;  // What an object would be given through __setstate__.
 };
 
 class Pickle {

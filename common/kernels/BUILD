@@ -53,6 +53,33 @@ torch_test(
 )
 
 torch_library(
+    name = "bias_relu",
+    srcs = ["bias_relu.cc"],
+    hdrs = ["bias_relu.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":choice",
+        ":launch",
+        "//common/base:parallel",
+        "//common/kernels/cpu:bias_relu",
+        "//common/kernels/gpu:bias_relu",
+        "//common/kernels/gpu:channels",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "bias_relu_gpu_test",
+    deps = [
+        ":bias_relu",
+        ":choice",
+        "//common/testing:gpu",
+        "//common/testing:instruction_sets",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_library(
     name = "choice",
     srcs = ["choice.cc"],
     hdrs = ["choice.h"],

@@ -44,7 +44,13 @@ auto& Paths() {
       FastPath{Kernel::kGraph, FastPathsConfig::graph, kAbsent, kUnproven},
       FastPath{Kernel::kEmbedding, FastPathsConfig::embedding, kProven, kUnproven},
       FastPath{Kernel::kAdagrad, FastPathsConfig::adagrad, kProven, kUnproven},
-      FastPath{Kernel::kLinear, FastPathsConfig::linear, LinearOnCpu(), kAbsent}};
+      FastPath{Kernel::kLinear, FastPathsConfig::linear, LinearOnCpu(), kAbsent},
+      FastPath{Kernel::kBiasRelu, FastPathsConfig::bias_relu, kProven, kUnproven},
+      FastPath{Kernel::kRoiAlign, FastPathsConfig::roi_align, kProven, kUnproven},
+      FastPath{Kernel::kNms, FastPathsConfig::nms, kProven, kUnproven},
+      FastPath{Kernel::kMatching, FastPathsConfig::matching, kProven, kUnproven},
+      FastPath{Kernel::kSampling, FastPathsConfig::sampling, kProven, kUnproven},
+      FastPath{Kernel::kMaskTargets, FastPathsConfig::mask_targets, kProven, kUnproven}};
   return paths;
 }
 

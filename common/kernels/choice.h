@@ -23,7 +23,13 @@ enum class Kernel {
   kGraph,
   kEmbedding,
   kAdagrad,
-  kLinear
+  kLinear,
+  kBiasRelu,
+  kRoiAlign,
+  kNms,
+  kMatching,
+  kSampling,
+  kMaskTargets
 };
 
 enum class KernelChoice {

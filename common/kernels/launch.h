@@ -31,6 +31,12 @@ void Launch(torch::Device device, int64_t blocks, const Kernel& kernel) {
   RunAsOneCall(c10::demangle_type<Kernel>(), [=] { gpu::RunOnHost(kernel, blocks); });
 }
 
+// The same, with as many blocks as hold so many threads.
+template <typename Kernel>
+void LaunchThreads(torch::Device device, int64_t threads, const Kernel& kernel) {
+  Launch(device, (threads + gpu::kThreads - 1) / gpu::kThreads, kernel);
+}
+
 inline bool IsStorageType(torch::Dtype type) {
   return type == torch::kFloat || type == torch::kBFloat16 || type == torch::kHalf;
 }

@@ -1,6 +1,8 @@
 #ifndef TRAINMARK_COMMON_KERNELS_PIXELS_H_
 #define TRAINMARK_COMMON_KERNELS_PIXELS_H_
 
+#include <vector>
+
 #include "torch/types.h"
 
 namespace trainmark {
@@ -15,6 +17,12 @@ torch::Tensor NormalizePixels(const torch::Tensor& pixels, const torch::Tensor& 
 
 torch::Tensor NormalizePixelsReference(const torch::Tensor& pixels, const torch::Tensor& mirror,
                                        const torch::Tensor& mean, const torch::Tensor& deviation);
+
+// A `mean` or a `deviation` for those, from a range of three numbers.
+template <typename Numbers>
+torch::Tensor PerChannel(const Numbers& values, torch::Device device) {
+  return torch::tensor(std::vector<float>(values.begin(), values.end()), device);
+}
 
 }  // namespace trainmark
 

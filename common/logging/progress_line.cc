@@ -89,6 +89,12 @@ std::string FormatTimes(const Metrics& times) {
   return text;
 }
 
+std::string Format(Metrics metrics, const std::set<std::string>& names) {
+  std::erase_if(
+      metrics, [&](const auto& metric) { return !names.empty() && !names.contains(metric.first); });
+  return Format(metrics);
+}
+
 std::string Format(const Metrics& metrics) {
   return absl::StrJoin(metrics, "  ", [](std::string* out, const auto& metric) {
     absl::StrAppendFormat(out, "%s %.5g", metric.first, metric.second);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ std::string FormatTimes(const Metrics& times);
 
 // "top1 0.7512  top5 0.93".
 std::string Format(const Metrics& metrics);
+// The same of those that are named, or of all if none is.
+std::string Format(Metrics metrics, const std::set<std::string>& names);
 
 // "0:07", "12:30" or "3:04:05".
 std::string FormatDuration(double seconds);

@@ -35,6 +35,8 @@ class Schedule {
   int64_t warmup_steps() const { return warmup_steps_; }
   int64_t decay_start() const { return decay_start_; }
   int64_t decay_steps() const { return decay_steps_; }
+  // The steps at which step decay lowers the rate.
+  const std::vector<int64_t>& drops() const { return drops_; }
   double end_rate() const;
 
  private:

@@ -42,6 +42,14 @@ torch_library(
     hdrs = ["layers.h"],
     deps = [
         "//common/kernels:batch_norm",
+        "//common/kernels:bias_relu",
         "//common/kernels:convolution",
     ],
+)
+
+torch_library(
+    name = "module_path",
+    hdrs = ["module_path.h"],
+    visibility = ["//common:above_nn"],
+    deps = ["//third_party:abseil"],
 )

@@ -8,20 +8,30 @@
 #include "common/nn/initialize.h"
 
 namespace trainmark {
+namespace {
+
+std::shared_ptr<BatchNorm> MakeNorm(const BackboneConfig& config, int64_t channels) {
+  return std::make_shared<BatchNorm>(channels, config.norm() == BackboneConfig::frozen,
+                                     config.norm_epsilon());
+}
+
+void Freeze(const torch::nn::Module& module) {
+  for (const torch::Tensor& parameter : module.parameters()) parameter.requires_grad_(false);
+}
+
+}  // namespace
 
 class ResidualBlock : public torch::nn::Module {
  public:
   ResidualBlock(const BackboneConfig& config, int64_t in_channels, int64_t width, int64_t stride) {
     const bool bottleneck = config.block() == BackboneConfig::bottleneck;
-    const bool frozen = config.norm() == BackboneConfig::frozen;
     out_channels_ = in_channels;
     const auto add = [&](int64_t channels, int64_t kernel, int64_t step) {
       const std::string number = absl::StrCat(path_.size() + 1);
       const Conv::Options options = {out_channels_, channels, kernel, step,
                                      config.padding() == BackboneConfig::same};
-      path_.push_back(
-          {register_module("conv" + number, std::make_shared<Conv>(options)),
-           register_module("bn" + number, std::make_shared<BatchNorm>(channels, frozen))});
+      path_.push_back({register_module("conv" + number, std::make_shared<Conv>(options)),
+                       register_module("bn" + number, MakeNorm(config, channels))});
       out_channels_ = channels;
     };
     if (bottleneck) {
@@ -36,25 +46,27 @@ class ResidualBlock : public torch::nn::Module {
     if (stride == 1 && in_channels == out_channels_) return;
     const auto shortcut = register_module("downsample", std::make_shared<Module>());
     const Conv::Options options = {in_channels, out_channels_, 1, stride};
-    shortcut_ = {
-        shortcut->register_module("0", std::make_shared<Conv>(options)),
-        shortcut->register_module("1", std::make_shared<BatchNorm>(out_channels_, frozen))};
+    shortcut_ = {shortcut->register_module("0", std::make_shared<Conv>(options)),
+                 shortcut->register_module("1", MakeNorm(config, out_channels_))};
   }
 
   torch::Tensor Forward(const torch::Tensor& input) const {
     torch::Tensor x = input;
-    for (size_t i = 0; i + 1 < path_.size(); ++i) {
-      x = path_[i].norm->ForwardRelu(path_[i].conv->Forward(x));
-    }
+    for (size_t i = 0; i + 1 < path_.size(); ++i) x = path_[i].Forward(x, /*relu=*/true);
     const torch::Tensor residual =
-        shortcut_.conv ? shortcut_.norm->Forward(shortcut_.conv->Forward(input)) : input;
-    return path_.back().norm->ForwardRelu(path_.back().conv->Forward(x), residual);
+        shortcut_.conv ? shortcut_.Forward(input, /*relu=*/false) : input;
+    return path_.back().Forward(x, /*relu=*/true, residual);
   }
 
   int64_t out_channels() const { return out_channels_; }
 
  private:
   struct Layer {
+    torch::Tensor Forward(const torch::Tensor& x, bool relu,
+                          const torch::Tensor& residual = {}) const {
+      return norm->After(*conv, x, relu, residual);
+    }
+
     std::shared_ptr<Conv> conv;
     std::shared_ptr<BatchNorm> norm;
   };
@@ -78,8 +90,11 @@ Backbone::Backbone(const BackboneConfig& config, uint64_t seed)
   const bool large = config.stem() == BackboneConfig::large;
   stem_ = register_module("conv1", std::make_shared<Conv>(Conv::Options{
                                        3, out_channels_, large ? 7 : 3, large ? 2 : 1}));
-  stem_norm_ = register_module(
-      "bn1", std::make_shared<BatchNorm>(out_channels_, config.norm() == BackboneConfig::frozen));
+  stem_norm_ = register_module("bn1", MakeNorm(config, out_channels_));
+  if (config.frozen_stages() > 0) {
+    Freeze(*stem_);
+    Freeze(*stem_norm_);
+  }
   for (int stage = 0; stage < config.blocks_size(); ++stage) {
     const auto layer =
         register_module(absl::StrCat("layer", stage + 1), std::make_shared<Module>());
@@ -91,6 +106,7 @@ Backbone::Backbone(const BackboneConfig& config, uint64_t seed)
                                           stage > 0 && i == 0 ? 2 : 1)));
       out_channels_ = blocks.back()->out_channels();
     }
+    if (stage + 1 < config.frozen_stages()) Freeze(*layer);
   }
   for (const auto& module : named_modules("", /*include_self=*/false)) {
     if (const Conv* conv = module.value()->as<Conv>()) {
@@ -101,7 +117,7 @@ Backbone::Backbone(const BackboneConfig& config, uint64_t seed)
 }
 
 std::vector<torch::Tensor> Backbone::Forward(const torch::Tensor& images) const {
-  torch::Tensor x = stem_norm_->ForwardRelu(stem_->Forward(images));
+  torch::Tensor x = stem_norm_->After(*stem_, images, /*relu=*/true);
   if (config_.stem() == BackboneConfig::large) x = Pool(x);
   std::vector<torch::Tensor> outputs;
   for (const auto& stage : stages_) {

@@ -27,7 +27,9 @@ class Conv : public torch::nn::Module {
   // The weight is not initialised.
   explicit Conv(const Options& options);
 
-  torch::Tensor Forward(const torch::Tensor& x) const;
+  torch::Tensor Forward(const torch::Tensor& x) const { return ForwardWith(x, weight_); }
+  // With another weight of the same shape.
+  torch::Tensor ForwardWith(const torch::Tensor& x, const torch::Tensor& weight) const;
 
   const torch::Tensor& weight() const { return weight_; }
 
@@ -40,7 +42,7 @@ class Conv : public torch::nn::Module {
 class BatchNorm : public torch::nn::Module {
  public:
   // A frozen one keeps its statistics, scale and bias as they are. All four are buffers.
-  BatchNorm(int64_t channels, bool frozen);
+  BatchNorm(int64_t channels, bool frozen, double epsilon = 1e-5);
 
   torch::Tensor Forward(const torch::Tensor& x) const { return Apply(x, {}, /*relu=*/false); }
   // relu(norm(x) + residual), where `residual` may be undefined.
@@ -48,10 +50,16 @@ class BatchNorm : public torch::nn::Module {
     return Apply(x, residual, /*relu=*/true);
   }
 
+  // norm(conv(x)) + residual, and then the ReLU if there is one. A frozen norm is folded into the
+  // convolution's weight, which saves a pass over the activations and keeping them for backward.
+  torch::Tensor After(const Conv& conv, const torch::Tensor& x, bool relu,
+                      const torch::Tensor& residual = {}) const;
+
  private:
   torch::Tensor Apply(const torch::Tensor& x, const torch::Tensor& residual, bool relu) const;
 
   bool frozen_;
+  double epsilon_;
   BatchNormTensors tensors_;
   torch::Tensor batches_;
 };

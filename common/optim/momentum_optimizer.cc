@@ -12,6 +12,7 @@ MomentumOptimizer::MomentumOptimizer(MomentumOptimizerConfig config,
                                      const torch::nn::Module& module)
     : config_(std::move(config)), groups_(config_.groups_size() + 1) {
   for (const auto& parameter : module.named_parameters()) {
+    if (!parameter->requires_grad()) continue;
     const auto group = std::ranges::find_if(config_.groups(), [&](const auto& candidate) {
       return fnmatch(candidate.names().c_str(), parameter.key().c_str(), 0) == 0;
     });

@@ -7,6 +7,7 @@ cc_library(
     name = "arguments",
     srcs = ["arguments.cc"],
     hdrs = ["arguments.h"],
+    visibility = ["//common:above_train"],
     deps = [
         "//common/base:files",
         "//common/base:spelling",
@@ -51,6 +52,7 @@ torch_library(
         "export_command.cc",
         "predict_command.cc",
         "prepare_command.cc",
+        "results_command.cc",
         "train_command.cc",
     ],
     hdrs = ["commands.h"],
@@ -65,6 +67,7 @@ torch_library(
         ":mirroring",
         ":mllog_hook",
         ":profile_hook",
+        ":run_folder",
         ":scoring",
         ":summary",
         ":target",
@@ -381,6 +384,7 @@ torch_library(
     name = "resolve",
     srcs = ["resolve.cc"],
     hdrs = ["resolve.h"],
+    visibility = ["//common:above_train"],
     deps = [
         ":arguments",
         ":presets",
@@ -402,6 +406,7 @@ torch_library(
     name = "run_folder",
     srcs = ["run_folder.cc"],
     hdrs = ["run_folder.h"],
+    visibility = ["//common:above_train"],
     deps = [
         "//common/base:files",
         "//common/base:status",

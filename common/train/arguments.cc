@@ -27,7 +27,7 @@ struct Option {
 constexpr Option kCommands[] = {
     {"train", "preset data cache out seed device nproc max_steps resume weights profile",
      "(default) train until the target is met or the schedule ends"},
-    {"eval", "preset data cache out seed device nproc weights",
+    {"eval", "preset data cache out seed device nproc weights results annotations",
      "score --weights on the validation split"},
     {"bench", "preset data cache out seed device nproc max_steps weights profile inference",
      "time training steps, on generated input or on --data"},
@@ -50,7 +50,9 @@ constexpr Option kFlags[] = {
     {"resume", "", "continue the run in --out from its newest good checkpoint"},
     {"weights", "PATH", "start from a run folder, or a safetensors or PyTorch file"},
     {"profile", "", "trace a few steps into the run folder, for Perfetto"},
-    {"inference", "", "bench: time the model alone, for latency and throughput"}};
+    {"inference", "", "bench: time the model alone, for latency and throughput"},
+    {"results", "FILE", "eval: score these detections, with no model, against --annotations"},
+    {"annotations", "FILE", "eval: the ground truth for --results"}};
 
 absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
                             std::string_view dashes, std::string_view word) {
@@ -77,6 +79,8 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   if (name == "cache") arguments.cache = ParsePath(value);
   if (name == "out") arguments.out = ParsePath(value);
   if (name == "weights") arguments.weights = ParsePath(value);
+  if (name == "results") arguments.results = ParsePath(value);
+  if (name == "annotations") arguments.annotations = ParsePath(value);
   if (name == "resume") arguments.resume = true;
   if (name == "profile") arguments.profile = true;
   if (name == "inference") arguments.inference = true;
@@ -117,6 +121,18 @@ absl::StatusOr<std::string_view> TakeFlag(std::span<const std::string>& words,
   }
   TM_RETURN_IF_ERROR(SetFlag(flag.name, value, arguments));
   return flag.name;
+}
+
+absl::Status CheckScoresResults(const Arguments& arguments,
+                                std::span<const std::string_view> flags) {
+  if (arguments.results.empty() || arguments.annotations.empty()) {
+    return BadInput("--results and --annotations go together");
+  }
+  for (const std::string_view flag : flags) {
+    if (flag == "results" || flag == "annotations" || flag == "out") continue;
+    return BadInput("eval --results runs no model, so it does not take --%s", flag);
+  }
+  return absl::OkStatus();
 }
 
 Path DefaultCache() {
@@ -163,6 +179,10 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   const std::set<std::string_view> used = absl::StrSplit(command->takes, ' ');
   for (const std::string_view flag : flags) {
     if (!used.contains(flag)) return BadInput("%s does not take --%s", command->name, flag);
+  }
+  if (!arguments.results.empty() || !arguments.annotations.empty()) {
+    TM_RETURN_IF_ERROR(CheckScoresResults(arguments, flags));
+    return arguments;
   }
   const std::set<std::string_view> need_weights = {"eval", "predict", "export"};
   if (need_weights.contains(command->name) && arguments.weights.empty()) {

@@ -33,6 +33,8 @@ struct Arguments {
   bool profile = false;
   bool nproc_given = false;
   bool inference = false;
+  Path results = {};
+  Path annotations = {};
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that

@@ -36,9 +36,9 @@ std::string SumUpEpoch(const Progress& progress) {
       1000 * *step_time.Median(), 1000 * *step_time.Max());
 }
 
-std::string SumUp(const Evaluation& evaluation) {
+std::string SumUp(const Evaluation& evaluation, const std::set<std::string>& headline) {
   return absl::StrFormat("eval at step %d  %s  (%d samples)  %.1f samples/s", evaluation.step,
-                         Format(evaluation.metrics), evaluation.samples,
+                         Format(evaluation.metrics, headline), evaluation.samples,
                          evaluation.samples / evaluation.inference_seconds);
 }
 
@@ -52,7 +52,7 @@ absl::Status ConsoleHook::On(Event event, const Progress& progress) {
   } else if (event == Event::kEpochEnd) {
     journal_.SayWithTime(SumUpEpoch(progress));
   } else if (event == Event::kEvaluationEnd) {
-    journal_.SayWithTime(SumUp(progress.evaluation));
+    journal_.SayWithTime(SumUp(progress.evaluation, headline_));
   } else if (event == Event::kSaved) {
     journal_.Record(absl::StrFormat("saved step %d", progress.saved_step));
   }

@@ -2,6 +2,9 @@
 #define TRAINMARK_COMMON_TRAIN_CONSOLE_HOOK_H_
 
 #include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "common/logging/journal.h"
@@ -13,7 +16,9 @@ namespace trainmark {
 // lines, and sums up each epoch and evaluation.
 class ConsoleHook final : public Hook {
  public:
-  explicit ConsoleHook(Journal& journal) : journal_(journal) {}
+  // It shows only the `headline` metrics, if any are named.
+  explicit ConsoleHook(Journal& journal, std::set<std::string> headline = {})
+      : journal_(journal), headline_(std::move(headline)) {}
 
   absl::Status On(Event event, const Progress& progress) override;
 
@@ -21,6 +26,7 @@ class ConsoleHook final : public Hook {
   void Redraw(Event event, const Progress& progress);
 
   Journal& journal_;
+  const std::set<std::string> headline_;
   int64_t drawn_ms_ = 0;
 };
 

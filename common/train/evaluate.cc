@@ -47,7 +47,9 @@ void WarmUpEvaluation(Job& job, int64_t samples) {
   const std::unique_ptr<Evaluator> evaluator = job.workload().CreateEvaluator();
   const DistributedSampler order = job.ValidationOrder(samples);
   for (const int64_t step : {int64_t{0}, order.steps_per_epoch() - 1}) {
-    Score(job, job.GenerateBatch(order.BatchAt(step).samples.size()), *evaluator);
+    for (const Batch& batch : job.GenerateEachShape(order.BatchAt(step).samples.size())) {
+      Score(job, batch, *evaluator);
+    }
   }
 }
 

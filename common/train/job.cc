@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -100,7 +101,8 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                                          .loader_threads = loader_threads_,
                                          .communicator = communicator,
                                          .journal = journal,
-                                         .inference = request.arguments.inference});
+                                         .inference = request.arguments.inference,
+                                         .run_folder = [this] { return folder_path_; }});
   if (record.command() == "prepare") return;
   status_ = workload_->Allocate();
   if (status_.ok()) workload_->AddWeights(weights_);
@@ -112,7 +114,7 @@ std::vector<std::string> Job::fast_paths() const {
 
 absl::Status Job::LoadInitialWeights() {
   const Path path = config_.run().weights();
-  if (path.empty()) return absl::OkStatus();
+  if (path.empty()) return workload_->LoadPretrained();
   std::string config_text;
   State wanted = weights_;
   wanted.AddText(kConfigText, config_text);
@@ -217,6 +219,20 @@ Batch Job::GenerateBatch(int64_t size) const {
   BatchIds ids = {.samples = std::vector<int64_t>(size)};
   for (int64_t i = 0; i < size; ++i) ids.samples[i] = i % data->size();
   return data->Load(ids).value().To(device_);
+}
+
+std::vector<Batch> Job::GenerateEachShape(int64_t size) const {
+  const std::unique_ptr<Dataset> data = workload_->GenerateData();
+  std::map<int, int64_t> examples;
+  for (int64_t sample = 0; const int group : data->Groups()) examples.emplace(group, sample++);
+  // A CPU keeps nothing that depends on the shape.
+  if (examples.empty() || !ActsAsGpu(device_)) return {GenerateBatch(size)};
+  std::vector<Batch> batches;
+  batches.reserve(examples.size());
+  for (const auto& [group, sample] : examples) {
+    batches.push_back(data->Load({.samples = std::vector(size, sample)}).value().To(device_));
+  }
+  return batches;
 }
 
 void Job::BroadcastBuffers() {

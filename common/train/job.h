@@ -68,6 +68,8 @@ class Job {
 
   // Made-up samples, on the device.
   Batch GenerateBatch(int64_t size) const;
+  // The same, once in each shape that the workload's batches have.
+  std::vector<Batch> GenerateEachShape(int64_t size) const;
 
   // Collective. Gives every rank the leader's buffers, such as batch norm's statistics.
   void BroadcastBuffers();

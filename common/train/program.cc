@@ -33,7 +33,8 @@ namespace {
 // Where another launcher has put this process. --nproc makes it a job of its own all the same.
 absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Journal& journal) {
   const std::set<std::string> on_several_ranks = {"train", "eval", "bench"};
-  if (!on_several_ranks.contains(arguments.command)) return std::nullopt;
+  if (!on_several_ranks.contains(arguments.command) || !arguments.results.empty())
+    return std::nullopt;
   absl::StatusOr<std::optional<Placement>> found = DiscoverPlacement(EnvironmentVariables());
   if (!arguments.nproc_given) return found;
   if (found.ok() && *found) {
@@ -75,6 +76,7 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
     TM_RETURN_IF_ERROR(CheckHoldsNoRun(arguments.out));
   }
   const Request request = {workload, arguments, config, start_ms};
+  if (!arguments.results.empty()) return ResultsCommand(request, journal);
   if (std::atomic<int> failure = 0; placement) {
     return static_cast<ExitCode>(RunRank(request, Rank(*placement, failure)));
   }

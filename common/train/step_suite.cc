@@ -1,7 +1,6 @@
 #include "common/train/step_suite.h"
 
 #include <memory>
-#include <numeric>
 
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
@@ -35,10 +34,16 @@ Overrides Join(Overrides first, const Overrides& second) {
   return first;
 }
 
+// All have one shape.
 Batch BatchAt(Job& job, int64_t step) {
-  BatchIds ids = {.samples = std::vector<int64_t>(job.config().global_batch_size())};
-  std::iota(ids.samples.begin(), ids.samples.end(), step * ids.samples.size());
-  return job.workload().GenerateData()->Load(ids).value().To(job.device());
+  const std::unique_ptr<Dataset> data = job.workload().GenerateData();
+  const std::vector<int> groups = data->Groups();
+  const int64_t size = job.config().global_batch_size();
+  BatchIds ids;
+  for (int64_t sample = step * size; std::ssize(ids.samples) < size; ++sample) {
+    if (groups.empty() || groups[sample] == groups[0]) ids.samples.push_back(sample);
+  }
+  return data->Load(ids).value().To(job.device());
 }
 
 std::string DigestAll(Job& job, const TrainingStep& step) {

@@ -73,7 +73,8 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
   return summary;
 }
 
-std::string Verdict(const Trainer& trainer, const TargetConfig& target) {
+std::string Verdict(const Trainer& trainer, const Job& job) {
+  const TargetConfig& target = job.config().target();
   const Progress& progress = trainer.progress();
   if (trainer.signal() != 0) {
     return absl::StrFormat("interrupted by %s and saved after %d steps; go on with --resume",
@@ -84,7 +85,8 @@ std::string Verdict(const Trainer& trainer, const TargetConfig& target) {
                         : target.enabled()    ? "missed the target"
                                               : "finished the schedule";
   return absl::StrFormat("%s after %d steps and %s: %s", outcome, progress.step,
-                         FormatDuration(trainer.seconds()), Format(progress.evaluation.metrics));
+                         FormatDuration(trainer.seconds()),
+                         Format(progress.evaluation.metrics, job.request().definition.headline));
 }
 
 // Nothing unless the run is resumed and has saved.
@@ -105,7 +107,7 @@ absl::StatusOr<std::optional<Checkpoint>> FindCheckpoint(Job& job) {
 }
 
 absl::Status AddHooks(const Job& job, const Schedule& schedule, Trainer& trainer) {
-  trainer.AddHook(std::make_unique<ConsoleHook>(job.journal()));
+  trainer.AddHook(std::make_unique<ConsoleHook>(job.journal(), job.request().definition.headline));
   if (job.request().arguments.profile) trainer.AddHook(std::make_unique<ProfileHook>(job));
   if (!job.communicator().is_leader()) return absl::OkStatus();
   TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> mllog, MllogHook::Create(job, schedule));
@@ -143,7 +145,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   TM_RETURN_IF_ERROR(AddHooks(job, schedule, trainer));
 
   const absl::Status status = CatchExceptions([&] { return trainer.Run(); });
-  if (status.ok()) job.journal().Say(Verdict(trainer, config.target()));
+  if (status.ok()) job.journal().Say(Verdict(trainer, job));
   Summary summary = Summarize(job, trainer, status);
   summary.details["graph_replays"] = step.replays();
   return Conclude(job, summary, [&] { mirroring.reset(); });

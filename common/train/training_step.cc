@@ -38,9 +38,18 @@ TrainingStep::TrainingStep(Job& job)
 Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
   const TraceRange range("step");
   Prepare(step, learning_rate);
-  if (!captured_ || !captured_->Fits(batch)) return RunEagerly(batch);
-  const Activity::Span span = Computing();
-  return captured_->Replay(batch);
+  for (CapturedStep& captured : captured_) {
+    if (!captured.Fits(batch)) continue;
+    const Activity::Span span = Computing();
+    return captured.Replay(batch);
+  }
+  return RunEagerly(batch);
+}
+
+int64_t TrainingStep::replays() const {
+  int64_t count = 0;
+  for (const CapturedStep& captured : captured_) count += captured.replays();
+  return count;
 }
 
 void TrainingStep::Prepare(int64_t step, double learning_rate) {
@@ -126,12 +135,14 @@ absl::Status TrainingStep::WarmUp() {
 
   state_.apply.fill_(false);
   if (job_.device().is_cpu()) TM_RETURN_IF_ERROR(CheckMemory());
-  const Batch batch = job_.GenerateBatch(job_.config().global_batch_size() /
-                                         job_.communicator().shard().world_size);
-  if (UseFast(Kernel::kGraph, job_.device())) {
-    captured_.emplace(batch, [&](const Batch& input) { return RunEagerly(input); });
-  } else {
-    RunEagerly(batch);
+  captured_.clear();
+  for (const Batch& batch : job_.GenerateEachShape(job_.config().global_batch_size() /
+                                                   job_.communicator().shard().world_size)) {
+    if (UseFast(Kernel::kGraph, job_.device())) {
+      captured_.emplace_back(batch, [&](const Batch& input) { return RunEagerly(input); });
+    } else {
+      RunEagerly(batch);
+    }
   }
 
   for (size_t i = 0; i < changing.size(); ++i) changing[i].copy_(before[i]);

@@ -2,6 +2,7 @@
 #define TRAINMARK_COMMON_TRAIN_TRAINING_STEP_H_
 
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <optional>
 #include <set>
@@ -41,7 +42,7 @@ class TrainingStep {
   absl::Status WarmUp();
 
   // How many steps Run has replayed.
-  int64_t replays() const { return captured_ ? captured_->replays() : 0; }
+  int64_t replays() const;
 
   // That of the optimizers and the loss scale.
   void AddState(State& state) const;
@@ -59,7 +60,7 @@ class TrainingStep {
   GradientReducer reducer_;
   const std::set<std::string> only_logged_;
   std::optional<LossScaler> scaler_;
-  std::optional<CapturedStep> captured_;
+  std::list<CapturedStep> captured_;  // One for each shape of batch.
 };
 
 }  // namespace trainmark

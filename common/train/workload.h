@@ -80,9 +80,13 @@ class Workload {
   // What --weights loads and `export` writes.
   virtual void AddWeights(State& state) { state.Add(model()); }
 
+  // Called in place of loading --weights, when there are none and no checkpoint is resumed.
+  virtual absl::Status LoadPretrained() { return absl::OkStatus(); }
+
   // Checks and prepares the user's data. This is off the clock, and may take long the first time.
   virtual absl::StatusOr<Data> OpenData(Splits splits) = 0;
-  // Made-up input with the shapes of training, for warming up and for `bench`.
+  // Made-up input with the shapes of training, for warming up and for `bench`. If batches come
+  // in several shapes, its Groups tell them apart, and each is warmed up.
   virtual std::unique_ptr<Dataset> GenerateData() const = 0;
 
   virtual std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() = 0;
@@ -117,6 +121,8 @@ struct WorkloadContext {
   Communicator& communicator;
   Journal& journal;
   bool inference = false;  // --inference.
+  // Empty before the run has begun, and for a command that has no run folder.
+  std::function<Path()> run_folder = {};
 };
 
 // The MLPerf benchmark that a run must reproduce to be scored.
@@ -133,6 +139,11 @@ struct Benchmark {
 };
 
 enum class Better { kHigher, kLower };
+
+struct ScoredResults {
+  Metrics metrics;
+  int64_t samples;
+};
 
 struct WorkloadDefinition {
   std::optional<Benchmark> BenchmarkOf(const Config& run) const {
@@ -153,6 +164,12 @@ struct WorkloadDefinition {
   std::map<std::string, Better> records = {};
   // Those that it reports, since it has a use for them. Empty stands for all.
   std::vector<Kernel> fast_paths = {};
+  // The metrics that the console shows while training. Empty stands for all.
+  std::set<std::string> headline = {};
+  // For `eval --results`, if the workload has files of results.
+  std::function<absl::StatusOr<ScoredResults>(const Path& results, const Path& annotations,
+                                              Journal& journal)>
+      score_results = {};
 };
 
 }  // namespace trainmark

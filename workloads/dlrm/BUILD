@@ -99,7 +99,7 @@ torch_library(
         ":names",
         ":shape",
         "//common/nn:initialize",
-        "//third_party:abseil",
+        "//common/nn:module_path",
         "//workloads/dlrm/kernels:linear",
     ],
 )

@@ -1,11 +1,10 @@
 #include "workloads/dlrm/network.h"
 
 #include <cmath>
-#include <memory>
 #include <span>
 
-#include "absl/strings/str_split.h"
 #include "common/nn/initialize.h"
+#include "common/nn/module_path.h"
 #include "workloads/dlrm/kernels/linear.h"
 #include "workloads/dlrm/names.h"
 #include "workloads/dlrm/shape.h"
@@ -33,15 +32,9 @@ Network::Network(const ModelConfig& config, uint64_t seed, torch::Device device)
 }
 
 torch::Tensor Network::AddParameter(const std::string& name, torch::IntArrayRef shape) {
-  const std::vector<std::string> path = absl::StrSplit(name, '.');
-  torch::nn::Module* module = this;
-  for (const std::string& part : std::span(path).first(path.size() - 1)) {
-    const auto children = module->named_children();
-    module = children.contains(part)
-                 ? children[part].get()
-                 : module->register_module(part, std::make_shared<torch::nn::Module>()).get();
-  }
-  return module->register_parameter(path.back(), torch::zeros(shape, device_));
+  const size_t dot = name.rfind('.');
+  return ModuleAt(*this, name.substr(0, dot))
+      .register_parameter(name.substr(dot + 1), torch::zeros(shape, device_));
 }
 
 torch::Tensor Network::AddXavier(const std::string& name, int64_t in, int64_t out) {

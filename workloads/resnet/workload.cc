@@ -33,11 +33,6 @@
 namespace trainmark::resnet {
 namespace {
 
-torch::Tensor PerChannel(const google::protobuf::RepeatedField<double>& values,
-                         torch::Device device) {
-  return torch::tensor(std::vector<float>(values.begin(), values.end()), device);
-}
-
 class ResNetWorkload final : public Workload {
  public:
   explicit ResNetWorkload(const WorkloadContext& context)

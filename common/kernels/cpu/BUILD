@@ -15,6 +15,18 @@ cc_library(
 )
 
 cc_library(
+    name = "bias_relu",
+    srcs = ["bias_relu.cc"],
+    hdrs = ["bias_relu.h"],
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":targets",
+        ":vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
     name = "convolution",
     srcs = ["convolution.cc"],
     hdrs = ["convolution.h"],

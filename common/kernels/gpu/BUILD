@@ -12,6 +12,16 @@ gpu_kernels(
     ],
 )
 
+gpu_kernels(
+    name = "bias_relu",
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":channels",
+        ":kernel",
+        ":storage",
+    ],
+)
+
 cc_library(
     name = "channels",
     hdrs = ["channels.h"],

@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(kThreads) Entry(const __grid_constant__ Kernel
   if constexpr (Phased<Kernel>) {
     __shared__ typename Kernel::Shared shared;
     TM_UNROLL
-    for (int phase = 0; phase < Kernel::kPhases; ++phase) {
+    for (int phase = 0; phase < PhasesOf(kernel); ++phase) {
       if (phase > 0) __syncthreads();
       kernel.Run(phase, place, shared);
     }

@@ -6,6 +6,7 @@
 //   static constexpr int kPhases = 2;
 //   struct Shared { ... };
 //   TM_DEVICE void Run(int phase, Place place, Shared& shared) const;
+// In place of kPhases it may have `int phases() const`, for a loop around a barrier.
 // A .cu file compiles it for the GPU with TM_COMPILE_KERNEL, and kernels/launch.h starts it.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_KERNEL_H_
@@ -32,7 +33,30 @@ struct Place {
 };
 
 template <typename Kernel>
-concept Phased = requires { Kernel::kPhases; };
+concept Phased = requires { typename Kernel::Shared; };
+
+template <Phased Kernel>
+TM_DEVICE int PhasesOf(const Kernel& kernel) {
+  if constexpr (requires { Kernel::kPhases; }) {
+    return Kernel::kPhases;
+  } else {
+    return kernel.phases();
+  }
+}
+
+// RoundedProduct is never fused with a sum, so every device gets the same bits. RaiseTo is atomic,
+// and takes no negative numbers.
+#ifdef __CUDACC__
+TM_DEVICE float RoundedProduct(float a, float b) { return __fmul_rn(a, b); }
+TM_DEVICE double RoundedProduct(double a, double b) { return __dmul_rn(a, b); }
+TM_DEVICE void RaiseTo(float value, float& most) {
+  atomicMax(reinterpret_cast<int*>(&most), __float_as_int(value));
+}
+#else
+inline float RoundedProduct(float a, float b) { return a * b; }
+inline double RoundedProduct(double a, double b) { return a * b; }
+inline void RaiseTo(float value, float& most) { most = value > most ? value : most; }
+#endif
 
 // Queues the kernel on a cudaStream_t, and returns a cudaError_t.
 template <typename Kernel>
@@ -47,7 +71,7 @@ void RunOnHost(const Kernel& kernel, int blocks) {
     if constexpr (Phased<Kernel>) {
       typename Kernel::Shared shared;
       std::memset(&shared, 0xFF, sizeof shared);
-      for (int phase = 0; phase < Kernel::kPhases; ++phase) {
+      for (int phase = 0; phase < PhasesOf(kernel); ++phase) {
         for (int i = 0; i < kThreads; ++i) kernel.Run(phase, place(i), shared);
       }
     } else {

@@ -12,7 +12,7 @@ using Floats = gpu::Pack<float>;
 // A thread for each part of each item.
 template <typename Kernel>
 void LaunchOver(const Lookup& lookup, int64_t items, int64_t parts, const Kernel& kernel) {
-  Launch(lookup.ids.device(), DivideRoundingUp(items * parts, gpu::kThreads), kernel);
+  LaunchThreads(lookup.ids.device(), items * parts, kernel);
 }
 
 gpu::Ids IdsOf(const Lookup& lookup) {

@@ -1,0 +1,49 @@
+#ifndef TRAINMARK_COMMON_KERNELS_GPU_BIAS_RELU_H_
+#define TRAINMARK_COMMON_KERNELS_GPU_BIAS_RELU_H_
+
+#include <cstdint>
+
+#include "common/kernels/gpu/channels.h"
+#include "common/kernels/gpu/kernel.h"
+#include "common/kernels/gpu/storage.h"
+
+namespace trainmark::gpu {
+
+// x += bias + residual, and then the ReLU if there is one, with tiling.blocks() blocks.
+template <typename T>
+struct BiasAddRelu {
+  struct Inputs {
+    Pack<T> x;
+    Pack<T> residual;
+  };
+
+  TM_DEVICE void Run(Place place) const {
+    const int pack = tiling.PackOf(place);
+    if (pack < 0) return;
+    float biases[kPackSize];
+    TM_UNROLL
+    for (int i = 0; i < kPackSize; ++i) biases[i] = bias[pack * kPackSize + i];
+    const auto load = [&](int64_t index) {
+      return Inputs{x[index], residual != nullptr ? residual[index] : Pack<T>{}};
+    };
+    tiling.ForEachPack(place, load, [&](int64_t index, const Inputs& in) {
+      Pack<T> out;
+      TM_UNROLL
+      for (int i = 0; i < kPackSize; ++i) {
+        const float value = in.x[i] + biases[i] + in.residual[i];
+        out.Set(i, relu && value <= 0 ? 0 : value);
+      }
+      x[index] = out;
+    });
+  }
+
+  Tiling tiling;
+  Pack<T>* x;
+  const float* bias;
+  const Pack<T>* residual;  // May be null.
+  bool relu;
+};
+
+}  // namespace trainmark::gpu
+
+#endif  // TRAINMARK_COMMON_KERNELS_GPU_BIAS_RELU_H_

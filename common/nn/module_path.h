@@ -1,0 +1,29 @@
+#ifndef TRAINMARK_COMMON_NN_MODULE_PATH_H_
+#define TRAINMARK_COMMON_NN_MODULE_PATH_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_split.h"
+#include "torch/nn/module.h"
+
+namespace trainmark {
+
+// The module that a dotted path such as "head.conv.0" names. Those that are missing are made empty,
+// so that parameters can have the names of a PyTorch model without its classes.
+inline torch::nn::Module& ModuleAt(torch::nn::Module& root, std::string_view path) {
+  torch::nn::Module* module = &root;
+  for (const std::string_view part : absl::StrSplit(path, '.')) {
+    const std::string name(part);
+    const auto children = module->named_children();
+    module = children.contains(name)
+                 ? children[name].get()
+                 : module->register_module(name, std::make_shared<torch::nn::Module>()).get();
+  }
+  return *module;
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_NN_MODULE_PATH_H_
