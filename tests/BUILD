@@ -44,6 +44,27 @@ filegroup(
     name = name,
     size = "large",
     data = [
+        "mllog_test.py",
+        "scenes.py",
+        ":helpers",
+        "//workloads/maskrcnn",
+        "//workloads/resnet",
+    ] + glob(["stored/**"]),
+    env = {
+        "MASKRCNN": "$(rootpath //workloads/maskrcnn)",
+        "RESNET": "$(rootpath //workloads/resnet)",
+    },
+    tags = ["cpu:2"],
+) for name in [
+    "coco_test",
+    "maskrcnn_test",
+    "maskrcnn_weights_test",
+]]
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
         ":helpers",
         "//tests/toy",
         "//tools/slurm:train.sbatch",

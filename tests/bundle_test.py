@@ -141,7 +141,11 @@ def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
         # No newer a C library than PyTorch's wheel needs.
         assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", elf)), default=0) <= 28, file
     cuobjdump = Path(settings["environment"], "bin/cuobjdump")
-    for workload, kernel in {"dlrm": "SumBags", "resnet": "Momentum"}.items():
+    for workload, kernel in {
+        "dlrm": "SumBags",
+        "maskrcnn": "PoolRegions",
+        "resnet": "Momentum",
+    }.items():
         program = bundle / "libexec" / workload
         code = subprocess.check_output([cuobjdump, "--list-text", program], text=True)
         found = re.findall(rf"{kernel}.*(sm_\d+)", code)

@@ -91,6 +91,11 @@ def dlrm(tmp_path):
 
 
 @pytest.fixture
+def maskrcnn(tmp_path):
+    yield from program("MASKRCNN", tmp_path)
+
+
+@pytest.fixture
 def toy(tmp_path):
     """The workload of tests/toy, with `tmp` for its temporary files."""
     (tmp_path / "tmp").mkdir()

@@ -2,5 +2,6 @@
 
 WORKLOADS = [
     "dlrm",
+    "maskrcnn",
     "resnet",
 ]

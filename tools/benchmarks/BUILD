@@ -3,6 +3,20 @@ load("//workloads:all.bzl", "WORKLOADS")
 package(default_visibility = ["//visibility:private"])
 
 sh_binary(
+    name = "coco",
+    srcs = ["@oracles//:python"],
+    args = [
+        "$(rootpath coco.py)",
+        "$(rootpath //workloads/maskrcnn)",
+    ],
+    data = [
+        "coco.py",
+        "contest.py",
+        "//workloads/maskrcnn",
+    ],
+)
+
+sh_binary(
     name = "overheads",
     srcs = ["@oracles//:python"],
     args = [
@@ -49,6 +63,7 @@ filegroup(
     srcs = glob(
         ["*.py"],
         exclude = [
+            "coco.py",
             "overheads.py",
             "prepare.py",
         ],

@@ -22,7 +22,9 @@ def new_parser(description: str | None, variants: list[str]) -> argparse.Argumen
 
 
 def measure(
-    create_step: Callable[[argparse.Namespace], Callable[[], object]], arguments: argparse.Namespace
+    create_step: Callable[[argparse.Namespace], Callable[[], object]],
+    arguments: argparse.Namespace,
+    more_figures: Callable[[], dict[str, float]] = dict,
 ) -> None:
     """Prints one JSON object, as `bench` would write."""
     torch.set_num_threads(arguments.threads)
@@ -44,4 +46,4 @@ def measure(
     if arguments.device == "cuda":
         result["device_name"] = torch.cuda.get_device_name()
         result["peak_device_bytes"] = torch.cuda.max_memory_allocated()
-    print(json.dumps(result))
+    print(json.dumps(result | more_figures()))

@@ -12,6 +12,7 @@ cc_binary(
     visibility = ["//tools:__subpackages__"],
     deps = [test + "_gpu_test_code" for test in [
         "//common/kernels:batch_norm",
+        "//common/kernels:bias_relu",
         "//common/kernels:momentum",
         "//common/kernels:pixels",
         "//common/device:graph",
@@ -22,6 +23,8 @@ cc_binary(
         "//workloads/dlrm/kernels:embedding",
         "//workloads/dlrm/kernels:update",
         "//workloads/dlrm:workload",
+        "//workloads/maskrcnn/kernels:operators",
+        "//workloads/maskrcnn:workload",
         "//workloads/resnet:image_dataset",
         "//workloads/resnet:photos",
         "//workloads/resnet:workload",

@@ -1,0 +1,122 @@
+#include "workloads/maskrcnn/data/batcher.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "common/base/parallel.h"
+#include "common/data/resize.h"
+#include "workloads/maskrcnn/kernels/roi_align.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+// A batch's tensors are made without LibTorch's operators, which would start a team of threads for
+// each of the loader's.
+torch::Tensor Zeros(torch::IntArrayRef shape, torch::Dtype type) {
+  torch::Tensor zeros = torch::empty(shape, type);
+  if (zeros.numel() > 0) std::memset(zeros.data_ptr(), 0, zeros.nbytes());
+  return zeros;
+}
+
+ImageSize CanvasFor(std::span<const Scene> scenes, const MaskRcnnConfig& config, Shapes shapes) {
+  const int shorter = config.input().min_size();
+  const int longer = config.input().max_size();
+  ImageSize canvas;
+  for (const Scene& scene : scenes) {
+    const ImageSize size = shapes == Shapes::kTight         ? scene.view.size
+                           : IsUpright(scene.view.original) ? ImageSize{shorter, longer}
+                                                            : ImageSize{longer, shorter};
+    canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
+  }
+  const int unit = kFinestStride << (config.model().backbone().blocks_size() - 1);
+  return {static_cast<int>(RoundUp(canvas.width, unit)),
+          static_cast<int>(RoundUp(canvas.height, unit))};
+}
+
+void AddPixels(std::span<const Scene> scenes, ImageSize canvas, bool antialias, Batch& batch) {
+  const int64_t count = scenes.size();
+  const torch::Tensor pixels = Zeros({count, canvas.height, canvas.width, 3}, torch::kByte);
+  std::vector<float> sizes;
+  std::vector<int32_t> originals;
+  for (int64_t i = 0; i < count; ++i) {
+    const View& view = scenes[i].view;
+    Image scaled(view.size);
+    Resize(scenes[i].image, {0, 0, 1.0 * view.original.width, 1.0 * view.original.height},
+           view.size, {antialias, view.mirrored}, scaled.row(0));
+    for (int y = 0; y < view.size.height; ++y) {
+      std::copy_n(scaled.row(y), scaled.row_bytes(),
+                  pixels.data_ptr<uint8_t>() + i * pixels.stride(0) + y * pixels.stride(1));
+    }
+    sizes.insert(sizes.end(), {1.0f * view.size.width, 1.0f * view.size.height});
+    originals.insert(originals.end(), {view.original.width, view.original.height});
+  }
+  batch.tensors["pixels"] = pixels;
+  batch.tensors["sizes"] = torch::tensor(sizes, torch::kFloat).view({count, 2});
+  batch.tensors["original"] = torch::tensor(originals, torch::kInt).view({count, 2});
+}
+
+struct Room {
+  int64_t objects = 1;
+  int64_t parts = 1;
+  int64_t edges = 1;
+};
+
+Room RoomFor(std::span<const Scene> scenes, const MaskRcnnConfig& config, Shapes shapes) {
+  Room room;
+  for (const Scene& scene : scenes) {
+    int64_t edges = 0;
+    for (const Target& target : scene.targets) {
+      room.parts = std::max(room.parts, std::ssize(target.parts));
+      for (const auto& part : target.parts) edges += part.size();
+    }
+    room.objects = std::max(room.objects, std::ssize(scene.targets));
+    room.edges = std::max(room.edges, edges);
+  }
+  if (shapes == Shapes::kTight) return room;
+  return {RoundUp(room.objects, kUsualObjects), RoundUp(room.parts, 32),
+          RoundUp(room.edges, int64_t{12} * config.input().max_size())};
+}
+
+void AddObjects(std::span<const Scene> scenes, Room room, const Labels& known, Batch& batch) {
+  const int64_t count = scenes.size();
+  const auto add = [&](const char* name, torch::IntArrayRef shape, torch::Dtype type) {
+    return (batch.tensors[name] = Zeros(shape, type)).data_ptr();
+  };
+  auto* boxes = static_cast<Corners*>(add("boxes", {count, room.objects, 4}, torch::kFloat));
+  auto* labels = static_cast<int64_t*>(add("labels", {count, room.objects}, torch::kLong));
+  auto* counts = static_cast<int32_t*>(add("counts", {count}, torch::kInt));
+  auto* edges = static_cast<Corners*>(add("edges", {count, room.edges, 4}, torch::kFloat));
+  auto* starts =
+      static_cast<int32_t*>(add("starts", {count, room.objects, room.parts + 1}, torch::kInt));
+  for (int64_t i = 0; i < count; ++i) {
+    counts[i] = scenes[i].targets.size();
+    int32_t used = 0;
+    for (int64_t slot = i * room.objects; const Target& target : scenes[i].targets) {
+      boxes[slot] = target.box;
+      labels[slot] = known.LabelOf(target.category_id);
+      for (size_t part = 0; part <= room.parts; ++part) {
+        starts[slot * (room.parts + 1) + part] = used;
+        if (part >= target.parts.size()) continue;
+        std::ranges::copy(target.parts[part], edges + i * room.edges + used);
+        used += target.parts[part].size();
+      }
+      ++slot;
+    }
+  }
+}
+
+}  // namespace
+
+Batch MakeBatch(std::span<const Scene> scenes, const MaskRcnnConfig& config, const Labels& labels,
+                Shapes shapes) {
+  std::vector<int64_t> ids;
+  ids.reserve(scenes.size());
+  for (const Scene& scene : scenes) ids.push_back(scene.id);
+  Batch batch = {.ids = torch::tensor(ids, torch::kLong)};
+  AddPixels(scenes, CanvasFor(scenes, config, shapes), config.input().antialias(), batch);
+  AddObjects(scenes, RoomFor(scenes, config, shapes), labels, batch);
+  return batch;
+}
+
+}  // namespace trainmark::maskrcnn

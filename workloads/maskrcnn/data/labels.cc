@@ -1,0 +1,81 @@
+#include "workloads/maskrcnn/data/labels.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/base/status.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+std::string OneLine(const std::string& name) { return absl::StrReplaceAll(name, {{"\n", " "}}); }
+
+}  // namespace
+
+absl::StatusOr<Labels> Labels::Create(const std::vector<coco::Category>& categories,
+                                      const ModelConfig& config) {
+  const bool in_order = config.labels() == ModelConfig::in_order;
+  if (in_order && std::ssize(categories) >= config.classes()) {
+    return BadInput("there are %d categories, and the model has room for %d; add model.classes=%d",
+                    categories.size(), config.classes() - 1, categories.size() + 1);
+  }
+  Labels labels;
+  for (const coco::Category& category : categories) {
+    const int64_t label = in_order ? labels.labels_.size() + 1 : category.id;
+    if (label < 1 || label >= config.classes()) {
+      return BadInput(
+          "the category '%s' has the id %d, and the model has outputs for 1 to %d; add "
+          "model.labels=in_order",
+          category.name, category.id, config.classes() - 1);
+    }
+    labels.labels_[category.id] = label;
+    labels.categories_[label] = {category.id, OneLine(category.name)};
+  }
+  return labels;
+}
+
+std::string Labels::ToText(std::span<const coco::Category> categories) {
+  std::string text;
+  for (const coco::Category& one : categories) {
+    absl::StrAppend(&text, one.id, " ", OneLine(one.name), "\n");
+  }
+  return text;
+}
+
+absl::StatusOr<Labels> Labels::FromText(const std::string& text, const ModelConfig& config) {
+  std::vector<coco::Category> categories;
+  for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits(' ', 1));
+    if (!absl::SimpleAtoi(parts.first, &categories.emplace_back(0, parts.second).id)) {
+      return BadInput("the weights' list of categories has the line '%s', without an id", line);
+    }
+  }
+  return Create(categories, config);
+}
+
+const coco::Category* Labels::CategoryOf(int64_t label) const {
+  const auto found = categories_.find(label);
+  return found == categories_.end() ? nullptr : &found->second;
+}
+
+absl::Status Labels::CheckAgrees(std::span<const coco::Category> others) const {
+  for (const coco::Category& other : others) {
+    const std::string name = OneLine(other.name);
+    const auto same_name =
+        std::ranges::find(categories_, name, [](const auto& entry) { return entry.second.name; });
+    const coco::Category* ours = labels_.contains(other.id)       ? CategoryOf(LabelOf(other.id))
+                                 : same_name != categories_.end() ? &same_name->second
+                                                                  : nullptr;
+    if (ours == nullptr || (ours->id == other.id && ours->name == name)) continue;
+    return BadInput("its category %d is '%s', where the training data's category %d is '%s'",
+                    other.id, name, ours->id, ours->name);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark::maskrcnn

@@ -1,0 +1,219 @@
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cuda.bzl", "gpu_kernels")
+
+package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
+
+cc_library(
+    name = "bins",
+    hdrs = ["bins.h"],
+    deps = [
+        ":corners",
+        "//common/kernels/gpu:kernel",
+    ],
+)
+
+cc_library(
+    name = "corners",
+    hdrs = ["corners.h"],
+    deps = ["//common/kernels/gpu:kernel"],
+)
+
+cc_library(
+    name = "cpu_overlaps",
+    srcs = ["cpu_overlaps.cc"],
+    hdrs = ["cpu_overlaps.h"],
+    deps = [
+        ":corners",
+        "//common/kernels/cpu:scratch",
+        "//common/kernels/cpu:targets",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
+    name = "cpu_roi_align",
+    srcs = ["cpu_roi_align.cc"],
+    hdrs = ["cpu_roi_align.h"],
+    deps = [
+        ":bins",
+        "//common/kernels/cpu:scratch",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_mask_targets",
+    deps = [
+        ":corners",
+        "//common/kernels/gpu:kernel",
+        "//workloads/maskrcnn/coco:fine_edge",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_matching",
+    deps = [
+        ":corners",
+        ":match_rule",
+        "//common/kernels/gpu:kernel",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_nms",
+    deps = [
+        ":corners",
+        "//common/kernels/gpu:kernel",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_roi_align",
+    deps = [
+        ":bins",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_sampling",
+    deps = [
+        ":match_rule",
+        "//common/base:random",
+        "//common/kernels/gpu:kernel",
+    ],
+)
+
+torch_library(
+    name = "mask_targets",
+    srcs = [
+        "mask_targets.cc",
+        "mask_targets_reference.cc",
+    ],
+    hdrs = ["mask_targets.h"],
+    deps = [
+        ":corners",
+        ":gpu_mask_targets",
+        "//common/base:parallel",
+        "//common/kernels:choice",
+        "//common/kernels:launch",
+        "//third_party:abseil",
+        "//workloads/maskrcnn/coco:fine_edge",
+    ],
+)
+
+cc_library(
+    name = "match_rule",
+    hdrs = ["match_rule.h"],
+    deps = ["//common/kernels/gpu:kernel"],
+)
+
+torch_library(
+    name = "matching",
+    srcs = ["matching.cc"],
+    hdrs = ["matching.h"],
+    deps = [
+        ":corners",
+        ":cpu_overlaps",
+        ":gpu_matching",
+        ":match_rule",
+        ":overlaps",
+        "//common/base:parallel",
+        "//common/kernels:choice",
+        "//common/kernels:launch",
+    ],
+)
+
+torch_library(
+    name = "nms",
+    srcs = ["nms.cc"],
+    hdrs = ["nms.h"],
+    deps = [
+        ":corners",
+        ":cpu_overlaps",
+        ":gpu_nms",
+        ":overlaps",
+        "//common/base:parallel",
+        "//common/kernels:choice",
+        "//common/kernels:launch",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "operators_gpu_test",
+    size = "medium",
+    deps = [
+        ":mask_targets",
+        ":matching",
+        ":nms",
+        ":roi_align",
+        ":sampling",
+        ":versions",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_test(
+    name = "operators_test",
+    oracle = "operators_oracle.py",
+    deps = [
+        ":matching",
+        ":nms",
+        ":roi_align",
+        ":versions",
+        "//common/testing:oracle",
+        "//common/testing:tensor_matchers",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "overlaps",
+    hdrs = ["overlaps.h"],
+)
+
+torch_library(
+    name = "roi_align",
+    srcs = [
+        "roi_align.cc",
+        "roi_align_reference.cc",
+    ],
+    hdrs = ["roi_align.h"],
+    deps = [
+        ":bins",
+        ":cpu_roi_align",
+        ":gpu_roi_align",
+        "//common/base:parallel",
+        "//common/kernels:choice",
+        "//common/kernels:launch",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "sampling",
+    srcs = ["sampling.cc"],
+    hdrs = ["sampling.h"],
+    deps = [
+        ":gpu_sampling",
+        ":match_rule",
+        "//common/base:parallel",
+        "//common/kernels:choice",
+        "//common/kernels:launch",
+    ],
+)
+
+torch_library(
+    name = "versions",
+    testonly = True,
+    hdrs = ["versions.h"],
+    deps = [
+        "//common/kernels:choice",
+        "//common/testing:gpu",
+        "//common/testing:instruction_sets",
+    ],
+)

@@ -1,0 +1,33 @@
+// For tests, which try each version of an operator.
+
+#ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
+#define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
+
+#include "common/kernels/choice.h"
+#include "common/testing/gpu.h"
+#include "common/testing/instruction_sets.h"
+#include "gtest/gtest.h"
+#include "torch/types.h"
+
+namespace trainmark::maskrcnn {
+
+// Calls `check(device)` with the twins, the GPU's versions and each build of the CPU's in force.
+template <typename Check>
+void ForEachVersion(Check check) {
+  const torch::Device gpu = TestGpu();
+  {
+    SCOPED_TRACE("the GPU's version");
+    check(gpu);
+  }
+  ChooseKernels(KernelChoice::kReference);
+  {
+    SCOPED_TRACE("the twin");
+    check(gpu);
+  }
+  ChooseKernels(KernelChoice::kAll);
+  ForEachInstructionSet([&] { check(torch::Device(torch::kCPU)); });
+}
+
+}  // namespace trainmark::maskrcnn
+
+#endif  // TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_

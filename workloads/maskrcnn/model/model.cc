@@ -1,0 +1,134 @@
+#include "workloads/maskrcnn/model/model.h"
+
+#include <tuple>
+#include <vector>
+
+#include "common/kernels/pixels.h"
+#include "workloads/maskrcnn/kernels/matching.h"
+#include "workloads/maskrcnn/model/examples.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+// A frozen norm does not normalise what it was not trained on, and random layers would then double
+// the variance in every block. Pretrained weights replace these scales.
+void TameFrozenNorms(const MaskRcnnConfig& config, const Backbone& backbone) {
+  const BackboneConfig& shape = config.model().backbone();
+  if (shape.norm() != BackboneConfig::frozen) return;
+  constexpr double kUsualLevels = 64;
+  const char* last = shape.block() == BackboneConfig::bottleneck ? ".bn3.weight" : ".bn2.weight";
+  for (const auto& buffer : backbone.named_buffers()) {
+    if (buffer.key() == "bn1.weight") buffer->fill_(config.input().deviation(0) / kUsualLevels);
+    if (buffer.key().ends_with(last)) buffer->fill_(0.2);
+  }
+}
+
+// [N, S]: the places that are `real`, and -1 for the others.
+torch::Tensor PlacesOf(const torch::Tensor& real) {
+  return torch::where(real, torch::arange(real.size(1), real.options().dtype(torch::kLong)), -1);
+}
+
+}  // namespace
+
+MaskRcnn::MaskRcnn(const MaskRcnnConfig& config, uint64_t seed, torch::Device device)
+    : config_(config.model()),
+      geometry_(config_.geometry()),
+      mean_(PerChannel(config.input().mean(), device)),
+      deviation_(PerChannel(config.input().deviation(), device)),
+      features_(config_, *this, seed),
+      anchors_(config_, features_.levels(), device),
+      rpn_(config_, {*this, seed}),
+      box_head_(config_, {*this, seed}),
+      mask_head_(config_, {*this, seed}) {
+  TameFrozenNorms(config, backbone());
+  Module::to(device);
+}
+
+torch::Tensor MaskRcnn::Normalize(const Batch& batch) const {
+  torch::Tensor images = NormalizePixels(batch["pixels"], /*mirror=*/{}, mean_, deviation_);
+  // A whole row of pixels at a time vectorises, where three channels would not.
+  const torch::Tensor rows = images.permute({0, 2, 3, 1}).flatten(2);
+  const auto before = [&](const torch::Tensor& ends, int64_t size) {
+    return (torch::arange(size, ends.options()) < ends.unsqueeze(1)).to(rows.dtype());
+  };
+  rows.mul_(before(3 * batch["sizes"].select(1, 0), rows.size(2)).unsqueeze(1));
+  rows.mul_(before(batch["sizes"].select(1, 1), rows.size(1)).unsqueeze(2));
+  return images;
+}
+
+Regions MaskRcnn::RegionsOf(const torch::Tensor& boxes, const Rows& rows, int bins) const {
+  constexpr int kCanonicalLevel = 2;
+  const torch::Tensor sides = geometry_.Sides(boxes);
+  const torch::Tensor size = (sides.select(1, 0) * sides.select(1, 1)).sqrt();
+  // The pyramid's last level serves only the proposals.
+  const torch::Tensor level = ((size / config_.canonical_size() + 1e-6).log2() + kCanonicalLevel)
+                                  .floor()
+                                  .to(torch::kLong)
+                                  .clamp(0, features_.levels() - 2);
+  return {boxes, rows.images, torch::where(rows.real, level, -1), bins, /*samples=*/2};
+}
+
+std::map<std::string, torch::Tensor> MaskRcnn::Losses(const Batch& batch, Chooser choose) const {
+  const torch::Tensor& sizes = batch["sizes"];
+  const Objects objects = {
+      batch["boxes"], batch["labels"], batch["counts"], {batch["edges"], batch["starts"]}};
+  const Pyramid pyramid = features_.Forward(Normalize(batch));
+
+  const torch::Tensor anchors =
+      anchors_.Lay(pyramid, batch["pixels"].size(1), batch["pixels"].size(2));
+  const torch::Tensor anchor_matches = rpn_.MatchAnchors(anchors, sizes, objects);
+  const Quota anchor_quota = {config_.rpn().samples(), config_.rpn().samples() / 2};
+  const Examples for_rpn(
+      anchors.unsqueeze(0), anchor_matches,
+      choose(Stage::kAnchors, anchors.unsqueeze(0), anchor_matches, anchor_quota), objects);
+  const Cells cells = anchors_.Locate(pyramid, for_rpn.rows.places);
+
+  // The objects join the proposals. They come last, so that their padding moves no other's lot.
+  const Proposals proposals = rpn_.Propose(pyramid, anchors, sizes, /*training=*/true);
+  const torch::Tensor candidates = torch::cat({proposals.boxes, objects.boxes}, 1);
+  const torch::Tensor real = torch::cat({proposals.real, objects.labels > 0}, 1);
+  const float overlap = config_.box_head().positive_overlap();
+  const torch::Tensor matches = Match(candidates, objects.boxes, objects.counts,
+                                      {overlap, overlap, /*rescue=*/false, geometry_.extra()})
+                                    .masked_fill(~real, kIgnored);
+  const Quota quota = {config_.box_head().samples(), config_.box_head().samples() / 4};
+  const torch::Tensor chosen = choose(Stage::kProposals, candidates, matches, quota);
+  const Examples for_boxes(candidates, matches, chosen, objects);
+  const torch::Tensor first = chosen.slice(1, 0, quota.positives);
+  const Examples for_masks(candidates, matches,
+                           first.masked_fill(matches.gather(1, first.clamp_min(0)) < 0, -1),
+                           objects);
+
+  const std::vector<torch::Tensor> pooled =
+      RoiAlign(pyramid, {Rpn::Windows(for_rpn, cells),
+                         RegionsOf(for_boxes.boxes, for_boxes.rows, BoxHead::kBins),
+                         RegionsOf(for_masks.boxes, for_masks.rows, mask_head_.bins())});
+  std::map<std::string, torch::Tensor> losses;
+  std::tie(losses["loss_objectness"], losses["loss_rpn_box_reg"]) =
+      rpn_.Losses(pooled[0], for_rpn, cells);
+  std::tie(losses["loss_classifier"], losses["loss_box_reg"]) =
+      box_head_.Losses(pooled[1], for_boxes);
+  losses["loss_mask"] = mask_head_.Loss(pooled[2], for_masks, objects.outlines);
+  losses[kPositiveRois] = for_masks.positive.sum() / static_cast<double>(batch.size());
+  return losses;
+}
+
+Detections MaskRcnn::Detect(const Batch& batch) const {
+  const Pyramid pyramid = features_.Forward(Normalize(batch));
+  const torch::Tensor anchors =
+      anchors_.Lay(pyramid, batch["pixels"].size(1), batch["pixels"].size(2));
+  const Proposals proposals = rpn_.Propose(pyramid, anchors, batch["sizes"], /*training=*/false);
+  const Rows all(PlacesOf(torch::ones_like(proposals.real)));
+  const ScoredBoxes found = box_head_.Detect(
+      RoiAlign(pyramid, {RegionsOf(all.From(proposals.boxes), all, BoxHead::kBins)})[0], proposals,
+      batch["sizes"]);
+
+  const Rows rows(PlacesOf(found.scores > 0));
+  const torch::Tensor boxes = torch::where(rows.real.unsqueeze(1), rows.From(found.boxes), 0);
+  const torch::Tensor labels = rows.From(found.labels);
+  const torch::Tensor pooled = RoiAlign(pyramid, {RegionsOf(boxes, rows, mask_head_.bins())})[0];
+  return {rows, boxes, rows.From(found.scores), labels,
+          mask_head_.Logits(pooled, labels).sigmoid()};
+}
+
+}  // namespace trainmark::maskrcnn

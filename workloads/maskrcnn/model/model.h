@@ -1,0 +1,77 @@
+// Mask R-CNN (He et al., 2017), with torchvision's tensor names. A batch is as data/batcher.h makes
+// it. Nothing here waits for a GPU.
+
+#ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_MODEL_H_
+#define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_MODEL_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "common/data/batch.h"
+#include "common/nn/backbone.h"
+#include "torch/nn/module.h"
+#include "torch/types.h"
+#include "workloads/maskrcnn/config.pb.h"
+#include "workloads/maskrcnn/kernels/roi_align.h"
+#include "workloads/maskrcnn/kernels/sampling.h"
+#include "workloads/maskrcnn/model/anchors.h"
+#include "workloads/maskrcnn/model/box_head.h"
+#include "workloads/maskrcnn/model/geometry.h"
+#include "workloads/maskrcnn/model/mask_head.h"
+#include "workloads/maskrcnn/model/pyramid.h"
+#include "workloads/maskrcnn/model/rows.h"
+#include "workloads/maskrcnn/model/rpn.h"
+
+namespace trainmark::maskrcnn {
+
+// Among the losses, but no loss: the mean number for an image.
+inline constexpr char kPositiveRois[] = "positive_rois";
+
+enum class Stage { kAnchors, kProposals };
+
+// Does what Sample does, for `candidates`, [N or 1, A, 4], that have these matches.
+using Chooser = absl::FunctionRef<torch::Tensor(Stage stage, const torch::Tensor& candidates,
+                                                const torch::Tensor& matches, Quota quota)>;
+
+// A row for each, by image and then the best first.
+struct Detections {
+  Rows rows;
+  torch::Tensor boxes;
+  torch::Tensor scores;
+  torch::Tensor labels;
+  torch::Tensor masks;  // [R, side, side]: probabilities within the box.
+};
+
+class MaskRcnn : public torch::nn::Module {
+ public:
+  MaskRcnn(const MaskRcnnConfig& config, uint64_t seed, torch::Device device);
+
+  // The five losses under torchvision's names, and kPositiveRois.
+  std::map<std::string, torch::Tensor> Losses(const Batch& batch, Chooser choose) const;
+
+  Detections Detect(const Batch& batch) const;
+
+  Backbone& backbone() const { return features_.backbone(); }
+
+ private:
+  // [N, 3, H, W], and zero in the padding.
+  torch::Tensor Normalize(const Batch& batch) const;
+  // Each box goes to the level that suits its size.
+  Regions RegionsOf(const torch::Tensor& boxes, const Rows& rows, int bins) const;
+
+  ModelConfig config_;
+  Geometry geometry_;
+  torch::Tensor mean_;
+  torch::Tensor deviation_;
+  FeaturePyramid features_;
+  Anchors anchors_;
+  Rpn rpn_;
+  BoxHead box_head_;
+  MaskHead mask_head_;
+};
+
+}  // namespace trainmark::maskrcnn
+
+#endif  // TRAINMARK_WORKLOADS_MASKRCNN_MODEL_MODEL_H_

@@ -1,0 +1,27 @@
+#include "workloads/maskrcnn/model/rows.h"
+
+#include "common/kernels/choice.h"
+
+namespace trainmark::maskrcnn {
+
+Rows::Rows(const torch::Tensor& chosen) {
+  torch::Tensor slots = torch::arange(chosen.numel(), chosen.options());
+  if (!ActsAsGpu(chosen.device())) {
+    const torch::Tensor used = slots.masked_select(chosen.flatten() >= 0);
+    slots = used.numel() > 0 ? used : slots.narrow(0, 0, 1);
+  }
+  const torch::Tensor kept = chosen.flatten().index_select(0, slots);
+  images = slots.div(chosen.size(1), "floor");
+  places = kept.clamp_min(0);
+  real = kept >= 0;
+}
+
+torch::Tensor Rows::From(const torch::Tensor& values) const {
+  return values.size(0) == 1 ? values[0].index_select(0, places) : values.index({images, places});
+}
+
+torch::Tensor Rows::Mean(const torch::Tensor& values) const {
+  return torch::where(real, values, 0).sum() / real.sum().clamp_min(1);
+}
+
+}  // namespace trainmark::maskrcnn

@@ -1,0 +1,113 @@
+#include "workloads/maskrcnn/model/weights.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/base/mapped_file.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/checkpoint/stored_state.h"
+#include "common/checkpoint/tensor_file.h"
+#include "common/checkpoint/weights.h"
+#include "common/formats/pickle.h"
+#include "common/formats/pickled_array.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+// From layer1.0.bn2.weight to res2_0_branch2b_bn_s. Detectron has folded the statistics away.
+std::optional<std::string> DetectronName(const std::string& name) {
+  static const std::map<std::string, std::string> stem = {{"conv1.weight", "conv1_w"},
+                                                          {"bn1.weight", "res_conv1_bn_s"},
+                                                          {"bn1.bias", "res_conv1_bn_b"}};
+  if (!name.ends_with(".weight") && !name.ends_with(".bias")) return std::nullopt;
+  if (stem.contains(name)) return stem.at(name);
+  const std::vector<std::string> parts = absl::StrSplit(name, absl::MaxSplits('.', 2));
+  const std::string layer = absl::StrReplaceAll(parts[2], {{"conv1.weight", "2a_w"},
+                                                           {"conv2.weight", "2b_w"},
+                                                           {"conv3.weight", "2c_w"},
+                                                           {"downsample.0.weight", "1_w"},
+                                                           {"bn1", "2a"},
+                                                           {"bn2", "2b"},
+                                                           {"bn3", "2c"},
+                                                           {"downsample.1", "1"},
+                                                           {".weight", "_bn_s"},
+                                                           {".bias", "_bn_b"}});
+  return absl::StrCat("res", parts[0].back() - '0' + 1, "_", parts[1], "_branch", layer);
+}
+
+absl::StatusOr<TensorFile> ReadDetectron(const Path& path, const State& wanted) {
+  TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
+  std::string_view bytes = file.contents();
+  TM_ASSIGN_OR_RETURN(const Pickle pickle, Pickle::Take(bytes));
+  const auto entries_of = [](const PickleValue& dict) {
+    const auto entries = dict.Entries();
+    return std::map<std::string_view, const PickleValue*>(entries.begin(), entries.end());
+  };
+  auto blobs = entries_of(pickle.root());
+  for (const char* wrapper : {"blobs", "model"}) {
+    if (blobs.contains(wrapper)) blobs = entries_of(*blobs.at(wrapper));
+  }
+  TensorFile found;
+  for (const auto& [name, entry] : wanted.tensors()) {
+    const std::optional<std::string> theirs = DetectronName(name);
+    if (!theirs) continue;
+    if (!blobs.contains(*theirs))
+      return BadInput("it is not Detectron's ResNet: it lacks %s", *theirs);
+    const absl::StatusOr<FloatArray> array = ReadFloatArray(*blobs.at(*theirs));
+    TM_RETURN_IF_ERROR(At(*theirs, array.status()));
+    const torch::Tensor tensor = torch::tensor(array->values).view(array->shape);
+    found.tensors[name] = name == "conv1.weight" && tensor.dim() == 4 ? tensor.flip(1) : tensor;
+  }
+  return found;
+}
+
+}  // namespace
+
+void AddFormerNames(const ModelConfig& config, State& state) {
+  const auto add = [&](const std::string& former, const std::string& name) {
+    for (const char* tensor : {".weight", ".bias"}) state.AddAlias(former + tensor, name + tensor);
+  };
+  add("rpn.head.conv", "rpn.head.conv.0.0");
+  for (int i = 0; i < config.backbone().blocks_size(); ++i) {
+    for (const char* blocks : {"backbone.fpn.inner_blocks.", "backbone.fpn.layer_blocks."}) {
+      add(absl::StrCat(blocks, i), absl::StrCat(blocks, i, ".0"));
+    }
+  }
+  for (int i = 0; i < config.mask_head().layers(); ++i) {
+    add(absl::StrCat("roi_heads.mask_head.mask_fcn", i + 1),
+        absl::StrCat("roi_heads.mask_head.", i, ".0"));
+  }
+}
+
+absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& journal) {
+  State wanted;
+  wanted.Add(backbone);
+  const bool detectron = IsDetectronFile(path);
+  TensorFile file;
+  if (detectron) {
+    absl::StatusOr<TensorFile> blobs = ReadDetectron(path, wanted);
+    TM_RETURN_IF_ERROR(At(path.string(), blobs.status()));
+    file = *std::move(blobs);
+  } else {
+    TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(path, journal));
+    file = stored.Joined();
+    std::erase_if(file.tensors, [](const auto& entry) { return entry.first.starts_with("fc."); });
+  }
+  // What a file need not have stays as it is in a new backbone.
+  for (const auto& [name, entry] : wanted.tensors()) {
+    if (detectron || name.ends_with(".num_batches_tracked"))
+      file.tensors.emplace(name, entry.value);
+  }
+  StoredState stored;
+  stored.Add(file);
+  return At(path.string(), stored.Restore(wanted));
+}
+
+}  // namespace trainmark::maskrcnn

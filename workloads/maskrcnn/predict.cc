@@ -1,0 +1,85 @@
+#include "workloads/maskrcnn/predict.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "common/base/files.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/data/image_files.h"
+#include "common/data/png.h"
+#include "common/train/run_folder.h"
+#include "workloads/maskrcnn/coco/results.h"
+#include "workloads/maskrcnn/data/batcher.h"
+#include "workloads/maskrcnn/drawing.h"
+#include "workloads/maskrcnn/findings.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+absl::StatusOr<Path> PicturesFolder(const WorkloadContext& context) {
+  Path folder = context.out.extension() == ".jsonl" ? Path(context.out).replace_extension()
+                                                    : context.out / "pictures";
+  if (IsWithin(context.out.empty() ? "runs" : folder, context.data)) {
+    return BadInput("the pictures would be among the images of --data; choose another --out");
+  }
+  if (context.out.empty()) {
+    TM_ASSIGN_OR_RETURN(const RunFolder fresh, RunFolder::Claim({}, "maskrcnn-predict", false));
+    folder = fresh.path() / "pictures";
+  }
+  if (Exists(folder)) return BadInput("%s exists; choose another --out", folder.string());
+  return folder;
+}
+
+Json Describe(const Finding& finding, const Labels& labels) {
+  const coco::Category* category = labels.CategoryOf(finding.label);
+  return {{"class", finding.label},
+          {"category_id", category != nullptr ? Json(category->id) : Json()},
+          {"label", category != nullptr ? Json(category->name) : Json()},
+          {"score", finding.score},
+          {"bbox", coco::ToJson(finding.box)},
+          {"segmentation", coco::ToJson(finding.mask)}};
+}
+
+}  // namespace
+
+absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
+                           const Labels& labels, const WorkloadContext& context,
+                           absl::FunctionRef<absl::Status(const Json&)> emit) {
+  std::vector<std::string> files = {context.data};
+  const bool many = IsFolder(context.data);
+  if (many) {
+    TM_ASSIGN_OR_RETURN(files, ListImages(context.data));
+    if (files.empty()) return BadInput("%s holds no images", context.data.string());
+  }
+  TM_RETURN_IF_ERROR(CheckImages(files, context.cache, context.journal));
+  TM_ASSIGN_OR_RETURN(const Path folder, PicturesFolder(context));
+  for (const std::string& file : files) {
+    TM_ASSIGN_OR_RETURN(Image image, ReadImage(file));
+    const ImageSize size = image.size();
+    Scene scene = {0, std::move(image), {size, ScaledSize(size, config.input())}};
+    const Batch batch =
+        MakeBatch({&scene, 1}, config, labels, ShapesFor(context.device)).To(context.device);
+    std::vector<Finding> findings =
+        PlaceOnImages(model.Detect(batch), batch, Geometry(config.model().geometry()));
+    std::erase_if(findings,
+                  [&](const Finding& one) { return one.score < config.predict().min_score(); });
+    DrawFindings(findings, labels, scene.image);
+
+    // The old ending stays, so that a.jpg and a.png get a picture each.
+    Path picture =
+        folder / (many ? Path(file).lexically_relative(context.data) : Path(file).filename());
+    picture += ".png";
+    TM_RETURN_IF_ERROR(CreateFolder(picture.parent_path()));
+    TM_RETURN_IF_ERROR(WriteFileAtomically(picture, EncodePng(scene.image.row(0), size)));
+    Json objects = Json::array();
+    for (const Finding& finding : findings) objects.push_back(Describe(finding, labels));
+    TM_RETURN_IF_ERROR(emit({{"file", file}, {"picture", picture.string()}, {"objects", objects}}));
+  }
+  context.journal.Say(absl::StrCat("pictures are in ", folder.string()));
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark::maskrcnn

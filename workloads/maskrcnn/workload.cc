@@ -1,0 +1,241 @@
+#include "workloads/maskrcnn/workload.h"
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "common/base/files.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/kernels/choice.h"
+#include "common/nn/backbone.h"
+#include "common/optim/momentum_optimizer.h"
+#include "common/train/arguments.h"
+#include "common/train/run.pb.h"
+#include "workloads/maskrcnn/coco/evaluation.h"
+#include "workloads/maskrcnn/config.pb.h"
+#include "workloads/maskrcnn/data/dataset.h"
+#include "workloads/maskrcnn/data/generated.h"
+#include "workloads/maskrcnn/data/labels.h"
+#include "workloads/maskrcnn/data/split.h"
+#include "workloads/maskrcnn/kernels/sampling.h"
+#include "workloads/maskrcnn/mlperf.h"
+#include "workloads/maskrcnn/model/model.h"
+#include "workloads/maskrcnn/model/weights.h"
+#include "workloads/maskrcnn/predict.h"
+#include "workloads/maskrcnn/scorer.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+class MaskRcnnWorkload final : public Workload {
+ public:
+  explicit MaskRcnnWorkload(const WorkloadContext& context)
+      : context_(context),
+        config_(context.config.Get<MaskRcnnConfig>()),
+        model_(config_, context.seed, context.device) {}
+
+  torch::nn::Module& model() override { return model_; }
+
+  void AddWeights(State& state) override {
+    state.Add(model_);
+    state.AddText("categories", categories_);
+    AddFormerNames(config_.model(), state);
+  }
+
+  absl::Status LoadPretrained() override;
+  absl::StatusOr<Data> OpenData(Splits splits) override;
+
+  std::unique_ptr<Dataset> GenerateData() const override {
+    constexpr int kScenes = 64;
+    const auto split = std::make_shared<const Split>(GenerateSplit("timing", kScenes, config_));
+    return std::make_unique<DetectionDataset>(
+        split, config_, Labels::Create(split->annotations.categories, config_.model()).value(),
+        DetectionDataset::Options{ShapesFor(context_.device), RandomKey(0, "augment")});
+  }
+
+  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
+    std::vector<std::unique_ptr<Optimizer>> optimizers;
+    optimizers.push_back(std::make_unique<MomentumOptimizer>(config_.optimizer(), model_));
+    return optimizers;
+  }
+
+  Losses ComputeLosses(const Batch& batch, const StepState& step) override {
+    return model_.Losses(batch, [&](Stage stage, const torch::Tensor& /*candidates*/,
+                                    const torch::Tensor& matches, Quota quota) {
+      return Sample(matches, quota,
+                    {step.seed, step.step, batch.ids, static_cast<uint32_t>(stage)});
+    });
+  }
+
+  std::set<std::string> OnlyLogged() const override { return {kPositiveRois}; }
+
+  std::unique_ptr<Evaluator> CreateEvaluator() override {
+    return std::make_unique<Scorer>(model_, Geometry(config_.model().geometry()), labels_,
+                                    validation_, context_);
+  }
+
+  absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
+    TM_ASSIGN_OR_RETURN(labels_, Labels::FromText(categories_, config_.model()));
+    return PredictImages(model_, config_, labels_, context_, emit);
+  }
+
+  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
+    const auto run = context_.config.Get<RunConfig>();
+    const int64_t parts = context_.communicator.shard().world_size * run.accumulation_steps();
+    return MllogHyperparameters(config_, schedule, run.global_batch_size() / parts);
+  }
+
+  Json Accuracy(const Metrics& metrics) const override {
+    return {{"BBOX", metrics.at("box_ap")}, {"SEGM", metrics.at("mask_ap")}};
+  }
+
+  std::vector<std::string> Departures() const override {
+    if (IsDetectronFile(config_.model().backbone_weights())) return {};
+    return {"the backbone did not start from Detectron's R-50.pkl"};
+  }
+
+ private:
+  absl::StatusOr<std::shared_ptr<const Split>> Open(bool training) const;
+
+  const WorkloadContext context_;
+  const MaskRcnnConfig config_;
+  MaskRcnn model_;
+  // What the model's outputs stand for, as Labels::ToText has it. It travels with the weights.
+  std::string categories_;
+  Labels labels_;
+  std::shared_ptr<const Split> validation_;
+};
+
+absl::Status MaskRcnnWorkload::LoadPretrained() {
+  const BackboneConfig& backbone = config_.model().backbone();
+  if (config_.model().backbone_weights().empty()) {
+    if (backbone.norm() == BackboneConfig::frozen) {
+      context_.journal.Say(
+          "note: the backbone is random; model.backbone_weights names its weights");
+    }
+    return absl::OkStatus();
+  }
+  const Path path = ParsePath(config_.model().backbone_weights());
+  TM_RETURN_IF_ERROR(
+      At("model.backbone_weights", LoadBackbone(path, model_.backbone(), context_.journal)));
+  context_.journal.Say(absl::StrCat("backbone ", path.string()));
+  if (backbone.block() == BackboneConfig::bottleneck &&
+      IsDetectronFile(path) != (backbone.stride() == BackboneConfig::on_1x1)) {
+    context_.journal.Say(
+        "warning: Detectron's weights suit the strides and input of preset coco, and torchvision's "
+        "those of preset torchvision");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const Split>> MaskRcnnWorkload::Open(bool training) const {
+  if (!context_.data.empty()) {
+    TM_ASSIGN_OR_RETURN(Split split, OpenSplit(context_.data, training ? "train" : "val",
+                                               context_.cache, context_.journal));
+    return std::make_shared<const Split>(std::move(split));
+  }
+  const GeneratedConfig& generated = config_.generated();
+  if (!generated.has_training_samples()) {
+    return BadInput(
+        "this preset needs --data: a folder with train/, val/ and, for each, "
+        "annotations/instances_<split>.json");
+  }
+  return std::make_shared<const Split>(
+      training ? GenerateSplit("training", generated.training_samples(), config_)
+               : GenerateSplit("validation", generated.validation_samples(), config_));
+}
+
+absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
+  // The smaller split first, so that a mistake in it shows at once.
+  std::shared_ptr<const Split> training;
+  if (splits != Splits::kTraining) {
+    TM_ASSIGN_OR_RETURN(validation_, Open(/*training=*/false));
+  }
+  if (splits != Splits::kValidation) {
+    TM_ASSIGN_OR_RETURN(training, Open(/*training=*/true));
+  }
+  // Training gives the outputs their meaning. Evaluation goes by the meaning that they have.
+  const Split& naming = training ? *training : *validation_;
+  if (training || categories_.empty()) categories_ = Labels::ToText(naming.annotations.categories);
+  const absl::StatusOr<Labels> labels = Labels::FromText(categories_, config_.model());
+  TM_RETURN_IF_ERROR(At(naming.name, labels.status()));
+  labels_ = *labels;
+
+  Data data;
+  DetectionDataset::Options options = {ShapesFor(context_.device)};
+  if (validation_) {
+    TM_RETURN_IF_ERROR(
+        At(validation_->name, labels_.CheckAgrees(validation_->annotations.categories)));
+    data.validation = std::make_unique<DetectionDataset>(validation_, config_, labels_, options);
+  }
+  if (training) {
+    options.augmentation = RandomKey(context_.seed, "augment");
+    data.training = std::make_unique<DetectionDataset>(training, config_, labels_, options);
+    if (data.training->size() == 0) {
+      return BadInput("%s has no object to train on: all are crowds or have empty boxes",
+                      training->name);
+    }
+  }
+  return data;
+}
+
+absl::Status ValidateConfig(const Config& whole) {
+  const auto config = whole.Get<MaskRcnnConfig>();
+  const ModelConfig& model = config.model();
+  if (config.input().mean_size() != 3 || config.input().deviation_size() != 3) {
+    return BadInput("input.mean and input.deviation need three values each: red, green and blue");
+  }
+  if (config.input().min_size() > config.input().max_size()) {
+    return BadInput("input.min_size is %d, which is more than input.max_size, %d",
+                    config.input().min_size(), config.input().max_size());
+  }
+  if (model.rpn().anchor_ratios().empty()) {
+    return BadInput("model.rpn.anchor_ratios is empty; give some, as in 0.5,1,2");
+  }
+  if (model.rpn().negative_overlap() > model.rpn().positive_overlap()) {
+    return BadInput("model.rpn.negative_overlap is more than model.rpn.positive_overlap");
+  }
+  if (model.backbone().stem() != BackboneConfig::large) {
+    return BadInput("model.backbone.stem: the pyramid starts at stride 4, so it must be large");
+  }
+  return At("model.backbone", Validate(model.backbone()));
+}
+
+std::vector<std::string> MetricNames() {
+  std::vector<std::string> names = coco::FigureNames(coco::Shape::kBox);
+  std::ranges::move(coco::FigureNames(coco::Shape::kMask), std::back_inserter(names));
+  return names;
+}
+
+}  // namespace
+
+WorkloadDefinition Definition() {
+  return {
+      .name = "maskrcnn",
+      .config = MaskRcnnConfig::descriptor(),
+      .presets =
+          {
+#include "workloads/maskrcnn/presets.inc"
+          },
+      .metrics = MetricNames(),
+      .benchmark = CocoBenchmark(),
+      .validate = ValidateConfig,
+      .create =
+          [](const WorkloadContext& context) {
+            return std::make_unique<MaskRcnnWorkload>(context);
+          },
+      .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum, Kernel::kPixels,
+                     Kernel::kPrefetch, Kernel::kGraph, Kernel::kBiasRelu, Kernel::kRoiAlign,
+                     Kernel::kNms, Kernel::kMatching, Kernel::kSampling, Kernel::kMaskTargets},
+      .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
+      .score_results = ScoreResults};
+}
+
+}  // namespace trainmark::maskrcnn

@@ -1,0 +1,12 @@
+#ifndef TRAINMARK_WORKLOADS_MASKRCNN_WORKLOAD_H_
+#define TRAINMARK_WORKLOADS_MASKRCNN_WORKLOAD_H_
+
+#include "common/train/workload.h"
+
+namespace trainmark::maskrcnn {
+
+WorkloadDefinition Definition();
+
+}  // namespace trainmark::maskrcnn
+
+#endif  // TRAINMARK_WORKLOADS_MASKRCNN_WORKLOAD_H_
