@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ def test_files_train_evaluate_on_any_ranks_export_and_predict(maskrcnn, scenes, 
         for one in record["objects"]:
             assert changed[masks.decode(one["segmentation"]) == 1].mean() > 0.9
     inside = [f"--data={scenes}/val", f"--out={scenes}/val/seen"]
-    assert "among the images" in maskrcnn("predict", "--weights=run", *inside, code=2).stderr
+    assert "among the files" in maskrcnn("predict", "--weights=run", *inside, code=2).stderr
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -143,7 +144,9 @@ def test_mistakes_in_a_data_set_are_named_before_training(maskrcnn, scenes, tmp_
     assert not (tmp_path / "run").exists()
 
 
-def test_a_stored_run_still_opens(maskrcnn):
+def test_a_stored_run_still_opens_and_resumes(maskrcnn, tmp_path):
     stored = json.loads((STORED / "maskrcnn-run-v1/summary.json").read_text())
     summary = maskrcnn.summary("run", "eval", f"--weights={STORED}/maskrcnn-run-v1")
     assert summary["weights_sha256"] == stored["weights_sha256"]
+    shutil.copytree(STORED / "maskrcnn-run-v1", tmp_path / "old")
+    assert maskrcnn.summary("old", "--resume", "--max_steps=3")["resumed_from_step"] == 2

@@ -45,9 +45,9 @@ absl::StatusOr<torch::Dtype> ElementType(const StorageRecord& storage) {
 }
 
 // `read` returns a storage as a tensor of bytes. LibTorch refuses a view beyond its end.
-absl::StatusOr<Found> Assemble(const Pickle& pickle,
+absl::StatusOr<Found> Assemble(const Pickle& pickle, std::string_view entry,
                                absl::FunctionRef<torch::Tensor(std::string_view key)> read) {
-  TM_ASSIGN_OR_RETURN(const StateDict dict, FindStateDict(pickle));
+  TM_ASSIGN_OR_RETURN(const StateDict dict, FindStateDict(pickle, entry));
   Found found = {.place = dict.place};
   std::map<std::string_view, torch::Tensor> storages;
   for (const auto& [name, record] : dict.tensors) {
@@ -61,7 +61,7 @@ absl::StatusOr<Found> Assemble(const Pickle& pickle,
   return found;
 }
 
-absl::StatusOr<Found> ReadArchive(const Path& path) {
+absl::StatusOr<Found> ReadArchive(const Path& path, std::string_view entry) {
   caffe2::serialize::PyTorchStreamReader archive(path.string());
   if (archive.hasRecord("constants.pkl")) {
     return BadInput("it is a TorchScript program; save model.state_dict()");
@@ -80,12 +80,13 @@ absl::StatusOr<Found> ReadArchive(const Path& path) {
   const torch::Tensor description = read("data.pkl");
   std::string_view unread = text(description);
   TM_ASSIGN_OR_RETURN(const Pickle pickle, Pickle::Take(unread));
-  return Assemble(pickle, [&](std::string_view key) { return read(absl::StrCat("data/", key)); });
+  return Assemble(pickle, entry,
+                  [&](std::string_view key) { return read(absl::StrCat("data/", key)); });
 }
 
 // Three pickles of preamble, the object, the keys of its storages, and then each of those as a
 // count of elements and their bytes.
-absl::StatusOr<Found> ReadStream(std::string_view unread) {
+absl::StatusOr<Found> ReadStream(std::string_view unread, std::string_view entry) {
   for (int i = 0; i < 3; ++i) {
     TM_RETURN_IF_ERROR(Pickle::Take(unread).status());
     if (unread.empty()) return BadInput("it is a pickle, but not one that torch.save wrote");
@@ -111,7 +112,7 @@ absl::StatusOr<Found> ReadStream(std::string_view unread) {
     storages[key->text] = unread.substr(0, count * c10::elementSize(type));
     unread.remove_prefix(storages[key->text].size());
   }
-  return Assemble(pickle, [&](std::string_view key) {
+  return Assemble(pickle, entry, [&](std::string_view key) {
     const torch::Tensor bytes = torch::empty(storages[key].size(), torch::kByte);
     storages[key].copy(static_cast<char*>(bytes.data_ptr()), bytes.numel());
     return bytes;
@@ -128,10 +129,12 @@ bool IsTorchFile(const Path& path) {
          (bytes.starts_with(kZipMagic) || bytes.starts_with('\x80'));
 }
 
-absl::StatusOr<TensorFile> ReadTorchFile(const Path& path, Journal& journal) {
+absl::StatusOr<TensorFile> ReadTorchFile(const Path& path, Journal& journal,
+                                         std::string_view entry) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
   absl::StatusOr<Found> found = CatchExceptions([&] {
-    return file.contents().starts_with(kZipMagic) ? ReadArchive(path) : ReadStream(file.contents());
+    return file.contents().starts_with(kZipMagic) ? ReadArchive(path, entry)
+                                                  : ReadStream(file.contents(), entry);
   });
   if (absl::IsInternal(found.status())) {
     return BadInput("%s is cut short, damaged, or not from torch.save (%s)", path.string(),

@@ -36,9 +36,9 @@ absl::StatusOr<TensorFile> WithoutWrappers(TensorFile file) {
   return file;
 }
 
-absl::StatusOr<StoredState> OpenFile(const Path& path, Journal& journal) {
-  TM_ASSIGN_OR_RETURN(TensorFile file,
-                      IsTorchFile(path) ? ReadTorchFile(path, journal) : ReadTensorFile(path));
+absl::StatusOr<StoredState> OpenFile(const Path& path, Journal& journal, std::string_view entry) {
+  TM_ASSIGN_OR_RETURN(TensorFile file, IsTorchFile(path) ? ReadTorchFile(path, journal, entry)
+                                                         : ReadTensorFile(path));
   const absl::StatusOr<TensorFile> plain = WithoutWrappers(std::move(file));
   TM_RETURN_IF_ERROR(At(path.string(), plain.status()));
   StoredState stored;
@@ -48,8 +48,9 @@ absl::StatusOr<StoredState> OpenFile(const Path& path, Journal& journal) {
 
 }  // namespace
 
-absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
-  if (!IsFolder(path)) return OpenFile(path, journal);
+absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
+                                        std::string_view entry) {
+  if (!IsFolder(path)) return OpenFile(path, journal, entry);
   if (IsCheckpoint(path)) {
     const absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(path);
     if (!checkpoint.ok()) return BadInput("%s", checkpoint.status().message());
@@ -65,12 +66,13 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal) {
   return newest->state.Below(kModelPrefix);
 }
 
-absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal) {
-  TM_ASSIGN_OR_RETURN(StoredState stored, OpenWeights(path, journal));
+absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal,
+                         std::string_view entry) {
+  TM_ASSIGN_OR_RETURN(StoredState stored, OpenWeights(path, journal, entry));
   for (const auto& [alias, name] : weights.aliases()) stored.Rename(alias, name);
-  for (const auto& [name, entry] : weights.tensors()) {
+  for (const auto& [name, wanted] : weights.tensors()) {
     if (name.ends_with(".num_batches_tracked") && !stored.contains(name)) {
-      stored.Add({.tensors = {{name, torch::zeros_like(entry.value)}}});
+      stored.Add({.tensors = {{name, torch::zeros_like(wanted.value)}}});
     }
   }
   return At(path.string(), stored.Restore(weights));

@@ -20,10 +20,13 @@ inline constexpr std::string_view kCheckpointsFolder = "checkpoints";
 
 // `path` is a safetensors or PyTorch file, a checkpoint, or a run or its folder of checkpoints, of
 // which the newest good one counts. A file's names lose "_orig_mod." and a common "module.".
-absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal);
+// `entry` is for ReadTorchFile.
+absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
+                                        std::string_view entry = {});
 
 // Opens and restores. Batch norm's step counters may be absent, as they are from older files.
-absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal);
+absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal,
+                         std::string_view entry = {});
 
 // Collective. The name of the first tensor that holds a NaN or an infinity on any rank.
 std::optional<std::string> FindNonFinite(const State& weights, Communicator& communicator);

@@ -38,6 +38,7 @@ cc_library(
     deps = [
         ":pickle",
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )

@@ -1,6 +1,7 @@
 #include "common/formats/pickle.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -96,8 +97,7 @@ class Machine {
       case Op::kNone:
         return Push({});
       case Op::kFloat:
-        Bytes(8);
-        return Push({});
+        return Push({.real = std::bit_cast<double>(__builtin_bswap64(Unsigned(8)))});
       case Op::kTrue:
       case Op::kFalse:
         return PushInteger(op == Op::kTrue);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -42,6 +43,7 @@ struct PickleValue {
   const PickleValue* target = nullptr;
   const PickleValue* arguments = nullptr;
   const PickleValue* state = nullptr;  // What an object would be given through __setstate__.
+  std::optional<double> real = {};     // Of a float.
 };
 
 class Pickle {

@@ -11,13 +11,19 @@
 
 namespace trainmark {
 
-struct FloatArray {
+template <typename Number>
+struct NumberArray {
   std::vector<int64_t> shape;
-  std::vector<float> values;  // In row-major order.
+  std::vector<Number> values;  // In row-major order.
 };
 
-// Takes little-endian, row-major float32 or float64, as Python 2 and 3 write it.
+using FloatArray = NumberArray<float>;
+
+// Both take what Python 2 and 3 write of little-endian floats or signed integers of 32 or 64 bits,
+// and of objects that are such numbers; only a matrix may be column-major. A list of numbers, or of
+// rows of them, counts as an array.
 absl::StatusOr<FloatArray> ReadFloatArray(const PickleValue& value);
+absl::StatusOr<NumberArray<double>> ReadDoubleArray(const PickleValue& value);
 
 }  // namespace trainmark
 

@@ -98,10 +98,13 @@ StorageRecord DescribeStorage(const PickleValue& value) {
   return {.key = (*value.target)[2].text, .type = (*value.target)[1].text};
 }
 
-absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle) {
+absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle, std::string_view preferred) {
   std::set<const PickleValue*> seen;
   std::vector<Candidate> found;
-  Search(pickle.root(), {}, seen, found);
+  for (const auto& [key, value] : pickle.root().Entries()) {
+    if (!key.empty() && key == preferred) Search(*value, {key}, seen, found);
+  }
+  if (found.empty()) Search(pickle.root(), {}, seen, found);
   if (found.empty()) return NoTensors(pickle.root());
   std::ranges::stable_sort(found, std::greater(), &Candidate::tensors);
   StateDict result = {.place = absl::StrJoin(found[0].keys, "/")};

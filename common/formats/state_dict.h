@@ -34,8 +34,9 @@ struct StateDict {
 };
 
 // Finds the model within wrapping dicts: under a usual key such as "state_dict" or "model", or else
-// as the dict with the most tensors. What is no tensor is left out.
-absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle);
+// as the dict with the most tensors. What is no tensor is left out. If the file is a dict with the
+// key `preferred`, only that entry counts.
+absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle, std::string_view preferred = {});
 
 // `value` is one of kind kPersistent.
 StorageRecord DescribeStorage(const PickleValue& value);

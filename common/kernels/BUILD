@@ -141,6 +141,28 @@ torch_library(
 )
 
 torch_library(
+    name = "linear",
+    srcs = ["linear.cc"],
+    hdrs = ["linear.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":choice",
+        "//common/kernels/cpu:linear",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "linear_test",
+    deps = [
+        ":choice",
+        ":linear",
+        "//common/testing:instruction_sets",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_library(
     name = "momentum",
     srcs = [
         "momentum.cc",

@@ -50,7 +50,9 @@ auto& Paths() {
       FastPath{Kernel::kNms, FastPathsConfig::nms, kProven, kUnproven},
       FastPath{Kernel::kMatching, FastPathsConfig::matching, kProven, kUnproven},
       FastPath{Kernel::kSampling, FastPathsConfig::sampling, kProven, kUnproven},
-      FastPath{Kernel::kMaskTargets, FastPathsConfig::mask_targets, kProven, kUnproven}};
+      FastPath{Kernel::kMaskTargets, FastPathsConfig::mask_targets, kProven, kUnproven},
+      FastPath{Kernel::kAdaptiveNorm, FastPathsConfig::adaptive_norm, kProven, kUnproven},
+      FastPath{Kernel::kAdamW, FastPathsConfig::adamw, kProven, kUnproven}};
   return paths;
 }
 

@@ -29,7 +29,9 @@ enum class Kernel {
   kNms,
   kMatching,
   kSampling,
-  kMaskTargets
+  kMaskTargets,
+  kAdaptiveNorm,
+  kAdamW
 };
 
 enum class KernelChoice {

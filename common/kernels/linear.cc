@@ -1,14 +1,14 @@
-#include "workloads/dlrm/kernels/linear.h"
+#include "common/kernels/linear.h"
 
 #include <optional>
 
 #include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
 #include "common/kernels/choice.h"
+#include "common/kernels/cpu/linear.h"
 #include "torch/autograd.h"
-#include "workloads/dlrm/kernels/cpu_linear.h"
 
-namespace trainmark::dlrm {
+namespace trainmark {
 namespace {
 
 using torch::autograd::AutogradContext;
@@ -73,4 +73,4 @@ torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
                           bias.defined() ? std::optional(bias) : std::nullopt);
 }
 
-}  // namespace trainmark::dlrm
+}  // namespace trainmark

@@ -1,9 +1,9 @@
-#ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_LINEAR_H_
-#define TRAINMARK_WORKLOADS_DLRM_KERNELS_LINEAR_H_
+#ifndef TRAINMARK_COMMON_KERNELS_LINEAR_H_
+#define TRAINMARK_COMMON_KERNELS_LINEAR_H_
 
 #include "torch/types.h"
 
-namespace trainmark::dlrm {
+namespace trainmark {
 
 // torch::linear, which is also its twin. input: [N, in]. weight: [out, in]. bias: [out], if
 // defined.
@@ -13,6 +13,6 @@ namespace trainmark::dlrm {
 torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
                      const torch::Tensor& bias = {});
 
-}  // namespace trainmark::dlrm
+}  // namespace trainmark
 
-#endif  // TRAINMARK_WORKLOADS_DLRM_KERNELS_LINEAR_H_
+#endif  // TRAINMARK_COMMON_KERNELS_LINEAR_H_

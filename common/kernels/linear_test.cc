@@ -1,4 +1,4 @@
-#include "workloads/dlrm/kernels/linear.h"
+#include "common/kernels/linear.h"
 
 #include <array>
 #include <vector>
@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace trainmark::dlrm {
+namespace trainmark {
 namespace {
 
 // Samples, in and out.
@@ -55,4 +55,4 @@ INSTANTIATE_TEST_SUITE_P(Shapes, LinearTest,
                                          Sizes{301, 38, 1500}, Sizes{4099, 66, 130}));
 
 }  // namespace
-}  // namespace trainmark::dlrm
+}  // namespace trainmark

@@ -73,6 +73,7 @@ torch_library(
         ":target",
         ":trainer",
         ":training_step",
+        ":utilisation",
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:machine",
@@ -294,6 +295,22 @@ torch_library(
         "//common/formats:json",
         "//common/logging:mllog",
         "//common/lr:schedule",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "output_folder",
+    srcs = ["output_folder.cc"],
+    hdrs = ["output_folder.h"],
+    visibility = ["//common:above_train"],
+    deps = [
+        ":run_folder",
+        ":run_proto",
+        ":workload",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -627,6 +644,19 @@ torch_library(
         "//common/optim:optimizer",
         "//common/optim:precision",
         "//common/optim:step_state",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "utilisation",
+    srcs = ["utilisation.cc"],
+    hdrs = ["utilisation.h"],
+    visibility = ["//common:above_train"],
+    deps = [
+        ":job",
+        "//common/device:stopwatch",
+        "//common/formats:json",
         "//third_party:abseil",
     ],
 )

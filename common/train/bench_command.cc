@@ -18,6 +18,7 @@
 #include "common/train/loss_window.h"
 #include "common/train/profile_hook.h"
 #include "common/train/training_step.h"
+#include "common/train/utilisation.h"
 
 namespace trainmark {
 namespace {
@@ -131,6 +132,7 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
                                       summary.steps, job.config().global_batch_size(),
                                       summary.samples / summary.seconds,
                                       1000 * summary.seconds / summary.steps));
+    if (step) summary.details.update(ReportUtilisation(job, summary.samples / summary.seconds));
   }
   return Conclude(job, summary);
 }

@@ -17,7 +17,8 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job);
 absl::StatusOr<ExitCode> PrepareCommand(Job& job);
 absl::StatusOr<ExitCode> PredictCommand(Job& job);
 absl::StatusOr<ExitCode> ResultsCommand(const Request& request, Journal& journal);
-absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal);
+absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal,
+                                       std::string_view weights_entry = {});
 
 }  // namespace trainmark
 

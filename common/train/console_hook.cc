@@ -61,7 +61,7 @@ absl::Status ConsoleHook::On(Event event, const Progress& progress) {
 }
 
 void ConsoleHook::Redraw(Event event, const Progress& progress) {
-  if (event == Event::kRunEnd) return journal_.ShowBar("");
+  if (event == Event::kRunEnd || event == Event::kFinalScores) return journal_.ShowBar("");
   const bool evaluating = event == Event::kEvaluationStep;
   if ((!evaluating && event != Event::kStepEnd) || progress.now_ms < drawn_ms_ + kRedrawMs) return;
   drawn_ms_ = progress.now_ms;

@@ -83,13 +83,14 @@ absl::StatusOr<Evaluation> PendingEvaluation::Collect(Communicator& communicator
 
 absl::StatusOr<std::unique_ptr<PendingEvaluation>> Infer(
     Job& job, const Dataset& dataset, int64_t step,
-    absl::FunctionRef<absl::StatusOr<bool>(double share_done)> go_on) {
+    absl::FunctionRef<absl::StatusOr<bool>(double share_done)> go_on,
+    std::unique_ptr<Evaluator> evaluator) {
   const TraceRange range("evaluate");
   const Activity::Span span(job.communicator().activity(), "evaluating", Activity::kOpenEnded);
   const auto start = std::chrono::steady_clock::now();
   Loader loader = job.LoadValidation(dataset);
   const EvaluationMode mode(job);
-  const std::unique_ptr<Evaluator> evaluator = job.workload().CreateEvaluator();
+  if (!evaluator) evaluator = job.workload().CreateEvaluator();
   const torch::Tensor samples = torch::zeros(1, torch::kLong);
   const int64_t batches = job.ValidationOrder(dataset.size()).steps_per_epoch();
   for (int64_t done = 0; done < batches; ++done) {
@@ -114,7 +115,9 @@ absl::StatusOr<std::unique_ptr<PendingEvaluation>> Infer(
 
 absl::StatusOr<Evaluation> Evaluate(Job& job, const Dataset& dataset) {
   TM_ASSIGN_OR_RETURN(const std::unique_ptr<PendingEvaluation> pending,
-                      Infer(job, dataset, /*step=*/0, [](double /*share_done*/) { return true; }));
+                      Infer(
+                          job, dataset, /*step=*/0, [](double /*share_done*/) { return true; },
+                          job.workload().CreateFinalEvaluator()));
   TM_RETURN_IF_ERROR(Patiently(job.side(), [&] {
     while (pending->busy(std::chrono::hours(1))) continue;
     return absl::OkStatus();

@@ -50,12 +50,13 @@ class PendingEvaluation {
 
 // Collective. Runs the model on each sample of `dataset` exactly once, with the leader's buffers.
 // Before each batch it asks `go_on`, which must answer alike on all ranks; null is the result of a
-// no.
+// no. Without an `evaluator` it creates the workload's usual one.
 absl::StatusOr<std::unique_ptr<PendingEvaluation>> Infer(
     Job& job, const Dataset& dataset, int64_t step,
-    absl::FunctionRef<absl::StatusOr<bool>(double share_done)> go_on);
+    absl::FunctionRef<absl::StatusOr<bool>(double share_done)> go_on,
+    std::unique_ptr<Evaluator> evaluator = nullptr);
 
-// Collective. Both parts.
+// Collective. Both parts, with the workload's final evaluator if it has one.
 absl::StatusOr<Evaluation> Evaluate(Job& job, const Dataset& dataset);
 
 // Collective. Scores made-up batches in the shapes that a split of this many samples has, so that

@@ -9,7 +9,8 @@
 
 namespace trainmark {
 
-absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal) {
+absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal,
+                                       std::string_view weights_entry) {
   Path file = arguments.out.empty() ? std::filesystem::current_path() : arguments.out;
   if (arguments.out.extension() == ".pth" || arguments.out.extension() == ".pt") {
     return BadInput("--out=%s: export writes safetensors, so end the name in .safetensors",
@@ -17,7 +18,8 @@ absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& jour
   }
   if (file.extension() != ".safetensors") file /= "model.safetensors";
   if (Exists(file)) return BadInput("%s exists; choose another --out", file.string());
-  TM_ASSIGN_OR_RETURN(const StoredState weights, OpenWeights(arguments.weights, journal));
+  TM_ASSIGN_OR_RETURN(const StoredState weights,
+                      OpenWeights(arguments.weights, journal, weights_entry));
   TensorFile contents = weights.Joined();
   // Some of Python's loaders insist on this.
   contents.texts["format"] = "pt";

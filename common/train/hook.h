@@ -24,7 +24,8 @@ enum class Event {
   kScoringAside,   // Training goes on, and kEvaluationEnd comes when the scores do.
   kEvaluationEnd,  // Progress::evaluation is new. A stop signal may leave it out.
   kSaved,
-  kRunEnd,  // The clock stops here, before the last save. It comes after a failure too.
+  kRunEnd,       // The clock stops here, before the last save. It comes after a failure too.
+  kFinalScores,  // Progress::final_scores is new, if the workload has any.
 };
 
 // The part of an epoch that this attempt took.
@@ -56,6 +57,7 @@ struct Progress {
   std::optional<Pace> pace;
   EpochSummary epoch;
   Evaluation evaluation;
+  Metrics final_scores;  // What the final evaluator added to that evaluation.
   bool target_met = false;
   // At kRunEnd: the target was met, or there is none and the schedule was completed.
   bool succeeded = false;

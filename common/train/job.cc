@@ -118,7 +118,7 @@ absl::Status Job::LoadInitialWeights() {
   std::string config_text;
   State wanted = weights_;
   wanted.AddText(kConfigText, config_text);
-  TM_RETURN_IF_ERROR(LoadWeights(path, wanted, journal_));
+  TM_RETURN_IF_ERROR(LoadWeights(path, wanted, journal_, request_.definition.weights_entry));
   if (const std::optional<std::string> name = FindNonFinite(weights_, communicator_)) {
     return BadInput("%s: tensor %s is not finite", path.string(), *name);
   }

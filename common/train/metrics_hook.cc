@@ -56,6 +56,12 @@ absl::Status MetricsHook::On(Event event, const Progress& progress) {
   if (event == Event::kLosses) AddInterval(progress);
   if (event == Event::kEpochEnd) AddEpoch(progress);
   if (event == Event::kEvaluationEnd) AddEvaluation(progress);
+  if (event == Event::kFinalScores) {
+    const int64_t step = progress.evaluation.step;
+    AddLine(progress, {EpochOf(step, progress), step}, "eval", progress.final_scores);
+    AddScalars(progress, step, "eval", progress.final_scores);
+    Flush();
+  }
   if (event == Event::kRunEnd) {
     Metrics whole = {{kDuration, progress.seconds()}};
     const int64_t samples = (progress.step - progress.first_step) * progress.global_batch_size;

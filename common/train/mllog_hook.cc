@@ -110,6 +110,7 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
     case Event::kLosses:
     case Event::kEvaluationStep:
     case Event::kSaved:
+    case Event::kFinalScores:
       break;
   }
   return events;

@@ -62,7 +62,8 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement, Discover(arguments, journal));
   if (placement) arguments.nproc = placement->shard.world_size;
   TM_ASSIGN_OR_RETURN(const Config config, ResolveConfig(workload, arguments));
-  if (arguments.command == "export") return ExportCommand(arguments, journal);
+  if (arguments.command == "export")
+    return ExportCommand(arguments, journal, workload.weights_entry);
   if (arguments.command == "config") {
     std::cout << config.ToDescribedText();
     return ExitCode::kDone;

@@ -54,7 +54,8 @@ absl::StatusOr<std::optional<Config>> ConfigOfWeights(const WorkloadDefinition& 
   const Path run = IsCheckpoint(weights) ? weights / "../.." : weights;
   if (Exists(run / kConfigFile)) return ConfigOfRun(workload, run);
   Journal silent(nullptr);
-  TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(weights, silent));
+  TM_ASSIGN_OR_RETURN(const StoredState stored,
+                      OpenWeights(weights, silent, workload.weights_entry));
   if (!stored.texts().contains(kConfigText)) return std::nullopt;
   return ParseSaved(workload, stored.texts().at(kConfigText), weights);
 }

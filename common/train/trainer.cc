@@ -91,9 +91,12 @@ absl::Status Trainer::Run() {
                         (job_.config().target().enabled() ? progress_.target_met : finished());
   status.Update(Notify(Event::kRunEnd));
   seconds_ = progress_.seconds();
-  if (status.ok()) return Save(/*last=*/true);
-  status.Update(saver_->Finish());
-  return status;
+  if (!status.ok()) {
+    status.Update(saver_->Finish());
+    return status;
+  }
+  TM_RETURN_IF_ERROR(Save(/*last=*/true));
+  return AddFinalScores();
 }
 
 absl::Status Trainer::Loop() {
@@ -190,13 +193,8 @@ absl::Status Trainer::EvaluateNow() {
   if (signal_ != 0) return absl::OkStatus();
 
   TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStart));
-  const auto go_on = [&](double share_done) -> absl::StatusOr<bool> {
-    progress_.evaluated_share = share_done;
-    TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStep));
-    CastBallot();
-    return CountBallots().signal == 0;
-  };
-  TM_ASSIGN_OR_RETURN(pending_, Infer(job_, *data_.validation, progress_.step, go_on));
+  TM_ASSIGN_OR_RETURN(pending_, Infer(job_, *data_.validation, progress_.step,
+                                      std::bind_front(&Trainer::GoOnEvaluating, this)));
   if (!pending_) return absl::OkStatus();
 
   saver_->NoteScoring(progress_.step);
@@ -205,12 +203,25 @@ absl::Status Trainer::EvaluateNow() {
   return pending_ && !done() ? Notify(Event::kScoringAside) : absl::OkStatus();
 }
 
-absl::Status Trainer::CollectScores(bool wait) {
-  // The other ranks wait by voting again, so that scoring may outlast the timeout.
+absl::StatusOr<bool> Trainer::GoOnEvaluating(double share_done) {
+  progress_.evaluated_share = share_done;
+  TM_RETURN_IF_ERROR(Notify(Event::kEvaluationStep));
+  CastBallot();
+  return CountBallots().signal == 0;
+}
+
+// Returns whether they are ready. The other ranks wait by voting again, so that scoring may outlast
+// the timeout.
+bool Trainer::AwaitScores(bool wait) {
   for (CastBallot(); CountBallots().scoring; CastBallot()) {
-    if (!wait || signal_ != 0) return absl::OkStatus();
+    if (!wait || signal_ != 0) return false;
     pending_->busy(std::chrono::milliseconds(50));
   }
+  return true;
+}
+
+absl::Status Trainer::CollectScores(bool wait) {
+  if (!AwaitScores(wait)) return absl::OkStatus();
   TM_ASSIGN_OR_RETURN(progress_.evaluation,
                       std::exchange(pending_, nullptr)->Collect(job_.communicator()));
   progress_.target_met = IsMet(job_.config().target(), progress_.evaluation.metrics);
@@ -219,6 +230,23 @@ absl::Status Trainer::CollectScores(bool wait) {
   saver_->NoteScores(progress_.evaluation);
   NoteRecords();
   return Notify(Event::kEvaluationEnd);
+}
+
+// A stop signal leaves these to the resumed run too.
+absl::Status Trainer::AddFinalScores() {
+  std::unique_ptr<Evaluator> evaluator = job_.workload().CreateFinalEvaluator();
+  if (!evaluator || signal_ != 0) return absl::OkStatus();
+  job_.journal().Say("the clock has stopped; working out the final scores");
+  TM_ASSIGN_OR_RETURN(pending_,
+                      Infer(job_, *data_.validation, progress_.step,
+                            std::bind_front(&Trainer::GoOnEvaluating, this), std::move(evaluator)));
+  if (!pending_ || !AwaitScores(/*wait=*/true)) return absl::OkStatus();
+  TM_ASSIGN_OR_RETURN(const Evaluation evaluation,
+                      std::exchange(pending_, nullptr)->Collect(job_.communicator()));
+  for (const auto& score : evaluation.metrics) {
+    if (progress_.evaluation.metrics.insert(score).second) progress_.final_scores.insert(score);
+  }
+  return Notify(Event::kFinalScores);
 }
 
 void Trainer::NoteRecords() {

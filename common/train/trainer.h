@@ -36,8 +36,8 @@ class Trainer {
   // Continues from a checkpoint of this run, as if it had never stopped.
   absl::Status Resume(const Checkpoint& checkpoint);
 
-  // Trains until the target, the end of the schedule, --max_steps or a stop signal, and saves. No
-  // sample is read before the clock starts.
+  // Trains until the target, the end of the schedule, --max_steps or a stop signal, saves, and
+  // adds the final scores. No sample is read before the clock starts.
   absl::Status Run();
 
   const Progress& progress() const { return progress_; }
@@ -51,7 +51,7 @@ class Trainer {
   int signal() const { return signal_; }
   // Whether there is nothing left to resume.
   bool finished() const {
-    return position_.target_met() || (progress_.step >= schedule_.total_steps() && signal_ == 0);
+    return signal_ == 0 && (position_.target_met() || progress_.step >= schedule_.total_steps());
   }
 
  private:
@@ -62,7 +62,10 @@ class Trainer {
   absl::Status CheckWeights();
   absl::Status EndEpoch();
   absl::Status EvaluateNow();
+  absl::StatusOr<bool> GoOnEvaluating(double share_done);
   absl::Status CollectScores(bool wait);
+  bool AwaitScores(bool wait);
+  absl::Status AddFinalScores();
   void NoteRecords();
   absl::Status Save(bool last);
   absl::Status ReportSave();

@@ -94,7 +94,14 @@ class Workload {
   virtual Losses ComputeLosses(const Batch& batch, const StepState& step) = 0;
   // The names among those that are no loss: they are averaged and logged, but not lowered.
   virtual std::set<std::string> OnlyLogged() const { return {}; }
+  // Floating-point operations of the model's forward and backward passes, for `bench`.
+  virtual std::optional<double> FlopsPerSample() const { return std::nullopt; }
+
   virtual std::unique_ptr<Evaluator> CreateEvaluator() = 0;
+
+  // One that adds scores which are too slow for the clock, or null. It serves `eval`, and runs once
+  // when training has ended.
+  virtual std::unique_ptr<Evaluator> CreateFinalEvaluator() { return nullptr; }
 
   // What `bench --inference` times. All ranks have batches of one size.
   virtual void RunModel(const Batch& batch) { CreateEvaluator()->Add(batch); }
@@ -170,6 +177,8 @@ struct WorkloadDefinition {
   std::function<absl::StatusOr<ScoredResults>(const Path& results, const Path& annotations,
                                               Journal& journal)>
       score_results = {};
+  // The entry that counts in a PyTorch checkpoint with several models, such as "ema".
+  std::string weights_entry = {};
 };
 
 }  // namespace trainmark

@@ -98,9 +98,9 @@ torch_library(
         ":config_proto",
         ":names",
         ":shape",
+        "//common/kernels:linear",
         "//common/nn:initialize",
         "//common/nn:module_path",
-        "//workloads/dlrm/kernels:linear",
     ],
 )
 

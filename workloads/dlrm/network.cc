@@ -3,9 +3,9 @@
 #include <cmath>
 #include <span>
 
+#include "common/kernels/linear.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
-#include "workloads/dlrm/kernels/linear.h"
 #include "workloads/dlrm/names.h"
 #include "workloads/dlrm/shape.h"
 

@@ -115,7 +115,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:image_files",
         "//common/data:png",
-        "//common/train:run_folder",
+        "//common/train:output_folder",
         "//common/train:workload",
         "//third_party:abseil",
         "//workloads/maskrcnn/coco:results",

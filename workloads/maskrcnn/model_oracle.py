@@ -1,7 +1,7 @@
 """torchvision's Mask R-CNN on two images of the data set argv[2], at their own size.
 
-It gives the weights, the anchors and proposals that it sampled, the losses, their gradients, and the
-detections.
+It gives the weights, the anchors and proposals that it sampled, the losses, their gradients, and
+the detections.
 """
 
 import sys

@@ -10,7 +10,7 @@
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/png.h"
-#include "common/train/run_folder.h"
+#include "common/train/output_folder.h"
 #include "workloads/maskrcnn/coco/results.h"
 #include "workloads/maskrcnn/data/batcher.h"
 #include "workloads/maskrcnn/drawing.h"
@@ -18,20 +18,6 @@
 
 namespace trainmark::maskrcnn {
 namespace {
-
-absl::StatusOr<Path> PicturesFolder(const WorkloadContext& context) {
-  Path folder = context.out.extension() == ".jsonl" ? Path(context.out).replace_extension()
-                                                    : context.out / "pictures";
-  if (IsWithin(context.out.empty() ? "runs" : folder, context.data)) {
-    return BadInput("the pictures would be among the images of --data; choose another --out");
-  }
-  if (context.out.empty()) {
-    TM_ASSIGN_OR_RETURN(const RunFolder fresh, RunFolder::Claim({}, "maskrcnn-predict", false));
-    folder = fresh.path() / "pictures";
-  }
-  if (Exists(folder)) return BadInput("%s exists; choose another --out", folder.string());
-  return folder;
-}
 
 Json Describe(const Finding& finding, const Labels& labels) {
   const coco::Category* category = labels.CategoryOf(finding.label);
@@ -55,7 +41,7 @@ absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
     if (files.empty()) return BadInput("%s holds no images", context.data.string());
   }
   TM_RETURN_IF_ERROR(CheckImages(files, context.cache, context.journal));
-  TM_ASSIGN_OR_RETURN(const Path folder, PicturesFolder(context));
+  TM_ASSIGN_OR_RETURN(const Path folder, ClaimOutputFolder(context, "pictures"));
   for (const std::string& file : files) {
     TM_ASSIGN_OR_RETURN(Image image, ReadImage(file));
     const ImageSize size = image.size();

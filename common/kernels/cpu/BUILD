@@ -62,6 +62,22 @@ cc_library(
 )
 
 cc_library(
+    name = "linear",
+    srcs = ["linear.cc"],
+    hdrs = ["linear.h"],
+    visibility = [
+        "//common:above_kernels",
+        "//common/kernels:__pkg__",
+    ],
+    deps = [
+        ":gemm",
+        ":scratch",
+        ":store_rows",
+        "//common/base:parallel",
+    ],
+)
+
+cc_library(
     name = "momentum",
     srcs = ["momentum.cc"],
     hdrs = ["momentum.h"],
@@ -98,6 +114,21 @@ cc_library(
     visibility = ["//common:above_kernels"],
     deps = [
         "//common/base:arena",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
+    name = "store_rows",
+    srcs = ["store_rows.cc"],
+    hdrs = ["store_rows.h"],
+    visibility = [
+        "//common:above_kernels",
+        "//common/kernels:__pkg__",
+    ],
+    deps = [
+        ":targets",
+        ":vectors_inl",
         "//third_party:highway",
     ],
 )

@@ -1,4 +1,4 @@
-#include "workloads/dlrm/kernels/cpu_linear.h"
+#include "common/kernels/cpu/linear.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,7 +6,7 @@
 #include "common/base/parallel.h"
 #include "common/kernels/cpu/gemm.h"
 #include "common/kernels/cpu/scratch.h"
-#include "workloads/dlrm/kernels/cpu_rows.h"
+#include "common/kernels/cpu/store_rows.h"
 
 namespace trainmark::cpu {
 namespace {

@@ -2,8 +2,8 @@
 // sums are in fp32.
 //   input: [samples, in]. weight: [out, in]. output: [samples, out].
 
-#ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_CPU_LINEAR_H_
-#define TRAINMARK_WORKLOADS_DLRM_KERNELS_CPU_LINEAR_H_
+#ifndef TRAINMARK_COMMON_KERNELS_CPU_LINEAR_H_
+#define TRAINMARK_COMMON_KERNELS_CPU_LINEAR_H_
 
 #include <cstdint>
 
@@ -29,4 +29,4 @@ void LinearWeightGradient(const LinearShape& shape, const void* gradient, const 
 
 }  // namespace trainmark::cpu
 
-#endif  // TRAINMARK_WORKLOADS_DLRM_KERNELS_CPU_LINEAR_H_
+#endif  // TRAINMARK_COMMON_KERNELS_CPU_LINEAR_H_

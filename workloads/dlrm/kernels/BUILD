@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
 package(default_visibility = ["//visibility:private"])
@@ -15,6 +15,7 @@ cc_library(
     hdrs = ["cpu_rows.h"],
     deps = [
         "//common/kernels/cpu:scratch",
+        "//common/kernels/cpu:store_rows",
         "//common/kernels/cpu:targets",
         "//common/kernels/cpu:vectors_inl",
         "//third_party:highway",
@@ -78,30 +79,6 @@ gpu_kernels(
     ],
 )
 
-cc_library(
-    name = "cpu_linear",
-    srcs = ["cpu_linear.cc"],
-    hdrs = ["cpu_linear.h"],
-    deps = [
-        ":cpu_rows",
-        "//common/base:parallel",
-        "//common/kernels/cpu:gemm",
-        "//common/kernels/cpu:scratch",
-    ],
-)
-
-torch_library(
-    name = "linear",
-    srcs = ["linear.cc"],
-    hdrs = ["linear.h"],
-    visibility = ["//workloads/dlrm:__subpackages__"],
-    deps = [
-        ":cpu_linear",
-        "//common/kernels:choice",
-        "//third_party:abseil",
-    ],
-)
-
 gpu_test(
     name = "embedding_gpu_test",
     deps = [
@@ -120,16 +97,6 @@ gpu_test(
         ":update",
         "//common/kernels:choice",
         "//common/testing:gpu",
-        "//common/testing:instruction_sets",
-        "//common/testing:tensor_matchers",
-    ],
-)
-
-torch_test(
-    name = "linear_test",
-    deps = [
-        ":linear",
-        "//common/kernels:choice",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],

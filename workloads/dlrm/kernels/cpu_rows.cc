@@ -47,25 +47,6 @@ void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, 
   }
 }
 
-void StoreRows(const float* sums, int64_t rows, int64_t width, const float* bias,
-               SampleRows result) {
-  constexpr hn::Rebind<hwy::bfloat16_t, decltype(kFloats)> kNarrow;
-  for (int64_t row = 0; row < rows; ++row, sums += width) {
-    for (int64_t i = 0, to = row * result.stride; i < width; i += kLanes, to += kLanes) {
-      Vector sum = hn::LoadN(kFloats, sums + i, width - i);
-      if (bias != nullptr) sum = hn::Add(sum, hn::LoadN(kFloats, bias + i, width - i));
-      if (i + kLanes <= width) {
-        Store(result.bfloat16, sum, result.data, to);
-      } else if (result.bfloat16) {
-        hn::StoreN(hn::DemoteTo(kNarrow, sum), kNarrow,
-                   static_cast<hwy::bfloat16_t*>(result.data) + to, width - i);
-      } else {
-        hn::StoreN(sum, kFloats, static_cast<float*>(result.data) + to, width - i);
-      }
-    }
-  }
-}
-
 // `floats` is a whole vector, or one lane.
 template <typename Tag>
 HWY_INLINE void StepLanes(Tag floats, Rule rule, int64_t i, const float* gradient, float* weight,
@@ -134,7 +115,6 @@ HWY_AFTER_NAMESPACE();
 namespace trainmark::cpu {
 
 HWY_EXPORT(SumBags);
-HWY_EXPORT(StoreRows);
 HWY_EXPORT(Step);
 HWY_EXPORT(StepRows);
 HWY_EXPORT(SquaredNormOfRows);
@@ -142,11 +122,6 @@ HWY_EXPORT(SquaredNormOfRows);
 void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, int bag_size,
              const SampleRows& sums) {
   HWY_DYNAMIC_DISPATCH(SumBags)(weight, width, rows, bag_size, sums);
-}
-
-void StoreRows(const float* sums, int64_t rows, int64_t width, const float* bias,
-               const SampleRows& result) {
-  HWY_DYNAMIC_DISPATCH(StoreRows)(sums, rows, width, bias, result);
 }
 
 void Step(const Rule& rule, int64_t size, const float* gradient, float* weight, float* squares) {

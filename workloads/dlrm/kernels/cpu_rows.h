@@ -7,17 +7,12 @@
 #include <cstdint>
 #include <span>
 
+#include "common/kernels/cpu/store_rows.h"
+
 namespace trainmark::cpu {
 
 // A row's width must be a multiple of this, the floats in the widest vector.
 inline constexpr int64_t kRowUnit = 16;
-
-// A row of fp32 or bfloat16 for each sample, `stride` values apart.
-struct SampleRows {
-  void* data;
-  bool bfloat16;
-  int64_t stride;
-};
 
 // A sample's bag has a row.
 struct Use {
@@ -35,11 +30,6 @@ struct Rule {
 // For each `bag_size` of `rows` in turn, writes the sum of those that are not negative.
 void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, int bag_size,
              const SampleRows& sums);
-
-// Writes the dense [rows, width] `sums`, each row plus `bias` unless that is null. Any width will
-// do.
-void StoreRows(const float* sums, int64_t rows, int64_t width, const float* bias,
-               const SampleRows& result);
 
 // Updates `size` weights. `squares` is null for SGD.
 void Step(const Rule& rule, int64_t size, const float* gradient, float* weight, float* squares);

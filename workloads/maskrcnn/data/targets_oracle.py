@@ -1,7 +1,7 @@
 """Mask targets for the objects that it writes to argv[2], in an image scaled from 90x70 to 150x116.
 
-torchvision mirrors and scales a bitmap, and takes RoIAlign of it. MLPerf's reference moves a polygon
-in float32, and has the COCO API fill it.
+torchvision mirrors and scales a bitmap, and takes RoIAlign of it. MLPerf's reference moves a
+polygon in float32, and has the COCO API fill it.
 """
 
 import json
