@@ -65,6 +65,26 @@ filegroup(
     name = name,
     size = "large",
     data = [
+        "footage.py",
+        ":helpers",
+        "//workloads/video",
+        "//workloads/video:mllog_rules.yaml",
+        "@ffmpeg",
+    ] + glob(["stored/**"]),
+    env = {
+        "FFMPEG": "$(rootpath @ffmpeg)",
+        "VIDEO": "$(rootpath //workloads/video)",
+    },
+    tags = ["cpu:2"],
+) for name in [
+    "video_data_test",
+    "video_test",
+]]
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
         ":helpers",
         "//tests/toy",
         "//tools/slurm:train.sbatch",

@@ -145,6 +145,7 @@ def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
         "dlrm": "SumBags",
         "maskrcnn": "PoolRegions",
         "resnet": "Momentum",
+        "video": "ModulateTokens",
     }.items():
         program = bundle / "libexec" / workload
         code = subprocess.check_output([cuobjdump, "--list-text", program], text=True)

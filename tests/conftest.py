@@ -96,6 +96,11 @@ def maskrcnn(tmp_path):
 
 
 @pytest.fixture
+def video(tmp_path):
+    yield from program("VIDEO", tmp_path)
+
+
+@pytest.fixture
 def toy(tmp_path):
     """The workload of tests/toy, with `tmp` for its temporary files."""
     (tmp_path / "tmp").mkdir()

@@ -4,4 +4,5 @@ WORKLOADS = [
     "dlrm",
     "maskrcnn",
     "resnet",
+    "video",
 ]

@@ -70,3 +70,8 @@ filegroup(
     ),
     visibility = ["//tools:__subpackages__"],
 )
+
+exports_files(
+    ["cdit.py"],
+    visibility = ["//workloads/video/model:__pkg__"],
+)

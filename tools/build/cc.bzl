@@ -43,7 +43,7 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
     """
     if oracle:
         python = Label("@oracles//:python")
-        kwargs["data"] = [oracle, python]
+        kwargs["data"] = kwargs.get("data", []) + [oracle, python]
         kwargs["env"] = {"ORACLE": "$(rootpath %s)" % oracle, "PYTHON": "$(rootpath %s)" % python}
 
     torch_library(

@@ -28,6 +28,9 @@ cc_binary(
         "//workloads/resnet:image_dataset",
         "//workloads/resnet:photos",
         "//workloads/resnet:workload",
+        "//workloads/video/kernels:adamw",
+        "//workloads/video/kernels:adaptive_norm",
+        "//workloads/video:workload",
     ]],
 )
 

@@ -1,0 +1,32 @@
+#include "workloads/video/data/split.h"
+
+#include <cmath>
+#include <cstdint>
+
+namespace trainmark::video {
+
+SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
+                 const InputConfig& input) {
+  constexpr size_t kEnoughClips = 8;
+  const bool whole = input.split() == InputConfig::by_clip ||
+                     (input.split() == InputConfig::auto_ && clips.size() >= kEnoughClips);
+  const auto held_out = [&](int64_t count) -> int64_t {
+    return std::llround(count * input.validation_share());
+  };
+  SplitClips split;
+  for (size_t i = 0; i < clips.size(); ++i) {
+    const Clip& clip = clips[i];
+    if (sources[i].use != Source::kUnassigned) {
+      (sources[i].use == Source::kTraining ? split.training : split.validation).push_back(clip);
+    } else if (whole) {
+      (held_out(i + 1) == held_out(i) ? split.training : split.validation).push_back(clip);
+    } else {
+      const int64_t cut = clip.frames - held_out(clip.frames);
+      split.training.push_back(clip.Part(0, cut));
+      split.validation.push_back(clip.Part(cut, clip.frames - cut));
+    }
+  }
+  return split;
+}
+
+}  // namespace trainmark::video

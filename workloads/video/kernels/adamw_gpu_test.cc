@@ -1,0 +1,71 @@
+#include "workloads/video/kernels/adamw.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "common/kernels/choice.h"
+#include "common/testing/gpu.h"
+#include "common/testing/instruction_sets.h"
+#include "common/testing/tensor_matchers.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "torch/optim/adamw.h"
+
+namespace trainmark::video {
+namespace {
+
+// LibTorch's own AdamW, in doubles, is the oracle. The third step is one that overflowed.
+void ExpectToMatchLibTorch(torch::Device device) {
+  torch::manual_seed(1);
+  // More tensors than one launch holds, among them the sizes at which the indexing changes.
+  std::vector<int64_t> sizes = {40'001, 1, 15, 255, 1024, 8191, 8192, 8193};
+  while (sizes.size() < 70) sizes.push_back(3 * sizes.size());
+  std::vector<AdamTensors> actual;
+  std::vector<torch::Tensor> weights, averages;
+  for (const int64_t size : sizes) {
+    const torch::Tensor start = (4 + torch::randn(size)).to(device);
+    actual.push_back({start, 0 * start, 0 * start, start.clone()});
+    weights.push_back(start.cpu().to(torch::kDouble));
+    averages.push_back(weights.back().clone());
+  }
+  OptimizerConfig config;
+  config.set_weight_decay(0.1);
+  config.set_epsilon(0.01);
+  config.set_average_decay(0.25);
+  torch::optim::AdamW oracle(weights, torch::optim::AdamWOptions(0.5).weight_decay(0.1).eps(0.01));
+  const StepState step(device);
+  step.learning_rate.fill_(0.5);
+  step.gradient_scale.fill_(0.25);
+  const torch::Tensor updates = torch::zeros_like(step.step);
+  for (int j = 0; const bool apply : {true, true, false, true, true, true}) {
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const torch::Tensor gradient = torch::randn(sizes[i]) * (apply ? 1 : NAN);
+      actual[i].weight.mutable_grad() = 4 * gradient.to(device);
+      weights[i].mutable_grad() = gradient.to(torch::kDouble);
+    }
+    step.apply.fill_(apply);
+    ApplyAdamW(actual, config, step, updates);
+    if (!apply) continue;
+    oracle.step();
+    const double decay = std::min(0.25, (1.0 + j) / (10 + j));
+    for (size_t i = 0; i < sizes.size(); ++i) averages[i].lerp_(weights[i], 1 - decay);
+    ++j;
+  }
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    EXPECT_THAT(actual[i].weight, TensorNear(weights[i], 8 * kFloatEpsilon)) << i;
+    EXPECT_THAT(actual[i].average, TensorNear(averages[i], 8 * kFloatEpsilon)) << i;
+  }
+}
+
+TEST(AdamWTest, TheGpuVersionMatchesLibTorch) { ExpectToMatchLibTorch(TestGpu()); }
+
+TEST(AdamWTest, TheCpuVersionAndTheTwinMatchLibTorch) {
+  ChooseKernels(KernelChoice::kAll);
+  ForEachInstructionSet([] { ExpectToMatchLibTorch(torch::kCPU); });
+  ChooseKernels(KernelChoice::kReference);
+  ExpectToMatchLibTorch(torch::kCPU);
+}
+
+}  // namespace
+}  // namespace trainmark::video

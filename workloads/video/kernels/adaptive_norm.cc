@@ -1,0 +1,144 @@
+#include "workloads/video/kernels/adaptive_norm.h"
+
+#include <optional>
+
+#include "ATen/autocast_mode.h"
+#include "common/base/parallel.h"
+#include "common/kernels/choice.h"
+#include "common/kernels/launch.h"
+#include "torch/autograd.h"
+#include "workloads/video/kernels/cpu_adaptive_norm.h"
+#include "workloads/video/kernels/gpu_adaptive_norm.h"
+
+namespace trainmark::video {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+TokenShape ShapeOf(const torch::Tensor& x) { return TokenShape(x.size(0), x.size(1), x.size(2)); }
+
+torch::Tensor Dense(const torch::Tensor& x) { return x.defined() ? x.contiguous() : x; }
+
+void Run(const NormForward& pass, const torch::Tensor& like) {
+  if (!ActsAsGpu(like.device())) {
+    return cpu::ModulateTokens(pass, like.scalar_type() == torch::kBFloat16);
+  }
+  WithStorageType(like.scalar_type(), [&]<typename T>() {
+    LaunchThreads(like.device(), pass.shape.samples * pass.shape.tokens * gpu::TokenSums::kLanes,
+                  gpu::ModulateTokens<T>{pass});
+  });
+}
+
+// Returns the totals, summed over their parts.
+torch::Tensor Run(NormBackward pass, const torch::Tensor& like) {
+  const bool gpu = ActsAsGpu(like.device());
+  const gpu::TokenTiling tiling(pass.shape);
+  pass.parts =
+      gpu ? tiling.strips * tiling.groups : DivideRoundingUp(pass.shape.tokens, cpu::kTokensInPart);
+  const torch::Tensor totals = like.new_empty(
+      {NormBackward::kTotals, pass.shape.samples, pass.parts, pass.shape.width}, torch::kFloat);
+  pass.totals = DataAs<float>(totals);
+  if (gpu) {
+    WithStorageType(like.scalar_type(), [&]<typename T>() {
+      Launch(like.device(), pass.shape.samples * tiling.strips,
+             gpu::ModulateTokensBackward<T>{pass, tiling});
+    });
+  } else {
+    cpu::ModulateTokensBackward(pass, like.scalar_type() == torch::kBFloat16);
+  }
+  return totals.sum(2);
+}
+
+struct FusedNorm : torch::autograd::Function<FusedNorm> {
+  static variable_list forward(AutogradContext* context, const torch::Tensor& x,
+                               const torch::Tensor& shift, const torch::Tensor& scale,
+                               const std::optional<torch::Tensor>& branch,
+                               const std::optional<torch::Tensor>& gate, torch::Dtype type) {
+    const torch::Tensor sum = branch ? torch::empty_like(x) : x;
+    const torch::Tensor modulated = torch::empty_like(x, type);
+    const torch::Tensor moments = x.new_empty({x.size(0), x.size(1), 2});
+    Run({.shape = ShapeOf(x),
+         .x = DataAs<float>(x),
+         .branch = branch ? branch->const_data_ptr() : nullptr,
+         .gate = branch ? DataAs<float>(*gate) : nullptr,
+         .shift = DataAs<float>(shift),
+         .scale = DataAs<float>(scale),
+         .sum = branch ? DataAs<float>(sum) : nullptr,
+         .modulated = modulated.data_ptr(),
+         .moments = DataAs<TokenMoments>(moments)},
+        modulated);
+    context->save_for_backward(
+        {sum, moments, scale, branch.value_or(torch::Tensor()), gate.value_or(torch::Tensor())});
+    context->set_materialize_grads(false);
+    return {sum, modulated};
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const torch::Tensor& sum = saved[0];
+    const torch::Tensor& branch = saved[3];
+    const torch::Tensor of_sum = Dense(gradients[0]);
+    const torch::Tensor of_modulated = gradients[1].contiguous();
+    const torch::Tensor of_x = torch::empty_like(sum);
+    const torch::Tensor of_branch = branch.defined() ? torch::empty_like(branch) : branch;
+    const torch::Tensor totals = Run({.shape = ShapeOf(sum),
+                                      .sum = DataAs<float>(sum),
+                                      .moments = DataAs<TokenMoments>(saved[1]),
+                                      .branch = DataAs<char>(branch),
+                                      .gate = DataAs<float>(saved[4]),
+                                      .scale = DataAs<float>(saved[2]),
+                                      .sum_gradient = DataAs<float>(of_sum),
+                                      .modulated_gradient = of_modulated.const_data_ptr(),
+                                      .x_gradient = DataAs<float>(of_x),
+                                      .branch_gradient = DataAs<char>(of_branch)},
+                                     of_modulated);
+    return {of_x,
+            totals[NormBackward::kShift],
+            totals[NormBackward::kScale],
+            of_branch,
+            branch.defined() ? totals[NormBackward::kGate] : branch,
+            {}};
+  }
+};
+
+}  // namespace
+
+Modulated AddAndModulate(const Residual& residual, const torch::Tensor& shift,
+                         const torch::Tensor& scale) {
+  const torch::Tensor& x = residual.x;
+  const torch::DeviceType device = x.device().type();
+  const torch::Dtype type = at::autocast::is_autocast_enabled(device)
+                                ? at::autocast::get_autocast_dtype(device)
+                                : torch::kFloat;
+  const bool taken = ActsAsGpu(x.device())
+                         ? x.size(2) % gpu::kPackSize == 0
+                         : x.size(2) % cpu::kTokenWidthUnit == 0 && type != torch::kHalf;
+  if (!taken || x.scalar_type() != torch::kFloat || !UseFast(Kernel::kAdaptiveNorm, x.device())) {
+    return AddAndModulateReference(residual, shift, scale);
+  }
+  const auto vectors = [&](const torch::Tensor& one) {
+    ABSL_CHECK(one.scalar_type() == torch::kFloat && one.numel() == x.size(0) * x.size(2));
+    return one.contiguous();
+  };
+  std::optional<torch::Tensor> branch, gate;
+  if (residual.branch.defined()) {
+    ABSL_CHECK(residual.branch.sizes() == x.sizes());
+    branch = residual.branch.to(type).contiguous();
+    gate = vectors(residual.gate);
+  }
+  const variable_list results =
+      FusedNorm::apply(x.contiguous(), vectors(shift), vectors(scale), branch, gate, type);
+  return {results[0], results[1]};
+}
+
+Modulated AddAndModulateReference(const Residual& residual, const torch::Tensor& shift,
+                                  const torch::Tensor& scale) {
+  const torch::Tensor sum = residual.branch.defined()
+                                ? residual.x + residual.gate.unsqueeze(1) * residual.branch
+                                : residual.x;
+  const torch::Tensor normalized = torch::layer_norm(sum, sum.size(2), {}, {}, kNormEpsilon);
+  return {sum, normalized * (1 + scale.unsqueeze(1)) + shift.unsqueeze(1)};
+}
+
+}  // namespace trainmark::video

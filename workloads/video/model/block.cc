@@ -1,0 +1,87 @@
+#include "workloads/video/model/block.h"
+
+#include <vector>
+
+#include "common/nn/module_path.h"
+
+namespace trainmark::video {
+namespace {
+
+// In the order of the modulation's outputs.
+enum Vector {
+  kSelfShift,
+  kSelfScale,
+  kSelfGate,
+  kContextShift,
+  kContextScale,
+  kCrossShift,
+  kCrossScale,
+  kCrossGate,
+  kMlpShift,
+  kMlpScale,
+  kMlpGate,
+  kVectors
+};
+
+}  // namespace
+
+Block::Block(torch::nn::Module& module, int64_t width, int64_t heads, torch::Device device)
+    : heads_(heads),
+      self_in_(Dense::At(module, "attn.qkv", {3 * width, width}, device)),
+      self_out_(Dense::At(module, "attn.proj", {width, width}, device)),
+      cross_out_(Dense::At(module, "cttn.out_proj", {width, width}, device)),
+      widen_(Dense::At(module, "mlp.fc1", {4 * width, width}, device)),
+      narrow_(Dense::At(module, "mlp.fc2", {width, 4 * width}, device)),
+      modulation_(Dense::At(module, "adaLN_modulation.1", {kVectors * width, width}, device)) {
+  const auto add = [&](const char* name, c10::IntArrayRef shape) {
+    return ModuleAt(module, "cttn").register_parameter(name, torch::empty(shape, device));
+  };
+  cross_in_ = {add("in_proj_weight", {3 * width, width}), add("in_proj_bias", 3 * width)};
+  extra_key_ = add("bias_k", {1, 1, width});
+  extra_value_ = add("bias_v", {1, 1, width});
+}
+
+Stream Block::Forward(const Stream& input, const torch::Tensor& condition) const {
+  const std::vector<torch::Tensor> v = Modulations(modulation_, condition, kVectors);
+  Modulated x = AddAndModulate(input.target, v[kSelfShift], v[kSelfScale]);
+  x = AddAndModulate({x.sum, AttendToSelf(x.tokens), v[kSelfGate]}, v[kCrossShift], v[kCrossScale]);
+  const Modulated context = AddAndModulate({input.context}, v[kContextShift], v[kContextScale]);
+  x = AddAndModulate({x.sum, AttendToContext(x.tokens, context.tokens), v[kCrossGate]},
+                     v[kMlpShift], v[kMlpScale]);
+  return {{x.sum, narrow_(torch::gelu(widen_(x.tokens), "tanh")), v[kMlpGate]}, context.sum};
+}
+
+torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
+  const std::vector<torch::Tensor> parts = self_in_(tokens).chunk(3, 2);
+  return self_out_(Attend(parts[0], parts[1], parts[2]));
+}
+
+torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
+                                     const torch::Tensor& context) const {
+  const int64_t width = tokens.size(2);
+  const auto weights = cross_in_.weight.split_with_sizes({width, 2 * width});
+  const auto biases = cross_in_.bias.split_with_sizes({width, 2 * width});
+  const torch::Tensor pairs = Dense{weights[1], biases[1]}(context);
+  const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2).to(pairs.dtype());
+  const std::vector<torch::Tensor> parts =
+      torch::cat({pairs, extra.expand({pairs.size(0), -1, -1})}, 1).chunk(2, 2);
+  return cross_out_(Attend(Dense{weights[0], biases[0]}(tokens), parts[0], parts[1]));
+}
+
+torch::Tensor Block::Attend(const torch::Tensor& queries, const torch::Tensor& keys,
+                            const torch::Tensor& values) const {
+  const auto by_head = [&](const torch::Tensor& x) {
+    return x.unflatten(2, {heads_, -1}).transpose(1, 2);
+  };
+  return torch::scaled_dot_product_attention(by_head(queries), by_head(keys), by_head(values))
+      .transpose(1, 2)
+      .flatten(2);
+}
+
+std::vector<torch::Tensor> Modulations(const Dense& layer, const torch::Tensor& condition,
+                                       int64_t count) {
+  const torch::Tensor vectors = layer(condition).unflatten(1, {count, -1}).transpose(0, 1);
+  return vectors.contiguous().to(torch::kFloat).unbind();
+}
+
+}  // namespace trainmark::video

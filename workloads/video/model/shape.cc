@@ -1,0 +1,58 @@
+#include "workloads/video/model/shape.h"
+
+#include <algorithm>
+
+#include "common/base/status.h"
+
+namespace trainmark::video {
+namespace {
+
+bool HasLatents(const VideoConfig& config) {
+  return config.model().space() == ModelConfig::latents;
+}
+
+// Pixels along the side of one value.
+int Reduction(const VideoConfig& config) {
+  return HasLatents(config) ? 1 << (config.vae().widths_size() - 1) : 1;
+}
+
+}  // namespace
+
+Shape::Shape(const VideoConfig& config)
+    : channels(HasLatents(config) ? kLatentChannels : 3),
+      side(config.input().size() / Reduction(config)),
+      tokens(side / config.model().patch() * side / config.model().patch()) {}
+
+absl::Status ValidateModel(const VideoConfig& config) {
+  const ModelConfig& model = config.model();
+  if (model.width() % model.heads() != 0) {
+    return BadInput("model.width %d does not divide among %d heads", model.width(), model.heads());
+  }
+  constexpr int kMostScales = 8;
+  const auto& widths = config.vae().widths();
+  const auto grouped = [](int width) { return width % kVaeGroups == 0; };
+  if (HasLatents(config) &&
+      (widths.empty() || widths.size() > kMostScales || !std::ranges::all_of(widths, grouped))) {
+    return BadInput("vae.widths needs 1 to %d multiples of %d, as in 128,256,512,512", kMostScales,
+                    kVaeGroups);
+  }
+  if (const int unit = Reduction(config) * model.patch(); config.input().size() % unit != 0) {
+    return BadInput("input.size %d is no multiple of %d, the pixels along a token's side",
+                    config.input().size(), unit);
+  }
+  if (HasLatents(config) && config.input().mirror()) {
+    return BadInput("input.mirror needs model.space=pixels, since latents cannot be mirrored");
+  }
+  return absl::OkStatus();
+}
+
+double MultiplyAdds(const VideoConfig& config) {
+  const double width = config.model().width();
+  const double tokens = Shape(config).tokens;
+  const double context = tokens * config.model().context_frames();
+  const double products = (14 * tokens + 2 * context + 11) * width * width;
+  const double attention = 2 * tokens * (tokens + context + 1) * width;
+  return config.model().depth() * (products + attention);
+}
+
+}  // namespace trainmark::video

@@ -1,0 +1,148 @@
+#include "workloads/video/model/transformer.h"
+
+#include <cmath>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "common/nn/initialize.h"
+#include "common/nn/module_path.h"
+#include "workloads/video/model/recompute.h"
+
+namespace trainmark::video {
+namespace {
+
+constexpr int64_t kFrequencies = 128;
+constexpr double kOffsetUnit = 128;  // Frames.
+
+Stream Recomputing(const Block& block, const Stream& input, const torch::Tensor& condition) {
+  Tensors inputs = {condition, input.context, input.target.x};
+  if (input.target.branch.defined()) {
+    inputs.insert(inputs.end(), {input.target.branch, input.target.gate});
+  }
+  const auto run = [&block](Tensors in) -> Tensors {
+    in.resize(5);
+    const Stream out = block.Forward({{in[2], in[3], in[4]}, in[1]}, in[0]);
+    return {out.context, out.target.x, out.target.branch, out.target.gate};
+  };
+  const Tensors out = Recomputed(run, inputs);
+  return {{out[1], out[2], out[3]}, out[0]};
+}
+
+}  // namespace
+
+torch::Tensor Conditions::ForEachGoal(const torch::Tensor& rows) const {
+  std::vector<int64_t> shape = rows.sizes().vec();
+  shape.insert(shape.begin() + 1, offsets.size(0) / rows.size(0));
+  return rows.unsqueeze(1).expand(shape).flatten(0, 1);
+}
+
+Transformer::Transformer(const VideoConfig& config, torch::Device device)
+    : config_(config.model()), shape_(config) {
+  const int64_t width = config_.width();
+  const int64_t patch = config_.patch();
+  positions_ = register_parameter(
+      "pos_embed", torch::empty({config_.context_frames() + 1, shape_.tokens, width}, device));
+  const std::vector<int64_t> projection = {width, shape_.channels, patch, patch};
+  patches_ = Dense::At(*this, "x_embedder.proj", projection, device);
+  if (config_.last_frame_skip()) skip_ = Dense::At(*this, "last_frame.proj", projection, device);
+  timestep_ = AddEmbedder("t_embedder", width, device);
+  offset_ = AddEmbedder("time_embedder", width, device);
+  if (config_.actions()) {
+    action_ = {AddEmbedder("y_embedder.x_emb", width / 3, device),
+               AddEmbedder("y_embedder.y_emb", width / 3, device),
+               AddEmbedder("y_embedder.angle_emb", width - width / 3 * 2, device)};
+  }
+  blocks_.reserve(config_.depth());
+  for (int i = 0; i < config_.depth(); ++i) {
+    blocks_.emplace_back(ModuleAt(*this, absl::StrCat("blocks.", i)), width, config_.heads(),
+                         device);
+  }
+  const int64_t outputs = patch * patch * shape_.channels * (config_.learn_variance() ? 2 : 1);
+  modulation_ = Dense::At(*this, "final_layer.adaLN_modulation.1", {2 * width, width}, device);
+  output_ = Dense::At(*this, "final_layer.linear", {outputs, width}, device);
+}
+
+Transformer::Embedder Transformer::AddEmbedder(const std::string& path, int64_t width,
+                                               torch::Device device) {
+  return {Dense::At(*this, path + ".mlp.0", {width, 2 * kFrequencies}, device),
+          Dense::At(*this, path + ".mlp.2", {width, width}, device)};
+}
+
+void Transformer::Initialize(uint64_t seed) {
+  for (const auto& parameter : named_parameters()) {
+    const std::string& name = parameter.key();
+    const torch::Tensor& value = parameter.value();
+    if (value.dim() == 1 || absl::StrContains(name, "adaLN") || name.starts_with("final_layer")) {
+      value.detach().zero_();
+    } else if (absl::StrContains(name, ".bias_")) {
+      FillNormal(value, 1 / std::sqrt(value.numel()), seed, name);
+    } else if (name.starts_with("blocks") || name.ends_with("proj.weight")) {
+      FillUniform(value, std::sqrt(6.0 / (value.size(0) + value[0].numel())), seed, name);
+    } else {
+      FillNormal(value, 0.02, seed, name);
+    }
+  }
+}
+
+torch::Tensor Transformer::Forward(const torch::Tensor& noisy, const torch::Tensor& timesteps,
+                                   const Conditions& conditions) const {
+  const torch::Tensor condition = Condition(timesteps, conditions);
+  const bool recompute = config_.recompute() && torch::GradMode::is_enabled();
+  Stream stream = Embed(noisy, conditions);
+  for (const Block& block : blocks_) {
+    stream = recompute ? Recomputing(block, stream, condition) : block.Forward(stream, condition);
+  }
+  const std::vector<torch::Tensor> vectors = Modulations(modulation_, condition, 2);
+  const torch::Tensor tokens = AddAndModulate(stream.target, vectors[0], vectors[1]).tokens;
+  return FromPatches(output_(tokens).to(torch::kFloat));
+}
+
+torch::Tensor Transformer::Embedder::operator()(const torch::Tensor& numbers) const {
+  const torch::Tensor frequencies =
+      torch::exp(torch::arange(kFrequencies, numbers.options()) * -std::log(1e4) / kFrequencies);
+  const torch::Tensor angles = numbers.unsqueeze(1) * frequencies;
+  return second(torch::silu(first(torch::cat({angles.cos(), angles.sin()}, 1)))).to(torch::kFloat);
+}
+
+torch::Tensor Transformer::Condition(const torch::Tensor& timesteps,
+                                     const Conditions& conditions) const {
+  torch::Tensor sum =
+      timestep_(timesteps.to(torch::kFloat)) + offset_(conditions.offsets / kOffsetUnit);
+  if (config_.actions()) {
+    const std::vector<torch::Tensor> parts = conditions.actions.unbind(1);
+    sum = sum + torch::cat({action_[0](parts[0]), action_[1](parts[1]), action_[2](parts[2])}, 1) *
+                    conditions.ForEachGoal(conditions.has_actions).unsqueeze(1);
+  }
+  return torch::silu(sum);
+}
+
+Stream Transformer::Embed(const torch::Tensor& noisy, const Conditions& conditions) const {
+  const int64_t frames = config_.context_frames();
+  const torch::Tensor shown =
+      ToPatches(conditions.context.flatten(0, 1)).unflatten(0, {-1, frames});
+  const torch::Tensor context = patches_(shown) + positions_.slice(0, 0, frames);
+  torch::Tensor target = patches_(ToPatches(noisy)) + positions_[frames];
+  if (skip_) target = target + conditions.ForEachGoal((*skip_)(shown.select(1, -1)));
+  return {{target}, conditions.ForEachGoal(context.flatten(1, 2)).contiguous()};
+}
+
+// A patch's values go in as (channel, row, column), as a convolution's weight has them.
+torch::Tensor Transformer::ToPatches(const torch::Tensor& frames) const {
+  const int64_t patch = config_.patch();
+  const int64_t across = shape_.side / patch;
+  return frames.reshape({-1, shape_.channels, across, patch, across, patch})
+      .permute({0, 2, 4, 1, 3, 5})
+      .reshape({frames.size(0), shape_.tokens, -1});
+}
+
+// They come out as (row, column, channel).
+torch::Tensor Transformer::FromPatches(const torch::Tensor& tokens) const {
+  const int64_t patch = config_.patch();
+  const int64_t across = shape_.side / patch;
+  return tokens.view({tokens.size(0), across, across, patch, patch, -1})
+      .permute({0, 5, 1, 3, 2, 4})
+      .reshape({tokens.size(0), -1, shape_.side, shape_.side});
+}
+
+}  // namespace trainmark::video

@@ -1,0 +1,17 @@
+#ifndef TRAINMARK_WORKLOADS_VIDEO_QUALITY_PSNR_H_
+#define TRAINMARK_WORKLOADS_VIDEO_QUALITY_PSNR_H_
+
+#include "torch/types.h"
+
+namespace trainmark::video {
+
+// In decibels, for each of two sets of [N, H, W, 3] uint8 frames: [N] float64, on the host. The
+// error counts as at least that of rounding to 8 bits, so equal frames score 58.9 and not infinity.
+inline torch::Tensor Psnr(const torch::Tensor& frames, const torch::Tensor& truth) {
+  const torch::Tensor error = (frames.to(torch::kDouble) - truth).square().mean({1, 2, 3});
+  return 10 * torch::log10(255 * 255 / error.cpu().clamp_min(1.0 / 12));
+}
+
+}  // namespace trainmark::video
+
+#endif  // TRAINMARK_WORKLOADS_VIDEO_QUALITY_PSNR_H_

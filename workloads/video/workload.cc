@@ -1,0 +1,248 @@
+#include "workloads/video/workload.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/kernels/choice.h"
+#include "common/train/arguments.h"
+#include "common/train/run.pb.h"
+#include "workloads/video/config.pb.h"
+#include "workloads/video/data/generated.h"
+#include "workloads/video/data/prepare.h"
+#include "workloads/video/data/sources.h"
+#include "workloads/video/data/split.h"
+#include "workloads/video/data/windows.h"
+#include "workloads/video/forecaster.h"
+#include "workloads/video/model/codec.h"
+#include "workloads/video/model/diffusion.h"
+#include "workloads/video/model/shape.h"
+#include "workloads/video/model/transformer.h"
+#include "workloads/video/optimizer.h"
+#include "workloads/video/predict.h"
+#include "workloads/video/quality/plan.h"
+#include "workloads/video/scorer.h"
+
+namespace trainmark::video {
+namespace {
+
+VideoConfig WithWholePaths(VideoConfig config) {
+  for (std::string* path :
+       {config.mutable_vae()->mutable_weights(), config.mutable_quality()->mutable_image_network(),
+        config.mutable_quality()->mutable_video_network()}) {
+    if (!path->empty()) *path = ParsePath(*path);
+  }
+  return config;
+}
+
+bool TargetsPsnr(const TargetConfig& target) {
+  const auto is_psnr = [](const auto& threshold) { return threshold.metric() == "psnr"; };
+  return target.enabled() && (is_psnr(target) || std::ranges::any_of(target.also(), is_psnr));
+}
+
+class VideoWorkload final : public Workload {
+ public:
+  explicit VideoWorkload(const WorkloadContext& context)
+      : context_(context),
+        config_(WithWholePaths(context.config.Get<VideoConfig>())),
+        targets_psnr_(TargetsPsnr(context.config.Get<RunConfig>().target())),
+        diffusion_(config_, context.device) {}
+
+  absl::Status Allocate() override {
+    average_ = std::make_unique<Transformer>(config_, context_.device);
+    if (context_.config.Get<RunConfig>().run().weights().empty())
+      average_->Initialize(context_.seed);
+    return absl::OkStatus();
+  }
+
+  torch::nn::Module& model() override { return *average_; }
+
+  absl::StatusOr<Data> OpenData(Splits splits) override;
+
+  std::unique_ptr<Dataset> GenerateData() const override {
+    return std::make_unique<Windows>(Windows::ForTraining(GenerateNoise(config_), config_, 0));
+  }
+
+  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
+    trained_ = std::make_unique<Transformer>(config_, context_.device);
+    std::vector<std::unique_ptr<Optimizer>> optimizers;
+    optimizers.push_back(
+        std::make_unique<AveragingAdamW>(config_.optimizer(), *trained_, *average_));
+    return optimizers;
+  }
+
+  Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
+    const DenoisingErrors errors = ErrorsOf(*trained_, batch);
+    Losses losses = {{"mse", errors.squared.mean()}};
+    if (errors.bound.defined()) losses["vb"] = errors.bound.mean();
+    return losses;
+  }
+
+  std::optional<double> FlopsPerSample() const override {
+    // Backward has two products for each of forward's.
+    return 3 * 2 * MultiplyAdds(config_) * config_.input().goals();
+  }
+
+  std::unique_ptr<Evaluator> CreateEvaluator() override { return CreateScorer(targets_psnr_); }
+
+  std::unique_ptr<Evaluator> CreateFinalEvaluator() override {
+    return targets_psnr_ ? nullptr : CreateScorer(/*thorough=*/true);
+  }
+
+  absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
+    TM_ASSIGN_OR_RETURN(codec_, Codec::Open(config_, context_.device, context_.journal));
+    return PredictClips({*average_, diffusion_, codec_, context_.seed}, codec_, config_, context_,
+                        emit);
+  }
+
+  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
+    const OptimizerConfig& adam = config_.optimizer();
+    const auto run = context_.config.Get<RunConfig>();
+    return {{.key = "opt_name", .value = "adamw"},
+            {.key = "opt_base_learning_rate", .value = schedule.config().peak_learning_rate()},
+            {.key = "opt_learning_rate_warmup_steps", .value = schedule.warmup_steps()},
+            {.key = "opt_adamw_beta_1", .value = adam.beta1()},
+            {.key = "opt_adamw_beta_2", .value = adam.beta2()},
+            {.key = "opt_adamw_epsilon", .value = adam.epsilon()},
+            {.key = "opt_adamw_weight_decay", .value = adam.weight_decay()},
+            {.key = "opt_gradient_clip_norm", .value = run.max_gradient_norm()},
+            {.key = "ema_decay", .value = adam.average_decay()},
+            {.key = "goals_per_sample", .value = config_.input().goals()}};
+  }
+
+  Json Accuracy(const Metrics& metrics) const override { return metrics.at("val_loss"); }
+
+ private:
+  DenoisingErrors ErrorsOf(const Transformer& network, const Batch& batch) const {
+    const auto of_goals = [&](const char* name) { return batch[name].flatten(0, 1); };
+    const Conditions conditions = {batch["context"], batch["has_actions"], of_goals("offsets"),
+                                   of_goals("actions")};
+    const auto denoise = [&](const torch::Tensor& noisy, const torch::Tensor& timesteps) {
+      return network.Forward(noisy, timesteps, conditions);
+    };
+    return diffusion_.Errors(denoise, conditions.LastFrames(), of_goals("goals"), of_goals("noise"),
+                             of_goals("timesteps"));
+  }
+
+  std::unique_ptr<Evaluator> CreateScorer(bool thorough) const {
+    std::optional<Scorer::Sampling> sampling;
+    if (plan_) sampling.emplace(*plan_, Forecaster(*average_, diffusion_, codec_, 0), thorough);
+    const auto errors = [this](const Batch& batch) {
+      const torch::Tensor wanted =
+          diffusion_.Wanted(batch["context"].slice(1, -1), batch["goals"], batch["noise"]);
+      return torch::stack(
+          {ErrorsOf(*average_, batch).squared, wanted.square().mean({2, 3, 4}).flatten()});
+    };
+    return std::make_unique<Scorer>(errors, sampling, context_);
+  }
+
+  absl::StatusOr<SplitClips> GenerateClips() const;
+  absl::StatusOr<SplitClips> PrepareClips(Splits splits);
+  absl::StatusOr<std::unique_ptr<Dataset>> Checked(std::string_view split, Windows windows) const;
+
+  const WorkloadContext context_;
+  const VideoConfig config_;
+  const bool targets_psnr_;
+  const Diffusion diffusion_;
+  std::unique_ptr<Transformer> average_;  // Of the trained one's weights. It is what is scored.
+  std::unique_ptr<Transformer> trained_;  // Only while training.
+  Codec codec_;
+  std::optional<QualityPlan> plan_;  // Once there is validation data.
+};
+
+absl::StatusOr<Data> VideoWorkload::OpenData(Splits splits) {
+  if (splits != Splits::kTraining) {
+    TM_ASSIGN_OR_RETURN(plan_, QualityPlan::Create(config_, context_.device, context_.journal));
+  }
+  TM_ASSIGN_OR_RETURN(SplitClips clips,
+                      context_.data.empty() ? GenerateClips() : PrepareClips(splits));
+  Data data;
+  if (splits != Splits::kValidation) {
+    TM_ASSIGN_OR_RETURN(data.training,
+                        Checked("training", Windows::ForTraining(std::move(clips.training), config_,
+                                                                 context_.seed)));
+  }
+  if (plan_) {
+    TM_ASSIGN_OR_RETURN(data.validation,
+                        Checked("validation", Windows::ForValidation(std::move(clips.validation),
+                                                                     config_, plan_->shown)));
+  }
+  return data;
+}
+
+absl::StatusOr<SplitClips> VideoWorkload::GenerateClips() const {
+  const GeneratedConfig& generated = config_.generated();
+  if (!generated.has_training_clips() || config_.model().space() != ModelConfig::pixels) {
+    return BadInput("this preset needs --data: a folder of video files, or of trajectories");
+  }
+  return SplitClips{GenerateScenes("training", generated.training_clips(), config_),
+                    GenerateScenes("validation", generated.validation_clips(), config_)};
+}
+
+absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
+  TM_ASSIGN_OR_RETURN(std::vector<Source> sources, FindSources(context_.data, context_.journal));
+  TM_RETURN_IF_ERROR(AssignUses(context_.data, sources, context_.journal));
+  std::erase_if(sources, [&](const Source& source) {
+    return (splits == Splits::kValidation && source.use == Source::kTraining) ||
+           (splits == Splits::kTraining && source.use == Source::kValidation);
+  });
+  TM_ASSIGN_OR_RETURN(codec_, Codec::Open(config_, context_.device, context_.journal));
+  TM_ASSIGN_OR_RETURN(const std::vector<Clip> clips,
+                      Prepare(sources, {config_, codec_, context_.device, context_.cache,
+                                        context_.communicator.shard(), context_.journal}));
+  const auto posed = std::ranges::count_if(clips, [](auto& clip) { return clip.poses.defined(); });
+  context_.journal.Say(absl::StrFormat("%d clips, %d of them with poses", clips.size(), posed));
+  return Split(sources, clips, config_.input());
+}
+
+absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view split,
+                                                                Windows windows) const {
+  const int frames = config_.model().context_frames() + config_.input().margin();
+  const std::vector<std::string> short_ones = windows.ShortClips();
+  if (windows.size() == 0) {
+    return BadInput(
+        "%s gets %d clips, and none has the %d frames of a window; add longer clips, or see "
+        "input.split and input.validation_share",
+        split, short_ones.size(), frames);
+  }
+  if (!short_ones.empty()) {
+    context_.journal.Say(
+        absl::StrFormat("note: %d clips for %s are too short for a window of %d frames, such as %s",
+                        short_ones.size(), split, frames, short_ones[0]));
+  }
+  return std::make_unique<Windows>(std::move(windows));
+}
+
+absl::Status ValidateConfig(const Config& whole) {
+  const auto config = whole.Get<VideoConfig>();
+  TM_RETURN_IF_ERROR(ValidateModel(config));
+  return ValidateHorizons(config);
+}
+
+}  // namespace
+
+WorkloadDefinition Definition() {
+  return {
+      .name = "video",
+      .config = VideoConfig::descriptor(),
+      .presets =
+          {
+#include "workloads/video/presets.inc"
+          },
+      .metrics = {"val_loss", "val_loss_ratio", "psnr"},
+      .validate = ValidateConfig,
+      .create =
+          [](const WorkloadContext& context) { return std::make_unique<VideoWorkload>(context); },
+      .records = {{"val_loss", Better::kLower}},
+      .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kPrefetch,
+                     Kernel::kGraph},
+      .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
+      .weights_entry = "ema"};
+}
+
+}  // namespace trainmark::video
