@@ -143,5 +143,7 @@ def test_other_files_and_flags_are_refused(maskrcnn, resnet, files, tmp_path):
     whole = annotations.read_text()
     for text in ["", whole[:-1], whole[: len(whole) // 2], whole + whole]:
         annotations.write_text(text)
-        assert "cut short or is not JSON" in maskrcnn.refusal(*words(*files))
+        assert "cut short or is not JSON: parse error at line 1, column" in maskrcnn.refusal(
+            *words(*files)
+        )
     assert not (tmp_path / "runs").exists()

@@ -111,7 +111,7 @@ def test_the_coco_preset_takes_full_size_steps_on_two_ranks(maskrcnn, sample_dat
     edit(data / "annotations/instances_val2017.json", keep_two)
     words = ["--preset=coco", f"--data={data}", "--nproc=2", "global_batch_size=2", "--max_steps=2"]
     summary = maskrcnn.summary("run", *words, "evaluation.samples_per_rank=1")
-    assert len(summary["losses"]) == 6 and all(
+    assert len(summary["losses"]) == 7 and all(
         0 < loss < 100 for loss in summary["losses"].values()
     )
     assert not any("recipe" in reason for reason in summary["unscored_because"])
@@ -142,6 +142,20 @@ def test_mistakes_in_a_data_set_are_named_before_training(maskrcnn, scenes, tmp_
     validation.unlink()
     assert "neither annotations/instances_val.json" in refusal()
     assert not (tmp_path / "run").exists()
+
+
+def test_what_training_leaves_out_or_doubts_is_reported(maskrcnn, scenes):
+    def spoil(data):
+        for one in data["annotations"]:
+            x, y, width, height = one["bbox"]
+            one |= {"bbox": [x, y, x + width, y + height], "iscrowd": 0}
+        data["annotations"][0]["iscrowd"] = 1
+        data["annotations"][1]["bbox"] = [0, 0, 0, 0]
+
+    assert "warning" not in maskrcnn("prepare", f"--data={scenes}").stdout
+    edit(scenes / "annotations/instances_train.json", spoil)
+    said = maskrcnn("prepare", f"--data={scenes}").stdout
+    assert "1 with iscrowd and 0 with empty boxes" in said and "far from their mask" in said
 
 
 def test_a_stored_run_still_opens_and_resumes(maskrcnn, tmp_path):

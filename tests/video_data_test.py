@@ -60,11 +60,12 @@ def test_every_form_of_poses_trains_the_same_weights(video, tmp_path):
         (2, scalars, yaw.astype(object)),
         (5, np.asfortranarray(position), yaw[:, None]),
         (3, position.tolist(), list(yaw)),
+        (4, list(position), yaw.tolist()),
     ]
-    for protocol, *values in forms:
+    for number, (protocol, *values) in enumerate(forms):
         data = dict(zip(["position", "yaw"], values, strict=True))
         (tmp_path / "trip/traj_data.pkl").write_bytes(pickle.dumps(data, protocol))
-        assert digest(f"protocol {protocol}") == expected
+        assert digest(f"form {number}") == expected
     (tmp_path / "trip/traj_data.pkl").unlink()
     assert digest("without") != expected
     np.savetxt(tmp_path / "trip/poses.csv", poses, delimiter=",", header="x,y,yaw")
@@ -77,9 +78,22 @@ def test_short_and_unlisted_clips_are_reported(video, tmp_path):
     (data / "robot/notes.docx").touch()
     said = video("prepare", "--data=data", "model.context_frames=10").stdout
     assert "2 clips for training are too short for a window of 11 frames" in said
-    assert "1 clips are in no split and left out, such as robot/unlisted" in said
+    assert "1 clips are in neither split and left out, such as robot/unlisted" in said
     assert "notes.docx" in said and "10 training and 18 validation samples" in said
     assert "none has the 41 frames" in video.refusal("--data=data", "model.context_frames=40")
+
+
+def test_folders_name_the_splits_at_any_depth(video, tmp_path):
+    for name, frames in {"a/Training/x": 5, "b/train/x": 6, "a/valid/x": 8, "b/test/x": 9}.items():
+        write_trajectory(tmp_path / "data" / name, frames)
+    (tmp_path / "data/thumbnails").mkdir()
+    for number in [12, 19]:
+        Image.new("RGB", (8, 8)).save(tmp_path / f"data/thumbnails/IMG_{number}.jpg")
+    said = video("prepare", "--data=data").stdout
+    assert "9 training and 7 validation samples" in said and "such as b/test/x" in said
+    video("--out=run", "--max_steps=1")
+    words = ["eval", "--weights=run", "--data=data/b/test", "input.split=all"]
+    assert video.summary("whole", *words)["eval_samples"] == 8
 
 
 def test_a_changed_file_is_decoded_again(video, tmp_path):

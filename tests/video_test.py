@@ -58,6 +58,7 @@ def test_tiny_learns_motion_and_its_log_passes(video, tmp_path):
 def test_resuming_repeats_the_run_bit_for_bit(video, data, tmp_path, ranks):
     words = ["--seed=1", data, f"--nproc={ranks}", "schedule.steps=12", "target.enabled=false"]
     words += ["global_batch_size=8", "input.mirror=true", "model.learn_variance=true"]
+    words += ["schedule.warmup_steps=2"]
     whole = video.summary("whole", *words)
     video.summary("parts", *words, "--max_steps=5")
     resumed = video.summary("parts", "--resume", f"--nproc={ranks}")
@@ -147,7 +148,7 @@ def test_a_model_on_latents_prepares_trains_and_predicts(video, data, tmp_path):
     words = ["--preset=cdit_s", data, "input.size=16", "model.depth=2", "vae.widths=32,64"]
     assert "needs vae.weights" in video.refusal("prepare", *words)
     words += ["vae.weights=vae", "global_batch_size=2", "sampler.steps=3"]
-    video("prepare", *words, "--nproc=2")
+    video("prepare", *words)
     cached = sorted((tmp_path / "cache").rglob("*.latents"))
     pixels = np.fromfile(cached[0].with_suffix("").with_suffix(".rgb"), np.uint8)
     images = torch.tensor(pixels).view(-1, 16, 16, 3).permute(0, 3, 1, 2) / 127.5 - 1
@@ -158,6 +159,7 @@ def test_a_model_on_latents_prepares_trains_and_predicts(video, data, tmp_path):
     summary = video.summary("run", *words, "--max_steps=2", "--nproc=2")
     assert set(summary["losses"]) == {"mse", "vb"} and 0.9 < summary["metrics"]["val_loss"] < 1.1
     assert summary["metrics"]["psnr_rollout_2s"] > 0
+    assert f'"{tmp_path}/vae"' in (tmp_path / "run/config.textproto").read_text()
     printed = video("predict", "--weights=run", f"{data}/robot/trip 8", "--out=seen").stdout
     assert json.loads(printed)["frames"] == 3
 

@@ -78,7 +78,7 @@ class Machine {
       const auto op = static_cast<Op>(Unsigned(1));
       if (op == Op::kStop) break;
       if (!PushLiteral(op) && !Combine(op) && !Arrange(op)) {
-        Fail(absl::StrFormat("it has the opcode 0x%02x, which protocols 2 to 5 do not use",
+        Fail(absl::StrFormat("it has the opcode 0x%02x, so it is of none of the protocols 2 to 5",
                              static_cast<int>(op)));
       }
       if (std::max(values_.size(), stack_.size() + marks_.size()) > Pickle::kMaxValues) {

@@ -84,18 +84,29 @@ absl::StatusOr<double> FromScalar(const PickleValue& value) {
   return BadInput("it holds something that is not a number");
 }
 
+// A number, a list of them, or an array that holds no objects.
+absl::StatusOr<Doubles> FromRow(const PickleValue& row) {
+  if (const std::optional<Parts> parts = PartsOf(row)) return FromBytes(parts->type, parts->data);
+  Doubles numbers;
+  for (const PickleValue* item : row.kind == Kind::kSequence ? row.items : std::vector{&row}) {
+    TM_ASSIGN_OR_RETURN(numbers.emplace_back(), FromScalar(*item));
+  }
+  return numbers;
+}
+
 absl::StatusOr<NumberArray<double>> FromList(const PickleValue& list) {
   NumberArray<double> array = {.shape = {std::ssize(list.items)}};
-  const bool nested = list[0].kind == Kind::kSequence;
-  if (nested) array.shape.push_back(std::ssize(list[0].items));
-  for (const PickleValue* row : list.items) {
-    if (nested && std::ssize(row->items) != array.shape[1]) return BadInput("its rows differ");
+  std::optional<size_t> width;
+  for (const PickleValue* item : list.items) {
+    TM_ASSIGN_OR_RETURN(const Doubles row, FromRow(*item));
+    if (std::exchange(width, row.size()).value_or(row.size()) != row.size()) {
+      return BadInput("its rows differ in length");
+    }
     // Rows may be shared, so a small file could stand for a vast array.
     if (array.values.size() > Pickle::kMaxValues) return BadInput("it has too many values");
-    for (const PickleValue* item : nested ? row->items : std::vector{row}) {
-      TM_ASSIGN_OR_RETURN(array.values.emplace_back(), FromScalar(*item));
-    }
+    array.values.insert(array.values.end(), row.begin(), row.end());
   }
+  if (width.value_or(1) != 1) array.shape.push_back(*width);
   return array;
 }
 

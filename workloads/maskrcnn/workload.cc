@@ -16,10 +16,10 @@
 #include "common/kernels/choice.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
-#include "common/train/arguments.h"
 #include "common/train/run.pb.h"
 #include "workloads/maskrcnn/coco/evaluation.h"
 #include "workloads/maskrcnn/config.pb.h"
+#include "workloads/maskrcnn/data/audit.h"
 #include "workloads/maskrcnn/data/dataset.h"
 #include "workloads/maskrcnn/data/generated.h"
 #include "workloads/maskrcnn/data/labels.h"
@@ -122,7 +122,7 @@ absl::Status MaskRcnnWorkload::LoadPretrained() {
     }
     return absl::OkStatus();
   }
-  const Path path = ParsePath(config_.model().backbone_weights());
+  const Path path = config_.model().backbone_weights();
   TM_RETURN_IF_ERROR(
       At("model.backbone_weights", LoadBackbone(path, model_.backbone(), context_.journal)));
   context_.journal.Say(absl::StrCat("backbone ", path.string()));
@@ -176,6 +176,8 @@ absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
     data.validation = std::make_unique<DetectionDataset>(validation_, config_, labels_, options);
   }
   if (training) {
+    for (const std::string& line : AuditForTraining(*training, config_.model()))
+      context_.journal.Say(line);
     options.augmentation = RandomKey(context_.seed, "augment");
     data.training = std::make_unique<DetectionDataset>(training, config_, labels_, options);
     if (data.training->size() == 0) {
@@ -235,7 +237,8 @@ WorkloadDefinition Definition() {
                      Kernel::kPrefetch, Kernel::kGraph, Kernel::kBiasRelu, Kernel::kRoiAlign,
                      Kernel::kNms, Kernel::kMatching, Kernel::kSampling, Kernel::kMaskTargets},
       .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
-      .score_results = ScoreResults};
+      .score_results = ScoreResults,
+      .path_keys = {"model.backbone_weights"}};
 }
 
 }  // namespace trainmark::maskrcnn

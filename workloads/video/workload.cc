@@ -10,13 +10,14 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/kernels/choice.h"
-#include "common/train/arguments.h"
 #include "common/train/run.pb.h"
 #include "workloads/video/config.pb.h"
+#include "workloads/video/data/actions.h"
 #include "workloads/video/data/generated.h"
 #include "workloads/video/data/prepare.h"
 #include "workloads/video/data/sources.h"
 #include "workloads/video/data/split.h"
+#include "workloads/video/data/uses.h"
 #include "workloads/video/data/windows.h"
 #include "workloads/video/forecaster.h"
 #include "workloads/video/model/codec.h"
@@ -31,13 +32,10 @@
 namespace trainmark::video {
 namespace {
 
-VideoConfig WithWholePaths(VideoConfig config) {
-  for (std::string* path :
-       {config.mutable_vae()->mutable_weights(), config.mutable_quality()->mutable_image_network(),
-        config.mutable_quality()->mutable_video_network()}) {
-    if (!path->empty()) *path = ParsePath(*path);
-  }
-  return config;
+bool TurnsWildly(const Clip& clip) {
+  if (!clip.poses.defined() || clip.frames < 2) return false;
+  const torch::Tensor actions = ActionBetween(clip.poses.slice(0, 0, -1), clip.poses.slice(0, 1));
+  return actions.select(1, 2).abs().median().item<double>() > 1;
 }
 
 bool TargetsPsnr(const TargetConfig& target) {
@@ -49,7 +47,7 @@ class VideoWorkload final : public Workload {
  public:
   explicit VideoWorkload(const WorkloadContext& context)
       : context_(context),
-        config_(WithWholePaths(context.config.Get<VideoConfig>())),
+        config_(context.config.Get<VideoConfig>()),
         targets_psnr_(TargetsPsnr(context.config.Get<RunConfig>().target())),
         diffusion_(config_, context.device) {}
 
@@ -167,11 +165,12 @@ absl::StatusOr<Data> VideoWorkload::OpenData(Splits splits) {
                         Checked("training", Windows::ForTraining(std::move(clips.training), config_,
                                                                  context_.seed)));
   }
-  if (plan_) {
-    TM_ASSIGN_OR_RETURN(data.validation,
-                        Checked("validation", Windows::ForValidation(std::move(clips.validation),
-                                                                     config_, plan_->shown)));
+  if (!plan_) return data;
+  Windows windows = Windows::ForValidation(std::move(clips.validation), config_, plan_->shown);
+  if (targets_psnr_ && !windows.Reaches(plan_->second)) {
+    return BadInput("the target is for psnr, and no validation window reaches 1 s ahead");
   }
+  TM_ASSIGN_OR_RETURN(data.validation, Checked("validation", std::move(windows)));
   return data;
 }
 
@@ -197,13 +196,22 @@ absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
                                         context_.communicator.shard(), context_.journal}));
   const auto posed = std::ranges::count_if(clips, [](auto& clip) { return clip.poses.defined(); });
   context_.journal.Say(absl::StrFormat("%d clips, %d of them with poses", clips.size(), posed));
-  return Split(sources, clips, config_.input());
+  if (const auto turning = std::ranges::find_if(clips, TurnsWildly); turning != clips.end()) {
+    context_.journal.Say(absl::StrFormat(
+        "warning: %s mostly turns by over a radian from frame to frame; is its yaw in degrees?",
+        turning->name));
+  }
+  return Split(sources, clips, config_.input(), context_.journal);
 }
 
 absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view split,
                                                                 Windows windows) const {
   const int frames = config_.model().context_frames() + config_.input().margin();
   const std::vector<std::string> short_ones = windows.ShortClips();
+  if (windows.size() == 0 && short_ones.empty()) {
+    return BadInput(
+        "no clip is left for %s; see the data's split lists or folders, and input.split", split);
+  }
   if (windows.size() == 0) {
     return BadInput(
         "%s gets %d clips, and none has the %d frames of a window; add longer clips, or see "
@@ -242,7 +250,8 @@ WorkloadDefinition Definition() {
       .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kPrefetch,
                      Kernel::kGraph},
       .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
-      .weights_entry = "ema"};
+      .weights_entry = "ema",
+      .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"}};
 }
 
 }  // namespace trainmark::video

@@ -46,6 +46,7 @@ cc_library(
         ":segmentation",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:json",
         "//third_party:abseil",
         "//third_party:simdjson",
     ],

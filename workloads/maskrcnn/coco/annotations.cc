@@ -87,6 +87,10 @@ absl::Status AddObject(Entry entry, const Annotations& annotations, AnnotatedIma
     return BadInput("category_id %d is not among the categories", *entry.category_id);
   }
   TM_RETURN_IF_ERROR(image.CheckFits(entry.segmentation));
+  // Some tools write zeros for a box that they do not know.
+  if (!entry.segmentation.empty() && entry.box && entry.box->width == 0 && entry.box->height == 0) {
+    entry.box.reset();
+  }
   if (!entry.segmentation.empty() && (!entry.box || !entry.area)) {
     const Mask mask = image.MaskOf(entry.segmentation);
     entry.box = entry.box.value_or(mask.Bounds());

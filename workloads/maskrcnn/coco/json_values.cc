@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json.h"
 #include "workloads/maskrcnn/coco/fine_edge.h"
 
 namespace trainmark::coco {
@@ -16,10 +18,32 @@ namespace {
 
 using simdjson::ondemand::json_type;
 
+constexpr std::string_view kNotJson = "it is cut short or is not JSON";
+
 absl::Status Check(simdjson::error_code error) {
   if (error == simdjson::SUCCESS) return absl::OkStatus();
-  return BadInput("it is cut short or is not JSON (%s)", simdjson::error_message(error));
+  return BadInput("%s (%s)", kNotJson, simdjson::error_message(error));
 }
+
+absl::Status Iterate(std::string& text, absl::FunctionRef<absl::Status(Value)> read) {
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document document;
+  TM_RETURN_IF_ERROR(Check(parser.iterate(simdjson::pad_with_reserve(text)).get(document)));
+  Value root;
+  TM_RETURN_IF_ERROR(Check(document.get_value().get(root)));
+  TM_RETURN_IF_ERROR(read(root));
+  return document.at_end() ? absl::OkStatus() : Check(simdjson::TRAILING_CONTENT);
+}
+
+struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
+  bool parse_error(size_t /*byte*/, const std::string& /*token*/, const Json::exception& error) {
+    const std::string_view message = error.what();
+    complaint = message.substr(message.find("] ") + 2, 200);
+    return false;
+  }
+
+  std::string complaint;
+};
 
 bool Is(Value value, json_type type) {
   json_type found = json_type::unknown;
@@ -86,13 +110,12 @@ absl::Status ReadRuns(Value object, Segmentation& segmentation) {
 }  // namespace
 
 absl::Status ReadDocument(std::string text, absl::FunctionRef<absl::Status(Value)> read) {
-  simdjson::ondemand::parser parser;
-  simdjson::ondemand::document document;
-  TM_RETURN_IF_ERROR(Check(parser.iterate(simdjson::pad_with_reserve(text)).get(document)));
-  Value root;
-  TM_RETURN_IF_ERROR(Check(document.get_value().get(root)));
-  TM_RETURN_IF_ERROR(read(root));
-  return document.at_end() ? absl::OkStatus() : Check(simdjson::TRAILING_CONTENT);
+  const absl::Status status = Iterate(text, read);
+  if (!absl::StrContains(status.message(), kNotJson)) return status;
+  // simdjson does not say where.
+  SyntaxCheck check;
+  Json::sax_parse(text, &check);
+  return check.complaint.empty() ? status : BadInput("%s: %s", kNotJson, check.complaint);
 }
 
 bool IsList(Value value) { return Is(value, json_type::array); }

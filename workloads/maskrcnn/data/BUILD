@@ -2,6 +2,18 @@ load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
+cc_library(
+    name = "audit",
+    srcs = ["audit.cc"],
+    hdrs = ["audit.h"],
+    deps = [
+        ":split",
+        ":targets",
+        "//third_party:abseil",
+        "//workloads/maskrcnn:config_proto",
+    ],
+)
+
 torch_library(
     name = "batcher",
     srcs = ["batcher.cc"],

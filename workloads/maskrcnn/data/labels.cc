@@ -64,18 +64,24 @@ const coco::Category* Labels::CategoryOf(int64_t label) const {
 }
 
 absl::Status Labels::CheckAgrees(std::span<const coco::Category> others) const {
+  bool shared = false;
   for (const coco::Category& other : others) {
     const std::string name = OneLine(other.name);
     const auto same_name =
-        std::ranges::find(categories_, name, [](const auto& entry) { return entry.second.name; });
+        name.empty() ? categories_.end()
+                     : std::ranges::find(categories_, name,
+                                         [](const auto& entry) { return entry.second.name; });
     const coco::Category* ours = labels_.contains(other.id)       ? CategoryOf(LabelOf(other.id))
                                  : same_name != categories_.end() ? &same_name->second
                                                                   : nullptr;
-    if (ours == nullptr || (ours->id == other.id && ours->name == name)) continue;
+    if (ours == nullptr) continue;
+    shared = true;
+    if (ours->id == other.id && (ours->name == name || ours->name.empty() || name.empty()))
+      continue;
     return BadInput("its category %d is '%s', where the training data's category %d is '%s'",
                     other.id, name, ours->id, ours->name);
   }
-  return absl::OkStatus();
+  return shared ? absl::OkStatus() : BadInput("it has none of the training data's categories");
 }
 
 }  // namespace trainmark::maskrcnn

@@ -31,7 +31,8 @@ class Labels {
   // Null for an output that stands for nothing.
   const coco::Category* CategoryOf(int64_t label) const;
 
-  // Bad input if one of `others` has the id of one of ours and another name, or the reverse.
+  // Bad input if one of `others` has the id of one of ours and another name, or the reverse; or
+  // if none is one of ours.
   absl::Status CheckAgrees(std::span<const coco::Category> others) const;
 
  private:

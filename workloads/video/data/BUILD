@@ -124,7 +124,23 @@ torch_library(
     deps = [
         ":clip",
         ":sources",
+        "//common/logging:journal",
+        "//third_party:abseil",
         "//workloads/video:config_proto",
+    ],
+)
+
+cc_library(
+    name = "uses",
+    srcs = ["uses.cc"],
+    hdrs = ["uses.h"],
+    deps = [
+        ":sources",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/logging:journal",
+        "//third_party:abseil",
     ],
 )
 

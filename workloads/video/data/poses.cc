@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -19,6 +21,7 @@ namespace trainmark::video {
 namespace {
 
 constexpr std::array<std::string_view, 3> kColumns = {"x", "y", "yaw"};
+constexpr std::string_view kSeparators = ";\t,";  // The first that a line has counts.
 
 absl::StatusOr<NumberArray<double>> Entry(const Pickle& pickle, std::string_view name) {
   for (const auto& [key, value] : pickle.root().Entries()) {
@@ -30,16 +33,28 @@ absl::StatusOr<NumberArray<double>> Entry(const Pickle& pickle, std::string_view
   return BadInput("it is no dict with the key '%s'", name);
 }
 
-std::vector<std::string> Fields(std::string_view line) {
-  const size_t found = std::string_view(";\t,").find_first_of(line);
+// Without its quotes, and with a point for each separator between them.
+std::string Unquote(std::string_view line) {
+  std::string plain;
+  bool quoted = false;
+  for (const char letter : line) {
+    quoted ^= letter == '"';
+    if (letter != '"') plain += quoted && absl::StrContains(kSeparators, letter) ? '.' : letter;
+  }
+  return plain;
+}
+
+std::vector<std::string> Fields(std::string_view quoted) {
+  const std::string line = Unquote(quoted);
+  const size_t found = kSeparators.find_first_of(line);
   std::vector<std::string> fields;
   if (found == std::string_view::npos) {
     fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
   } else {
-    fields = absl::StrSplit(line, ";\t,"[found]);
+    fields = absl::StrSplit(line, kSeparators[found]);
   }
   for (std::string& field : fields) {
-    absl::StrReplaceAll({{"\"", ""}, {",", "."}}, &field);
+    std::ranges::replace(field, ',', '.');
     absl::StripAsciiWhitespace(&field);
     absl::AsciiStrToLower(&field);
   }
@@ -51,6 +66,7 @@ struct Columns {
   std::array<size_t, 3> places = {0, 1, 2};
   size_t count = 3;
   bool named = false;
+  std::optional<size_t> order = {};  // One that numbers or times the rows.
 };
 
 absl::StatusOr<Columns> FromHeader(const std::vector<std::string>& names) {
@@ -60,6 +76,10 @@ absl::StatusOr<Columns> FromHeader(const std::vector<std::string>& names) {
       return BadInput("the header needs one column each named x, y and yaw; see '%s'", kColumns[i]);
     }
     columns.places[i] = std::ranges::find(names, kColumns[i]) - names.begin();
+  }
+  for (const char* name : {"frame", "index", "t", "time", "timestamp"}) {
+    const auto found = std::ranges::find(names, name);
+    if (found != names.end()) columns.order = found - names.begin();
   }
   return columns;
 }
@@ -80,6 +100,34 @@ absl::StatusOr<Pose> ParseRow(const std::vector<std::string>& fields, const Colu
   return pose;
 }
 
+struct Table {
+  absl::Status Add(std::string_view line) {
+    const bool starts = poses.empty() && !columns.named;
+    // Further down, it may be a spreadsheet's #DIV/0!.
+    const bool comment = (starts || line.starts_with("# ")) && absl::ConsumePrefix(&line, "#");
+    const std::vector<std::string> fields = Fields(line);
+    if (fields.empty()) return absl::OkStatus();
+    if (double unused = 0; starts && !absl::SimpleAtod(fields.back(), &unused)) {
+      // NumPy writes a header as a comment.
+      if (comment && std::ranges::count(fields, "x") == 0) return absl::OkStatus();
+      TM_ASSIGN_OR_RETURN(columns, FromHeader(fields));
+      return absl::OkStatus();
+    }
+    if (comment) return absl::OkStatus();
+    TM_ASSIGN_OR_RETURN(poses.emplace_back(), ParseRow(fields, columns));
+    double place = 0;
+    if (columns.order && *columns.order < fields.size() &&
+        absl::SimpleAtod(fields[*columns.order], &place) && place < std::exchange(latest, place)) {
+      return BadInput("%g is less than in the row before; sort the rows by frame", place);
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<Pose> poses;
+  Columns columns;
+  double latest = -INFINITY;
+};
+
 }  // namespace
 
 absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes) {
@@ -87,8 +135,8 @@ absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes) {
   TM_ASSIGN_OR_RETURN(const NumberArray<double> position, Entry(pickle, "position"));
   TM_ASSIGN_OR_RETURN(const NumberArray<double> yaw, Entry(pickle, "yaw"));
   if (position.shape != std::vector<int64_t>{std::ssize(yaw.values), 2}) {
-    return BadInput("it has %d yaws, so position must be %d rows of x and y", yaw.values.size(),
-                    yaw.values.size());
+    return BadInput("it has %d yaws, so position must be as many rows of x and y, and not [%s]",
+                    yaw.values.size(), absl::StrJoin(position.shape, ", "));
   }
   std::vector<Pose> poses(yaw.values.size());
   for (size_t i = 0; i < poses.size(); ++i) {
@@ -101,28 +149,12 @@ absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes) {
 }
 
 absl::StatusOr<std::vector<Pose>> ParsePoseTable(std::string_view text) {
-  std::vector<Pose> poses;
-  Columns columns;
+  Table table;
   const std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
-  int number = 0;
-  for (std::string_view line : absl::StrSplit(lines, '\n')) {
-    const std::string place = absl::StrCat("line ", ++number);
-    // NumPy writes a header as a comment.
-    const bool comment = absl::ConsumePrefix(&line, "#");
-    const std::vector<std::string> fields = Fields(line);
-    if (fields.empty()) continue;
-    const bool starts = poses.empty() && !columns.named;
-    if (double unused = 0; starts && !absl::SimpleAtod(fields.back(), &unused)) {
-      const absl::StatusOr<Columns> header = FromHeader(fields);
-      if (!comment) TM_RETURN_IF_ERROR(At(place, header.status()));
-      columns = header.value_or(columns);
-    } else if (!comment) {
-      const absl::StatusOr<Pose> pose = ParseRow(fields, columns);
-      TM_RETURN_IF_ERROR(At(place, pose.status()));
-      poses.push_back(*pose);
-    }
+  for (int number = 1; const std::string_view line : absl::StrSplit(lines, '\n')) {
+    TM_RETURN_IF_ERROR(At(absl::StrCat("line ", number++), table.Add(line)));
   }
-  return poses;
+  return std::move(table.poses);
 }
 
 }  // namespace trainmark::video

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
@@ -15,7 +13,6 @@
 namespace trainmark::video {
 namespace {
 
-constexpr std::string_view kListsFolder = "data_splits";
 constexpr std::string_view kPickle = "traj_data.pkl";
 constexpr std::string_view kImageEndings[] = {".jpeg", ".jpg", ".png"};
 constexpr std::string_view kVideoEndings[] = {".3gp", ".avi", ".flv", ".gif",  ".m2ts", ".m4v",
@@ -46,17 +43,29 @@ absl::StatusOr<Contents> Sort(const Path& folder) {
   Contents contents;
   for (const std::filesystem::directory_entry& entry : entries) {
     const Path& path = entry.path();
-    const bool table = Lower(path.extension()) == ".csv";
-    if ((IsClutter(entry) && !table) || path.filename() == kListsFolder) continue;
-    (IsFolder(path)                      ? contents.folders
-     : EndsInOneOf(path, kVideoEndings)  ? contents.videos
-     : FrameNumber(path) >= 0            ? contents.frames
-     : Lower(path.filename()) == kPickle ? contents.pickles
-     : table                             ? contents.tables
-                                         : contents.others)
+    const std::string name = Lower(path.filename());
+    const bool table = name.ends_with(".csv") || name.ends_with(".tsv") || name == "poses.txt";
+    // Office keeps a lock file beside one that is open.
+    if ((IsClutter(entry) && !table) || name == kListsFolder || name.starts_with("~$")) continue;
+    (IsFolder(path)                     ? contents.folders
+     : EndsInOneOf(path, kVideoEndings) ? contents.videos
+     : FrameNumber(path) >= 0           ? contents.frames
+     : name == kPickle                  ? contents.pickles
+     : table                            ? contents.tables
+                                        : contents.others)
         .push_back(path);
   }
   return contents;
+}
+
+// Without poses, images beside videos are their thumbnails, and so are those with wide gaps.
+bool IsTrajectory(const Contents& contents) {
+  if (!contents.pickles.empty()) return true;
+  if (contents.frames.size() < 2) return false;
+  const auto [first, last] = std::ranges::minmax(contents.frames, {}, FrameNumber);
+  const bool dense = FrameNumber(last) - FrameNumber(first) < 2 * std::ssize(contents.frames);
+  if (contents.videos.empty()) return dense || !contents.tables.empty();
+  return !contents.tables.empty() && contents.frames.size() > contents.videos.size();
 }
 
 absl::StatusOr<Source> Trajectory(const Path& folder, const Contents& contents) {
@@ -79,9 +88,9 @@ absl::StatusOr<Source> Trajectory(const Path& folder, const Contents& contents) 
 
 absl::Status Walk(const Path& folder, std::vector<Source>& sources, std::vector<Path>& unused) {
   TM_ASSIGN_OR_RETURN(const Contents contents, Sort(folder));
-  // Numbered images beside videos are their thumbnails.
-  if (!contents.pickles.empty() || (!contents.frames.empty() && contents.videos.empty())) {
+  if (IsTrajectory(contents)) {
     TM_ASSIGN_OR_RETURN(sources.emplace_back(), Trajectory(folder, contents));
+    unused.insert(unused.end(), contents.videos.begin(), contents.videos.end());
   } else {
     for (const Path& video : contents.videos) sources.push_back({.path = video});
     unused.insert(unused.end(), contents.frames.begin(), contents.frames.end());
@@ -89,44 +98,6 @@ absl::Status Walk(const Path& folder, std::vector<Source>& sources, std::vector<
   }
   unused.insert(unused.end(), contents.others.begin(), contents.others.end());
   for (const Path& inner : contents.folders) TM_RETURN_IF_ERROR(Walk(inner, sources, unused));
-  return absl::OkStatus();
-}
-
-Source::Use UseOf(const Path& split) {
-  const std::string name = Lower(split);
-  if (name == "train") return Source::kTraining;
-  return name == "val" || name == "test" ? Source::kValidation : Source::kUnassigned;
-}
-
-absl::Status ApplyList(const Path& split, const std::map<std::string, Source*>& by_name) {
-  const Path list = split / "traj_names.txt";
-  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(list));
-  for (const std::string_view line :
-       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
-    const std::string name = split.parent_path().filename() / absl::StripAsciiWhitespace(line);
-    if (!by_name.contains(name)) {
-      return BadInput("%s lists %s, and --data has no such trajectory", list.string(), name);
-    }
-    const Source::Use use = UseOf(split.filename());
-    const Source::Use before = std::exchange(by_name.at(name)->use, use);
-    if (before != Source::kUnassigned && before != use) {
-      return BadInput("%s lists %s, and so does another split", list.string(), name);
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ApplyLists(const Path& lists, std::vector<Source>& sources) {
-  std::map<std::string, Source*> by_name;
-  for (Source& source : sources) by_name[source.name] = &source;
-  TM_ASSIGN_OR_RETURN(const Contents sets, Sort(lists));
-  for (const Path& set : sets.folders) {
-    TM_ASSIGN_OR_RETURN(const Contents splits, Sort(set));
-    for (const Path& split : splits.folders) {
-      if (UseOf(split.filename()) == Source::kUnassigned) continue;
-      TM_RETURN_IF_ERROR(ApplyList(split, by_name));
-    }
-  }
   return absl::OkStatus();
 }
 
@@ -151,23 +122,6 @@ absl::StatusOr<std::vector<Source>> FindSources(const Path& data, Journal& journ
   }
   std::ranges::sort(sources, {}, &Source::name);
   return sources;
-}
-
-absl::Status AssignUses(const Path& data, std::vector<Source>& sources, Journal& journal) {
-  if (IsFolder(data / kListsFolder)) {
-    TM_RETURN_IF_ERROR(ApplyLists(data / kListsFolder, sources));
-  } else {
-    for (Source& source : sources) {
-      if (source.path != data) source.use = UseOf(*Path(source.name).begin());
-    }
-  }
-  const auto unassigned = [](const Source& source) { return source.use == Source::kUnassigned; };
-  const auto count = std::ranges::count_if(sources, unassigned);
-  if (count == 0 || count == std::ssize(sources)) return absl::OkStatus();
-  journal.Say(absl::StrFormat("note: %d clips are in no split and left out, such as %s", count,
-                              std::ranges::find_if(sources, unassigned)->name));
-  std::erase_if(sources, unassigned);
-  return absl::OkStatus();
 }
 
 }  // namespace trainmark::video

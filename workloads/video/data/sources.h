@@ -4,6 +4,7 @@
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_SOURCES_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -11,6 +12,9 @@
 #include "common/logging/journal.h"
 
 namespace trainmark::video {
+
+// It holds lists of trajectories, and no sources.
+inline constexpr std::string_view kListsFolder = "data_splits";
 
 struct Source {
   enum Use { kUnassigned, kTraining, kValidation };
@@ -25,10 +29,6 @@ struct Source {
 // `data` is a video, a trajectory, or a folder with any of them at any depth. Returns at least one,
 // in order of name, and says how many other files it passed over.
 absl::StatusOr<std::vector<Source>> FindSources(const Path& data, Journal& journal);
-
-// Goes by the lists data_splits/<set>/<split>/traj_names.txt or else by the folders <split>/, where
-// a split is train, val or test. If there are any, it drops the sources that are in none.
-absl::Status AssignUses(const Path& data, std::vector<Source>& sources, Journal& journal);
 
 }  // namespace trainmark::video
 

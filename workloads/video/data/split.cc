@@ -1,4 +1,5 @@
 #include "workloads/video/data/split.h"
+#include "absl/strings/str_format.h"
 
 #include <cmath>
 #include <cstdint>
@@ -6,13 +7,19 @@
 namespace trainmark::video {
 
 SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
-                 const InputConfig& input) {
+                 const InputConfig& input, Journal& journal) {
   constexpr size_t kEnoughClips = 8;
   const bool whole = input.split() == InputConfig::by_clip ||
                      (input.split() == InputConfig::auto_ && clips.size() >= kEnoughClips);
   const auto held_out = [&](int64_t count) -> int64_t {
     return std::llround(count * input.validation_share());
   };
+  if (!sources.empty() && sources[0].use == Source::kUnassigned) {
+    if (input.split() == InputConfig::all) return {{}, {clips.begin(), clips.end()}};
+    journal.Say(absl::StrFormat(
+        "the data names no splits, so validation takes %g%% of %s; see input.split",
+        100 * input.validation_share(), whole ? "the clips" : "each clip, at its end"));
+  }
   SplitClips split;
   for (size_t i = 0; i < clips.size(); ++i) {
     const Clip& clip = clips[i];

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "common/logging/journal.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/data/clip.h"
 #include "workloads/video/data/sources.h"
@@ -12,7 +13,7 @@ namespace trainmark::video {
 // Goes by the uses of the clips' sources or, if they have none, holds out whole clips or the end of
 // each. No frame is on both sides.
 SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
-                 const InputConfig& input);
+                 const InputConfig& input, Journal& journal);
 
 }  // namespace trainmark::video
 

@@ -58,6 +58,11 @@ std::string Windows::Fingerprint() const {
   return digest.Finish();
 }
 
+bool Windows::Reaches(int64_t offset) const {
+  const int64_t frames = config_.model().context_frames() + offset;
+  return std::ranges::any_of(clips_, [&](const Clip& clip) { return clip.frames >= frames; });
+}
+
 std::vector<std::string> Windows::ShortClips() const {
   std::vector<std::string> names;
   for (size_t i = 0; i < clips_.size(); ++i) {

@@ -37,6 +37,9 @@ class Windows final : public Dataset {
   std::string Fingerprint() const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
+  // Whether any window has so many frames after its context.
+  bool Reaches(int64_t offset) const;
+
   // The names of the clips that are too short for any window.
   std::vector<std::string> ShortClips() const;
 

@@ -86,7 +86,8 @@ TEST(WindowsTest, ValidationSharesNoFrameWithTraining) {
   for (const int clips : {1, 8}) {
     std::vector<Clip> all(clips);
     for (int i = 0; i < clips; ++i) all[i] = Counting(28 * i, 28);
-    const SplitClips split = Split(std::vector<Source>(clips), all, config.input());
+    Journal journal(nullptr);
+    const SplitClips split = Split(std::vector<Source>(clips), all, config.input(), journal);
     const Batch validation = LoadAll(Windows::ForValidation(split.validation, config, {0, 4}));
     std::set<int> held_out = Seen(validation);
     const torch::Tensor shown = validation["shown"].select(4, 0).flatten().contiguous();

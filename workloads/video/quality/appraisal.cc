@@ -9,6 +9,9 @@
 namespace trainmark::video {
 namespace {
 
+constexpr char kShuffled[] = "psnr_shuffled_actions";
+constexpr char kActed[] = "acted";  // A meter that only tells whether any window had actions.
+
 // The places of the windows that have so many frames after their context.
 torch::Tensor Reaching(const torch::Tensor& ahead, int64_t offset) {
   return (ahead >= offset).nonzero().flatten().cpu();
@@ -52,7 +55,8 @@ void Appraisal::AddJumps(const Batch& batch, int64_t offset) {
   AddPsnr("psnr_repeat_last", last, truth);
   outlook.poses = batch["other_poses"].cpu().index_select(0, rows);
   const bool acts = outlook.has_actions.any().item<bool>();
-  AddPsnr("psnr_shuffled_actions", acts ? forecaster_.Jump(outlook, offset) : frames, truth);
+  AddPsnr(kShuffled, acts ? forecaster_.Jump(outlook, offset) : frames, truth);
+  if (acts) psnr_[kActed].Add(1);
 }
 
 void Appraisal::AddRollouts(const Batch& batch) {
@@ -106,6 +110,7 @@ Metrics Appraisal::Finish() {
     windows_[offset] = count.item<int64_t>();
   }
   Metrics metrics = GlobalMeans(MergeOverRanks(psnr_, communicator_));
+  if (metrics.erase(kActed) == 0) metrics.erase(kShuffled);
   metrics.insert({{"psnr", NAN}, {"psnr_repeat_last", NAN}});
   for (const auto& [offset, name] : plan_.horizons) {
     metrics["windows_" + name] = windows_[offset];

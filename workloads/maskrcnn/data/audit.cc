@@ -1,0 +1,56 @@
+#include "workloads/maskrcnn/data/audit.h"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "absl/strings/str_format.h"
+#include "workloads/maskrcnn/data/targets.h"
+
+namespace trainmark::maskrcnn {
+namespace {
+
+// Whether they share less than half of what they cover, with a pixel's grace.
+bool Disagree(const coco::Box& a, const coco::Box& b) {
+  const double width = std::min(a.left + a.width, b.left + b.width) - std::max(a.left, b.left);
+  const double height = std::min(a.top + a.height, b.top + b.height) - std::max(a.top, b.top);
+  const double shared = std::max(width + 1, 0.0) * std::max(height + 1, 0.0);
+  return b.area() == 0 || 3 * shared < a.area() + b.area();
+}
+
+}  // namespace
+
+std::vector<std::string> AuditForTraining(const Split& split, const ModelConfig& config) {
+  constexpr int64_t kMostMeasured = 1000;
+  int64_t objects = 0, crowds = 0, empty = 0, bare_images = 0, measured = 0, odd = 0;
+  for (const coco::AnnotatedImage& image : split.annotations.images) {
+    bool bare = true;
+    for (const coco::Object& object : image.objects) {
+      ++objects;
+      if (!IsUsable(object, image, config)) {
+        ++(object.crowd ? crowds : empty);
+        continue;
+      }
+      bare = false;
+      if (object.segmentation.empty() || measured == kMostMeasured) continue;
+      ++measured;
+      odd += Disagree(object.box, image.MaskOf(object.segmentation).Bounds());
+    }
+    bare_images += bare;
+  }
+  std::vector<std::string> lines;
+  if (crowds + empty + bare_images > 0) {
+    lines.push_back(absl::StrFormat(
+        "note: of %d objects in %s, training leaves out %d with iscrowd and %d with empty boxes; "
+        "%d images have no other",
+        objects, split.name, crowds, empty, bare_images));
+  }
+  if (10 * odd > measured) {
+    lines.push_back(absl::StrFormat(
+        "warning: of the first %d objects in %s, %d have a bbox far from their mask; both count "
+        "in pixels, and a bbox is [x, y, width, height]",
+        measured, split.name, odd));
+  }
+  return lines;
+}
+
+}  // namespace trainmark::maskrcnn

@@ -1,0 +1,22 @@
+// Which sources the data itself sets apart for validation.
+
+#ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_USES_H_
+#define TRAINMARK_WORKLOADS_VIDEO_DATA_USES_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "common/base/files.h"
+#include "common/logging/journal.h"
+#include "workloads/video/data/sources.h"
+
+namespace trainmark::video {
+
+// Goes by the lists data_splits/<set>/<split>/traj_names.txt, or else by folders of a split's name
+// at any depth. Validation takes test where there is no val. If any source has a use, it drops
+// those that have none.
+absl::Status AssignUses(const Path& data, std::vector<Source>& sources, Journal& journal);
+
+}  // namespace trainmark::video
+
+#endif  // TRAINMARK_WORKLOADS_VIDEO_DATA_USES_H_
