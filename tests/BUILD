@@ -1,3 +1,4 @@
+load("//tools/build:cc.bzl", "torch_binary")
 load("//tools/build:pytest.bzl", "pytest")
 
 package(default_visibility = ["//visibility:private"])
@@ -128,6 +129,43 @@ filegroup(
     "check_test",
     "doctor_test",
 ]]
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        "mllog_test.py",
+        ":helpers",
+        ":imagined_run",
+        "//tools/trainmark",
+        "//workloads/resnet",
+    ] + glob(["stored/**"]),
+    env = {
+        "IMAGINED_RUN": "$(rootpath :imagined_run)",
+        "RESNET": "$(rootpath //workloads/resnet)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+    tags = ["cpu:2"],
+) for name in [
+    "campaign_test",
+    "results_test",
+    "submission_test",
+]]
+
+torch_binary(
+    name = "imagined_run",
+    srcs = ["imagined_run.cc"],
+    deps = [
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/train:arguments",
+        "//common/train:job",
+        "//common/train:mllog_hook",
+        "//common/train:resolve",
+        "//third_party:abseil",
+        "//workloads/resnet:workload",
+    ],
+)
 
 cc_binary(
     name = "libcuda.so.1",

@@ -48,6 +48,17 @@ unit_test(
 )
 
 cc_library(
+    name = "hardware",
+    srcs = ["hardware.cc"],
+    hdrs = ["hardware.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
     name = "machine",
     srcs = ["machine.cc"],
     hdrs = ["machine.h"],
@@ -93,6 +104,7 @@ cc_library(
     deps = [
         ":files",
         ":status_macros",
+        ":stop_signals",
         "//third_party:abseil",
     ],
 )

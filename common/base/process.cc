@@ -12,12 +12,14 @@
 #include <string_view>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
 
 namespace trainmark {
 namespace {
@@ -87,10 +89,12 @@ pid_t Spawn(const Executable& executable, int output, int errors) {
   _exit(127);  // As a shell would.
 }
 
-std::string Wait(pid_t child, std::chrono::duration<double> limit) {
+std::string Wait(pid_t child, std::chrono::duration<double> limit, bool to_be_told) {
   const auto start = Clock::now();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
+    if (CaughtStopSignal() != 0 && std::exchange(to_be_told, false))
+      kill(child, CaughtStopSignal());
     if (Clock::now() - start > limit) {
       kill(child, SIGKILL);
       waitpid(child, nullptr, 0);
@@ -125,7 +129,7 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
   const pid_t child = output < 0 || errors < 0 ? -1 : Spawn(executable, output, errors);
   if (child < 0) return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
 
-  Ending ending = {.failure = Wait(child, limit)};
+  Ending ending = {.failure = Wait(child, limit, command.hears_stop_signals)};
   ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   TM_ASSIGN_OR_RETURN(ending.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
   TM_ASSIGN_OR_RETURN(ending.errors, ReadFile(absl::StrCat("/proc/self/fd/", errors)));

@@ -18,6 +18,8 @@ struct Command {
 
   std::vector<std::string> words;
   std::map<std::string, std::string> environment = {};  // Over this process's own.
+  // Whether the program gets a signal that this process has caught with CatchStopSignals.
+  bool hears_stop_signals = false;
 };
 
 struct Ending {

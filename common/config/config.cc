@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "common/base/status_macros.h"
 #include "common/config/override.h"
 #include "common/config/print.h"
@@ -71,6 +73,26 @@ std::string Config::ToText() const { return PrintConfig(*message_, Descriptions:
 
 std::string Config::ToDescribedText() const {
   return PrintConfig(*message_, Descriptions::kInclude);
+}
+
+std::string Config::Text(std::string_view name) const {
+  const pb::Message* section = message_.get();
+  for (const std::string_view part : absl::StrSplit(name, '.')) {
+    const pb::FieldDescriptor* field = section->GetDescriptor()->FindFieldByName(part);
+    ABSL_CHECK(field != nullptr) << name;
+    if (field->message_type() == nullptr)
+      return section->GetReflection()->GetString(*section, field);
+    section = &section->GetReflection()->GetMessage(*section, field);
+  }
+  ABSL_LOG(FATAL) << name << " is a section";
+}
+
+std::vector<std::string> Config::Keys(Key::Role role) const {
+  std::vector<std::string> keys;
+  for (Setting& setting : ListSettings(*message_)) {
+    if (setting.role <= role) keys.push_back(std::move(setting.key));
+  }
+  return keys;
 }
 
 std::vector<std::string> Config::ChangesFrom(const Config& before, Key::Role role) const {

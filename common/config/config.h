@@ -61,6 +61,12 @@ class Config {
   // does.
   std::vector<std::string> ChangesFrom(const Config& before, Key::Role role) const;
 
+  // The value of a key that is text.
+  std::string Text(std::string_view name) const;
+
+  // Those that have a value, and whose role binds at least as `role` does.
+  std::vector<std::string> Keys(Key::Role role) const;
+
  private:
   struct Schema;
 

@@ -3,6 +3,16 @@ load("//tools/build:cc.bzl", "unit_test")
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
+    name = "hardware_json",
+    hdrs = ["hardware_json.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":json",
+        "//common/base:hardware",
+    ],
+)
+
+cc_library(
     name = "json",
     hdrs = ["json.h"],
     visibility = ["//visibility:public"],

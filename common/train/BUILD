@@ -50,6 +50,7 @@ torch_library(
         "bench_command.cc",
         "eval_command.cc",
         "export_command.cc",
+        "plan_command.cc",
         "predict_command.cc",
         "prepare_command.cc",
         "results_command.cc",
@@ -142,6 +143,7 @@ torch_library(
         "//common/device",
         "//common/device:cuda",
         "//common/distributed:communicator",
+        "//common/formats:hardware_json",
         "//common/formats:json",
         "//third_party:abseil",
     ],
@@ -184,6 +186,7 @@ torch_library(
     name = "job",
     srcs = ["job.cc"],
     hdrs = ["job.h"],
+    visibility = ["//tests:__pkg__"],
     deps = [
         ":arguments",
         ":environment",
@@ -282,6 +285,7 @@ torch_library(
     name = "mllog_hook",
     srcs = ["mllog_hook.cc"],
     hdrs = ["mllog_hook.h"],
+    visibility = ["//tests:__pkg__"],
     deps = [
         ":hook",
         ":job",

@@ -25,13 +25,16 @@ struct Option {
 };
 
 constexpr Option kCommands[] = {
-    {"train", "preset data cache out seed device nproc max_steps resume weights profile",
+    {"train",
+     "preset data cache out seed device nproc max_steps resume weights profile cache_cleared",
      "(default) train until the target is met or the schedule ends"},
     {"eval", "preset data cache out seed device nproc weights results annotations",
      "score --weights on the validation split"},
     {"bench", "preset data cache out seed device nproc max_steps weights profile inference",
      "time training steps, on generated input or on --data"},
     {"prepare", "preset data cache", "check a data set and fill its cache"},
+    {"plan", "preset data cache device nproc max_steps weights profile",
+     "print what train would log, and why it would not be scored"},
     {"predict", "preset data cache out seed device weights",
      "run --weights on the files in --data"},
     {"export", "preset out weights", "write --weights as one safetensors file, at --out"},
@@ -50,6 +53,7 @@ constexpr Option kFlags[] = {
     {"resume", "", "continue the run in --out from its newest good checkpoint"},
     {"weights", "PATH", "start from a run folder, or a safetensors or PyTorch file"},
     {"profile", "", "trace a few steps into the run folder, for Perfetto"},
+    {"cache_cleared", "", "train: log that the page cache was dropped before this run"},
     {"inference", "", "bench: time the model alone, for latency and throughput"},
     {"results", "FILE", "eval: score these detections, with no model, against --annotations"},
     {"annotations", "FILE", "eval: the ground truth for --results"}};
@@ -83,6 +87,7 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   if (name == "annotations") arguments.annotations = ParsePath(value);
   if (name == "resume") arguments.resume = true;
   if (name == "profile") arguments.profile = true;
+  if (name == "cache_cleared") arguments.cache_cleared = true;
   if (name == "inference") arguments.inference = true;
   if (name == "seed") {
     TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));

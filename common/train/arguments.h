@@ -35,6 +35,7 @@ struct Arguments {
   bool inference = false;
   Path results = {};
   Path annotations = {};
+  bool cache_cleared = false;
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that

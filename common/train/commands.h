@@ -15,6 +15,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job);
 absl::StatusOr<ExitCode> EvalCommand(Job& job);
 absl::StatusOr<ExitCode> BenchCommand(Job& job);
 absl::StatusOr<ExitCode> PrepareCommand(Job& job);
+absl::StatusOr<ExitCode> PlanCommand(Job& job);
 absl::StatusOr<ExitCode> PredictCommand(Job& job);
 absl::StatusOr<ExitCode> ResultsCommand(const Request& request, Journal& journal);
 absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal,

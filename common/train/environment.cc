@@ -13,6 +13,7 @@
 #include "common/base/machine.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
+#include "common/formats/hardware_json.h"
 #include "common/train/run_folder.h"
 #include "torch/version.h"
 
@@ -83,6 +84,7 @@ Json DescribeEnvironment(torch::Device device, int threads, Communicator& commun
           {"launcher", meeting.launcher},
           {"software", software},
           {"variables", VariablesOfNote()},
+          {"hardware", ToJson(ExamineHardware())},
           {"ranks", ranks}};
 }
 

@@ -68,6 +68,8 @@ void AnnounceFastPaths(const std::vector<std::string>& paths, const FastPathsCon
 
 }  // namespace
 
+std::string OpenedData::Digest() const { return Sha256().Add(fingerprint).Finish(); }
+
 Job::Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal)
     : request_(request),
       config_(request.config.Get<RunConfig>()),
@@ -103,7 +105,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                                          .journal = journal,
                                          .inference = request.arguments.inference,
                                          .run_folder = [this] { return folder_path_; }});
-  if (record.command() == "prepare") return;
+  if (record.command() == "prepare" || record.command() == "plan") return;
   status_ = workload_->Allocate();
   if (status_.ok()) workload_->AddWeights(weights_);
 }
@@ -172,7 +174,7 @@ absl::StatusOr<OpenedData> Job::OpenData(Splits splits) {
   TM_RETURN_IF_ERROR(CheckSame(
       "the data",
       absl::StrFormat("%d training and %d validation samples, fingerprint %s", size(data.training),
-                      size(data.validation), Sha256().Add(data.fingerprint).Finish().substr(0, 12)),
+                      size(data.validation), data.Digest().substr(0, 12)),
       communicator_));
   return data;
 }

@@ -35,6 +35,8 @@ struct Request {
 };
 
 struct OpenedData : Data {
+  std::string Digest() const;  // Of the fingerprint.
+
   std::string fingerprint;  // Of the splits that it has.
 };
 

@@ -30,8 +30,9 @@ absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Sc
   const Benchmark benchmark =
       job.request().definition.BenchmarkOf(job.request().config).value_or(Benchmark{});
   auto hook = std::make_unique<MllogHook>(std::move(file), job.workload(), benchmark.epoch_offset);
-  // A workload never drops the system's page cache.
-  TM_RETURN_IF_ERROR(hook->Write({{kPoint, "cache_clear", false}, {kStart, "init_start"}},
+  // Only its caller can drop the page cache of all hosts.
+  const bool cleared = job.request().arguments.cache_cleared;
+  TM_RETURN_IF_ERROR(hook->Write({{kPoint, "cache_clear", cleared}, {kStart, "init_start"}},
                                  job.request().start_ms));
 
   const RunConfig& config = job.config();

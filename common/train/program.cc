@@ -81,9 +81,9 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   if (std::atomic<int> failure = 0; placement) {
     return static_cast<ExitCode>(RunRank(request, Rank(*placement, failure)));
   }
-  TM_ASSIGN_OR_RETURN(const int code, Launch(arguments.nproc, [&](const Rank& rank) {
-                        return RunRank(request, rank);
-                      }));
+  const int ranks = arguments.command == "plan" ? 1 : arguments.nproc;
+  TM_ASSIGN_OR_RETURN(const int code,
+                      Launch(ranks, [&](const Rank& rank) { return RunRank(request, rank); }));
   return static_cast<ExitCode>(code);
 }
 

@@ -26,11 +26,8 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
                                     Watchdog& watchdog, Journal& journal,
                                     std::unique_ptr<Communicator>& communicator) {
   static const std::map<std::string, absl::StatusOr<ExitCode> (*)(Job&)> commands = {
-      {"train", TrainCommand},
-      {"eval", EvalCommand},
-      {"bench", BenchCommand},
-      {"prepare", PrepareCommand},
-      {"predict", PredictCommand}};
+      {"train", TrainCommand},     {"eval", EvalCommand}, {"bench", BenchCommand},
+      {"prepare", PrepareCommand}, {"plan", PlanCommand}, {"predict", PredictCommand}};
   const DistributedConfig distributed = request.config.Get<RunConfig>().distributed();
   const GpuSharing sharing = distributed.backend() == DistributedConfig::gloo ? GpuSharing::kAllowed
                              : meeting.launcher == kOwnLauncher ? GpuSharing::kOneEach
@@ -48,12 +45,12 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
 }  // namespace
 
 int RunRank(const Request& request, const Rank& rank) {
-  // Predictions have standard output to themselves.
-  const bool predicts = request.arguments.command == "predict";
+  // Predictions and plans have standard output to themselves.
+  const bool prints = request.arguments.command == "predict" || request.arguments.command == "plan";
   Journal journal(rank.shard().rank > 0 ? nullptr
-                  : predicts            ? &std::cerr
+                  : prints              ? &std::cerr
                                         : &std::cout,
-                  !predicts && TerminalColumns(STDOUT_FILENO) > 0);
+                  !prints && TerminalColumns(STDOUT_FILENO) > 0);
   const auto on_ending = [&](const absl::Status& ending, bool ours) {
     if (ours && rank.ClaimFailure(ToExitCode(ending))) Complain(ending);
     journal.Record(absl::StrCat("error: ", ending.message()));

@@ -22,6 +22,10 @@
 namespace trainmark {
 namespace {
 
+bool Trains(const Arguments& arguments) {
+  return arguments.command == "train" || arguments.command == "plan";
+}
+
 absl::Status CheckDivision(const RunConfig& run, int ranks) {
   const int64_t size = run.global_batch_size();
   const int64_t parts = ranks * run.accumulation_steps();
@@ -47,7 +51,7 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
     return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
                     absl::StrJoin(rulesets, ", "), run.submission().ruleset());
   }
-  if (arguments.command == "train" || (arguments.command == "bench" && !arguments.inference)) {
+  if (Trains(arguments) || (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));
   }
   return workload.validate(config);
@@ -63,7 +67,7 @@ absl::StatusOr<Config> StartingPoint(const WorkloadDefinition& workload, const A
                                         preset == saved->Get<RunConfig>().run().preset()));
   };
   if (applies(resumed)) return *resumed;
-  if (arguments.command != "train" && !arguments.weights.empty()) {
+  if (!Trains(arguments) && !arguments.weights.empty()) {
     TM_ASSIGN_OR_RETURN(std::optional<Config> trained,
                         ConfigOfWeights(workload, arguments.weights));
     if (applies(trained)) return *std::move(trained);
@@ -134,6 +138,10 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   }
   config.Merge(Record(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
   config.Merge(AnchorMirror(std::string(config.Get<RunConfig>().logging().mirror())));
+  for (const std::string& name : workload.path_keys) {
+    if (config.Text(name).empty()) continue;
+    TM_RETURN_IF_ERROR(config.Override(name + "=" + ParsePath(config.Text(name)).string()));
+  }
   if (!config.Get<RunConfig>().submission().has_ruleset()) {
     TM_RETURN_IF_ERROR(config.Override("submission.ruleset=" + Rulesets(workload, config).back()));
   }

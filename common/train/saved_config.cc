@@ -30,7 +30,7 @@ absl::StatusOr<Config> ParseSaved(const WorkloadDefinition& workload, const std:
 
 }  // namespace
 
-std::string ConfigTextForWeights(Config config) {
+std::string ConfigTextForWeights(Config config, std::span<const std::string> path_keys) {
   RunConfig no_paths;
   no_paths.mutable_run()->set_preset(
       Path(config.Get<RunConfig>().run().preset()).filename().string());
@@ -38,6 +38,7 @@ std::string ConfigTextForWeights(Config config) {
   no_paths.mutable_run()->set_weights("");
   config.Merge(no_paths);
   config.Override("logging.mirror=").IgnoreError();
+  for (const std::string& name : path_keys) config.Override(name + "=").IgnoreError();
   return config.ToText();
 }
 

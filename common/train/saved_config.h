@@ -4,6 +4,7 @@
 #define TRAINMARK_COMMON_TRAIN_SAVED_CONFIG_H_
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -17,7 +18,7 @@ namespace trainmark {
 inline constexpr char kConfigText[] = "trainmark_config";
 
 // The copy. Weights are passed around, so it leaves out the run's paths.
-std::string ConfigTextForWeights(Config config);
+std::string ConfigTextForWeights(Config config, std::span<const std::string> path_keys = {});
 
 // Nothing if `folder` holds no run.
 absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,

@@ -147,7 +147,9 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   const absl::Status status = CatchExceptions([&] { return trainer.Run(); });
   if (status.ok()) job.journal().Say(Verdict(trainer, job));
   Summary summary = Summarize(job, trainer, status);
-  summary.details["graph_replays"] = step.replays();
+  summary.details.update({{"graph_replays", step.replays()},
+                          {"data_sha256", data.Digest()},
+                          {"recipe_keys", job.request().config.Keys(Key::RECIPE)}});
   return Conclude(job, summary, [&] { mirroring.reset(); });
 }
 

@@ -26,7 +26,7 @@ Trainer::Trainer(Job& job, const OpenedData& data, const Schedule& schedule, Tra
       data_(data),
       schedule_(schedule),
       step_(step),
-      config_text_(ConfigTextForWeights(job.request().config)),
+      config_text_(ConfigTextForWeights(job.request().config, job.request().definition.path_keys)),
       losses_(job.workload().OnlyLogged(), job.communicator()),
       timer_(job.device(), job.communicator(), job.config().global_batch_size()) {
   State weights = job.weights();

@@ -72,7 +72,7 @@ class Workload {
   virtual ~Workload() = default;
 
   // Builds a model so large that it may have to be refused. It comes before all that needs the
-  // model, and `prepare` leaves it out.
+  // model, and `prepare` and `plan` leave it out.
   virtual absl::Status Allocate() { return absl::OkStatus(); }
 
   // On the device, and equal on all ranks except where it is sharded.
@@ -179,6 +179,8 @@ struct WorkloadDefinition {
       score_results = {};
   // The entry that counts in a PyTorch checkpoint with several models, such as "ema".
   std::string weights_entry = {};
+  // Its keys that name files. A run keeps them absolute, and its weights leave them out.
+  std::vector<std::string> path_keys = {};
 };
 
 }  // namespace trainmark

@@ -19,6 +19,7 @@ def _bundle_impl(ctx):
     places += [(file, "libexec/" + file.basename) for file in ctx.files.workloads + ctx.files.probes]
     places += [(file, "benchmarks/" + file.basename) for file in ctx.files.benchmarks]
     places += [(file, file.short_path) for file in ctx.files.docs]
+    places.append((ctx.file.source, ctx.file.source.basename))
     facts = json.encode({
         "cuda_architectures": _ARCHITECTURES,
         "libtorch": "@LIBTORCH@",
@@ -43,6 +44,7 @@ bundle = rule(_bundle_impl, attrs = {
     "docs": attr.label_list(allow_files = [".md", ".sbatch"]),
     "launcher": attr.label(cfg = _for_clusters),
     "probes": attr.label_list(cfg = _for_clusters),
+    "source": attr.label(allow_single_file = True),
     "workloads": attr.label_list(cfg = _for_clusters),
     "_pack": attr.label(default = "//tools/bundle:pack.sh", allow_single_file = True),
     "_settings": attr.label(default = "//third_party:bundle.env", allow_files = True),

@@ -4,6 +4,27 @@ load("//workloads:all.bzl", "WORKLOADS")
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
+    name = "campaign",
+    srcs = ["campaign.cc"],
+    hdrs = ["campaign.h"],
+    deps = [
+        ":installation",
+        "//common/base:files",
+        "//common/base:process",
+        "//common/base:spelling",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/formats:json",
+        "//common/train:arguments",
+        "//third_party:abseil",
+        "//tools/trainmark/results:likeness",
+        "//tools/trainmark/results:rules",
+        "//tools/trainmark/results:series",
+    ],
+)
+
+cc_library(
     name = "check_item",
     hdrs = ["check_item.h"],
     deps = [
@@ -45,9 +66,11 @@ cc_library(
     srcs = [
         "check_command.cc",
         "doctor_command.cc",
+        "results_commands.cc",
     ],
     hdrs = ["commands.h"],
     deps = [
+        ":campaign",
         ":check_item",
         ":check_report",
         ":check_runner",
@@ -62,7 +85,13 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/train:arguments",
         "//third_party:abseil",
+        "//tools/trainmark/page:training_report",
+        "//tools/trainmark/results:comparison",
+        "//tools/trainmark/results:score",
+        "//tools/trainmark/results:series",
+        "//tools/trainmark/submission",
     ],
 )
 
@@ -105,6 +134,7 @@ cc_library(
     name = "driver",
     srcs = ["driver.cc"],
     hdrs = ["driver.h"],
+    visibility = ["//tools/trainmark:__subpackages__"],
 )
 
 cc_library(
@@ -198,6 +228,7 @@ cc_binary(
         "//tools/benchmarks:scripts",
         "//tools/probes:gpu_tests",
         "//tools/probes:libraries",
+        "@sources//:trainmark-source.tar.gz",
     ] + ["//workloads/" + name for name in WORKLOADS],
     tags = ["cuda"],
     visibility = ["//visibility:public"],
@@ -209,6 +240,7 @@ cc_binary(
         "//common/base:spelling",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:stop_signals",
         "//third_party:abseil",
     ],
 )

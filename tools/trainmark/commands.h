@@ -16,10 +16,17 @@ struct Subcommand {
   std::span<const Flag> flags;
   // Returns whether all is well.
   absl::StatusOr<bool> (*run)(const Installation&, const Flags&);
+  // A word for each that it needs. One that ends in "..." may come several times.
+  std::string_view operands = {};
 };
 
 Subcommand DoctorCommand();
 Subcommand CheckCommand();
+Subcommand CampaignCommand();
+Subcommand ScoreCommand();
+Subcommand PackageCommand();
+Subcommand ReportCommand();
+Subcommand CompareCommand();
 
 }  // namespace trainmark::cli
 

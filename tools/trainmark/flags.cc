@@ -1,7 +1,9 @@
 #include "tools/trainmark/flags.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -11,8 +13,8 @@
 
 namespace trainmark::cli {
 
-absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known,
-                                   std::span<const std::string> words) {
+absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known, std::span<const std::string> words,
+                                   bool takes_operands) {
   std::vector<std::string> spellings;
   for (const Flag& flag : known) spellings.push_back(absl::StrCat("--", flag.name));
   Flags flags;
@@ -20,6 +22,10 @@ absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known,
     if (*word == "--") {
       flags.passed_on_.assign(word + 1, words.end());
       break;
+    }
+    if (takes_operands && !word->empty() && !word->starts_with('-')) {
+      flags.operands_.push_back(*word);
+      continue;
     }
     const size_t equals = word->find('=');
     const std::string typed = word->substr(0, equals);
@@ -54,6 +60,26 @@ absl::StatusOr<int> Flags::Count(const std::string& name, int otherwise) const {
   if (!Has(name)) return otherwise;
   if (int count = 0; absl::SimpleAtoi(Text(name), &count) && count > 0) return count;
   return BadInput("--%s=%s: expected a whole number above 0", name, Text(name));
+}
+
+absl::StatusOr<std::vector<std::string>> Flags::Words(const std::string& name) const {
+  std::vector<std::string> words;
+  bool within_word = false;
+  char quote = 0;
+  for (const char letter : Text(name)) {
+    if (quote == 0 && absl::ascii_isspace(letter)) {
+      within_word = false;
+      continue;
+    }
+    if (!std::exchange(within_word, true)) words.emplace_back();
+    if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote ^= letter;
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) return BadInput("--%s=%s: a quote is not closed", name, Text(name));
+  return words;
 }
 
 std::string Describe(std::span<const Flag> flags) {

@@ -22,16 +22,22 @@ struct Flag {
 class Flags {
  public:
   static absl::StatusOr<Flags> Parse(std::span<const Flag> known,
-                                     std::span<const std::string> words);
+                                     std::span<const std::string> words,
+                                     bool takes_operands = false);
 
   bool Has(const std::string& name) const { return values_.contains(name); }
   std::string Text(const std::string& name, std::string_view otherwise = "") const;
   // A whole number above zero.
   absl::StatusOr<int> Count(const std::string& name, int otherwise) const;
+  // Divided at spaces, but not at those between quotes. Nothing is expanded.
+  absl::StatusOr<std::vector<std::string>> Words(const std::string& name) const;
+
+  const std::vector<std::string>& operands() const { return operands_; }
   const std::vector<std::string>& passed_on() const { return passed_on_; }
 
  private:
   std::map<std::string, std::string> values_;
+  std::vector<std::string> operands_;
   std::vector<std::string> passed_on_;
 };
 

@@ -49,6 +49,10 @@ Path Installation::Benchmark(std::string_view workload) const {
   return root_ / (bundle_for_ ? "benchmarks" : "tools/benchmarks") / absl::StrCat(workload, ".py");
 }
 
+Path Installation::SourceArchive() const {
+  return (bundle_for_ ? root_ : root_.parent_path() / "sources") / "trainmark-source.tar.gz";
+}
+
 absl::StatusOr<Command> Installation::WithLibTorch(std::string_view program) const {
   if (!bundle_for_) return Command{{root_ / "tools/probes" / program}};
   TM_ASSIGN_OR_RETURN(const Path libtorch, FindLibTorch(*bundle_for_));

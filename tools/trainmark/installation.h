@@ -26,6 +26,9 @@ class Installation {
   Path Workload(std::string_view name) const;
   // The script that times that workload against PyTorch.
   Path Benchmark(std::string_view workload) const;
+  // The code that all this was built from.
+  Path SourceArchive() const;
+
   // Starts a program of //tools/probes, or one of a bundle's workloads, on its LibTorch.
   absl::StatusOr<Command> WithLibTorch(std::string_view program) const;
 

@@ -13,6 +13,7 @@
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
 #include "tools/trainmark/commands.h"
 #include "tools/trainmark/flags.h"
 #include "tools/trainmark/installation.h"
@@ -27,12 +28,26 @@ bool AsksForHelp(std::span<const std::string> words) {
          });
 }
 
+absl::Status CheckOperands(const Subcommand& command, const Flags& flags) {
+  if (command.operands.empty()) return absl::OkStatus();
+  const size_t needed = 1 + std::ranges::count(command.operands, ' ');
+  const size_t given = flags.operands().size();
+  const bool fit = given == needed || (given > needed && command.operands.ends_with("..."));
+  if (fit && flags.passed_on().empty()) return absl::OkStatus();
+  return BadInput("usage: trainmark %s %s [flags]", command.name, command.operands);
+}
+
 absl::StatusOr<bool> Run(std::span<const std::string> words) {
-  const Subcommand commands[] = {DoctorCommand(), CheckCommand()};
+  const Subcommand commands[] = {DoctorCommand(), CheckCommand(),   CampaignCommand(),
+                                 ScoreCommand(),  PackageCommand(), ReportCommand(),
+                                 CompareCommand()};
   if (AsksForHelp(words)) {
     std::cout << "usage: trainmark <command> [flags]\n";
     for (const Subcommand& command : commands) {
-      std::cout << "\n" << command.name << ": " << command.help << "\n" << Describe(command.flags);
+      std::cout << "\n"
+                << command.name << (command.operands.empty() ? "" : " ") << command.operands << ": "
+                << command.help << "\n"
+                << Describe(command.flags);
     }
     return true;
   }
@@ -43,7 +58,9 @@ absl::StatusOr<bool> Run(std::span<const std::string> words) {
   std::vector<std::string> names;
   for (const Subcommand& command : commands) {
     if (names.emplace_back(command.name) != words[0]) continue;
-    TM_ASSIGN_OR_RETURN(const Flags flags, Flags::Parse(command.flags, words.subspan(1)));
+    TM_ASSIGN_OR_RETURN(const Flags flags,
+                        Flags::Parse(command.flags, words.subspan(1), !command.operands.empty()));
+    TM_RETURN_IF_ERROR(CheckOperands(command, flags));
     TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
     return command.run(installation, flags);
   }
@@ -58,6 +75,10 @@ int main(int argc, char** argv) {
   const absl::StatusOr<bool> well =
       trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
   if (well.ok()) return *well ? 0 : 1;
+  if (trainmark::IsInterruption(well.status())) {
+    std::cerr << well.status().message() << "\n";
+    return 75;
+  }
   std::cerr << "error: " << well.status().message() << "\n";
   return trainmark::IsBadInput(well.status()) ? 2 : 1;
 }

@@ -152,7 +152,7 @@ absl::StatusOr<Data> DlrmWorkload::OpenFiles(Splits splits) {
   TM_RETURN_IF_ERROR(AdoptVocabulary(criteo.vocabulary));
   expanded_ = criteo.expanded;
   const std::string& command = run_.run().command();
-  if (command == "prepare" || command == "train") {
+  if (command == "prepare" || command == "plan" || command == "train") {
     TM_RETURN_IF_ERROR(At(context_.data.string(), CheckBothLabelsOccur(*criteo.validation)));
   }
   if (command == "prepare" && !criteo.checked) {

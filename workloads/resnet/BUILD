@@ -191,6 +191,7 @@ torch_library(
     name = "workload",
     srcs = ["workload.cc"],
     hdrs = ["workload.h"],
+    visibility = ["//tests:__pkg__"],
     deps = [
         ":class_folders",
         ":config_proto",

@@ -1,0 +1,74 @@
+"""`trainmark campaign`, with real runs."""
+
+import json
+import signal
+
+import pytest
+from mllog_test import events
+from processes import wait_until
+
+START = ["campaign", "--workload=resnet", "--out=my runs", "--keep_cache"]
+BRIEF = ["target.enabled=false", "schedule.steps=30", "global_batch_size=8"]
+
+
+def logged(run, key):
+    return next(one["value"] for one in events(run / "mllog.txt") if one["key"] == key)
+
+
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGTERM, 75), (signal.SIGKILL, -9)])
+def test_it_goes_on_after_an_interruption(trainmark, tmp_path, ending, code):
+    words = ["--runs=3", "--", "target.enabled=false", "schedule.steps=400", "global_batch_size=4"]
+    process = trainmark.start(*START, *words)
+    folder = tmp_path / "my runs"
+    log = folder / "run-2/mllog.txt"
+    wait_until(lambda: log.exists() and "run_start" in log.read_text())
+    process.send_signal(ending)
+    process.communicate()
+    assert process.returncode == code
+    first = (folder / "run-1/summary.json").read_text()
+    assert "was 400" in trainmark.refusal(*START, *words, "schedule.steps=401")
+
+    [result] = json.loads(trainmark("campaign", "--out=my runs", "--keep_cache", "--json").stdout)[
+        "results"
+    ]
+    assert [run["failure"] for run in result["runs"]] == [None] * 3
+    assert (folder / "run-1/summary.json").read_text() == first
+    [kept] = (folder / "set-aside").iterdir()
+    assert len({logged(run, "seed") for run in [kept, *folder.glob("run-*")]}) == 4
+
+
+def test_runs_that_fail_are_kept_and_void_the_score(trainmark, tmp_path):
+    said = trainmark(
+        *START, "--", *BRIEF, "target.enabled=true", "target.at_least=1", code=1
+    ).stdout
+    assert "5 runs failed" in said and len(list(tmp_path.glob("my runs/run-*/summary.json"))) == 5
+
+
+@pytest.mark.parametrize("may_drop", [True, False])
+def test_a_launcher_starts_the_runs_and_the_cache_is_logged_truly(trainmark, tmp_path, may_drop):
+    launcher = tmp_path / "my launcher"
+    launcher.write_text(
+        f'#!/bin/sh\necho "$1|$2" >>calls\nshift\n[ "$1" != /bin/sh ] || exit {int(not may_drop)}\n'
+        'exec "$@"\n'
+    )
+    launcher.chmod(0o755)
+    trainmark(*START[:-1], "--runs=1", f"--launcher='{launcher}' \"$HOME; x\"", "--", *BRIEF)
+    drop, train = (tmp_path / "calls").read_text().splitlines()
+    assert drop == "$HOME; x|/bin/sh" and train.endswith("/resnet")
+    assert logged(tmp_path / "my runs/run-1", "cache_clear") is may_drop
+
+
+def test_a_bad_configuration_is_refused_before_any_run(trainmark, photos, tmp_path):
+    def refusal(*words):
+        return trainmark.refusal(*START, "--", *words)
+
+    closed = ["--preset=imagenet", f"--data={photos}", "submission.division=closed"]
+    said = refusal(*closed, "label_smoothing=0", "optimizer.weight_decay=0.0003")
+    assert "label_smoothing" in said and "48 training" in said and "power of 2" in said
+    assert "not against 6.0.0" in refusal("submission.ruleset=6.0.0")
+    assert "did you mean" in refusal("schedule.epoch=3")
+    assert "the campaign gives" in refusal("--seed=1")
+    assert not (tmp_path / "my runs").exists()
+    assert "something else" in trainmark.refusal(*START, f"--out={photos}")
+    said = trainmark(*START, "--launcher=/no/such/srun", code=1).stderr
+    assert "cannot start /no/such/srun" in said

@@ -1,0 +1,121 @@
+"""From campaigns to a package, with MLPerf's own checkers as the judges."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+ACCEPTED = "PACKAGE CHECKER FOUND NO ERRORS"
+IMAGINED_RUN = Path(os.environ["IMAGINED_RUN"]).absolute()
+
+
+def mlperf(tool, *words, folder):
+    """Returns all that it printed, since some of them exit with 0 whatever they find."""
+    command = [sys.executable, "-m", f"mlperf_logging.{tool}", *map(str, words)]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+def test_three_campaigns_become_an_open_package(trainmark, tmp_path):
+    platform = "submission.platform=rack 7; $(touch made)"
+    brief = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
+    for workload, words in {"resnet": [], "dlrm": [], "maskrcnn": brief, "video": brief}.items():
+        flags = [f"--workload={workload}", f"--out=runs/{workload}", "--keep_cache"]
+        trainmark("campaign", *flags, "--", platform, "submission.org=Acme", *words)
+    printed = trainmark("package", "runs", "--org=Acme", "--out=out", "--json").stdout
+    answer, tree, system = json.loads(printed), tmp_path / "out/Acme", "rack_7____touch_made_"
+    assert answer["ruleset"] == "3.1.0" and answer["warnings"] == []
+    assert "cooling" in answer["to_fill"][f"Acme/systems/{system}.json"]
+    assert len(list(tmp_path.glob("out/Acme-unofficial/results/*/video/result_*.txt"))) == 5
+
+    def check():
+        return mlperf("package_checker", tree, "training", "3.1.0", folder=tmp_path)
+
+    said = check()
+    assert ACCEPTED in said and "does not comply" not in said and "Skipping" not in said
+    description = tree / f"systems/{system}.json"
+    said = mlperf("system_desc_checker", description, "training", "3.1.0", folder=tmp_path)
+    assert "checker passed" in said
+    fields = json.loads(description.read_text())
+    assert "UNSCORED" in fields["sw_notes"] and fields["accelerators_per_node"] == "0"
+    assert int(fields["host_processor_vcpu_count"]) > 0
+
+    mlperf("result_summarizer", tree, "training", "3.1.0", "--csv=scores.csv", folder=tmp_path)
+    [theirs] = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
+    for place in ["runs", tree]:
+        results = json.loads(trainmark("score", place, "--json").stdout)["results"]
+        ours = {one["benchmark"]: one["score_minutes"] for one in results}
+        for name in ["resnet", "maskrcnn", "dlrm_dcnv2"]:
+            assert ours[name] == pytest.approx(float(theirs[name]), rel=1e-9)
+
+    code = tree / "benchmarks/resnet/implementations"
+    with tarfile.open(code / "trainmark/trainmark-source.tar.gz") as archive:
+        assert {".bazelrc", "tools/bazel", "workloads/resnet/main.cc"} < set(archive.getnames())
+    (tmp_path / "trainmark").mkdir()
+    (tmp_path / "trainmark/bazel-bin").symlink_to(Path.cwd())
+    script = [code / system / "run_and_time.sh", "--out=again", "--max_steps=1"]
+    subprocess.run(script, cwd=tmp_path, env=trainmark.environment, check=True)
+    assert "$(touch made)" in (tmp_path / "again/mllog.txt").read_text()
+    assert not list(tmp_path.rglob("made"))
+
+    assert "exists" in trainmark.refusal("package", "runs", "--org=Acme", "--out=out")
+    for log in sorted(tree.glob("results/*/resnet/result_*.txt"))[:2]:
+        log.write_text(log.read_text().replace("run_stop", "other"))
+    assert ACCEPTED not in check()
+
+
+def imagine(folder, *words):
+    folder.mkdir()
+    for seed in range(5):
+        run = folder.with_name(f"{folder.name}-{seed}")
+        closed = ["--preset=imagenet", "submission.division=closed", "submission.org=Acme"]
+        subprocess.run(
+            [IMAGINED_RUN, *closed, f"--seed={seed}", f"--out={run}", *words], check=True
+        )
+        shutil.move(run / "mllog.txt", folder / f"result_{seed}.txt")
+
+
+def test_a_closed_package_passes_every_check(trainmark, tmp_path):
+    imagine(tmp_path / "logs")
+    said = trainmark("package", "logs", "--org=Acme", "--system=big", "--out=out")
+    assert "ruleset 4.0.0" in said.stdout and "describes this machine" in said.stderr
+    tree = tmp_path / "out/Acme"
+    said = mlperf("package_checker", tree, "training", "4.0.0", folder=tmp_path)
+    assert ACCEPTED in said and "does not comply" not in said
+    assert "Running Seed Checker" in said and "RCP Test Passed" in said
+    words = ["--rcp_usage=training", "--rcp_version=4.0.0", tree / "results/big/resnet"]
+    mlperf("rcp_checker", *words, folder=tmp_path)
+
+    def check_repository():
+        return mlperf("repo_checker", tree, "training", "4.0.0", folder=tmp_path)
+
+    assert "ERROR" not in check_repository()
+    (tree / ".bazelrc").touch()
+    assert "ERROR" in check_repository()
+
+
+def test_what_the_closed_division_forbids_is_not_packaged(trainmark, tmp_path):
+    def refusal(folder, *words):
+        return trainmark.refusal("package", folder, "--org=Acme", "--out=out", *words)
+
+    imagine(tmp_path / "decay", "optimizer.weight_decay=0.0003")
+    assert "lars_opt_weight_decay is 0.0003" in refusal("decay")
+    imagine(tmp_path / "seeds", "--seed=1")
+    assert "has the seed of" in refusal("seeds")
+    assert "try My_Lab" in refusal("seeds", "--org=My Lab")
+    assert "resnet has" in refusal("seeds", "--ruleset=6.0.0")
+    (tmp_path / "seeds/result_0.txt").unlink()
+    assert "needs 5 runs" in refusal("seeds")
+
+    trainmark("campaign", "--workload=resnet", "--out=tiny", "--keep_cache")
+    for log in tmp_path.glob("tiny/*/mllog.txt"):
+        log.write_text(log.read_text().replace('"open"', '"closed"'))
+    assert "the data is generated" in refusal("tiny")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,244 @@
+#include "tools/trainmark/campaign.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "common/base/process.h"
+#include "common/base/spelling.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
+#include "common/formats/json.h"
+#include "common/train/arguments.h"
+#include "tools/trainmark/results/likeness.h"
+#include "tools/trainmark/results/rules.h"
+#include "tools/trainmark/results/series.h"
+
+namespace trainmark::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr int kFormatVersion = 1;
+constexpr std::chrono::years kNoLimit(100);
+
+absl::StatusOr<Arguments> CheckArguments(const Words& words) {
+  TM_ASSIGN_OR_RETURN(Arguments arguments, ParseArguments(words));
+  if (arguments.help || std::ranges::count(words, arguments.command) > 0 || arguments.seed ||
+      !arguments.out.empty() || arguments.cache_cleared) {
+    return BadInput("the campaign gives the command, --seed, --out and --cache_cleared; drop them");
+  }
+  return arguments;
+}
+
+class Campaign {
+ public:
+  Campaign(const Path& folder, Json record, const Installation& installation, std::ostream& console)
+      : folder_(folder),
+        record_(std::move(record)),
+        program_(installation.Workload(record_.at("workload").get<std::string>())),
+        console_(console) {}
+
+  // Prepares the data, and sees that runs would be what they claim and what the earlier ones were.
+  absl::Status Check() {
+    TM_ASSIGN_OR_RETURN(const Arguments arguments, CheckArguments(words()));
+    TM_ASSIGN_OR_RETURN(const std::string config, Ask("config"));
+    if (!record_.at("launcher").empty() && !arguments.data.empty()) {
+      TM_RETURN_IF_ERROR(PrepareThroughLauncher(arguments));
+    }
+    TM_ASSIGN_OR_RETURN(const std::string answer, Ask("plan"));
+    const Json plan = Json::parse(answer);
+    if (plan.at("division") == "closed") {
+      Words faults = plan.at("unscored_because");
+      std::ranges::move(BrokenLimits(plan.value("benchmark", ""), plan.at("hyperparameters")),
+                        std::back_inserter(faults));
+      if (!faults.empty()) {
+        return BadInput("the closed division of ruleset %s does not allow these runs:\n  %s",
+                        plan.value("ruleset", ""), absl::StrJoin(faults, "\n  "));
+      }
+    }
+    Json fixed = ListSettings(config);
+    fixed["the data's digest"] = plan.at("data_sha256");
+    if (const auto changes = Differences(record_.value("fixed", fixed), fixed); !changes.empty()) {
+      return BadInput("%s was %s when the campaign in %s began, and is now %s", changes[0].name,
+                      changes[0].a, folder_.string(), changes[0].b);
+    }
+    record_["fixed"] = fixed;
+    if (record_.at("runs") == 0) record_["runs"] = RunsRequired(plan.value("benchmark", ""));
+    console_ << absl::StrFormat("%d runs of %s, in the %s division%s\n", runs(),
+                                plan.value("benchmark", ""), plan.value("division", ""),
+                                plan.at("unscored_because").empty() ? "" : "; they are unscored");
+    return absl::OkStatus();
+  }
+
+  absl::Status RunAll(bool drops_cache) {
+    TM_RETURN_IF_ERROR(Save());
+    while (ended() < runs()) {
+      const Path run = folder_ / absl::StrCat("run-", ended() + 1);
+      if (!Exists(run)) {
+        TM_RETURN_IF_ERROR(Attempt(run, drops_cache));
+        continue;
+      }
+      // The campaign itself was killed.
+      TM_RETURN_IF_ERROR(HasEnded(run) ? Count() : SetAside(run));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Words words() const { return record_.at("arguments"); }
+  int runs() const { return record_.at("runs"); }
+  int ended() const { return record_.at("ended"); }
+
+  absl::Status Save() const {
+    return WriteFileAtomically(folder_ / kCampaignFile, ToText(record_, 2) + "\n");
+  }
+
+  Command Launched(const Words& command) const {
+    return Command{.words = record_.at("launcher"), .hears_stop_signals = true}.With(command);
+  }
+
+  static absl::StatusOr<std::string> OutputOf(const Command& command) {
+    TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, kNoLimit));
+    TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    if (ending.failure.empty()) return ending.output;
+    return BadInput("%s", Complaint(ending));
+  }
+
+  static std::string Complaint(const Ending& ending) {
+    const size_t start = ending.errors.find("error: ");
+    if (start == std::string::npos) return absl::StrCat(ending.failure, ": ", LastWords(ending));
+    return std::string(absl::StripAsciiWhitespace(ending.errors.substr(start + 7)));
+  }
+
+  // This machine may lack the devices that the launcher finds.
+  absl::StatusOr<std::string> Ask(const std::string& command) const {
+    Command asking =
+        Command{.words = {program_, command}, .hears_stop_signals = true}.With(words());
+    if (!record_.at("launcher").empty()) asking.words.emplace_back("--device=cpu");
+    return OutputOf(asking);
+  }
+
+  absl::Status PrepareThroughLauncher(const Arguments& arguments) const {
+    Words command = {program_, "prepare", "--data=" + arguments.data.string()};
+    if (!arguments.cache.empty()) command.push_back("--cache=" + arguments.cache.string());
+    if (!arguments.preset.empty()) command.push_back("--preset=" + arguments.preset);
+    return OutputOf(Launched(command).With(arguments.overrides)).status();
+  }
+
+  uint32_t NewSeed() {
+    Json& seeds = record_["seeds"];
+    uint32_t seed = 0;
+    do {
+      seed = std::random_device()();
+    } while (std::ranges::find(seeds, Json(seed)) != seeds.end());
+    seeds.push_back(seed);
+    return seed;
+  }
+
+  absl::Status Attempt(const Path& run, bool drops_cache) {
+    const Command drop = Launched({"/bin/sh", "-c", "sync && echo 3 >/proc/sys/vm/drop_caches"});
+    const bool dropped = drops_cache && OutputOf(drop).ok();
+    TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    const uint32_t seed = NewSeed();
+    TM_RETURN_IF_ERROR(Save());
+    TM_RETURN_IF_ERROR(CreateFolder(run));
+    console_ << absl::StrFormat("run %d of %d: seed %d, page cache %s, output in %s\n", ended() + 1,
+                                runs(), seed, dropped ? "dropped" : "not dropped",
+                                (run / "output.txt").string())
+             << std::flush;
+    Command train = Launched({program_, absl::StrCat("--seed=", seed), "--out=" + run.string()});
+    if (dropped) train.words.emplace_back("--cache_cleared");
+    TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(train.With(words()), kNoLimit, run));
+    const bool interrupted = CaughtStopSignal() != 0 || StatusOf(run) == "interrupted" ||
+                             ending.failure == "exit code 75";
+    const absl::StatusOr<Run> read = Run::Read(run);
+    const bool began = read.ok() && read->start_ms > 0;
+    if (HasEnded(run) || (began && !interrupted)) {
+      if (!ending.failure.empty()) console_ << "  it failed: " << Complaint(ending) << "\n";
+      return Count();
+    }
+    TM_RETURN_IF_ERROR(SetAside(run));
+    if (interrupted) return absl::CancelledError("interrupted; the same command goes on");
+    return absl::UnavailableError("the run did not start: " + Complaint(ending));
+  }
+
+  static std::string StatusOf(const Path& run) {
+    return ReadRecord(run / "summary.json").value_or(Json::object()).value("status", "");
+  }
+
+  static bool HasEnded(const Path& run) {
+    return !StatusOf(run).empty() && StatusOf(run) != "interrupted";
+  }
+
+  absl::Status Count() {
+    record_["ended"] = ended() + 1;
+    return Save();
+  }
+
+  absl::Status SetAside(const Path& run) const {
+    const Path kept =
+        folder_ / kSetAsideFolder /
+        absl::StrCat(run.filename().string(), "-attempt-", record_.at("seeds").size());
+    console_ << "  it does not count, and is kept as " << kept.string() << "\n";
+    TM_RETURN_IF_ERROR(CreateFolder(kept.parent_path()));
+    return Rename(run, kept);
+  }
+
+  Path folder_;
+  Json record_;
+  Path program_;
+  std::ostream& console_;
+};
+
+absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
+  TM_ASSIGN_OR_RETURN(Json record, ReadRecord(request.folder / kCampaignFile));
+  if (record.empty()) {
+    if (const auto entries = ListFolder(request.folder); entries.ok() && !entries->empty()) {
+      return BadInput("%s holds something else than a campaign", request.folder.string());
+    }
+    if (request.workload.empty()) return BadInput("a new campaign needs --workload");
+    record = {{"format_version", kFormatVersion},
+              {"launcher", Words()},
+              {"runs", 0},
+              {"ended", 0},
+              {"seeds", Json::array()}};
+  }
+  if (!request.workload.empty() || !request.arguments.empty()) {
+    if (!request.workload.empty()) record["workload"] = request.workload;
+    record["arguments"] = request.arguments;
+    record["working_folder"] = std::filesystem::current_path().string();
+  }
+  if (!request.launcher.empty()) record["launcher"] = request.launcher;
+  if (request.runs > 0) record["runs"] = request.runs;
+  return record;
+}
+
+}  // namespace
+
+absl::Status RunCampaign(const CampaignRequest& request, const Installation& installation,
+                         std::ostream& console) {
+  TM_ASSIGN_OR_RETURN(const Json record, RecordOf(request));
+  const std::string workload = record.at("workload");
+  if (std::ranges::count(installation.workloads(), workload) == 0) {
+    return BadInput("--workload=%s: %s", workload, Suggest(workload, installation.workloads()));
+  }
+  // The arguments may have relative paths, which `bazel run` has a variable to move.
+  unsetenv("BUILD_WORKING_DIRECTORY");
+  std::filesystem::current_path(record.at("working_folder").get<std::string>());
+  CatchStopSignals();
+  Campaign campaign(request.folder, record, installation, console);
+  TM_RETURN_IF_ERROR(campaign.Check());
+  TM_RETURN_IF_ERROR(CreateFolder(request.folder));
+  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(request.folder / ".lock"));
+  if (!lock.TryLock())
+    return BadInput("another campaign is running in %s", request.folder.string());
+  return campaign.RunAll(request.drops_cache);
+}
+
+}  // namespace trainmark::cli

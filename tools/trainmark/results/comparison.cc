@@ -1,0 +1,210 @@
+#include "tools/trainmark/results/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/results/facts.h"
+#include "tools/trainmark/results/history.h"
+#include "tools/trainmark/results/statistics.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr const char* kVerdicts[] = {"no_significant_difference", "improvement", "regression",
+                                     "offsetting_changes"};
+
+// Unlike a score, a comparison can use runs that --max_steps cut short.
+bool IsTimed(const Run& run) {
+  return run.summary.value("status", "") == "success" && run.seconds &&
+         run.summary.value("resumed_from_step", 0) == 0 &&
+         run.summary.value("train_samples_per_second", 0.0) > 0;
+}
+
+struct Factors {
+  Sample samples;
+  Sample step;
+  Sample evaluation;
+};
+
+// A single run has only the scatter of its own readings.
+Sample WithScatter(double mean, const std::vector<double>& readings) {
+  const Sample scatter = Sample::Of(readings);
+  return scatter.mean > 0 ? scatter.Times(mean / scatter.mean) : Sample{1, mean};
+}
+
+absl::StatusOr<Factors> FactorsOf(const std::vector<const Run*>& runs) {
+  std::vector<double> samples, step, evaluation;
+  double step_seconds = 0;
+  double seconds = 0;
+  for (const Run* run : runs) {
+    samples.push_back(run->summary.at("samples"));
+    step.push_back(1 / run->summary.at("train_samples_per_second").get<double>());
+    evaluation.push_back(*run->seconds / samples.back() - step.back());
+    step_seconds += samples.back() * step.back();
+    seconds += *run->seconds;
+  }
+  Factors factors = {Sample::Of(samples), Sample::Of(step), Sample::Of(evaluation)};
+  const double all_samples = factors.samples.mean * runs.size();
+  factors.step.mean = step_seconds / all_samples;
+  factors.evaluation.mean = (seconds - step_seconds) / all_samples;
+  if (runs.size() > 1) return factors;
+  TM_ASSIGN_OR_RETURN(const History history, ReadHistory(*runs[0]));
+  factors.step = WithScatter(factors.step.mean, ValuesOf(history, "train.step_time"));
+  factors.evaluation = WithScatter(factors.evaluation.mean, ValuesOf(history, "eval.duration"));
+  return factors;
+}
+
+std::vector<Cause> CausesOf(const Factors& a, const Factors& b, double least_seconds) {
+  const auto cause = [&](const char* name, Sample Factors::* factor, double weight) {
+    const double seconds = ((b.*factor).mean - (a.*factor).mean) * weight;
+    const std::optional<double> margin =
+        MarginOfDifference((a.*factor).Times(weight), (b.*factor).Times(weight));
+    const bool significant = margin && std::abs(seconds) > std::max(*margin, least_seconds);
+    return Cause{name, (a.*factor).mean, (b.*factor).mean, seconds, margin, significant};
+  };
+  const double samples = (a.samples.mean + b.samples.mean) / 2;
+  const double cost = (a.step.mean + a.evaluation.mean + b.step.mean + b.evaluation.mean) / 2;
+  return {cause("samples", &Factors::samples, cost), cause("step_speed", &Factors::step, samples),
+          cause("evaluation", &Factors::evaluation, samples)};
+}
+
+void Judge(Comparison& comparison) {
+  const Comparison::Side& a = comparison.a;
+  const Comparison::Side& b = comparison.b;
+  if (b.runs == 0 || (b.failed > 1 && b.failed * a.runs > a.failed * b.runs)) {
+    comparison.verdict = Comparison::kRegression;
+    comparison.blamed = "failures";
+    return;
+  }
+  double total = 0;
+  for (const Cause& cause : comparison.causes) total += cause.significant ? cause.seconds : 0;
+  if (std::abs(total) <= comparison.threshold * a.seconds) {
+    if (total != 0) comparison.verdict = Comparison::kOffsetting;
+    return;
+  }
+  comparison.verdict = total > 0 ? Comparison::kRegression : Comparison::kImprovement;
+  comparison.blamed = std::ranges::max(comparison.causes, {}, [&](const Cause& cause) {
+                        return cause.significant ? cause.seconds * total : 0;
+                      }).name;
+}
+
+Comparison::Side SideOf(const Series& series, std::vector<const Run*>& timed) {
+  double seconds = 0;
+  for (const Run& run : series.runs) {
+    if (IsTimed(run)) seconds += *timed.emplace_back(&run)->seconds;
+  }
+  return Comparison::Side(series.folder, timed.size(), series.runs.size() - timed.size(),
+                          timed.empty() ? NAN : seconds / timed.size());
+}
+
+Json ToJson(const Comparison::Side& side) {
+  return {{"folder", side.folder.string()},
+          {"runs", side.runs},
+          {"failed", side.failed},
+          {"seconds", side.seconds}};
+}
+
+Json ToJson(const std::vector<Difference>& differences) {
+  Json json = Json::object();
+  for (const Difference& one : differences) json[one.name] = {{"a", one.a}, {"b", one.b}};
+  return json;
+}
+
+std::string Describe(std::string_view subject, const std::vector<Difference>& differences) {
+  std::string text = absl::StrCat(subject, differences.empty() ? ": the same\n" : ":\n");
+  for (const Difference& one : differences) {
+    absl::StrAppendFormat(&text, "  %s: %s -> %s\n", one.name, one.a, one.b);
+  }
+  return text;
+}
+
+std::string Describe(const Cause& cause) {
+  const std::string values =
+      cause.name == "samples"
+          ? absl::StrFormat("%.0f -> %.0f", cause.a, cause.b)
+          : absl::StrFormat("%.4g -> %.4g ms a sample", 1000 * cause.a, 1000 * cause.b);
+  return absl::StrFormat("  %-11s%+10.3f s  %-14s%-13s%s\n", cause.name, cause.seconds,
+                         cause.margin ? absl::StrFormat("+- %.3f", *cause.margin) : "+- unknown",
+                         cause.significant ? "significant" : "", values);
+}
+
+}  // namespace
+
+absl::StatusOr<Comparison> Compare(const Series& a, const Series& b, double threshold,
+                                   bool unlike_allowed) {
+  TM_RETURN_IF_ERROR(CheckComparable(a, b, unlike_allowed));
+  std::vector<const Run*> timed_a, timed_b;
+  Comparison comparison = {
+      .a = SideOf(a, timed_a),
+      .b = SideOf(b, timed_b),
+      .threshold = threshold,
+      .configuration = Differences(ChosenSettings(Typical(a)), ChosenSettings(Typical(b))),
+      .system = Differences(SystemFacts(Typical(a)), SystemFacts(Typical(b)))};
+  if (timed_a.empty()) {
+    return BadInput("%s has no run that succeeded in one attempt: for %s, %s", a.folder.string(),
+                    a.runs[0].name(), a.runs[0].failure);
+  }
+  if (!timed_b.empty()) {
+    if (timed_a[0]->summary.at("finished") != timed_b[0]->summary.at("finished") &&
+        !unlike_allowed) {
+      return BadInput("--max_steps stopped only one of %s and %s", timed_a[0]->path.string(),
+                      timed_b[0]->path.string());
+    }
+    TM_ASSIGN_OR_RETURN(const Factors first, FactorsOf(timed_a));
+    TM_ASSIGN_OR_RETURN(const Factors second, FactorsOf(timed_b));
+    comparison.causes = CausesOf(first, second, threshold * comparison.a.seconds);
+  }
+  Judge(comparison);
+  return comparison;
+}
+
+Json ToJson(const Comparison& comparison) {
+  Json causes = Json::object();
+  for (const Cause& cause : comparison.causes) {
+    causes[cause.name] = {{"a", cause.a},
+                          {"b", cause.b},
+                          {"seconds", cause.seconds},
+                          {"margin_seconds", cause.margin.value_or(NAN)},
+                          {"significant", cause.significant}};
+  }
+  return {{"verdict", kVerdicts[comparison.verdict]},
+          {"cause", comparison.blamed.empty() ? Json() : Json(comparison.blamed)},
+          {"threshold_percent", 100 * comparison.threshold},
+          {"a", ToJson(comparison.a)},
+          {"b", ToJson(comparison.b)},
+          {"gap_seconds", comparison.b.seconds - comparison.a.seconds},
+          {"causes", causes},
+          {"configuration", ToJson(comparison.configuration)},
+          {"system", ToJson(comparison.system)}};
+}
+
+std::string Describe(const Comparison& comparison) {
+  std::string text;
+  for (const auto& [name, side] : {std::pair("A", comparison.a), std::pair("B", comparison.b)}) {
+    absl::StrAppendFormat(&text, "%s  %s: %.3f s, the mean of %d runs%s\n", name,
+                          side.folder.string(), side.seconds, side.runs,
+                          side.failed > 0 ? absl::StrCat("; ", side.failed, " more failed") : "");
+  }
+  text += Describe("configuration", comparison.configuration);
+  text += Describe("system", comparison.system);
+  if (!comparison.causes.empty()) {
+    const double gap = comparison.b.seconds - comparison.a.seconds;
+    absl::StrAppendFormat(&text, "B takes %+.3f s (%+.1f%%), of which, with 99%% margins:\n", gap,
+                          100 * gap / comparison.a.seconds);
+    for (const Cause& cause : comparison.causes) text += Describe(cause);
+  }
+  if (comparison.a.runs == 1 || comparison.b.runs == 1) {
+    text += "note: a single run cannot show how runs vary, so campaigns give truer margins\n";
+  }
+  std::string verdict = kVerdicts[comparison.verdict];
+  std::ranges::replace(verdict, '_', ' ');
+  return absl::StrFormat("%s%s%s, at a threshold of %g%%\n", text, verdict,
+                         comparison.blamed.empty() ? "" : " from " + comparison.blamed,
+                         100 * comparison.threshold);
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,47 @@
+#include "tools/trainmark/results/log.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+
+namespace trainmark::cli {
+
+Log Log::Parse(std::string_view text) {
+  constexpr std::string_view kMark = ":::MLLOG ";
+  Log log;
+  int number = 0;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    const size_t mark = line.rfind(kMark);
+    if (mark == std::string_view::npos) continue;
+    // Python writes these, and JSON does not have them.
+    const std::string strict = absl::StrReplaceAll(
+        line.substr(mark + kMark.size()),
+        {{": NaN", ": null"}, {": Infinity", ": null"}, {": -Infinity", ": null"}});
+    Json event = Json::parse(strict, nullptr, /*allow_exceptions=*/false);
+    if (event.is_object() && event["key"].is_string() && event["time_ms"].is_number()) {
+      Json metadata = event["metadata"].is_object() ? event["metadata"] : Json::object();
+      log.events.push_back({event["key"], event["time_ms"], event["value"], std::move(metadata)});
+    } else if (log.damaged_line == 0) {
+      log.damaged_line = number;
+    }
+  }
+  return log;
+}
+
+Json Log::Values() const {
+  Json values = Json::object();
+  for (const LogEvent& event : events) {
+    if (!values.contains(event.key)) values[event.key] = event.value;
+  }
+  return values;
+}
+
+std::string Log::Text(std::string_view key) const {
+  const auto event = std::ranges::find(events, key, &LogEvent::key);
+  return event != events.end() && event->value.is_string() ? event->value : "";
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,98 @@
+#include "tools/trainmark/results/run.h"
+
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr int kNewestFormat = 1;
+
+// Several ranks may each log a start and a stop. MLPerf's summarizer takes the first stop, and the
+// last start before it.
+void Time(Run& run) {
+  const LogEvent* start = nullptr;
+  for (const LogEvent& event : run.log.events) {
+    if (event.key == "run_start") run.start_ms = (start = &event)->time_ms;
+    if (event.key != "run_stop" || start == nullptr) continue;
+    run.seconds = (event.time_ms - start->time_ms) / 1000;
+    const Json status = event.metadata.value("status", Json());
+    if (*run.seconds < 0) {
+      run.failure = "its run_stop is earlier than its run_start";
+    } else if (!absl::EqualsIgnoreCase(ToText(status), "\"success\"")) {
+      run.failure = "its run_stop has the status " + ToText(status);
+    } else if (run.log.damaged_line > 0) {
+      run.failure = absl::StrCat("line ", run.log.damaged_line, " of its log is damaged");
+    }
+    return;
+  }
+  run.failure = absl::StrCat("its log is cut off before ", start ? "run_stop" : "run_start");
+}
+
+}  // namespace
+
+absl::StatusOr<Json> ReadRecord(const Path& file) {
+  if (!Exists(file)) return Json::object();
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
+  Json record = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (!record.is_object()) return BadInput("%s is cut off or damaged", file.string());
+  if (record.value("format_version", Json(0)) > kNewestFormat) {
+    return BadInput("%s has format version %s; it needs a newer Trainmark", file.string(),
+                    ToText(record["format_version"]));
+  }
+  return record;
+}
+
+Json ListSettings(std::string_view config_text) {
+  Json settings = Json::object();
+  std::vector<std::string> sections = {""};
+  std::map<std::string, int> repeats;
+  for (std::string_view line : absl::StrSplit(config_text, '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (const size_t colon = line.find(": "); colon != std::string_view::npos) {
+      settings[absl::StrCat(sections.back(), line.substr(0, colon))] = line.substr(colon + 2);
+    } else if (absl::ConsumeSuffix(&line, " {")) {
+      const std::string section = absl::StrCat(sections.back(), line);
+      const int index = repeats[section]++;
+      sections.push_back(index == 0 ? section + "." : absl::StrCat(section, "[", index, "]."));
+    } else if (line == "}" && sections.size() > 1) {
+      sections.pop_back();
+    }
+  }
+  return settings;
+}
+
+absl::StatusOr<Run> Run::Read(const Path& path) {
+  Run run = {path, IsFolder(path) ? path / kLogFile : path};
+  TM_ASSIGN_OR_RETURN(const std::string text, ReadFile(run.log_file));
+  run.log = Log::Parse(text);
+  run.benchmark = run.log.Text("submission_benchmark");
+  Time(run);
+  if (!run.has_folder()) return run;
+  TM_ASSIGN_OR_RETURN(run.summary, ReadRecord(path / "summary.json"));
+  TM_ASSIGN_OR_RETURN(run.environment, ReadRecord(path / "environment.json"));
+  TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
+  run.settings = ListSettings(config);
+  if (run.summary.value("resumed_from_step", Json(0)) != 0) {
+    run.failure = "it was resumed, so its log times only a part of it";
+  }
+  return run;
+}
+
+std::optional<bool> Run::scored() const {
+  return has_folder() ? std::optional(summary.value("scored", Json()) == true) : std::nullopt;
+}
+
+std::vector<std::string> Run::unscored_because() const {
+  if (has_folder() && summary.empty()) return {"it has no summary"};
+  return summary.value("unscored_because", std::vector<std::string>());
+}
+
+}  // namespace trainmark::cli

@@ -1,0 +1,160 @@
+#include "tools/trainmark/results/score.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/results/rules.h"
+
+namespace trainmark::cli {
+namespace {
+
+template <typename T>
+Json OrNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+// Why two of the runs are not repeats of one experiment, or nothing.
+std::string Mismatch(const std::vector<Run>& runs) {
+  std::vector<Json> values(runs.size());
+  for (size_t i = 0; i < runs.size(); ++i) {
+    values[i] = runs[i].log.Values();
+    for (size_t j = 0; j < i; ++j) {
+      if (runs[i].seconds && runs[i].start_ms == runs[j].start_ms &&
+          runs[i].seconds == runs[j].seconds && values[i] == values[j]) {
+        return absl::StrCat(runs[i].name(), " is a copy of ", runs[j].name());
+      }
+      for (const char* key : {"submission_division", "global_batch_size", "eval_samples"}) {
+        if (!values[i].contains(key) || values[j].value(key, values[i][key]) == values[i][key]) {
+          continue;
+        }
+        return absl::StrFormat("%s has the %s %s, and %s has %s", runs[j].name(), key,
+                               ToText(values[j][key]), runs[i].name(), ToText(values[i][key]));
+      }
+    }
+  }
+  return "";
+}
+
+std::string WhyNoScore(const Series& series, int64_t failed) {
+  const int required = RunsRequired(series.benchmark);
+  if (std::ssize(series.runs) < required) {
+    return absl::StrFormat("%s needs %d runs, and this has %d", series.benchmark, required,
+                           series.runs.size());
+  }
+  if (const int allowed = RunsDroppedAtEachEnd(series.benchmark); failed > allowed) {
+    return absl::StrFormat("%d runs failed, and only %d may", failed, allowed);
+  }
+  return Mismatch(series.runs);
+}
+
+}  // namespace
+
+absl::StatusOr<Score> ScoreOf(const Series& series) {
+  const std::vector<Run>& runs = series.runs;
+  Score score = {.counted = std::vector<bool>(runs.size())};
+  const Path scaling_file = series.folder / "scaling.json";
+  TM_ASSIGN_OR_RETURN(const Json scaling, ReadRecord(scaling_file));
+  if (Exists(scaling_file)) {
+    const Json factor = scaling.value("scaling_factor", Json());
+    if (!factor.is_number() || factor <= 0) {
+      return BadInput("%s has no scaling_factor above 0", scaling_file.string());
+    }
+    score.scaling_factor = factor;
+  }
+  std::vector<size_t> order(runs.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto time = [&](size_t i) { return runs[i].failure.empty() ? *runs[i].seconds : INFINITY; };
+  std::ranges::stable_sort(order, {}, time);
+  std::vector<double> times;
+  for (const size_t i : order) {
+    if (runs[i].failure.empty()) times.push_back(time(i));
+  }
+  score.times = Sample::Of(times);
+  if (!times.empty()) std::tie(score.fastest, score.slowest) = std::pair(times[0], times.back());
+  score.none_because = WhyNoScore(series, runs.size() - times.size());
+  if (!score.none_because.empty()) return score;
+
+  const size_t dropped = RunsDroppedAtEachEnd(series.benchmark);
+  const std::span<const double> kept(&times[dropped], runs.size() - 2 * dropped);
+  for (size_t i = 0; i < kept.size(); ++i) score.counted[order[dropped + i]] = true;
+  score.minutes = Sample::Of(kept).mean / 60 * score.scaling_factor;
+  return score;
+}
+
+std::string PartOf(const Series& series, const Score& score, size_t run) {
+  if (!series.runs[run].failure.empty()) return "failed: " + series.runs[run].failure;
+  return score.counted[run] ? "counted" : score.minutes ? "dropped" : "finished";
+}
+
+std::vector<std::string> ReasonsUnscored(const Series& series) {
+  std::vector<std::string> reasons;
+  for (const Run& run : series.runs) {
+    // The rules allow for a failure.
+    if (!run.failure.empty() && series.runs.size() > 1) continue;
+    for (const std::string& reason : run.unscored_because()) {
+      if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
+    }
+  }
+  return reasons;
+}
+
+Json ToJson(const Series& series, const Score& score) {
+  Json runs = Json::array();
+  for (size_t i = 0; i < series.runs.size(); ++i) {
+    const Run& run = series.runs[i];
+    runs.push_back({{"path", run.path.string()},
+                    {"seed", run.log.Values().value("seed", Json())},
+                    {"seconds", OrNull(run.seconds)},
+                    {"failure", run.failure.empty() ? Json() : Json(run.failure)},
+                    {"counted", score.counted[i]},
+                    {"scored", OrNull(run.scored())}});
+  }
+  const Json spread = {{"mean", score.times.mean},
+                       {"deviation", score.times.count > 1 ? Json(score.times.deviation) : Json()},
+                       {"fastest", score.fastest},
+                       {"slowest", score.slowest}};
+  return {{"folder", series.folder.string()},
+          {"benchmark", series.benchmark},
+          {"score_minutes", OrNull(score.minutes)},
+          {"no_score_because", score.minutes ? Json() : Json(score.none_because)},
+          {"scaling_factor", score.scaling_factor},
+          {"runs_required", RunsRequired(series.benchmark)},
+          {"seconds", score.times.count > 0 ? spread : Json()},
+          {"unscored_because", ReasonsUnscored(series)},
+          {"runs", runs}};
+}
+
+std::string Describe(const Series& series, const Score& score) {
+  std::string text = absl::StrCat(series.benchmark, " in ", series.folder.string(), "\n");
+  size_t width = 0;
+  for (const Run& run : series.runs) width = std::max(width, run.name().size());
+  for (size_t i = 0; i < series.runs.size(); ++i) {
+    const Run& run = series.runs[i];
+    absl::StrAppendFormat(&text, "  %-*s %13s  %s%s\n", width, run.name(),
+                          run.seconds ? absl::StrFormat("%.3f s", *run.seconds) : "",
+                          PartOf(series, score, i), run.scored() == false ? "  (unscored)" : "");
+  }
+  if (score.times.count > 1 && score.times.mean > 0) {
+    absl::StrAppendFormat(
+        &text, "  spread: %.3f to %.3f s, with a deviation of %.1f%% of the mean\n", score.fastest,
+        score.slowest, 100 * score.times.deviation / score.times.mean);
+  }
+  if (!score.minutes) {
+    absl::StrAppend(&text, "  no score: ", score.none_because, "\n");
+  } else {
+    absl::StrAppendFormat(
+        &text, "  score: %.6g minutes%s\n", *score.minutes,
+        score.scaling_factor == 1 ? "" : absl::StrCat(", scaled by ", score.scaling_factor));
+  }
+  for (const std::string& reason : ReasonsUnscored(series)) {
+    absl::StrAppend(&text, "  unscored: ", reason, "\n");
+  }
+  return text;
+}
+
+}  // namespace trainmark::cli

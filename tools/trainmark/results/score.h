@@ -1,0 +1,43 @@
+// MLPerf's score: the mean time to train, without the fastest and the slowest run.
+
+#ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_SCORE_H_
+#define TRAINMARK_TOOLS_TRAINMARK_RESULTS_SCORE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/formats/json.h"
+#include "tools/trainmark/results/series.h"
+#include "tools/trainmark/results/statistics.h"
+
+namespace trainmark::cli {
+
+struct Score {
+  std::optional<double> minutes;
+  std::string none_because;
+  double scaling_factor = 1;  // From a scaling.json beside the runs. It is part of `minutes`.
+  std::vector<bool> counted;  // For each run.
+  // Of the runs that did not fail, in seconds.
+  Sample times;
+  double fastest = 0;
+  double slowest = 0;
+};
+
+absl::StatusOr<Score> ScoreOf(const Series& series);
+
+Json ToJson(const Series& series, const Score& score);
+
+// A table for people.
+std::string Describe(const Series& series, const Score& score);
+
+// What became of a run: "counted", "dropped" or why it failed.
+std::string PartOf(const Series& series, const Score& score, size_t run);
+
+// The reasons of all runs, each once.
+std::vector<std::string> ReasonsUnscored(const Series& series);
+
+}  // namespace trainmark::cli
+
+#endif  // TRAINMARK_TOOLS_TRAINMARK_RESULTS_SCORE_H_

@@ -1,0 +1,88 @@
+#include "tools/trainmark/results/series.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "common/base/mapped_file.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr std::string_view kCompanions[] = {kCampaignFile, kSetAsideFolder, "report.html",
+                                            "scaling.json"};
+
+bool IsRunFolder(const Path& path) { return Exists(path / kConfigFile) && Exists(path / kLogFile); }
+
+// A log that was cut off at once has nothing but its name to show for it.
+absl::StatusOr<bool> IsLog(const Path& file) {
+  TM_ASSIGN_OR_RETURN(const MappedFile mapped, MappedFile::Open(file));
+  return absl::StrContains(mapped.contents(), ":::MLLOG ") ||
+         (mapped.contents().empty() && file.filename().string().starts_with("result_"));
+}
+
+void Group(const Path& folder, std::vector<Run> runs, std::vector<Series>& found) {
+  std::ranges::stable_sort(runs, {}, &Run::start_ms);
+  const auto named = std::ranges::find_if(runs, [](auto& run) { return !run.benchmark.empty(); });
+  const std::string usual = named == runs.end() ? "unnamed" : named->benchmark;
+  std::map<std::string, std::vector<Run>> by_benchmark;
+  for (Run& run : runs) {
+    by_benchmark[run.benchmark.empty() ? usual : run.benchmark].push_back(std::move(run));
+  }
+  for (auto& [benchmark, some] : by_benchmark) {
+    found.push_back({folder, benchmark, std::move(some)});
+  }
+}
+
+absl::Status Walk(const Path& folder, std::ostream& notes, std::vector<Series>& found) {
+  if (IsFolder(folder / "results") && IsFolder(folder / "systems")) {
+    return Walk(folder / "results", notes, found);
+  }
+  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
+  std::vector<Run> runs;
+  for (const Path& path : entries) {
+    if (std::ranges::count(kCompanions, path.filename().string()) > 0) continue;
+    if (IsFolder(path) && !Exists(path / kConfigFile)) {
+      TM_RETURN_IF_ERROR(Walk(path, notes, found));
+      continue;
+    }
+    TM_ASSIGN_OR_RETURN(const bool is_run, IsFolder(path) ? IsRunFolder(path) : IsLog(path));
+    if (is_run) {
+      TM_ASSIGN_OR_RETURN(runs.emplace_back(), Run::Read(path));
+    } else {
+      notes << "note: " << path.string() << " is left out, since it has no MLPerf log\n";
+    }
+  }
+  Group(folder, std::move(runs), found);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Series>> FindSeries(const Path& path, std::ostream& notes) {
+  std::vector<Series> found;
+  if (IsFolder(path) && !Exists(path / kConfigFile)) {
+    TM_RETURN_IF_ERROR(Walk(path, notes, found));
+  } else {
+    TM_ASSIGN_OR_RETURN(const bool is_run, IsFolder(path) ? IsRunFolder(path) : IsLog(path));
+    if (is_run) {
+      TM_ASSIGN_OR_RETURN(Run run, Run::Read(path));
+      Group(path, {std::move(run)}, found);
+    }
+  }
+  if (found.empty()) return BadInput("%s holds no MLPerf log of a training run", path.string());
+  return found;
+}
+
+absl::StatusOr<Series> FindOneSeries(const Path& path, std::ostream& notes) {
+  TM_ASSIGN_OR_RETURN(std::vector<Series> found, FindSeries(path, notes));
+  if (found.size() == 1) return std::move(found[0]);
+  return BadInput("%s holds runs of %s in %s and of %s in %s; name one run or campaign",
+                  path.string(), found[0].benchmark, found[0].folder.string(), found[1].benchmark,
+                  found[1].folder.string());
+}
+
+}  // namespace trainmark::cli

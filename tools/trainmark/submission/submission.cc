@@ -1,0 +1,190 @@
+#include "tools/trainmark/submission/submission.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "tools/trainmark/results/facts.h"
+#include "tools/trainmark/results/likeness.h"
+#include "tools/trainmark/results/rules.h"
+#include "tools/trainmark/results/score.h"
+#include "tools/trainmark/submission/scripts.h"
+#include "tools/trainmark/submission/system_description.h"
+
+namespace trainmark::cli {
+namespace {
+
+// MLPerf's checkers refuse spaces and a leading dot, and take a path for a pattern.
+std::string FolderName(std::string name) {
+  const auto unfit = [](unsigned char letter) {
+    return absl::ascii_isascii(letter) && !absl::ascii_isalnum(letter) && letter != '-' &&
+           letter != '.';
+  };
+  std::ranges::replace_if(name, unfit, '_');
+  if (name.empty() || name[0] == '.' || name[0] == '-') name.insert(0, "_");
+  return name;
+}
+
+absl::Status CheckName(std::string_view flag, const std::string& name) {
+  if (name.empty() || name == FolderName(name)) return absl::OkStatus();
+  return BadInput("--%s=%s cannot name a submission's folder; try %s", flag, name,
+                  FolderName(name));
+}
+
+absl::StatusOr<std::string> ChooseRuleset(std::span<const Series> all, const std::string& wanted) {
+  std::vector<std::string> common = {"2.1.0", "3.1.0", "4.0.0", "6.0.0"};
+  std::set<std::string> choices;
+  for (const Series& series : all) {
+    const OfficialBenchmark* official = FindOfficial(series.benchmark);
+    if (official == nullptr) continue;
+    std::erase_if(common,
+                  [&](auto& one) { return std::ranges::count(official->rulesets, one) == 0; });
+    choices.insert(absl::StrCat(official->name, " has ", absl::StrJoin(official->rulesets, ", ")));
+  }
+  if (!wanted.empty()) std::erase_if(common, [&](const std::string& one) { return one != wanted; });
+  if (!common.empty()) return common.back();
+  return BadInput("%s fits all the benchmarks: %s",
+                  wanted.empty() ? "no ruleset" : "--ruleset=" + wanted + " is none that",
+                  absl::StrJoin(choices, "; "));
+}
+
+absl::Status CheckClosed(const Series& series, const OfficialBenchmark& official) {
+  std::vector<std::string> faults = ReasonsUnscored(series);
+  std::map<Json, std::string> seeds;
+  for (const Run& run : series.runs) {
+    if (!run.failure.empty()) continue;
+    const Json values = run.log.Values();
+    if (faults.empty()) faults = BrokenLimits(series.benchmark, values);
+    if (faults.empty() && !ReachesTarget(official, run.log)) {
+      faults = {absl::StrCat(run.name(), " does not reach ", ToText(official.target))};
+    }
+    if (const auto [other, fresh] = seeds.emplace(values.value("seed", Json()), run.name());
+        !fresh) {
+      faults.push_back(absl::StrCat(run.name(), " has the seed of ", other->second));
+    }
+  }
+  if (faults.empty()) return absl::OkStatus();
+  return BadInput(
+      "its logs say closed, and only runs with submission.division=open may be so:\n  %s",
+      absl::StrJoin(faults, "\n  "));
+}
+
+absl::Status Check(const Series& series, const Score& score) {
+  if (!score.minutes) return BadInput("it has no score: %s", score.none_because);
+  if (const int required = RunsRequired(series.benchmark); std::ssize(series.runs) != required) {
+    return BadInput("it has %d runs, and a submission of %s has exactly %d", series.runs.size(),
+                    series.benchmark, required);
+  }
+  TM_RETURN_IF_ERROR(CheckAlike(series));
+  const OfficialBenchmark* official = FindOfficial(series.benchmark);
+  const bool closed = Typical(series).log.Text("submission_division") == "closed";
+  return official != nullptr && closed ? CheckClosed(series, *official) : absl::OkStatus();
+}
+
+// The results of one system, and what describes it.
+class SystemFolder {
+ public:
+  SystemFolder(const SubmissionRequest& request, const std::string& name, Submission& submission)
+      : request_(request), name_(name), submission_(submission) {}
+
+  absl::Status Add(const Series& series) {
+    TM_ASSIGN_OR_RETURN(const Score score, ScoreOf(series));
+    TM_RETURN_IF_ERROR(Check(series, score));
+    const OfficialBenchmark* official = FindOfficial(series.benchmark);
+    const Path root = request_.org + (official != nullptr ? "" : "-unofficial");
+    const Path results = root / "results" / name_ / FolderName(series.benchmark);
+    if (submission_.files.contains(results / "result_0.txt")) {
+      return BadInput("%s has other runs of %s too; give each system its own submission.platform",
+                      name_, series.benchmark);
+    }
+    for (size_t i = 0; i < series.runs.size(); ++i) {
+      TM_ASSIGN_OR_RETURN(submission_.files[results / absl::StrCat("result_", i, ".txt")],
+                          ReadFile(series.runs[i].log_file));
+    }
+    if (Exists(series.folder / "scaling.json")) {
+      TM_ASSIGN_OR_RETURN(submission_.files[results / "scaling.json"],
+                          ReadFile(series.folder / "scaling.json"));
+    }
+    submission_.results.push_back({{"benchmark", series.benchmark},
+                                   {"system", name_},
+                                   {"official", official != nullptr},
+                                   {"folder", results.string()},
+                                   {"score_minutes", *score.minutes},
+                                   {"unscored_because", ReasonsUnscored(series)}});
+    return official != nullptr ? AddOfficial(series, *official) : absl::OkStatus();
+  }
+
+  void Describe() const {
+    if (typical_ == nullptr) return;
+    const std::string notes =
+        unscored_.empty() ? ""
+                          : "UNSCORED, since they are not the benchmarks' recipes on their data: " +
+                                absl::StrJoin(unscored_, ", ");
+    const SystemDescription system =
+        DescribeSystem(*typical_, {request_.org, name_, submission_.ruleset, notes});
+    const Path file = Path(request_.org) / "systems" / (name_ + ".json");
+    submission_.files[file] = ToText(system.fields, 2) + "\n";
+    submission_.left_to_fill[file] = system.left_to_fill;
+    if (!system.from_this_machine) return;
+    submission_.warnings.push_back(absl::StrCat("the runs did not record their hardware, so ",
+                                                file.string(), " describes this machine"));
+  }
+
+ private:
+  absl::Status AddOfficial(const Series& series, const OfficialBenchmark& official) {
+    const Run& run = Typical(series);
+    if (typical_ == nullptr) typical_ = &run;
+    const auto kind = [](const Run& one) {
+      return Json{{"division", one.log.Text("submission_division")},
+                  {"ranks", one.summary.value("world_size", Json())},
+                  {"device", one.summary.value("device_name", Json())}};
+    };
+    for (const Difference& one : Differences(kind(*typical_), kind(run))) {
+      if (one.a == "null" || one.b == "null") continue;
+      return BadInput("its %s is %s, and that of %s is %s; give each its own submission.platform",
+                      one.name, one.b, typical_->path.string(), one.a);
+    }
+    if (const std::string org = run.log.Text("submission_org"); FolderName(org) != request_.org) {
+      submission_.warnings.push_back(
+          absl::StrFormat("the logs of %s name the submitter %s; runs take it from submission.org",
+                          series.folder.string(), ToText(org)));
+    }
+    if (!ReasonsUnscored(series).empty()) unscored_.push_back(series.benchmark);
+    const Path code = Path(request_.org) / "benchmarks" / official.name / "implementations";
+    submission_.files[code / kImplementation / kSourceArchive] = request_.source_archive;
+    TM_ASSIGN_OR_RETURN(const auto scripts, ScriptsFor(series, official, name_));
+    for (const auto& [name, text] : scripts) submission_.files[code / name_ / name] = text;
+    return absl::OkStatus();
+  }
+
+  const SubmissionRequest& request_;
+  std::string name_;
+  Submission& submission_;
+  const Run* typical_ = nullptr;
+  std::vector<std::string> unscored_;
+};
+
+}  // namespace
+
+absl::StatusOr<Submission> Assemble(std::span<const Series> all, const SubmissionRequest& request) {
+  TM_RETURN_IF_ERROR(CheckName("org", request.org));
+  TM_RETURN_IF_ERROR(CheckName("system", request.system));
+  Submission submission;
+  TM_ASSIGN_OR_RETURN(submission.ruleset, ChooseRuleset(all, request.ruleset));
+  std::map<std::string, SystemFolder> systems;
+  for (const Series& series : all) {
+    const std::string name = request.system.empty()
+                                 ? FolderName(Typical(series).log.Text("submission_platform"))
+                                 : request.system;
+    SystemFolder& system = systems.try_emplace(name, request, name, submission).first->second;
+    TM_RETURN_IF_ERROR(At(series.folder.string(), system.Add(series)));
+  }
+  for (const auto& [name, system] : systems) system.Describe();
+  return submission;
+}
+
+}  // namespace trainmark::cli
