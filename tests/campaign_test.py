@@ -1,6 +1,7 @@
 """`trainmark campaign`, with real runs."""
 
 import json
+import shutil
 import signal
 
 import pytest
@@ -8,7 +9,7 @@ from mllog_test import events
 from processes import wait_until
 
 START = ["campaign", "--workload=resnet", "--out=my runs", "--keep_cache"]
-BRIEF = ["target.enabled=false", "schedule.steps=30", "global_batch_size=8"]
+BRIEF = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
 
 
 def logged(run, key):
@@ -35,6 +36,8 @@ def test_it_goes_on_after_an_interruption(trainmark, tmp_path, ending, code):
     assert (folder / "run-1/summary.json").read_text() == first
     [kept] = (folder / "set-aside").iterdir()
     assert len({logged(run, "seed") for run in [kept, *folder.glob("run-*")]}) == 4
+    shutil.rmtree(folder / "run-1")
+    assert "run 1 of 3" in trainmark(*START).stdout
 
 
 def test_runs_that_fail_are_kept_and_void_the_score(trainmark, tmp_path):

@@ -1,6 +1,7 @@
 """`trainmark score`, `compare` and `report`, on runs whose times are set here."""
 
 import json
+import os
 import re
 import shutil
 from html.parser import HTMLParser
@@ -53,9 +54,15 @@ def test_odd_files_are_named(trainmark, tmp_path):
     (tmp_path / "logs/notes.txt").write_text("some text")
     cut = tmp_path / "logs/result_1.txt"
     cut.write_bytes(cut.read_bytes()[:-150])
+    (tmp_path / "logs/latest").symlink_to("result_4.txt")
+    (tmp_path / "logs/self").symlink_to(".")
+    os.mkfifo(tmp_path / "logs/pipe")
     said = trainmark("score", "logs")
     assert re.search("result_1.txt .* cut off before run_stop", said.stdout)
     assert "score: 7 minutes" in said.stdout and "logs/notes.txt is left out" in said.stderr
+    (tmp_path / "logs/result_5.txt").write_text("srun: error: node failed")
+    assert "2 runs failed" in trainmark("score", "logs", code=1).stdout
+    (tmp_path / "logs/result_5.txt").unlink()
     shutil.copy(tmp_path / "logs/result_0.txt", cut)
     assert "result_1.txt is a copy of result_0.txt" in trainmark("score", "logs", code=1).stdout
 
@@ -103,6 +110,8 @@ def test_compare_blames_the_cause_of_a_gap(trainmark, campaign):
         ours = answer["causes"]["samples"]
         margin = ours["margin_seconds"] * (ours["b"] - ours["a"]) / ours["seconds"]
         assert 0.999 < 2 * margin / np.ptp(welch.confidence_interval(0.99)) < 1.15
+    campaign("single", step=2e-3, samples=2e5, runs=1)
+    assert compare("single", code=1)["cause"] == "step_speed"
     assert "improvement from step_speed" in trainmark("compare", "step_speed", "base").stdout
 
 
@@ -118,6 +127,8 @@ def test_compare_lists_differences_and_refuses_unlike_runs(trainmark, resnet, ph
     assert set(answer["configuration"]) == {"schedule.peak_learning_rate", "threads"}
     assert "label_smoothing: 0 -> 0.1" in trainmark.refusal("compare", "a", "recipe")
     assert "train_samples: 2400 -> 48" in trainmark.refusal("compare", "a", "data")
+    resnet("--out=longer", "--max_steps=3")
+    assert "with --max_steps=3" in trainmark.refusal("compare", "a", "longer")
     trainmark("compare", "a", "recipe", "--unlike", "--threshold=1e6")
 
 

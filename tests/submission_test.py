@@ -118,4 +118,13 @@ def test_what_the_closed_division_forbids_is_not_packaged(trainmark, tmp_path):
     for log in tmp_path.glob("tiny/*/mllog.txt"):
         log.write_text(log.read_text().replace('"open"', '"closed"'))
     assert "the data is generated" in refusal("tiny")
+    for config in tmp_path.glob("tiny/*/config.textproto"):
+        shutil.copy(
+            config.with_name("mllog.txt"), tmp_path / f"seeds/result_{config.parent.name}.txt"
+        )
+    for log in tmp_path.glob("seeds/result_?.txt"):
+        log.unlink()
+    assert "the data is not the benchmark's" in refusal("seeds")
+    config.write_text(config.read_text().replace("momentum: 0.9", "momentum: 0.8"))
+    assert "optimizer.momentum" in refusal("tiny")
     assert not (tmp_path / "out").exists()

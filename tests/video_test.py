@@ -157,7 +157,7 @@ def test_a_model_on_latents_prepares_trains_and_predicts(video, data, tmp_path):
     assert len(cached) == 9 and np.allclose(latents[:, :4], expected, atol=1e-5)
 
     summary = video.summary("run", *words, "--max_steps=2", "--nproc=2")
-    assert set(summary["losses"]) == {"mse", "vb"} and 0.9 < summary["metrics"]["val_loss"] < 1.1
+    assert set(summary["losses"]) > {"mse", "vb"} and 0.9 < summary["metrics"]["val_loss"] < 1.1
     assert summary["metrics"]["psnr_rollout_2s"] > 0
     assert f'"{tmp_path}/vae"' in (tmp_path / "run/config.textproto").read_text()
     printed = video("predict", "--weights=run", f"{data}/robot/trip 8", "--out=seen").stdout

@@ -75,8 +75,8 @@ class Block(nn.Module):
         seen = modulate(z, bz, sz)
         h = h + g2 * self.cttn(modulate(h, b2, s2), seen, seen, need_weights=False)[0]
         wide = functional.gelu(self.mlp["fc1"](modulate(h, b3, s3)), approximate="tanh")
-        branch: Tensor = self.mlp["fc2"](wide)
-        return h + g3 * branch
+        result: Tensor = h + g3 * self.mlp["fc2"](wide)
+        return result
 
 
 class Cdit(nn.Module):
@@ -106,7 +106,8 @@ class Cdit(nn.Module):
     ) -> Tensor:
         """`context` has a row for each window, and the others one for each goal."""
         h = (self.embed(noisy) + self.pos_embed[-1]).contiguous()
-        z = self.embed(context.flatten(0, 1)).unflatten(0, context.shape[:2]) + self.pos_embed[:-1]
+        z = self.embed(context.flatten(0, 1)).reshape(len(context), *self.pos_embed[:-1].shape)
+        z = z + self.pos_embed[:-1]
         z = z.flatten(1, 2).repeat_interleave(len(noisy) // len(context), 0)
         parts = [embed(actions[:, i]) for i, embed in enumerate(self.y_embedder.values())]
         c = self.t_embedder(timesteps.to(offsets.dtype)) + self.time_embedder(offsets / 128)

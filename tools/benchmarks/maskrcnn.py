@@ -13,6 +13,8 @@ import contest
 
 PEER = Path(__file__).with_name("maskrcnn_peer.py")
 SCENES = Path(__file__).with_name("maskrcnn_scenes.py")
+# The first two are channels-last.
+PEERS = ["eager", "compile", "eager-planar", "compile-planar"]
 
 
 def run(name: str, folder: Path, arguments: argparse.Namespace) -> contest.Result:
@@ -48,7 +50,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "scenes")
         results = contest.hold(
-            [*ours, "eager", "compile"], lambda name: run(name, folder, arguments), PEER, arguments
+            [*ours, *PEERS], lambda name: run(name, folder, arguments), PEER, arguments
         )
     print(f"Mask R-CNN in {contest.precision_of(arguments)}, {arguments.batch} images of 800x1067")
     contest.report(results, "images")

@@ -32,14 +32,15 @@ def training_step(arguments: argparse.Namespace, positives: list[float]) -> Call
     torch.backends.cudnn.allow_tf32 = arguments.precision != "fp32"
     model = scenes.create_model()
     model.load_state_dict(torch.load(folder / "weights.pth"))
-    model.to(device, memory_format=torch.channels_last)
-    if arguments.variant == "compile":
+    planar = arguments.variant.endswith("-planar")
+    model.to(device, memory_format=torch.contiguous_format if planar else torch.channels_last)
+    if arguments.variant.startswith("compile"):
         # The rest has shapes that depend on the data.
         model.backbone.compile()
         model.rpn.head.compile()
 
     # cuDNN would be tuned anew for each number of positives, so the mask head goes without.
-    def before_masks(_: object, inputs: tuple[torch.Tensor]) -> None:
+    def before_masks(_: object, inputs: tuple[Any]) -> None:
         positives.append(len(inputs[0]) / arguments.batch)
         torch.backends.cudnn.benchmark = False
         inputs[0].register_hook(lambda _: setattr(torch.backends.cudnn, "benchmark", True))
@@ -63,7 +64,7 @@ def training_step(arguments: argparse.Namespace, positives: list[float]) -> Call
 
 
 def main() -> None:
-    parser = peer.new_parser(__doc__, ["eager", "compile"])
+    parser = peer.new_parser(__doc__, ["eager", "compile", "eager-planar", "compile-planar"])
     parser.add_argument("--scenes", type=Path, required=True)
     positives: list[float] = []
     peer.measure(

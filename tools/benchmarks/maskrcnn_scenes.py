@@ -45,7 +45,7 @@ def write(folder: Path, images: int, objects: int) -> None:
     for i in range(images):
         image = Image.fromarray(random.integers(64, 192, (HEIGHT, WIDTH, 3), dtype=np.uint8))
         for _ in range(objects):
-            shape = ellipse(random) | {"image_id": i}
+            shape: dict[str, Any] = ellipse(random) | {"image_id": i}
             colour = tuple(random.integers(256, size=3).tolist())
             ImageDraw.Draw(image).polygon(shape["segmentation"][0], fill=colour)
             data["annotations"].append(shape)

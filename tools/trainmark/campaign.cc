@@ -63,6 +63,8 @@ class Campaign {
       }
     }
     Json fixed = ListSettings(config);
+    fixed.erase("run.seed");
+    fixed["--max_steps"] = arguments.max_steps.value_or(0);
     fixed["the data's digest"] = plan.at("data_sha256");
     if (const auto changes = Differences(record_.value("fixed", fixed), fixed); !changes.empty()) {
       return BadInput("%s was %s when the campaign in %s began, and is now %s", changes[0].name,
@@ -73,19 +75,21 @@ class Campaign {
     console_ << absl::StrFormat("%d runs of %s, in the %s division%s\n", runs(),
                                 plan.value("benchmark", ""), plan.value("division", ""),
                                 plan.at("unscored_because").empty() ? "" : "; they are unscored");
+    if (const Words launcher = record_.at("launcher"); !launcher.empty()) {
+      console_ << "through " << absl::StrJoin(launcher, " ") << "\n";
+    }
     return absl::OkStatus();
   }
 
   absl::Status RunAll(bool drops_cache) {
     TM_RETURN_IF_ERROR(Save());
-    while (ended() < runs()) {
-      const Path run = folder_ / absl::StrCat("run-", ended() + 1);
-      if (!Exists(run)) {
-        TM_RETURN_IF_ERROR(Attempt(run, drops_cache));
-        continue;
+    for (int number = 1; number <= runs(); ++number) {
+      const Path run = FolderOf(number);
+      // The campaign itself may have been killed.
+      if (Exists(run) && !record_["ended"].contains(run.filename().string())) {
+        TM_RETURN_IF_ERROR(HasEnded(run) ? Count(run) : SetAside(run));
       }
-      // The campaign itself was killed.
-      TM_RETURN_IF_ERROR(HasEnded(run) ? Count() : SetAside(run));
+      if (!Exists(run)) TM_RETURN_IF_ERROR(Attempt(number, drops_cache));
     }
     return absl::OkStatus();
   }
@@ -93,7 +97,7 @@ class Campaign {
  private:
   Words words() const { return record_.at("arguments"); }
   int runs() const { return record_.at("runs"); }
-  int ended() const { return record_.at("ended"); }
+  Path FolderOf(int number) const { return folder_ / absl::StrCat("run-", number); }
 
   absl::Status Save() const {
     return WriteFileAtomically(folder_ / kCampaignFile, ToText(record_, 2) + "\n");
@@ -141,14 +145,16 @@ class Campaign {
     return seed;
   }
 
-  absl::Status Attempt(const Path& run, bool drops_cache) {
+  absl::Status Attempt(int number, bool drops_cache) {
+    const Path run = FolderOf(number);
+    record_["ended"].erase(run.filename().string());
     const Command drop = Launched({"/bin/sh", "-c", "sync && echo 3 >/proc/sys/vm/drop_caches"});
     const bool dropped = drops_cache && OutputOf(drop).ok();
     TM_RETURN_IF_ERROR(CheckNotInterrupted());
     const uint32_t seed = NewSeed();
     TM_RETURN_IF_ERROR(Save());
     TM_RETURN_IF_ERROR(CreateFolder(run));
-    console_ << absl::StrFormat("run %d of %d: seed %d, page cache %s, output in %s\n", ended() + 1,
+    console_ << absl::StrFormat("run %d of %d: seed %d, page cache %s, output in %s\n", number,
                                 runs(), seed, dropped ? "dropped" : "not dropped",
                                 (run / "output.txt").string())
              << std::flush;
@@ -161,7 +167,7 @@ class Campaign {
     const bool began = read.ok() && read->start_ms > 0;
     if (HasEnded(run) || (began && !interrupted)) {
       if (!ending.failure.empty()) console_ << "  it failed: " << Complaint(ending) << "\n";
-      return Count();
+      return Count(run);
     }
     TM_RETURN_IF_ERROR(SetAside(run));
     if (interrupted) return absl::CancelledError("interrupted; the same command goes on");
@@ -176,8 +182,8 @@ class Campaign {
     return !StatusOf(run).empty() && StatusOf(run) != "interrupted";
   }
 
-  absl::Status Count() {
-    record_["ended"] = ended() + 1;
+  absl::Status Count(const Path& run) {
+    record_["ended"][run.filename().string()] = HasEnded(run) ? StatusOf(run) : "died";
     return Save();
   }
 
@@ -206,15 +212,17 @@ absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
     record = {{"format_version", kFormatVersion},
               {"launcher", Words()},
               {"runs", 0},
-              {"ended", 0},
+              {"ended", Json::object()},
               {"seeds", Json::array()}};
   }
-  if (!request.workload.empty() || !request.arguments.empty()) {
-    if (!request.workload.empty()) record["workload"] = request.workload;
+  if (!request.workload.empty()) record["workload"] = request.workload;
+  if (!request.arguments.empty() || !record.contains("arguments")) {
     record["arguments"] = request.arguments;
     record["working_folder"] = std::filesystem::current_path().string();
   }
-  if (!request.launcher.empty()) record["launcher"] = request.launcher;
+  // One that has yet to start a run may have been a mistake.
+  const bool restated = !request.workload.empty() && record.at("ended").empty();
+  if (!request.launcher.empty() || restated) record["launcher"] = request.launcher;
   if (request.runs > 0) record["runs"] = request.runs;
   return record;
 }
@@ -230,7 +238,12 @@ absl::Status RunCampaign(const CampaignRequest& request, const Installation& ins
   }
   // The arguments may have relative paths, which `bazel run` has a variable to move.
   unsetenv("BUILD_WORKING_DIRECTORY");
-  std::filesystem::current_path(record.at("working_folder").get<std::string>());
+  const std::string typed_in = record.at("working_folder");
+  if (!IsFolder(typed_in)) {
+    return BadInput("%s began in %s, which is gone; give its arguments again, after --",
+                    request.folder.string(), typed_in);
+  }
+  std::filesystem::current_path(typed_in);
   CatchStopSignals();
   Campaign campaign(request.folder, record, installation, console);
   TM_RETURN_IF_ERROR(campaign.Check());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_join.h"
 #include "common/base/exceptions.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
@@ -62,7 +63,12 @@ absl::StatusOr<bool> Run(std::span<const std::string> words) {
                         Flags::Parse(command.flags, words.subspan(1), !command.operands.empty()));
     TM_RETURN_IF_ERROR(CheckOperands(command, flags));
     TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
-    return command.run(installation, flags);
+    absl::StatusOr<bool> well = CatchExceptions([&] { return command.run(installation, flags); });
+    if (!well.status().message().starts_with("[json.exception")) return well;
+    return BadInput(
+        "%s holds a record that is not as Trainmark writes it: %s",
+        flags.operands().empty() ? flags.Text("out") : absl::StrJoin(flags.operands(), " or "),
+        well.status().message());
   }
   return BadInput("unknown command '%s'; %s", words[0], Suggest(words[0], names));
 }

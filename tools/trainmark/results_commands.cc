@@ -142,8 +142,10 @@ absl::StatusOr<bool> CompareTwo(const Installation& /*installation*/, const Flag
   TM_ASSIGN_OR_RETURN(const Series b, FindOneSeries(PathOf(flags.operands()[1]), std::cerr));
   for (const Series* series : {&a, &b}) {
     for (const Run& run : series->runs) {
-      if (run.seconds) continue;
-      std::cerr << "note: " << run.path.string() << " failed: " << run.failure << "\n";
+      if (run.seconds && run.summary.value("status", "") == "success") continue;
+      std::cerr << "note: " << run.path.string()
+                << " is left out: " << (run.failure.empty() ? "it has no summary" : run.failure)
+                << "\n";
     }
   }
   TM_ASSIGN_OR_RETURN(const Comparison comparison,

@@ -92,7 +92,8 @@ double MeanReading(const Histories& histories, const std::string& name) {
   return Sample::Of(all).mean;
 }
 
-Html WhereTimeGoes(const Series& series, const Histories& histories) {
+// As two cards or as one, so that the grid of them has no gap.
+Html WhereTimeGoes(const Series& series, const Histories& histories, bool two_cards) {
   const double input = MeanReading(histories, "train.data_wait");
   const double collectives = MeanReading(histories, "train.collective_wait");
   const double compute = MeanReading(histories, "train.step_time") - input - collectives;
@@ -107,8 +108,12 @@ Html WhereTimeGoes(const Series& series, const Histories& histories) {
   });
   const Part whole[] = {{"steps", in_steps},
                         {"evaluating and saving", std::max(seconds - in_steps, 0.0)}};
-  return Html::Tag("div", {DrawParts(step), Html::Tag("h2 style=margin-top:22px", {"And a run's"}),
-                           DrawParts(whole)});
+  constexpr std::string_view kOfStep = "Where a step's time goes";
+  constexpr std::string_view kOfRun = "Where a run's time goes";
+  if (two_cards) return Card(kOfStep, DrawParts(step)) += Card(kOfRun, DrawParts(whole));
+  return Card(kOfStep,
+              Html::Tag("div", {DrawParts(step), Html::Tag("h2 style=margin-top:22px", {kOfRun}),
+                                DrawParts(whole)}));
 }
 
 Html Headline(const Series& series, const Score& score) {
@@ -136,10 +141,7 @@ Html Headline(const Series& series, const Score& score) {
     all += Html::Tag("p class=notice", {"No score: ", score.none_because, "."});
   }
   if (const std::vector<std::string> reasons = ReasonsUnscored(series); !reasons.empty()) {
-    constexpr size_t kLongest = 160;
-    const auto shortened = [](std::string* out, const std::string& reason) {
-      *out += reason.size() > kLongest ? reason.substr(0, reason.find(':')) : reason;
-    };
+    const auto shortened = [](std::string* out, const std::string& one) { *out += Abridged(one); };
     all += Html::Tag("p class=notice", {"Unscored, and so not for the closed division: ",
                                         absl::StrJoin(reasons, "; ", shortened), "."});
   }
@@ -198,14 +200,14 @@ absl::StatusOr<std::string> TrainingReport(const Series& series, const Score& sc
   for (const Quality& quality : qualities) {
     LineChart chart = OverTime(histories, "eval." + quality.metric);
     chart.target = quality.target;
-    cards += Card("Quality: " + quality.metric, Draw(chart), /*wide=*/false);
+    cards += Card("Quality: " + quality.metric, Draw(chart));
   }
   if (typical.has_folder()) {
     LineChart speed = OverTime(histories, "train.throughput");
     speed.from_zero = true;
     cards += Card("Training loss", Draw(OverTime(histories, "train." + LossOf(typical))));
     cards += Card("Throughput, in samples a second", Draw(speed));
-    cards += Card("Where a step's time goes", WhereTimeGoes(series, histories));
+    cards += WhereTimeGoes(series, histories, /*two_cards=*/qualities.size() % 2 == 0);
   }
   cards += Card("Runs", RunsTable(series, score, histories, qualities), /*wide=*/true);
   cards += Card("Configuration", Configuration(typical));

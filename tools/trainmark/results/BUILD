@@ -33,6 +33,7 @@ cc_library(
     srcs = ["history.cc"],
     hdrs = ["history.h"],
     deps = [
+        ":facts",
         ":run",
         "//common/base:status",
         "//common/base:status_macros",
@@ -81,6 +82,7 @@ cc_library(
     hdrs = ["run.h"],
     deps = [
         ":log",
+        ":rules",
         "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
@@ -94,6 +96,7 @@ cc_library(
     srcs = ["score.cc"],
     hdrs = ["score.h"],
     deps = [
+        ":facts",
         ":rules",
         ":series",
         ":statistics",

@@ -24,6 +24,11 @@ bool IsTimed(const Run& run) {
          run.summary.value("train_samples_per_second", 0.0) > 0;
 }
 
+std::string LengthOf(const Run& run) {
+  if (run.summary.at("finished") == true) return "to its end";
+  return absl::StrCat("with --max_steps=", Plain(run.summary.at("steps")));
+}
+
 struct Factors {
   Sample samples;
   Sample step;
@@ -63,7 +68,9 @@ std::vector<Cause> CausesOf(const Factors& a, const Factors& b, double least_sec
     const double seconds = ((b.*factor).mean - (a.*factor).mean) * weight;
     const std::optional<double> margin =
         MarginOfDifference((a.*factor).Times(weight), (b.*factor).Times(weight));
-    const bool significant = margin && std::abs(seconds) > std::max(*margin, least_seconds);
+    // Without a margin, more samples may be luck, whereas a cost is as it was measured.
+    const double noise = margin.value_or(factor == &Factors::samples ? INFINITY : 0);
+    const bool significant = std::abs(seconds) > std::max(noise, least_seconds);
     return Cause{name, (a.*factor).mean, (b.*factor).mean, seconds, margin, significant};
   };
   const double samples = (a.samples.mean + b.samples.mean) / 2;
@@ -149,10 +156,9 @@ absl::StatusOr<Comparison> Compare(const Series& a, const Series& b, double thre
                     a.runs[0].name(), a.runs[0].failure);
   }
   if (!timed_b.empty()) {
-    if (timed_a[0]->summary.at("finished") != timed_b[0]->summary.at("finished") &&
-        !unlike_allowed) {
-      return BadInput("--max_steps stopped only one of %s and %s", timed_a[0]->path.string(),
-                      timed_b[0]->path.string());
+    if (LengthOf(*timed_a[0]) != LengthOf(*timed_b[0]) && !unlike_allowed) {
+      return BadInput("%s ran %s, and %s ran %s", timed_a[0]->path.string(), LengthOf(*timed_a[0]),
+                      timed_b[0]->path.string(), LengthOf(*timed_b[0]));
     }
     TM_ASSIGN_OR_RETURN(const Factors first, FactorsOf(timed_a));
     TM_ASSIGN_OR_RETURN(const Factors second, FactorsOf(timed_b));
@@ -185,9 +191,11 @@ Json ToJson(const Comparison& comparison) {
 std::string Describe(const Comparison& comparison) {
   std::string text;
   for (const auto& [name, side] : {std::pair("A", comparison.a), std::pair("B", comparison.b)}) {
-    absl::StrAppendFormat(&text, "%s  %s: %.3f s, the mean of %d runs%s\n", name,
-                          side.folder.string(), side.seconds, side.runs,
-                          side.failed > 0 ? absl::StrCat("; ", side.failed, " more failed") : "");
+    absl::StrAppendFormat(
+        &text, "%s  %s: %s%s\n", name, side.folder.string(),
+        side.runs == 0 ? "no run succeeded"
+                       : absl::StrFormat("%.3f s, the mean of %d runs", side.seconds, side.runs),
+        side.failed > 0 ? absl::StrCat("; ", side.failed, " failed") : "");
   }
   text += Describe("configuration", comparison.configuration);
   text += Describe("system", comparison.system);

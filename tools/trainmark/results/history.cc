@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "tools/trainmark/results/facts.h"
 
 namespace trainmark::cli {
 namespace {
@@ -53,7 +54,7 @@ absl::StatusOr<History> ReadHistory(const Run& run) {
     const Json place = entry["step"];
     if (place == "PARAMETER") origin = Rewind(entry["data"].value("resumed_from_step", 0), history);
     double seconds = 0;
-    if (place.size() != 2 || !absl::SimpleAtod(entry.value("elapsedtime", ""), &seconds)) continue;
+    if (place.size() != 2 || !absl::SimpleAtod(Plain(entry["elapsedtime"]), &seconds)) continue;
     for (const auto& [name, value] : entry["data"].items()) {
       if (value.is_number()) history[name].push_back({place[1], origin + seconds, value});
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -72,8 +73,9 @@ std::vector<Difference> Differences(const Json& a, const Json& b) {
 }
 
 const Run& Typical(const Series& series) {
-  return *std::ranges::min_element(series.runs, {},
-                                   [](const Run& run) { return run.summary.empty(); });
+  return *std::ranges::min_element(series.runs, {}, [](const Run& run) {
+    return std::pair(run.summary.empty(), !run.failure.empty());
+  });
 }
 
 Json ChosenSettings(const Run& run) {

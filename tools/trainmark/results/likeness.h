@@ -21,7 +21,7 @@ struct Difference {
 // Between two objects of texts.
 std::vector<Difference> Differences(const Json& a, const Json& b);
 
-// The run that stands for a series: the first that has a summary, if any has.
+// The run that stands for a series: the first of those that have told the most.
 const Run& Typical(const Series& series);
 
 // A run's settings without its seed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 
@@ -12,7 +13,8 @@ Log Log::Parse(std::string_view text) {
   constexpr std::string_view kMark = ":::MLLOG ";
   Log log;
   int number = 0;
-  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+  for (const std::string_view line :
+       absl::StrSplit(text, absl::StrContains(text, '\n') ? '\n' : '\r')) {
     ++number;
     const size_t mark = line.rfind(kMark);
     if (mark == std::string_view::npos) continue;

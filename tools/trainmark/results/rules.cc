@@ -108,10 +108,22 @@ int RunsDroppedAtEachEnd(std::string_view benchmark) { return benchmark == "unet
 
 const OfficialBenchmark* FindOfficial(std::string_view benchmark) {
   static const std::vector<OfficialBenchmark> all = {
-      {"resnet", "resnet", "imagenet", {"2.1.0", "3.1.0", "4.0.0"}, 0.759},
-      {"maskrcnn", "maskrcnn", "coco", {"2.1.0", "3.1.0"}, {{"BBOX", 0.377}, {"SEGM", 0.339}}},
-      {"dlrm", "dlrm", "terabyte", {"2.1.0"}, 0.8025},
-      {"dlrm_dcnv2", "dlrm", "dcnv2", {"3.1.0", "4.0.0", "6.0.0"}, 0.80275}};
+      {"resnet", "resnet", "imagenet", {"2.1.0", "3.1.0", "4.0.0"}, 1'281'167, 50'000, 0.759},
+      {"maskrcnn",
+       "maskrcnn",
+       "coco",
+       {"2.1.0", "3.1.0"},
+       117'266,
+       5'000,
+       {{"BBOX", 0.377}, {"SEGM", 0.339}}},
+      {"dlrm", "dlrm", "terabyte", {"2.1.0"}, 4'195'197'692, 89'137'319, 0.8025},
+      {"dlrm_dcnv2",
+       "dlrm",
+       "dcnv2",
+       {"3.1.0", "4.0.0", "6.0.0"},
+       4'195'197'692,
+       89'137'319,
+       0.80275}};
   const auto found = std::ranges::find(all, benchmark, &OfficialBenchmark::name);
   return found == all.end() ? nullptr : &*found;
 }
@@ -125,6 +137,15 @@ std::vector<std::string> BrokenLimits(std::string_view benchmark, const Json& va
         absl::StrFormat("%s is %s, and must be %s", limit.key, ToText(value), limit.wanted));
   }
   return broken;
+}
+
+bool DataIsNotTheBenchmarks(std::string_view benchmark, const Log& log) {
+  const OfficialBenchmark* official = FindOfficial(benchmark);
+  return official != nullptr && std::ranges::any_of(log.events, [&](const LogEvent& event) {
+           if (event.metadata.value("file", Json()) != "common/train/mllog_hook.cc") return false;
+           return (event.key == "train_samples" && event.value != official->training_samples) ||
+                  (event.key == "eval_samples" && event.value != official->validation_samples);
+         });
 }
 
 bool ReachesTarget(const OfficialBenchmark& benchmark, const Log& log) {

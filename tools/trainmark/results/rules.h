@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_RULES_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_RULES_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,9 @@ struct OfficialBenchmark {
   std::string workload;
   std::string preset;
   std::vector<std::string> rulesets;  // Oldest first.
-  Json target;                        // As eval_accuracy has it.
+  int64_t training_samples;
+  int64_t validation_samples;
+  Json target;  // As eval_accuracy has it.
 };
 
 // Null for any other.
@@ -30,6 +33,9 @@ const OfficialBenchmark* FindOfficial(std::string_view benchmark);
 
 // How `values`, which are those of a log by their keys, break the closed division's limits.
 std::vector<std::string> BrokenLimits(std::string_view benchmark, const Json& values);
+
+// Only for Trainmark's own logs, since others count their samples in ways of their own.
+bool DataIsNotTheBenchmarks(std::string_view benchmark, const Log& log);
 
 bool ReachesTarget(const OfficialBenchmark& benchmark, const Log& log);
 

@@ -1,6 +1,8 @@
 #include "tools/trainmark/results/run.h"
 
+#include <algorithm>
 #include <map>
+#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -9,18 +11,21 @@
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
 namespace {
 
 constexpr int kNewestFormat = 1;
 
+bool IsStart(const LogEvent& event) { return event.key == "run_start"; }
+
 // Several ranks may each log a start and a stop. MLPerf's summarizer takes the first stop, and the
 // last start before it.
 void Time(Run& run) {
   const LogEvent* start = nullptr;
   for (const LogEvent& event : run.log.events) {
-    if (event.key == "run_start") run.start_ms = (start = &event)->time_ms;
+    if (IsStart(event)) run.start_ms = (start = &event)->time_ms;
     if (event.key != "run_stop" || start == nullptr) continue;
     run.seconds = (event.time_ms - start->time_ms) / 1000;
     const Json status = event.metadata.value("status", Json());
@@ -28,12 +33,16 @@ void Time(Run& run) {
       run.failure = "its run_stop is earlier than its run_start";
     } else if (!absl::EqualsIgnoreCase(ToText(status), "\"success\"")) {
       run.failure = "its run_stop has the status " + ToText(status);
+    } else if (std::any_of(&event, std::to_address(run.log.events.cend()), IsStart)) {
+      run.failure = "its log holds more than one run";
     } else if (run.log.damaged_line > 0) {
       run.failure = absl::StrCat("line ", run.log.damaged_line, " of its log is damaged");
     }
     return;
   }
-  run.failure = absl::StrCat("its log is cut off before ", start ? "run_stop" : "run_start");
+  run.failure = run.log.events.empty()
+                    ? "it has no line of an MLPerf log"
+                    : absl::StrCat("its log is cut off before ", start ? "run_stop" : "run_start");
 }
 
 }  // namespace
@@ -56,6 +65,7 @@ Json ListSettings(std::string_view config_text) {
   std::map<std::string, int> repeats;
   for (std::string_view line : absl::StrSplit(config_text, '\n')) {
     line = absl::StripAsciiWhitespace(line);
+    if (line.starts_with('#')) continue;
     if (const size_t colon = line.find(": "); colon != std::string_view::npos) {
       settings[absl::StrCat(sections.back(), line.substr(0, colon))] = line.substr(colon + 2);
     } else if (absl::ConsumeSuffix(&line, " {")) {
@@ -71,7 +81,7 @@ Json ListSettings(std::string_view config_text) {
 
 absl::StatusOr<Run> Run::Read(const Path& path) {
   Run run = {path, IsFolder(path) ? path / kLogFile : path};
-  TM_ASSIGN_OR_RETURN(const std::string text, ReadFile(run.log_file));
+  TM_ASSIGN_OR_RETURN(const std::string text, Exists(run.log_file) ? ReadFile(run.log_file) : "");
   run.log = Log::Parse(text);
   run.benchmark = run.log.Text("submission_benchmark");
   Time(run);
@@ -87,11 +97,16 @@ absl::StatusOr<Run> Run::Read(const Path& path) {
 }
 
 std::optional<bool> Run::scored() const {
-  return has_folder() ? std::optional(summary.value("scored", Json()) == true) : std::nullopt;
+  if (!has_folder() && unscored_because().empty()) return std::nullopt;
+  return summary.value("scored", Json()) == true;
 }
 
 std::vector<std::string> Run::unscored_because() const {
-  if (has_folder() && summary.empty()) return {"it has no summary"};
+  if (!has_folder())
+    return DataIsNotTheBenchmarks(benchmark, log)
+               ? std::vector<std::string>{"the data is not the benchmark's"}
+               : std::vector<std::string>();
+  if (summary.empty()) return {"it has no summary"};
   return summary.value("unscored_because", std::vector<std::string>());
 }
 

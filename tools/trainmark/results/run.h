@@ -24,7 +24,7 @@ struct Run {
   bool has_folder() const { return path != log_file; }
   std::string name() const { return path.filename(); }
 
-  // Whether it is fit for a closed submission. A log alone does not tell.
+  // Whether it is fit for a closed submission. A log alone can tell only that it is not.
   std::optional<bool> scored() const;
   std::vector<std::string> unscored_because() const;
 

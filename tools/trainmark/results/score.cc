@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "tools/trainmark/results/facts.h"
 #include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
@@ -18,22 +19,38 @@ Json OrNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-// Why two of the runs are not repeats of one experiment, or nothing.
+// What the repeats of an experiment have in common, as far as the run has recorded it.
+Json Conditions(const Run& run) {
+  Json conditions = Json::object();
+  const auto take = [&](const Json& record, const std::string& key) {
+    if (record.contains(key)) conditions[key] = record[key];
+  };
+  const Json logged = run.log.Values();
+  for (const char* key : {"submission_division", "global_batch_size", "eval_samples"})
+    take(logged, key);
+  for (const char* key : {"world_size", "device_name", "data_sha256"}) take(run.summary, key);
+  for (const auto& setting : run.settings.items()) {
+    const std::string section = setting.key().substr(0, setting.key().find('.'));
+    if (section != "run" && section != "logging" && section != "distributed")
+      take(run.settings, setting.key());
+  }
+  return conditions;
+}
+
+// Why two of the runs are not such repeats, or nothing.
 std::string Mismatch(const std::vector<Run>& runs) {
-  std::vector<Json> values(runs.size());
+  std::vector<Json> conditions(runs.size());
   for (size_t i = 0; i < runs.size(); ++i) {
-    values[i] = runs[i].log.Values();
+    conditions[i] = Conditions(runs[i]);
     for (size_t j = 0; j < i; ++j) {
       if (runs[i].seconds && runs[i].start_ms == runs[j].start_ms &&
-          runs[i].seconds == runs[j].seconds && values[i] == values[j]) {
+          runs[i].seconds == runs[j].seconds && runs[i].log.Values() == runs[j].log.Values()) {
         return absl::StrCat(runs[i].name(), " is a copy of ", runs[j].name());
       }
-      for (const char* key : {"submission_division", "global_batch_size", "eval_samples"}) {
-        if (!values[i].contains(key) || values[j].value(key, values[i][key]) == values[i][key]) {
-          continue;
-        }
+      for (const auto& [key, value] : conditions[i].items()) {
+        if (conditions[j].value(key, value) == value) continue;
         return absl::StrFormat("%s has the %s %s, and %s has %s", runs[j].name(), key,
-                               ToText(values[j][key]), runs[i].name(), ToText(values[i][key]));
+                               Plain(conditions[j][key]), runs[i].name(), Plain(value));
       }
     }
   }
@@ -103,6 +120,11 @@ std::vector<std::string> ReasonsUnscored(const Series& series) {
   return reasons;
 }
 
+std::string Abridged(const std::string& reason) {
+  constexpr size_t kLongest = 160;
+  return reason.size() > kLongest ? reason.substr(0, reason.find(':')) : reason;
+}
+
 Json ToJson(const Series& series, const Score& score) {
   Json runs = Json::array();
   for (size_t i = 0; i < series.runs.size(); ++i) {
@@ -152,7 +174,7 @@ std::string Describe(const Series& series, const Score& score) {
         score.scaling_factor == 1 ? "" : absl::StrCat(", scaled by ", score.scaling_factor));
   }
   for (const std::string& reason : ReasonsUnscored(series)) {
-    absl::StrAppend(&text, "  unscored: ", reason, "\n");
+    absl::StrAppend(&text, "  unscored: ", Abridged(reason), "\n");
   }
   return text;
 }

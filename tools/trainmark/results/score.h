@@ -38,6 +38,9 @@ std::string PartOf(const Series& series, const Score& score, size_t run);
 // The reasons of all runs, each once.
 std::vector<std::string> ReasonsUnscored(const Series& series);
 
+// Without its list of keys, if that is long.
+std::string Abridged(const std::string& reason);
+
 }  // namespace trainmark::cli
 
 #endif  // TRAINMARK_TOOLS_TRAINMARK_RESULTS_SCORE_H_

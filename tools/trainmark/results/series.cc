@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -15,13 +16,18 @@ namespace {
 constexpr std::string_view kCompanions[] = {kCampaignFile, kSetAsideFolder, "report.html",
                                             "scaling.json"};
 
-bool IsRunFolder(const Path& path) { return Exists(path / kConfigFile) && Exists(path / kLogFile); }
+bool IsRunFolder(const Path& path) { return Exists(path / kConfigFile); }
 
-// A log that was cut off at once has nothing but its name to show for it.
-absl::StatusOr<bool> IsLog(const Path& file) {
-  TM_ASSIGN_OR_RETURN(const MappedFile mapped, MappedFile::Open(file));
-  return absl::StrContains(mapped.contents(), ":::MLLOG ") ||
-         (mapped.contents().empty() && file.filename().string().starts_with("result_"));
+// One that died at once has no log to show, but its folder or its file's name.
+absl::StatusOr<bool> IsTrainingRun(const Path& path) {
+  if (IsRunFolder(path)) {
+    TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
+    return ListSettings(config).value("run.command", "") == "\"train\"";
+  }
+  if (std::error_code unreachable; !is_regular_file(path, unreachable)) return false;
+  if (path.filename().string().starts_with("result_") && path.extension() == ".txt") return true;
+  TM_ASSIGN_OR_RETURN(const MappedFile mapped, MappedFile::Open(path));
+  return absl::StrContains(mapped.contents(), ":::MLLOG ");
 }
 
 void Group(const Path& folder, std::vector<Run> runs, std::vector<Series>& found) {
@@ -37,37 +43,50 @@ void Group(const Path& folder, std::vector<Run> runs, std::vector<Series>& found
   }
 }
 
-absl::Status Walk(const Path& folder, std::ostream& notes, std::vector<Series>& found) {
-  if (IsFolder(folder / "results") && IsFolder(folder / "systems")) {
-    return Walk(folder / "results", notes, found);
-  }
-  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
-  std::vector<Run> runs;
-  for (const Path& path : entries) {
-    if (std::ranges::count(kCompanions, path.filename().string()) > 0) continue;
-    if (IsFolder(path) && !Exists(path / kConfigFile)) {
-      TM_RETURN_IF_ERROR(Walk(path, notes, found));
-      continue;
+struct Search {
+  absl::Status Walk(const Path& folder) {
+    if (IsFolder(folder / "results") && IsFolder(folder / "systems"))
+      return Walk(folder / "results");
+    if (Exists(folder / kLogFile) && Exists(folder / "metrics.jsonl")) {
+      return BadInput("the run folder %s lacks its %s", folder.string(), kConfigFile);
     }
-    TM_ASSIGN_OR_RETURN(const bool is_run, IsFolder(path) ? IsRunFolder(path) : IsLog(path));
-    if (is_run) {
-      TM_ASSIGN_OR_RETURN(runs.emplace_back(), Run::Read(path));
-    } else {
-      notes << "note: " << path.string() << " is left out, since it has no MLPerf log\n";
+    TM_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));
+    // A link such as `latest` gives way to what it points to.
+    std::ranges::stable_partition(entries, [](const auto& entry) { return !entry.is_symlink(); });
+    std::vector<Run> runs;
+    for (const Path& path : entries) {
+      if (std::ranges::count(kCompanions, path.filename().string()) > 0) continue;
+      if (Exists(path) && !seen.insert(canonical(path)).second) continue;
+      if (IsFolder(path) && !IsRunFolder(path)) {
+        TM_RETURN_IF_ERROR(Walk(path));
+        continue;
+      }
+      TM_ASSIGN_OR_RETURN(const bool is_run, IsTrainingRun(path));
+      if (is_run) {
+        TM_ASSIGN_OR_RETURN(runs.emplace_back(), Run::Read(path));
+      } else {
+        notes << "note: " << path.string() << " is left out, since it has no MLPerf log\n";
+      }
     }
+    Group(folder, std::move(runs), found);
+    return absl::OkStatus();
   }
-  Group(folder, std::move(runs), found);
-  return absl::OkStatus();
-}
+
+  std::ostream& notes;
+  std::vector<Series>& found;
+  std::set<Path> seen;
+};
 
 }  // namespace
 
 absl::StatusOr<std::vector<Series>> FindSeries(const Path& path, std::ostream& notes) {
   std::vector<Series> found;
-  if (IsFolder(path) && !Exists(path / kConfigFile)) {
-    TM_RETURN_IF_ERROR(Walk(path, notes, found));
+  if (!Exists(path)) return BadInput("%s does not exist", path.string());
+  if (IsFolder(path) && !IsRunFolder(path)) {
+    Search search = {notes, found, {canonical(path)}};
+    TM_RETURN_IF_ERROR(search.Walk(path));
   } else {
-    TM_ASSIGN_OR_RETURN(const bool is_run, IsFolder(path) ? IsRunFolder(path) : IsLog(path));
+    TM_ASSIGN_OR_RETURN(const bool is_run, IsTrainingRun(path));
     if (is_run) {
       TM_ASSIGN_OR_RETURN(Run run, Run::Read(path));
       Group(path, {std::move(run)}, found);

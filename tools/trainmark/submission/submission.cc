@@ -74,6 +74,8 @@ absl::Status CheckClosed(const Series& series, const OfficialBenchmark& official
 }
 
 absl::Status Check(const Series& series, const Score& score) {
+  if (Typical(series).log.Text("submission_benchmark").empty())
+    return BadInput("its logs name no submission_benchmark");
   if (!score.minutes) return BadInput("it has no score: %s", score.none_because);
   if (const int required = RunsRequired(series.benchmark); std::ssize(series.runs) != required) {
     return BadInput("it has %d runs, and a submission of %s has exactly %d", series.runs.size(),
@@ -83,6 +85,14 @@ absl::Status Check(const Series& series, const Score& score) {
   const OfficialBenchmark* official = FindOfficial(series.benchmark);
   const bool closed = Typical(series).log.Text("submission_division") == "closed";
   return official != nullptr && closed ? CheckClosed(series, *official) : absl::OkStatus();
+}
+
+bool IsAlwaysPerfect(const Run& run) {
+  return run.failure.empty() && std::ranges::none_of(run.log.events, [](const LogEvent& event) {
+           // A number is a range of itself.
+           return event.key == "eval_accuracy" &&
+                  std::ranges::all_of(event.value, [](const Json& part) { return part < 1; });
+         });
 }
 
 // The results of one system, and what describes it.
@@ -152,6 +162,11 @@ class SystemFolder {
       submission_.warnings.push_back(
           absl::StrFormat("the logs of %s name the submitter %s; runs take it from submission.org",
                           series.folder.string(), ToText(org)));
+    }
+    if (official.name != "dlrm_dcnv2" && std::ranges::any_of(series.runs, IsAlwaysPerfect)) {
+      submission_.warnings.push_back(
+          absl::StrCat("a log of ", series.folder.string(),
+                       " has no accuracy below 1, which the checker refuses"));
     }
     if (!ReasonsUnscored(series).empty()) unscored_.push_back(series.benchmark);
     const Path code = Path(request_.org) / "benchmarks" / official.name / "implementations";

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
 package(default_visibility = ["//workloads/video:__subpackages__"])
@@ -81,6 +81,38 @@ cc_library(
         "//common/kernels/cpu:targets",
         "//common/kernels/cpu:vectors_inl",
         "//third_party:highway",
+    ],
+)
+
+cc_library(
+    name = "cpu_gelu",
+    srcs = ["cpu_gelu.cc"],
+    hdrs = ["cpu_gelu.h"],
+    deps = [
+        "//common/base:parallel",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+torch_library(
+    name = "gelu",
+    srcs = ["gelu.cc"],
+    hdrs = ["gelu.h"],
+    deps = [
+        ":cpu_gelu",
+        "//common/kernels:choice",
+    ],
+)
+
+torch_test(
+    name = "gelu_test",
+    deps = [
+        ":gelu",
+        "//common/kernels:choice",
+        "//common/testing:instruction_sets",
+        "//common/testing:tensor_matchers",
     ],
 )
 

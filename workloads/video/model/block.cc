@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/gelu.h"
 
 namespace trainmark::video {
 namespace {
@@ -48,7 +49,7 @@ Stream Block::Forward(const Stream& input, const torch::Tensor& condition) const
   const Modulated context = AddAndModulate({input.context}, v[kContextShift], v[kContextScale]);
   x = AddAndModulate({x.sum, AttendToContext(x.tokens, context.tokens), v[kCrossGate]},
                      v[kMlpShift], v[kMlpScale]);
-  return {{x.sum, narrow_(torch::gelu(widen_(x.tokens), "tanh")), v[kMlpGate]}, context.sum};
+  return {{x.sum, narrow_(Gelu(widen_(x.tokens))), v[kMlpGate]}, context.sum};
 }
 
 torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
