@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <random>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -38,8 +39,8 @@ absl::StatusOr<Arguments> CheckArguments(const Words& words) {
 
 class Campaign {
  public:
-  Campaign(const Path& folder, Json record, const Installation& installation, std::ostream& console)
-      : folder_(folder),
+  Campaign(Path folder, Json record, const Installation& installation, std::ostream& console)
+      : folder_(std::move(folder)),
         record_(std::move(record)),
         program_(installation.Workload(record_.at("workload").get<std::string>())),
         console_(console) {}

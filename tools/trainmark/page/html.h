@@ -14,10 +14,11 @@ namespace trainmark::cli {
 class Html {
  public:
   Html() = default;
-  Html(std::string_view text);  // NOLINT(google-explicit-constructor)
-  Html(const std::string& text)
-      : Html(std::string_view(text)) {}                     // NOLINT(google-explicit-constructor)
-  Html(const char* text) : Html(std::string_view(text)) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTBEGIN(google-explicit-constructor): text may stand wherever markup may.
+  Html(std::string_view text);
+  Html(const std::string& text) : Html(std::string_view(text)) {}
+  Html(const char* text) : Html(std::string_view(text)) {}
+  // NOLINTEND(google-explicit-constructor)
 
   // `opening` is a tag's name and its attributes, which hold no user's text.
   static Html Tag(std::string_view opening, std::initializer_list<Html> children = {});

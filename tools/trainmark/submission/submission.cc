@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -98,8 +99,8 @@ bool IsAlwaysPerfect(const Run& run) {
 // The results of one system, and what describes it.
 class SystemFolder {
  public:
-  SystemFolder(const SubmissionRequest& request, const std::string& name, Submission& submission)
-      : request_(request), name_(name), submission_(submission) {}
+  SystemFolder(const SubmissionRequest& request, std::string name, Submission& submission)
+      : request_(request), name_(std::move(name)), submission_(submission) {}
 
   absl::Status Add(const Series& series) {
     TM_ASSIGN_OR_RETURN(const Score score, ScoreOf(series));

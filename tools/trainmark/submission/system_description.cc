@@ -105,7 +105,7 @@ SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
                  {"sw_notes", submitter.notes}},
       .from_this_machine = !recorded};
   for (const auto& [name, value] : description.fields.items()) {
-    if (value == "" && !name.ends_with("_notes")) description.left_to_fill.push_back(name);
+    if (Plain(value).empty() && !name.ends_with("_notes")) description.left_to_fill.push_back(name);
   }
   return description;
 }

@@ -69,7 +69,7 @@ absl::Status ReadCategory(Value item, Category& category) {
 }
 
 absl::Status ReadEntry(Value item, Entry& entry) {
-  const absl::Status status = ForEachField(item, [&](std::string_view key, Value value) {
+  absl::Status status = ForEachField(item, [&](std::string_view key, Value value) {
     if (key == "image_id") return Read(value, entry.image_id);
     if (key == "category_id") return Read(value, entry.category_id);
     if (key == "bbox") return Read(value, entry.box);

@@ -19,6 +19,7 @@ inline constexpr double kFarthest = 1e8;
 
 TM_DEVICE int ToFine(double coordinate) {
   const double near = std::fmin(std::fmax(coordinate, -kFarthest), kFarthest);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): this is how the COCO API rounds.
   return static_cast<int>(gpu::RoundedProduct(near, 1.0 * kFineSteps) + 0.5);
 }
 
@@ -53,6 +54,7 @@ class FineEdge {
   }
 
   TM_DEVICE static int Along(int start, double slope, double steps) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): as above.
     return static_cast<int>(start + gpu::RoundedProduct(slope, steps) + 0.5);
   }
 

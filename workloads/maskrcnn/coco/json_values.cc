@@ -36,6 +36,7 @@ absl::Status Iterate(std::string& text, absl::FunctionRef<absl::Status(Value)> r
 }
 
 struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
   bool parse_error(size_t /*byte*/, const std::string& /*token*/, const Json::exception& error) {
     const std::string_view message = error.what();
     complaint = message.substr(message.find("] ") + 2, 200);
@@ -110,7 +111,7 @@ absl::Status ReadRuns(Value object, Segmentation& segmentation) {
 }  // namespace
 
 absl::Status ReadDocument(std::string text, absl::FunctionRef<absl::Status(Value)> read) {
-  const absl::Status status = Iterate(text, read);
+  absl::Status status = Iterate(text, read);
   if (!absl::StrContains(status.message(), kNotJson)) return status;
   // simdjson does not say where.
   SyntaxCheck check;

@@ -117,7 +117,7 @@ int64_t Mask::SharedArea(const Mask& other) const {
   for (size_t i = 0, j = 0; i < flips_.size() && j < theirs.size();) {
     const int64_t end = std::min(flips_[i + 1], theirs[j + 1]);
     area += std::max<int64_t>(end - std::max(flips_[i], theirs[j]), 0);
-    (flips_[i + 1] == end ? i : j) += 2;
+    (std::cmp_equal(flips_[i + 1], end) ? i : j) += 2;
   }
   return area;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "common/base/parallel.h"
 #include "common/data/resize.h"
@@ -95,7 +96,7 @@ void AddObjects(std::span<const Scene> scenes, Room room, const Labels& known, B
     for (int64_t slot = i * room.objects; const Target& target : scenes[i].targets) {
       boxes[slot] = target.box;
       labels[slot] = known.LabelOf(target.category_id);
-      for (size_t part = 0; part <= room.parts; ++part) {
+      for (size_t part = 0; std::cmp_less_equal(part, room.parts); ++part) {
         starts[slot * (room.parts + 1) + part] = used;
         if (part >= target.parts.size()) continue;
         std::ranges::copy(target.parts[part], edges + i * room.edges + used);

@@ -1,6 +1,7 @@
 // Where MLPerf's reference differs from torchvision, against values worked by hand.
 
 #include <cmath>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,8 @@ TEST(DetectronTest, CodingCountsBothEndsOfASide) {
   // 10x20 around (5, 10), and 20x10 around (15, 5).
   const torch::Tensor from = Boxes({0, 0, 9, 19});
   const torch::Tensor to = Boxes({5, 0, 24, 9});
-  const torch::Tensor deltas = Boxes({10, -2.5, 5 * std::log(2.0f), -5 * std::log(2.0f)});
+  constexpr float kDoubling = 5 * std::numbers::ln2;
+  const torch::Tensor deltas = Boxes({10, -2.5, kDoubling, -kDoubling});
   EXPECT_THAT(geometry.Encode(from, to, {10, 5}), TensorNear(deltas, 1e-6));
   EXPECT_THAT(geometry.Decode(from, deltas, {10, 5}), TensorNear(to, 1e-6));
   EXPECT_THAT(geometry.Sides(geometry.Decode(from, Boxes({0, 0, 50, 0}), {})),
