@@ -37,8 +37,10 @@ struct Factors {
 
 // A single run has only the scatter of its own readings.
 Sample WithScatter(double mean, const std::vector<double>& readings) {
+  constexpr int kFewest = 5;  // With fewer, the margin would be wide enough to hide anything.
   const Sample scatter = Sample::Of(readings);
-  return scatter.mean > 0 ? scatter.Times(mean / scatter.mean) : Sample{1, mean};
+  return scatter.count >= kFewest && scatter.mean > 0 ? scatter.Times(mean / scatter.mean)
+                                                      : Sample{1, mean};
 }
 
 absl::StatusOr<Factors> FactorsOf(const std::vector<const Run*>& runs) {
