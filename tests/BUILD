@@ -9,6 +9,7 @@ filegroup(
         "clicks.py",
         "conftest.py",
         "hosts.py",
+        "launchers.py",
         "processes.py",
     ],
 )
@@ -109,6 +110,7 @@ filegroup(
     "launchers_test": ["no-sandbox"],
     "logs_test": [],
     "scoring_test": [],
+    "stragglers_test": [],
     "watchdog_test": [],
 }.items()]
 
@@ -151,6 +153,34 @@ filegroup(
     "results_test",
     "submission_test",
 ]]
+
+pytest(
+    name = "accept_test",
+    size = "large",
+    data = [
+        ":helpers",
+        "//tools/trainmark",
+        "@cluster//:mpirun",
+    ],
+    env = {
+        "MPIRUN": "$(rootpath @cluster//:mpirun)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+    tags = [
+        "cpu:2",
+        "no-sandbox",
+    ],
+)
+
+pytest(
+    name = "verdict_test",
+    data = [
+        ":helpers",
+        "//tools/benchmarks:simulated_cluster.py",
+        "//tools/trainmark",
+    ] + glob(["stored/**"]),
+    env = {"TRAINMARK": "$(rootpath //tools/trainmark)"},
+)
 
 torch_binary(
     name = "imagined_run",

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hosts import Host
+from launchers import hosts, launcher, slurm  # noqa: F401
 from PIL import Image
 from processes import end_group, free_port
 

@@ -4,9 +4,9 @@ import json
 import os
 import signal
 import socket
-from pathlib import Path
 
 import pytest
+from launchers import torchrun
 from processes import (
     ENDLESS,
     free_port,
@@ -19,30 +19,6 @@ from processes import (
 )
 
 LOOPBACK = {"0100007F"}
-
-
-def torchrun(*options):
-    return [
-        *[Path(os.environ["PYTHON"]).absolute(), "-m", "torch.distributed.run", "--no-python"],
-        *["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={free_port()}"],
-        *options,
-    ]
-
-
-def mpirun():
-    return [
-        Path(os.environ["MPIRUN"]).absolute(),
-        "--allow-run-as-root",
-        "--oversubscribe",
-        "-n",
-        2,
-    ]
-
-
-@pytest.fixture(params=[torchrun, mpirun])
-def launcher(request, machine, tmp_path):
-    # Both listen on every interface, so they get a network of their own.
-    return request.param.__name__, [*machine.enter, "env", f"HOME={tmp_path}", *request.param()]
 
 
 def test_a_launchers_ranks_train_as_our_own_do(resnet, brief, tmp_path, launcher):

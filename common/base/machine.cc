@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
+#include <vector>
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
@@ -27,12 +30,31 @@ std::string FieldOf(const char* file, std::string_view name) {
   return "";
 }
 
+using CoreSet = std::array<cpu_set_t, 8>;  // Room for 8,192 processors.
+
+std::vector<int> UsableCoreNumbers() {
+  CoreSet cores;
+  ABSL_PCHECK(sched_getaffinity(0, sizeof cores, cores.data()) == 0);
+  std::vector<int> numbers;
+  for (size_t core = 0; core < 8 * sizeof cores; ++core) {
+    if (CPU_ISSET_S(core, sizeof cores, cores.data())) numbers.push_back(core);
+  }
+  return numbers;
+}
+
 }  // namespace
 
-int UsableCores() {
-  cpu_set_t cores[8];  // Room for 8,192 processors.
-  ABSL_PCHECK(sched_getaffinity(0, sizeof cores, cores) == 0);
-  return CPU_COUNT_S(sizeof cores, cores);
+int UsableCores() { return UsableCoreNumbers().size(); }
+
+void KeepToShareOfCores(int index, int count) {
+  const std::vector<int> numbers = UsableCoreNumbers();
+  const int size = numbers.size() / count;
+  if (size == 0 || index >= count) return;
+  CoreSet share = {};
+  for (int i = 0; i < size; ++i) CPU_SET_S(numbers[index * size + i], sizeof share, share.data());
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    sched_setaffinity(std::stoi(thread.path().filename()), sizeof share, share.data());
+  }
 }
 
 std::string CoreList() { return FieldOf("/proc/self/status", "Cpus_allowed_list"); }

@@ -15,6 +15,10 @@ int UsableCores();
 // Their numbers: "0-3,8".
 std::string CoreList();
 
+// Divides them into `count` equal shares, and keeps this process's threads to one. Does nothing if
+// there are too few.
+void KeepToShareOfCores(int index, int count);
+
 std::string HostName();
 
 using Variables = std::map<std::string, std::string>;

@@ -1,5 +1,7 @@
 #include "common/checkpoint/state.h"
 
+#include <algorithm>
+
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
 
@@ -20,6 +22,12 @@ void State::Add(std::string_view prefix, const State& part) {
     Add(absl::StrCat(prefix, name), entry.value, entry.rows);
   }
   for (const auto& [name, text] : part.texts_) AddText(absl::StrCat(prefix, name), *text);
+}
+
+bool State::is_sharded() const {
+  return std::ranges::any_of(tensors_, [](const auto& named) {
+    return named.second.rows && named.second.rows->total > 0;
+  });
 }
 
 }  // namespace trainmark

@@ -36,6 +36,9 @@ class State {
   // Lets LoadWeights take the tensor `name` from a file that calls it `alias`.
   void AddAlias(const std::string& alias, const std::string& name) { aliases_[alias] = name; }
 
+  // Whether a tensor is divided among the ranks.
+  bool is_sharded() const;
+
   const std::map<std::string, std::string>& aliases() const { return aliases_; }
   const std::map<std::string, Entry>& tensors() const { return tensors_; }
   const std::map<std::string, std::string*>& texts() const { return texts_; }

@@ -40,8 +40,23 @@ torch_library(
     ],
 )
 
+torch_library(
+    name = "bandwidth",
+    srcs = ["bandwidth.cc"],
+    hdrs = ["bandwidth.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":communicator",
+        "//common/base:parallel",
+        "//common/device",
+        "//common/logging:stragglers",
+        "//third_party:abseil",
+    ],
+)
+
 cc_library(
     name = "blame",
+    srcs = ["blame.cc"],
     hdrs = ["blame.h"],
     visibility = ["//common:above_distributed"],
     deps = ["//third_party:abseil"],
@@ -49,6 +64,7 @@ cc_library(
 
 gpu_test(
     name = "collectives_gpu_test",
+    tags = ["cuda"],
     deps = [
         ":communicator",
         ":gradient_reducer",
@@ -75,6 +91,7 @@ torch_library(
         ":watchdog",
         "//common/base:exceptions",
         "//common/device:tape",
+        "//common/kernels:idle_clock",
         "//common/samplers:shard",
         "//third_party:abseil",
     ],
@@ -200,6 +217,7 @@ torch_library(
     hdrs = ["rendezvous.h"],
     visibility = ["//common:above_distributed"],
     deps = [
+        ":blame",
         ":launch",
         ":roll_call",
         ":sockets",
@@ -218,6 +236,7 @@ cc_library(
     name = "roll_call",
     srcs = ["roll_call.cc"],
     hdrs = ["roll_call.h"],
+    visibility = ["//common:above_distributed"],
     deps = ["//third_party:abseil"],
 )
 

@@ -20,7 +20,7 @@ Communicator::Communicator(const Rank& rank, torch::Device device,
 
 Communicator::Communicator(Meeting meeting, torch::Device device, std::chrono::milliseconds timeout,
                            Backend backend, Watchdog* watchdog)
-    : meeting_(std::move(meeting)), timeout_(timeout), watchdog_(watchdog) {
+    : meeting_(std::move(meeting)), timeout_(timeout), watchdog_(watchdog), idle_clock_(device) {
   if (watchdog != nullptr) activity_ = &watchdog->activity();
   if (shard().world_size == 1 && backend == Backend::kAuto) return;
   Await("connecting", [&] {
@@ -52,14 +52,12 @@ c10d::Backend& Communicator::BackendFor(const torch::Tensor& tensor) {
 
 void Communicator::Await(const char* collective, absl::FunctionRef<void()> wait) {
   const Activity::Span span(*activity_, collective, Activity::kCollective);
-  const auto start = std::chrono::steady_clock::now();
+  idle_clock_.Start();
   const absl::Status status = CatchExceptions([&] {
     wait();
     return absl::OkStatus();
   });
-  const Activity::Seconds waited = std::chrono::steady_clock::now() - start;
-  waited_ += waited;
-  if (status.ok()) return;
+  if (status.ok()) return idle_clock_.Stop();
   std::string message(status.message());
   if (watchdog_ != nullptr) message = watchdog_->CallRoll(ShortCause(message, timeout_)).message();
   throw std::runtime_error(message);

@@ -12,6 +12,7 @@
 #include "common/distributed/activity.h"
 #include "common/distributed/launch.h"
 #include "common/distributed/rendezvous.h"
+#include "common/kernels/idle_clock.h"
 #include "common/samplers/shard.h"
 #include "torch/torch.h"
 
@@ -55,8 +56,10 @@ class Communicator {
   const Meeting& meeting() const { return meeting_; }
   Activity& activity() const { return *activity_; }
   Watchdog* watchdog() const { return watchdog_; }
-  // For which this thread has been held up by collectives. NCCL holds up the device instead.
-  double seconds_waited() const { return waited_.count(); }
+  // It runs while collectives hold up this rank's device.
+  const IdleClock& idle_clock() const { return idle_clock_; }
+  // Its total. This waits for the device.
+  double seconds_waited() const { return 1e-9 * idle_clock_.Read().item<int64_t>(); }
   // Whether a Graph can hold collectives on tensors of this device.
   bool CanBeCaptured(torch::Device device) const { return device.is_cpu() || !host_ || device_; }
 
@@ -100,7 +103,7 @@ class Communicator {
   Watchdog* watchdog_ = nullptr;
   Activity unwatched_;
   Activity* activity_ = &unwatched_;
-  Activity::Seconds waited_ = {};
+  IdleClock idle_clock_ = IdleClock(torch::kCPU);
   c10::intrusive_ptr<c10d::Backend> host_;
   c10::intrusive_ptr<c10d::Backend> device_;
   std::vector<c10::intrusive_ptr<c10d::Work>> pending_;

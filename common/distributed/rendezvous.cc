@@ -16,6 +16,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
+#include "common/distributed/blame.h"
 #include "common/distributed/roll_call.h"
 #include "common/distributed/sockets.h"
 #include "torch/csrc/distributed/c10d/FileStore.hpp"
@@ -224,6 +225,8 @@ absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout
   if (rank.shard().world_size == 1) return Meeting{.store = c10::make_intrusive<c10d::HashStore>()};
   Rendezvous rendezvous(rank, timeout, journal);
   absl::StatusOr<Meeting> meeting = CatchExceptions([&] { return rendezvous.Run(); });
+  if (absl::IsDeadlineExceeded(meeting.status()))
+    return Blame(meeting.status(), {rendezvous.absent()});
   if (!absl::IsInternal(meeting.status())) return meeting;
   // The store goes away when the rank that serves it gives up.
   const std::vector<int>& absent = rendezvous.absent();

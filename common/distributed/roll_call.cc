@@ -18,11 +18,25 @@ std::string Place(const Report& report) {
                       report.work.empty() ? "" : ", ", report.work);
 }
 
-std::vector<int> Silent(const std::vector<Report>& reports, int ranks) {
+std::vector<int> Silent(std::span<const Report> reports, int ranks) {
   std::set<int> silent;
   for (int rank = 0; rank < ranks; ++rank) silent.insert(rank);
   for (const Report& report : reports) silent.erase(report.rank);
   return {silent.begin(), silent.end()};
+}
+
+// A rank that waits is not behind.
+std::pair<bool, int64_t> Progress(const Report& report) {
+  return {!report.collective.empty(), report.collectives};
+}
+
+std::vector<int> FurthestBehind(std::span<const Report> reports) {
+  const auto least = Progress(std::ranges::min(reports, {}, Progress));
+  std::set<int> behind;
+  for (const Report& report : reports) {
+    if (Progress(report) == least) behind.insert(report.rank);
+  }
+  return {behind.begin(), behind.end()};
 }
 
 }  // namespace
@@ -42,11 +56,15 @@ std::vector<Report> ParseReports(std::string_view lines) {
   return reports;
 }
 
+std::vector<int> RanksAtFault(std::span<const Report> reports, int ranks) {
+  std::vector<int> silent = Silent(reports, ranks);
+  const auto waits = [](const Report& report) { return !report.collective.empty(); };
+  if (!silent.empty() || std::ranges::all_of(reports, waits)) return silent;
+  return FurthestBehind(reports);
+}
+
 std::string NameTheFault(std::vector<Report> reports, std::span<const std::string> hosts) {
-  const auto progress = [](const Report& report) {
-    return std::pair(!report.collective.empty(), report.collectives);
-  };
-  std::ranges::sort(reports, {}, [&](const Report& r) { return std::pair(progress(r), r.rank); });
+  std::ranges::sort(reports, {}, [](const Report& r) { return std::pair(Progress(r), r.rank); });
   const auto waiter =
       std::ranges::find_if(reports, [](const Report& r) { return !r.collective.empty(); });
   const std::string held_up = waiter == reports.end()
@@ -59,10 +77,7 @@ std::string NameTheFault(std::vector<Report> reports, std::span<const std::strin
     return absl::StrCat("no answer from ", ListRanks(silent, hosts), " (dead, frozen or cut off)",
                         held_up, others_at_work ? "; the others were " + Place(reports[0]) : "");
   }
-  std::vector<int> behind;
-  for (const Report& report : reports) {
-    if (progress(report) == progress(reports[0])) behind.push_back(report.rank);
-  }
+  const std::vector<int> behind = FurthestBehind(reports);
   if (waiter == reports.begin()) {
     return absl::StrCat("every rank waits, so suspect the network or a device: ",
                         ListRanks(behind, hosts), " in ", waiter->collective, " ", Place(*waiter));

@@ -24,9 +24,11 @@ struct Report {
 std::string ToLine(const Report& report);
 std::vector<Report> ParseReports(std::string_view lines);
 
-// Names the ranks at fault with their hosts, and the step and collective that they held up. Those
-// that did not report are at fault, or else those furthest behind that wait for no other rank.
-// `hosts` has one for each rank.
+// Those that did not report, or else those furthest behind that wait for no other rank.
+std::vector<int> RanksAtFault(std::span<const Report> reports, int ranks);
+
+// Names them with their hosts, and the step and collective that they held up. `hosts` has one for
+// each rank.
 std::string NameTheFault(std::vector<Report> reports, std::span<const std::string> hosts);
 
 // The same for a rank that cannot reach the store. `server` is rank 0's host if that serves it.

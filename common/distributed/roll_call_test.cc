@@ -34,6 +34,13 @@ TEST(RollCallTest, IfAllWaitNoRankIsBlamed) {
             "before any step");
 }
 
+TEST(RollCallTest, ProgramsAreToldTheSameRanks) {
+  const std::vector<Report> reports = {{0, 7, 31, "", "barrier"}, {1, 7, 29, "training", ""}};
+  EXPECT_THAT(RanksAtFault(reports, 4), testing::ElementsAre(2, 3));
+  EXPECT_THAT(RanksAtFault(reports, 2), testing::ElementsAre(1));
+  EXPECT_THAT(RanksAtFault(std::span(reports).first(1), 1), testing::IsEmpty());
+}
+
 TEST(RollCallTest, ALongListIsCutShort) {
   std::vector<int> ranks(100);
   std::iota(ranks.begin(), ranks.end(), 0);

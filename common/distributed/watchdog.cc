@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <csignal>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "common/base/exceptions.h"
 #include "common/base/status.h"
@@ -45,11 +48,14 @@ std::string SetOnce(c10d::Store& store, const std::string& key, const std::strin
 
 // The rank comes first, so that equal errors of two ranks differ.
 std::string Encode(int rank, const absl::Status& error) {
-  return absl::StrFormat("%8d%c%s", rank, 'A' + error.raw_code(), error.message());
+  return absl::StrJoin(
+      std::tuple(rank, error.raw_code(), CulpritsOf(error).Serialize(), error.message()), "\n");
 }
 
 absl::Status Decode(std::string_view text) {
-  return absl::Status(static_cast<absl::StatusCode>(text.at(8) - 'A'), text.substr(9));
+  const std::vector<std::string> fields = absl::StrSplit(text, absl::MaxSplits('\n', 3));
+  const auto code = static_cast<absl::StatusCode>(std::stoi(fields.at(1)));
+  return Blame(absl::Status(code, fields.at(3)), Culprits::Parse(fields.at(2)));
 }
 
 }  // namespace
@@ -87,7 +93,8 @@ absl::Status Watchdog::End(const absl::Status& error) {
   const bool common = alone_ || IsShared(error) ||
                       (IsBadInput(error) && meeting_.local.world_size == meeting_.shard.world_size);
   const absl::MutexLock lock(mutex_);
-  Propose(common ? error : At(meeting_.Name(meeting_.shard.rank), error));
+  const int rank = meeting_.shard.rank;
+  Propose(common ? error : Blame(At(meeting_.Name(rank), error), {{rank}}));
   return AwaitEnding();
 }
 
@@ -133,7 +140,13 @@ absl::Status Watchdog::FaultWithoutStore() const {
   const std::string fault =
       alone_ ? NameTheFault({own}, meeting_.hosts)
              : NameLostStore(own, meeting_.leader_serves ? meeting_.hosts[0] : "");
-  return absl::AbortedError(absl::StrFormat("%s (%s)", fault, suspicion_));
+  return Abort(fault, suspicion_, std::vector<int>(alone_ || meeting_.leader_serves ? 1 : 0, 0));
+}
+
+absl::Status Watchdog::Abort(std::string_view fault, std::string_view suspicion,
+                             std::vector<int> ranks) const {
+  return Blame(absl::AbortedError(absl::StrFormat("%s (%s)", fault, suspicion)),
+               {std::move(ranks), suspicion == TimeoutCause(options_.timeout)});
 }
 
 void Watchdog::PutOffDeath() {
@@ -199,9 +212,9 @@ void Watchdog::Exchange() {
   const auto to_answer = CaughtStopSignal() == SIGTERM ? 150ms : kToAnswer;
   if (!called_ || Clock::now() < *called_ + to_answer + PollingPause(meeting_.shard.world_size))
     return;
-  const std::string fault =
-      NameTheFault(ParseReports(store_->get_to_str(kReports)), meeting_.hosts);
-  Claim(absl::AbortedError(absl::StrFormat("%s (%s)", fault, suspicion)));
+  const std::vector<Report> reports = ParseReports(store_->get_to_str(kReports));
+  Claim(Abort(NameTheFault(reports, meeting_.hosts), suspicion,
+              RanksAtFault(reports, meeting_.shard.world_size)));
 }
 
 // Settles on `error`, or on the ending that another rank has claimed before.

@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
@@ -29,8 +31,8 @@ class Watchdog {
  public:
   struct Options {
     std::chrono::milliseconds timeout;
-    // Called once, on any thread, with the job's ending. `ours` holds on one rank, or on each that
-    // has lost the store. Returns the code to exit with.
+    // Called once, on any thread, with the job's ending, which carries its Culprits. `ours` holds
+    // on one rank, or on each that has lost the store. Returns the code to exit with.
     std::function<int(const absl::Status& ending, bool ours)> on_ending;
   };
 
@@ -65,6 +67,8 @@ class Watchdog {
   void Settle(const absl::Status& ending, bool ours) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status AwaitEnding() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status FaultWithoutStore() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Abort(std::string_view fault, std::string_view suspicion,
+                     std::vector<int> ranks) const;
 
   const Rank& rank_;
   const Meeting& meeting_;

@@ -127,6 +127,26 @@ torch_test(
 )
 
 torch_library(
+    name = "idle_clock",
+    srcs = ["idle_clock.cc"],
+    hdrs = ["idle_clock.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":launch",
+        "//common/kernels/gpu:clock",
+    ],
+)
+
+gpu_test(
+    name = "idle_clock_gpu_test",
+    deps = [
+        ":idle_clock",
+        "//common/device",
+        "//common/testing:gpu",
+    ],
+)
+
+torch_library(
     name = "launch",
     hdrs = ["launch.h"],
     defines = if_cuda(["TRAINMARK_CUDA"]),

@@ -116,6 +116,18 @@ unit_test(
 )
 
 cc_library(
+    name = "stragglers",
+    srcs = ["stragglers.cc"],
+    hdrs = ["stragglers.h"],
+    visibility = ["//visibility:public"],
+)
+
+unit_test(
+    name = "stragglers_test",
+    deps = [":stragglers"],
+)
+
+cc_library(
     name = "tensorboard",
     srcs = ["tensorboard.cc"],
     hdrs = ["tensorboard.h"],

@@ -21,7 +21,7 @@ inline constexpr char kCollectiveWait[] = "collective_wait";
 
 // How fast training goes, without evaluations and saves.
 struct Pace {
-  Metrics times;  // Seconds a step. The last two are there only where they can be measured.
+  Metrics times;  // Seconds a step. A single rank lacks the last two.
   double samples_per_second = 0;
   int64_t peak_bytes = 0;  // Of the device.
 };

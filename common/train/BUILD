@@ -53,13 +53,17 @@ torch_library(
         "plan_command.cc",
         "predict_command.cc",
         "prepare_command.cc",
+        "probe_command.cc",
         "results_command.cc",
         "train_command.cc",
     ],
     hdrs = ["commands.h"],
     deps = [
         ":arguments",
+        ":connect",
         ":console_hook",
+        ":drill",
+        ":environment",
         ":evaluate",
         ":inference_bench",
         ":job",
@@ -67,6 +71,7 @@ torch_library(
         ":metrics_hook",
         ":mirroring",
         ":mllog_hook",
+        ":probe",
         ":profile_hook",
         ":run_folder",
         ":scoring",
@@ -90,11 +95,14 @@ torch_library(
         "//common/device:stopwatch",
         "//common/device:trace",
         "//common/distributed:agreement",
+        "//common/distributed:bandwidth",
+        "//common/distributed:blame",
         "//common/distributed:patience",
         "//common/formats:json",
         "//common/kernels:choice",
         "//common/logging:journal",
         "//common/logging:progress_line",
+        "//common/logging:stragglers",
         "//common/lr:schedule",
         "//common/optim:precision",
         "//third_party:abseil",
@@ -130,6 +138,16 @@ torch_library(
         "//common/logging:progress_line",
         "//common/logging:terminal",
         "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "drill",
+    srcs = ["drill.cc"],
+    hdrs = ["drill.h"],
+    deps = [
+        ":run_proto",
+        "//common/device",
     ],
 )
 
@@ -331,6 +349,26 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/config",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "probe",
+    srcs = ["probe.cc"],
+    hdrs = ["probe.h"],
+    deps = [
+        ":drill",
+        ":job",
+        ":step_timer",
+        ":training_step",
+        "//common/base:sha256",
+        "//common/base:status_macros",
+        "//common/data:loader",
+        "//common/distributed:communicator",
+        "//common/kernels:choice",
+        "//common/logging:stragglers",
+        "//common/samplers:sampler",
         "//third_party:abseil",
     ],
 )
@@ -542,8 +580,23 @@ torch_library(
         "//common/device:cuda",
         "//common/device:stopwatch",
         "//common/distributed:communicator",
+        "//common/kernels:idle_clock",
         "//common/logging:meter",
         "//common/logging:progress_line",
+        "//common/logging:stragglers",
+    ],
+)
+
+torch_library(
+    name = "straggler_watch",
+    srcs = ["straggler_watch.cc"],
+    hdrs = ["straggler_watch.h"],
+    deps = [
+        ":job",
+        "//common/formats:json",
+        "//common/logging:progress_line",
+        "//common/logging:stragglers",
+        "//third_party:abseil",
     ],
 )
 
@@ -605,6 +658,7 @@ torch_library(
         ":saved_config",
         ":saver",
         ":step_timer",
+        ":straggler_watch",
         ":target",
         ":training_step",
         ":workload",

@@ -35,6 +35,7 @@ constexpr Option kCommands[] = {
     {"prepare", "preset data cache", "check a data set and fill its cache"},
     {"plan", "preset data cache device nproc max_steps weights profile",
      "print what train would log, and why it would not be scored"},
+    {"probe", "preset seed device nproc", "print the measurements that `trainmark accept` judges"},
     {"predict", "preset data cache out seed device weights",
      "run --weights on the files in --data"},
     {"export", "preset out weights", "write --weights as one safetensors file, at --out"},

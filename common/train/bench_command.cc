@@ -12,6 +12,7 @@
 #include "common/device/stopwatch.h"
 #include "common/device/trace.h"
 #include "common/formats/json.h"
+#include "common/logging/stragglers.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands.h"
 #include "common/train/inference_bench.h"
@@ -26,10 +27,9 @@ namespace {
 // Takes the steps [first, end), and ends a lap after each.
 using TakeSteps = absl::FunctionRef<absl::Status(int64_t first, int64_t end, Stopwatch&)>;
 
-Json Spread(std::vector<double> values) {
-  std::ranges::sort(values);
-  const double median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-  return {{"least", values.front()}, {"median", median}, {"most", values.back()}};
+Json Spread(const std::vector<double>& values) {
+  const auto [least, most] = std::ranges::minmax(values);
+  return {{"least", least}, {"median", Median(values)}, {"most", most}};
 }
 
 // Warms up, times the steps with all ranks starting together, and for --profile traces a few more.

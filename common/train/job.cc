@@ -47,10 +47,9 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
                 exceptions);
   at::Context& context = at::globalContext();
   context.setBenchmarkCuDNN(!config.deterministic());
-  if (!config.deterministic()) return;
-  setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*overwrite=*/0);
-  context.setDeterministicAlgorithms(true, /*warn_only=*/false);
+  context.setDeterministicAlgorithms(config.deterministic(), /*warn_only=*/false);
   context.setDeterministicFillUninitializedMemory(false);
+  if (config.deterministic()) setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*overwrite=*/0);
 }
 
 void AnnounceFastPaths(const std::vector<std::string>& paths, const FastPathsConfig& config,

@@ -32,7 +32,7 @@ namespace {
 
 // Where another launcher has put this process. --nproc makes it a job of its own all the same.
 absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Journal& journal) {
-  const std::set<std::string> on_several_ranks = {"train", "eval", "bench"};
+  const std::set<std::string> on_several_ranks = {"train", "eval", "bench", "probe"};
   if (!on_several_ranks.contains(arguments.command) || !arguments.results.empty())
     return std::nullopt;
   absl::StatusOr<std::optional<Placement>> found = DiscoverPlacement(EnvironmentVariables());

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -27,7 +28,8 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
                                     std::unique_ptr<Communicator>& communicator) {
   static const std::map<std::string, absl::StatusOr<ExitCode> (*)(Job&)> commands = {
       {"train", TrainCommand},     {"eval", EvalCommand}, {"bench", BenchCommand},
-      {"prepare", PrepareCommand}, {"plan", PlanCommand}, {"predict", PredictCommand}};
+      {"prepare", PrepareCommand}, {"plan", PlanCommand}, {"predict", PredictCommand},
+      {"probe", ProbeCommand}};
   const DistributedConfig distributed = request.config.Get<RunConfig>().distributed();
   const GpuSharing sharing = distributed.backend() == DistributedConfig::gloo ? GpuSharing::kAllowed
                              : meeting.launcher == kOwnLauncher ? GpuSharing::kOneEach
@@ -45,13 +47,16 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
 }  // namespace
 
 int RunRank(const Request& request, const Rank& rank) {
-  // Predictions and plans have standard output to themselves.
-  const bool prints = request.arguments.command == "predict" || request.arguments.command == "plan";
+  const std::string& command = request.arguments.command;
+  // The results of these have standard output to themselves.
+  const bool prints = command == "predict" || command == "plan" || command == "probe";
   Journal journal(rank.shard().rank > 0 ? nullptr
                   : prints              ? &std::cerr
                                         : &std::cout,
                   !prints && TerminalColumns(STDOUT_FILENO) > 0);
+  std::span<const std::string> hosts;
   const auto on_ending = [&](const absl::Status& ending, bool ours) {
+    if (command == "probe" && (ours || rank.shard().rank == 0)) RecordProbeFailure(ending, hosts);
     if (ours && rank.ClaimFailure(ToExitCode(ending))) Complain(ending);
     journal.Record(absl::StrCat("error: ", ending.message()));
     return ToExitCode(ending);
@@ -60,6 +65,7 @@ int RunRank(const Request& request, const Rank& rank) {
   const auto timeout = Timeout(request.config.Get<RunConfig>().distributed());
   const absl::StatusOr<Meeting> meeting = Meet(rank, timeout, &journal);
   if (!meeting.ok()) return on_ending(meeting.status(), /*ours=*/true);
+  hosts = meeting->hosts;
   Watchdog watchdog(rank, *meeting, {timeout, on_ending});
   // It stays connected until the ending is known, so that no other rank fails first for want of
   // this one.

@@ -51,7 +51,12 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
     return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
                     absl::StrJoin(rulesets, ", "), run.submission().ruleset());
   }
-  if (Trains(arguments) || (arguments.command == "bench" && !arguments.inference)) {
+  if (run.probe().drill_rank() >= arguments.nproc && arguments.command == "probe") {
+    return BadInput("the drill's rank is %d, and the last rank is %d", run.probe().drill_rank(),
+                    arguments.nproc - 1);
+  }
+  if (Trains(arguments) || arguments.command == "probe" ||
+      (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));
   }
   return workload.validate(config);
@@ -107,6 +112,16 @@ RunConfig AnchorMirror(const std::string& mirror) {
   return config;
 }
 
+RunConfig BatchOfProbe(const RunConfig& run, int ranks) {
+  const ProbeConfig& probe = run.probe();
+  const int64_t own =
+      probe.has_samples_per_rank() ? probe.samples_per_rank() : run.global_batch_size();
+  RunConfig config;
+  config.mutable_probe()->set_samples_per_rank(own);
+  config.set_global_batch_size(own * ranks);
+  return config;
+}
+
 absl::Status CheckUnchanged(const Config& saved, const Config& config, const Path& folder) {
   const RunRecord record = saved.Get<RunConfig>().run();
   if (record.command() != "train") {
@@ -144,6 +159,10 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   }
   if (!config.Get<RunConfig>().submission().has_ruleset()) {
     TM_RETURN_IF_ERROR(config.Override("submission.ruleset=" + Rulesets(workload, config).back()));
+  }
+  if (arguments.command == "probe") {
+    TM_RETURN_IF_ERROR(config.Validate());
+    config.Merge(BatchOfProbe(config.Get<RunConfig>(), arguments.nproc));
   }
   TM_RETURN_IF_ERROR(Check(workload, arguments, config));
   if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));

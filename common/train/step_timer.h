@@ -1,24 +1,29 @@
 #ifndef TRAINMARK_COMMON_TRAIN_STEP_TIMER_H_
 #define TRAINMARK_COMMON_TRAIN_STEP_TIMER_H_
 
-#include <chrono>
 #include <optional>
 #include <vector>
 
 #include "common/device/stopwatch.h"
 #include "common/distributed/communicator.h"
+#include "common/kernels/idle_clock.h"
 #include "common/logging/meter.h"
 #include "common/logging/progress_line.h"
+#include "common/logging/stragglers.h"
 #include "torch/torch.h"
 
 namespace trainmark {
 
 // Times one rank's training steps. A step takes as long on every rank, since all wait for the
-// slowest; what tells them apart is how much of it is their own work.
+// slowest; what tells them apart is how much of it is their own work. A wait counts for as long as
+// it leaves the device idle.
 class StepTimer {
  public:
   StepTimer(torch::Device device, const Communicator& communicator, int64_t global_batch_size)
-      : device_(device), communicator_(communicator), global_batch_size_(global_batch_size) {}
+      : device_(device),
+        communicator_(communicator),
+        global_batch_size_(global_batch_size),
+        input_(device) {}
 
   // Time before the first StartStep after a Drain, such as that of an evaluation, does not count.
   void StartStep();
@@ -30,21 +35,19 @@ class StepTimer {
   Pace Drain(Meters& meters);
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  struct Waits {
-    double input = 0;
-    double collectives = 0;
-  };
+  void ReadClocks();
 
   const torch::Device device_;
   const Communicator& communicator_;
   const int64_t global_batch_size_;
+  IdleClock input_;
   std::optional<Stopwatch> stopwatch_;
-  Clock::time_point step_start_;
-  double waited_before_ = 0;
-  std::vector<Waits> steps_;
+  // Before the first step and after each: the total wait for input, and that in collectives.
+  std::vector<torch::Tensor> readings_;
 };
+
+// From the times of a Pace.
+StepSplit SplitOf(const Metrics& times);
 
 }  // namespace trainmark
 

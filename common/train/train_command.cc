@@ -69,6 +69,7 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
     summary.details["best_step"] = position.best_step();
     summary.details.update(ToJson({{"best_score", position.best_score()}}));
   }
+  summary.details.update(trainer.stragglers().Summarize());
   if (summary.interrupted) summary.unscored_because.emplace_back("a signal stopped it");
   return summary;
 }

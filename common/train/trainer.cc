@@ -28,7 +28,8 @@ Trainer::Trainer(Job& job, const OpenedData& data, const Schedule& schedule, Tra
       step_(step),
       config_text_(ConfigTextForWeights(job.request().config, job.request().definition.path_keys)),
       losses_(job.workload().OnlyLogged(), job.communicator()),
-      timer_(job.device(), job.communicator(), job.config().global_batch_size()) {
+      timer_(job.device(), job.communicator(), job.config().global_batch_size()),
+      stragglers_(job) {
   State weights = job.weights();
   weights.AddText(kConfigText, config_text_);
   state_.Add(kModelPrefix, weights);
@@ -95,6 +96,7 @@ absl::Status Trainer::Run() {
     status.Update(saver_->Finish());
     return status;
   }
+  stragglers_.Finish();
   TM_RETURN_IF_ERROR(Save(/*last=*/true));
   return AddFinalScores();
 }
@@ -132,6 +134,7 @@ absl::StatusOr<Ballot> Trainer::TakeStep(Loader& loader) {
 
   ++progress_.step;
   ++epoch_->steps;
+  ++untimed_steps_;
   TM_RETURN_IF_ERROR(losses_.Add(losses));
   return ballot;
 }
@@ -159,6 +162,7 @@ absl::Status Trainer::AfterStep(const Ballot& ballot) {
 absl::Status Trainer::ReportLosses() {
   TM_ASSIGN_OR_RETURN(progress_.losses, losses_.Drain(progress_.step, epoch_->losses));
   progress_.pace = timer_.Drain(epoch_->times);
+  stragglers_.Add(SplitOf(progress_.pace->times), std::exchange(untimed_steps_, 0));
   return Notify(Event::kLosses);
 }
 

@@ -19,6 +19,7 @@
 #include "common/train/loss_window.h"
 #include "common/train/saver.h"
 #include "common/train/step_timer.h"
+#include "common/train/straggler_watch.h"
 #include "common/train/training_step.h"
 #include "common/train/workload.h"
 
@@ -42,6 +43,7 @@ class Trainer {
 
   const Progress& progress() const { return progress_; }
   const Position& position() const { return position_; }
+  const StragglerWatch& stragglers() const { return stragglers_; }
   // From run_start to run_stop.
   double seconds() const { return seconds_; }
   // Of those, what the steps took with their input.
@@ -87,6 +89,8 @@ class Trainer {
   std::vector<std::unique_ptr<Hook>> hooks_;
   LossWindow losses_;
   StepTimer timer_;
+  StragglerWatch stragglers_;
+  int64_t untimed_steps_ = 0;  // Since the timer was drained.
   Progress progress_;
   Position position_;
   std::optional<EpochSummary> epoch_;  // While one is open.

@@ -44,6 +44,9 @@ class TrainingStep {
   // How many steps Run has replayed.
   int64_t replays() const;
 
+  // Those of the replicated parameters in one buffer, which each step fills anew.
+  const torch::Tensor& gradients() const { return reducer_.flat(); }
+
   // That of the optimizers and the loss scale.
   void AddState(State& state) const;
 

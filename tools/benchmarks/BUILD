@@ -17,6 +17,21 @@ sh_binary(
 )
 
 sh_binary(
+    name = "detection",
+    testonly = True,
+    srcs = ["@oracles//:python"],
+    args = [
+        "$(rootpath detection.py)",
+        "$(rootpath //tools/trainmark)",
+    ],
+    data = [
+        "detection.py",
+        "simulated_cluster.py",
+        "//tools/trainmark",
+    ],
+)
+
+sh_binary(
     name = "overheads",
     srcs = ["@oracles//:python"],
     args = [
@@ -64,8 +79,10 @@ filegroup(
         ["*.py"],
         exclude = [
             "coco.py",
+            "detection.py",
             "overheads.py",
             "prepare.py",
+            "simulated_cluster.py",
         ],
     ),
     visibility = ["//tools:__subpackages__"],
@@ -74,4 +91,9 @@ filegroup(
 exports_files(
     ["cdit.py"],
     visibility = ["//workloads/video/model:__pkg__"],
+)
+
+exports_files(
+    ["simulated_cluster.py"],
+    visibility = ["//tests:__pkg__"],
 )

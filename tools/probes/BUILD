@@ -8,11 +8,11 @@ package(default_visibility = ["//visibility:private"])
 cc_binary(
     name = "gpu_tests",
     testonly = True,
-    tags = ["cuda"],
     visibility = ["//tools:__subpackages__"],
     deps = [test + "_gpu_test_code" for test in [
         "//common/kernels:batch_norm",
         "//common/kernels:bias_relu",
+        "//common/kernels:idle_clock",
         "//common/kernels:momentum",
         "//common/kernels:pixels",
         "//common/device:graph",

@@ -33,7 +33,7 @@ constexpr Flag kFlags[] = {
     {"python", "PROGRAM", "the Python that has the PyTorch to time (default: python3)"},
     {"only", "TEXT,...", "run just the items whose names hold one of these"},
     {"jobs", "N", "items at a time (default: one for every four cores, up to 4)"},
-    {"time_limit", "SECONDS", "for all items (default: 220, or 460 with --speed; 3600 on a CPU)"}};
+    {"time_limit", "SECONDS", "for all items (default: 360, or 460 with --speed; 3600 on a CPU)"}};
 
 absl::Status Validate(const Installation& installation, const Flags& flags) {
   if (!flags.Has("speed")) {
@@ -59,7 +59,7 @@ absl::StatusOr<RunOptions> OptionsOf(const Flags& flags, bool on_gpu, int cores)
   TM_ASSIGN_OR_RETURN(options.jobs, flags.Count("jobs", speed ? 1 : std::clamp(cores / 4, 1, 4)));
   TM_ASSIGN_OR_RETURN(const int seconds, flags.Count("time_limit", !on_gpu ? 3600
                                                                    : speed ? 460
-                                                                           : 220));
+                                                                           : 360));
   options.time_limit = std::chrono::seconds(seconds);
   return options;
 }
@@ -91,7 +91,7 @@ absl::StatusOr<std::vector<Result>> Select(std::span<const Item> items, const st
   return results;
 }
 
-absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags) {
+absl::StatusOr<Exit> Check(const Installation& installation, const Flags& flags) {
   TM_RETURN_IF_ERROR(Validate(installation, flags));
   const std::string device = flags.Text("device", "cuda");
   const System system = Examine(installation, /*try_gpus=*/device == "cuda");
@@ -133,7 +133,7 @@ absl::StatusOr<bool> Check(const Installation& installation, const Flags& flags)
             << (overall() == "unfinished" ? "is " : "") << overall()
             << (gpus > 0 ? "" : " on the CPU, which says nothing of a GPU") << "; see "
             << file.string() << "\n";
-  return overall() == "passed";
+  return WellIf(overall() == "passed");
 }
 
 }  // namespace

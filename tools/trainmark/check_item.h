@@ -25,6 +25,7 @@ struct Item {
   std::function<Command(const Path& folder)> command;
   // Called once the process has ended, however it did.
   std::function<Result(const Ending&, const Path& folder)> judge;
+  bool runs_alone = false;  // Before the others, since it measures speed.
 };
 
 inline Result FailureOf(const Ending& ending) {

@@ -23,7 +23,7 @@ absl::StatusOr<Result> RunItem(const Item& item, const RunOptions& options,
   TM_RETURN_IF_ERROR(CreateFolder(folder));
   Command command = item.command(folder);
   // OpenMP's threads spin while they wait, so more of them than cores would slow all items down.
-  if (options.jobs > 1) {
+  if (options.jobs > 1 && !item.runs_alone) {
     command.environment["OMP_NUM_THREADS"] =
         absl::StrCat(std::max(UsableCores() / options.jobs, 1));
   }
@@ -53,19 +53,23 @@ absl::Status RunItems(std::span<const Item> items, const RunOptions& options,
     results[i] = std::move(result);
     status.Update(options.on_change(i));
   };
+  const auto run = [&](size_t i) {
+    if (results[i].verdict == Verdict::kSkipped) return;
+    const std::chrono::duration<double> left = deadline - std::chrono::steady_clock::now();
+    if (left.count() <= 0)
+      return record(i, {Verdict::kNotRun, "no time was left; raise --time_limit"});
+    record(i, {Verdict::kRunning});
+    const absl::StatusOr<Result> result = CatchExceptions(
+        [&] { return RunItem(items[i], options, std::min(left, options.time_limit / 2)); });
+    record(i, result.value_or(Result{Verdict::kFailed, std::string(result.status().message())}));
+  };
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i].runs_alone) run(i);
+  }
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t i = next++; i < items.size(); i = next++) {
-      if (results[i].verdict == Verdict::kSkipped) continue;
-      const std::chrono::duration<double> left = deadline - std::chrono::steady_clock::now();
-      if (left.count() <= 0) {
-        record(i, {Verdict::kNotRun, "no time was left; raise --time_limit"});
-        continue;
-      }
-      record(i, {Verdict::kRunning});
-      const absl::StatusOr<Result> result = CatchExceptions(
-          [&] { return RunItem(items[i], options, std::min(left, options.time_limit / 2)); });
-      record(i, result.value_or(Result{Verdict::kFailed, std::string(result.status().message())}));
+      if (!items[i].runs_alone) run(i);
     }
   };
   {

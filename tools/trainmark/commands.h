@@ -10,18 +10,23 @@
 
 namespace trainmark::cli {
 
+// Bad input and interruptions are errors, with codes of their own.
+enum class Exit { kWell = 0, kNotWell = 1, kUndecided = 3 };
+
+inline Exit WellIf(bool well) { return well ? Exit::kWell : Exit::kNotWell; }
+
 struct Subcommand {
   std::string_view name;
   std::string_view help;
   std::span<const Flag> flags;
-  // Returns whether all is well.
-  absl::StatusOr<bool> (*run)(const Installation&, const Flags&);
+  absl::StatusOr<Exit> (*run)(const Installation&, const Flags&);
   // A word for each that it needs. One that ends in "..." may come several times.
   std::string_view operands = {};
 };
 
 Subcommand DoctorCommand();
 Subcommand CheckCommand();
+Subcommand AcceptCommand();
 Subcommand CampaignCommand();
 Subcommand ScoreCommand();
 Subcommand PackageCommand();

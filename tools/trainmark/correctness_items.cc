@@ -96,6 +96,33 @@ Result JudgeProfile(const Ending& ending, const Path& folder, bool on_gpu) {
           absl::StrFormat("the trace has %d steps and %d GPU kernels", steps, kernels)};
 }
 
+// On a CPU the check tests the code and not the machine, so speed does not count.
+Result JudgeAcceptance(const Ending& ending, const Path& folder, bool on_gpu) {
+  Json report = ReadJson(folder / "accept/verdict.json");
+  if (!report.contains("verdict")) return FailureOf(ending);
+  for (const Json& finding : report["findings"]) {
+    const std::string cause = finding["cause"];
+    if (on_gpu || !cause.starts_with("slow_")) {
+      return {Verdict::kFailed, absl::StrFormat("%s on rank %s: %s", cause, ToText(finding["rank"]),
+                                                finding.value("evidence", ""))};
+    }
+  }
+  if (on_gpu && !report["doubts"].empty()) return {Verdict::kFailed, report["doubts"][0]};
+  return {Verdict::kPassed, "its verdict is " + report.value("verdict", ""),
+          report["workloads"][0]};
+}
+
+Item AcceptanceItem(bool on_gpu) {
+  const auto command = [=](const Path& folder) {
+    return Command{{ThisProgram(), "accept", "--out=" + (folder / "accept").string(),
+                    on_gpu ? "--device=cuda" : "--device=cpu"}};
+  };
+  const auto judge = [=](const Ending& ending, const Path& folder) {
+    return JudgeAcceptance(ending, folder, on_gpu);
+  };
+  return {"accept", command, judge, /*runs_alone=*/true};
+}
+
 void AddRuns(const Installation& installation, const std::string& workload, int gpus,
              std::vector<Item>& items) {
   const auto add = [&](std::string_view name, const std::vector<std::string>& words, auto judge) {
@@ -126,7 +153,7 @@ absl::StatusOr<std::vector<Item>> CorrectnessItems(const Installation& installat
   TM_ASSIGN_OR_RETURN(Command tests, installation.WithLibTorch("gpu_tests"));
   tests.environment["TRAINMARK_TEST_GPUS"] = absl::StrCat(gpus);
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> names, ListTests(tests));
-  std::vector<Item> items;
+  std::vector<Item> items = {AcceptanceItem(gpus > 0)};
   for (const std::string& workload : installation.workloads()) {
     AddRuns(installation, workload, gpus, items);
   }

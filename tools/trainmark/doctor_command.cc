@@ -15,7 +15,7 @@ constexpr Flag kFlags[] = {
     {"device", "auto|cpu|cuda", "what training is meant to use; with cuda, no GPU is a problem"},
     {"json", "", "print JSON"}};
 
-absl::StatusOr<bool> Doctor(const Installation& installation, const Flags& flags) {
+absl::StatusOr<Exit> Doctor(const Installation& installation, const Flags& flags) {
   if (!flags.passed_on().empty()) return BadInput("doctor takes nothing after --");
   const std::string device = flags.Text("device", "auto");
   const System system = Examine(installation, /*try_gpus=*/device != "cpu");
@@ -26,7 +26,7 @@ absl::StatusOr<bool> Doctor(const Installation& installation, const Flags& flags
     std::cout << Describe(system) << Describe(findings)
               << (HasProblem(findings) ? "" : "no problem was found\n");
   }
-  return !HasProblem(findings);
+  return WellIf(!HasProblem(findings));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 
@@ -62,6 +63,14 @@ absl::StatusOr<int> Flags::Count(const std::string& name, int otherwise) const {
   return BadInput("--%s=%s: expected a whole number above 0", name, Text(name));
 }
 
+absl::StatusOr<std::optional<double>> Flags::Share(const std::string& name) const {
+  if (!Has(name)) return std::nullopt;
+  double percent = 0;
+  if (absl::SimpleAtod(absl::StripSuffix(Text(name), "%"), &percent) && percent >= 0)
+    return percent / 100;
+  return BadInput("--%s=%s: expected a percentage, such as 2.5", name, Text(name));
+}
+
 absl::StatusOr<std::vector<std::string>> Flags::Words(const std::string& name) const {
   std::vector<std::string> words;
   bool within_word = false;
@@ -86,7 +95,7 @@ std::string Describe(std::span<const Flag> flags) {
   std::string text;
   for (const Flag& flag : flags) {
     const std::string form = absl::StrCat(flag.name, flag.takes.empty() ? "" : "=", flag.takes);
-    absl::StrAppendFormat(&text, "  --%-22s%s\n", form, flag.help);
+    absl::StrAppendFormat(&text, "  --%-21s %s\n", form, flag.help);
   }
   return text;
 }

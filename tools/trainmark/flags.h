@@ -2,6 +2,7 @@
 #define TRAINMARK_TOOLS_TRAINMARK_FLAGS_H_
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ class Flags {
   std::string Text(const std::string& name, std::string_view otherwise = "") const;
   // A whole number above zero.
   absl::StatusOr<int> Count(const std::string& name, int otherwise) const;
+  // A percentage, as a share of 1.
+  absl::StatusOr<std::optional<double>> Share(const std::string& name) const;
   // Divided at spaces, but not at those between quotes. Nothing is expanded.
   absl::StatusOr<std::vector<std::string>> Words(const std::string& name) const;
 

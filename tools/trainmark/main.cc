@@ -38,10 +38,10 @@ absl::Status CheckOperands(const Subcommand& command, const Flags& flags) {
   return BadInput("usage: trainmark %s %s [flags]", command.name, command.operands);
 }
 
-absl::StatusOr<bool> Run(std::span<const std::string> words) {
-  const Subcommand commands[] = {DoctorCommand(), CheckCommand(),   CampaignCommand(),
-                                 ScoreCommand(),  PackageCommand(), ReportCommand(),
-                                 CompareCommand()};
+absl::StatusOr<Exit> Run(std::span<const std::string> words) {
+  const Subcommand commands[] = {DoctorCommand(),   CheckCommand(),  AcceptCommand(),
+                                 CampaignCommand(), ScoreCommand(),  PackageCommand(),
+                                 ReportCommand(),   CompareCommand()};
   if (AsksForHelp(words)) {
     std::cout << "usage: trainmark <command> [flags]\n";
     for (const Subcommand& command : commands) {
@@ -50,7 +50,7 @@ absl::StatusOr<bool> Run(std::span<const std::string> words) {
                 << command.help << "\n"
                 << Describe(command.flags);
     }
-    return true;
+    return Exit::kWell;
   }
   // `bazel run` starts a program in a folder of its own.
   if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY")) {
@@ -63,12 +63,12 @@ absl::StatusOr<bool> Run(std::span<const std::string> words) {
                         Flags::Parse(command.flags, words.subspan(1), !command.operands.empty()));
     TM_RETURN_IF_ERROR(CheckOperands(command, flags));
     TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
-    absl::StatusOr<bool> well = CatchExceptions([&] { return command.run(installation, flags); });
-    if (!well.status().message().starts_with("[json.exception")) return well;
-    return BadInput(
-        "%s holds a record that is not as Trainmark writes it: %s",
-        flags.operands().empty() ? flags.Text("out") : absl::StrJoin(flags.operands(), " or "),
-        well.status().message());
+    absl::StatusOr<Exit> exit = CatchExceptions([&] { return command.run(installation, flags); });
+    if (!exit.status().message().starts_with("[json.exception")) return exit;
+    return BadInput("%s holds a record that is not as Trainmark writes it: %s",
+                    flags.operands().empty() ? flags.Text("measurements", flags.Text("out"))
+                                             : absl::StrJoin(flags.operands(), " or "),
+                    exit.status().message());
   }
   return BadInput("unknown command '%s'; %s", words[0], Suggest(words[0], names));
 }
@@ -78,13 +78,12 @@ absl::StatusOr<bool> Run(std::span<const std::string> words) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const absl::StatusOr<bool> well =
-      trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
-  if (well.ok()) return *well ? 0 : 1;
-  if (trainmark::IsInterruption(well.status())) {
-    std::cerr << well.status().message() << "\n";
+  const auto exit = trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
+  if (exit.ok()) return static_cast<int>(*exit);
+  if (trainmark::IsInterruption(exit.status())) {
+    std::cerr << exit.status().message() << "\n";
     return 75;
   }
-  std::cerr << "error: " << well.status().message() << "\n";
-  return trainmark::IsBadInput(well.status()) ? 2 : 1;
+  std::cerr << "error: " << exit.status().message() << "\n";
+  return trainmark::IsBadInput(exit.status()) ? 2 : 1;
 }

@@ -3,13 +3,12 @@
 #include <sys/stat.h>
 
 #include <iostream>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/train/arguments.h"
@@ -31,7 +30,7 @@ Path PathOf(std::string_view text) {
   return path.has_filename() ? path : path.parent_path();
 }
 
-absl::StatusOr<bool> PrintScores(const Path& path, const Flags& flags) {
+absl::StatusOr<Exit> PrintScores(const Path& path, const Flags& flags) {
   TM_ASSIGN_OR_RETURN(const std::vector<Series> all, FindSeries(path, std::cerr));
   Json results = Json::array();
   bool well = true;
@@ -42,10 +41,10 @@ absl::StatusOr<bool> PrintScores(const Path& path, const Flags& flags) {
     if (!flags.Has("json")) std::cout << Describe(series, score);
   }
   if (flags.Has("json")) std::cout << ToText({{"results", results}}, 2) << "\n";
-  return well;
+  return WellIf(well);
 }
 
-absl::StatusOr<bool> Campaign(const Installation& installation, const Flags& flags) {
+absl::StatusOr<Exit> Campaign(const Installation& installation, const Flags& flags) {
   if (!flags.Has("out")) return BadInput("campaign needs --out, its folder");
   CampaignRequest request = {.folder = PathOf(flags.Text("out")),
                              .workload = flags.Text("workload"),
@@ -54,12 +53,12 @@ absl::StatusOr<bool> Campaign(const Installation& installation, const Flags& fla
   TM_ASSIGN_OR_RETURN(request.launcher, flags.Words("launcher"));
   TM_ASSIGN_OR_RETURN(request.runs, flags.Count("runs", 0));
   TM_RETURN_IF_ERROR(RunCampaign(request, installation, flags.Has("json") ? std::cerr : std::cout));
-  TM_ASSIGN_OR_RETURN(const bool scored, PrintScores(request.folder, flags));
+  TM_ASSIGN_OR_RETURN(const Exit scored, PrintScores(request.folder, flags));
   // Fewer runs than a score takes may be just what was asked for.
   TM_ASSIGN_OR_RETURN(const Series series, FindOneSeries(request.folder, std::cerr));
-  return scored || std::ranges::all_of(series.runs, [](const Run& run) {
-           return run.summary.value("status", "") == "success";
-         });
+  return WellIf(scored == Exit::kWell || std::ranges::all_of(series.runs, [](const Run& run) {
+                  return run.summary.value("status", "") == "success";
+                }));
 }
 
 absl::Status Write(const Submission& submission, const Path& out) {
@@ -81,7 +80,7 @@ absl::Status Write(const Submission& submission, const Path& out) {
   return RemoveRecursively(stage);
 }
 
-absl::StatusOr<bool> Package(const Installation& installation, const Flags& flags) {
+absl::StatusOr<Exit> Package(const Installation& installation, const Flags& flags) {
   if (!flags.Has("org") || !flags.Has("out")) return BadInput("package needs --org and --out");
   std::vector<Series> all;
   for (const std::string& operand : flags.operands()) {
@@ -114,10 +113,10 @@ absl::StatusOr<bool> Package(const Installation& installation, const Flags& flag
                      {"to_fill", to_fill},
                      {"warnings", submission.warnings}};
   std::cout << (flags.Has("json") ? ToText(json, 2) + "\n" : text);
-  return true;
+  return Exit::kWell;
 }
 
-absl::StatusOr<bool> Report(const Installation& /*installation*/, const Flags& flags) {
+absl::StatusOr<Exit> Report(const Installation& /*installation*/, const Flags& flags) {
   TM_ASSIGN_OR_RETURN(const Series series, FindOneSeries(PathOf(flags.operands()[0]), std::cerr));
   TM_ASSIGN_OR_RETURN(const Score score, ScoreOf(series));
   TM_ASSIGN_OR_RETURN(const std::string page, TrainingReport(series, score));
@@ -129,15 +128,11 @@ absl::StatusOr<bool> Report(const Installation& /*installation*/, const Flags& f
   Json json = {{"report", file.string()}};
   json.update(ToJson(series, score));
   std::cout << (flags.Has("json") ? ToText(json, 2) : "the report is " + file.string()) << "\n";
-  return true;
+  return Exit::kWell;
 }
 
-absl::StatusOr<bool> CompareTwo(const Installation& /*installation*/, const Flags& flags) {
-  double percent = 0;
-  const std::string threshold = flags.Text("threshold", "5");
-  if (!absl::SimpleAtod(absl::StripSuffix(threshold, "%"), &percent) || !(percent >= 0)) {
-    return BadInput("--threshold=%s: expected a percentage, such as 2.5", threshold);
-  }
+absl::StatusOr<Exit> CompareTwo(const Installation& /*installation*/, const Flags& flags) {
+  TM_ASSIGN_OR_RETURN(const std::optional<double> threshold, flags.Share("threshold"));
   TM_ASSIGN_OR_RETURN(const Series a, FindOneSeries(PathOf(flags.operands()[0]), std::cerr));
   TM_ASSIGN_OR_RETURN(const Series b, FindOneSeries(PathOf(flags.operands()[1]), std::cerr));
   for (const Series* series : {&a, &b}) {
@@ -149,9 +144,9 @@ absl::StatusOr<bool> CompareTwo(const Installation& /*installation*/, const Flag
     }
   }
   TM_ASSIGN_OR_RETURN(const Comparison comparison,
-                      Compare(a, b, percent / 100, flags.Has("unlike")));
+                      Compare(a, b, threshold.value_or(0.05), flags.Has("unlike")));
   std::cout << (flags.Has("json") ? ToText(ToJson(comparison), 2) + "\n" : Describe(comparison));
-  return comparison.verdict != Comparison::kRegression;
+  return WellIf(comparison.verdict != Comparison::kRegression);
 }
 
 }  // namespace

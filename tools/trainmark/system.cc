@@ -16,20 +16,6 @@ namespace {
 
 constexpr double kGiB = 1 << 30;
 
-absl::StatusOr<Libraries> Probe(const Installation& installation, bool try_gpus) {
-  TM_ASSIGN_OR_RETURN(Command command, installation.WithLibTorch("libraries"));
-  if (try_gpus) command.words.emplace_back("--try_gpus");
-  TM_ASSIGN_OR_RETURN(const Ending ending,
-                      RunProcess(command, std::chrono::minutes(try_gpus ? 1 : 2)));
-  const Json seen = Json::parse(LastWords({.output = ending.output}), nullptr, false);
-  if (!ending.failure.empty() || !seen.is_object()) {
-    return absl::UnavailableError(absl::StrFormat("a program that links LibTorch fails (%s): %s",
-                                                  ending.failure, LastWords(ending)));
-  }
-  return Libraries{seen.at("libtorch"), seen.at("cuda_build"), seen.at("versions"),
-                   seen.at("openmp_runtimes"), seen.at("gpu_errors")};
-}
-
 std::vector<std::string> StartErrors(const Installation& installation) {
   std::vector<absl::StatusOr<Command>> programs = {installation.WithLibTorch("gpu_tests")};
   for (const std::string& name : installation.workloads()) {
@@ -48,6 +34,20 @@ std::vector<std::string> StartErrors(const Installation& installation) {
 
 }  // namespace
 
+absl::StatusOr<Libraries> ProbeLibraries(const Installation& installation, bool try_gpus) {
+  TM_ASSIGN_OR_RETURN(Command command, installation.WithLibTorch("libraries"));
+  if (try_gpus) command.words.emplace_back("--try_gpus");
+  TM_ASSIGN_OR_RETURN(const Ending ending,
+                      RunProcess(command, std::chrono::minutes(try_gpus ? 1 : 2)));
+  const Json seen = Json::parse(LastWords({.output = ending.output}), nullptr, false);
+  if (!ending.failure.empty() || !seen.is_object()) {
+    return absl::UnavailableError(absl::StrFormat("a program that links LibTorch fails (%s): %s",
+                                                  ending.failure, LastWords(ending)));
+  }
+  return Libraries{seen.at("libtorch"), seen.at("cuda_build"), seen.at("versions"),
+                   seen.at("openmp_runtimes"), seen.at("gpu_errors")};
+}
+
 System Examine(const Installation& installation, bool try_gpus) {
   std::error_code absent;
   const auto shared_memory = std::filesystem::space("/dev/shm", absent);
@@ -58,12 +58,12 @@ System Examine(const Installation& installation, bool try_gpus) {
       .shared_memory_bytes = absent ? 0 : static_cast<int64_t>(shared_memory.available),
       .driver = AskDriver()};
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) system.visible_devices = visible;
-  system.libraries = Probe(installation, /*try_gpus=*/false);
+  system.libraries = ProbeLibraries(installation, /*try_gpus=*/false);
   if (!system.libraries.ok()) return system;
   system.start_errors = StartErrors(installation);
   if (!try_gpus || system.driver.gpus.empty()) return system;
   // In a second process, so that a crash on a GPU is not taken for a broken installation.
-  const absl::StatusOr<Libraries> tried = Probe(installation, /*try_gpus=*/true);
+  const absl::StatusOr<Libraries> tried = ProbeLibraries(installation, /*try_gpus=*/true);
   system.libraries->gpu_errors =
       tried.ok() ? tried->gpu_errors
                  : std::vector(system.driver.gpus.size(), std::string(tried.status().message()));

@@ -38,6 +38,7 @@ struct System {
 };
 
 // Without `try_gpus`, nothing is computed on them.
+absl::StatusOr<Libraries> ProbeLibraries(const Installation& installation, bool try_gpus);
 System Examine(const Installation& installation, bool try_gpus);
 
 Json ToJson(const System& system);

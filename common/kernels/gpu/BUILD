@@ -35,6 +35,12 @@ cc_library(
     ],
 )
 
+gpu_kernels(
+    name = "clock",
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [":kernel"],
+)
+
 cc_library(
     name = "entry",
     textual_hdrs = ["entry.cuh"],

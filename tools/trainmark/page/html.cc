@@ -18,6 +18,10 @@ body { max-width: 1160px; margin: 0 auto; padding: 28px 20px; background: #f5f6f
        font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 h1 { margin: 0; font-size: 26px }
 h2 { margin: 0 0 10px; font-size: 15px }
+h1.pass { color: #1e7d45 }
+h1.fail { color: #b92d3e }
+h1.inconclusive { color: #a06a00 }
+.findings :is(th, td):not(:last-child) { white-space: nowrap }
 .quiet, th { color: #5d6879 }
 .notice { margin: 16px 0; padding: 10px 16px; background: #fff6e0; border-left: 4px solid #e0a100 }
 .tiles, .cards { display: grid; gap: 14px; margin: 14px 0 }

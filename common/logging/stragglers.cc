@@ -1,0 +1,65 @@
+#include "common/logging/stragglers.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace trainmark {
+namespace {
+
+// For each value, the median of the rest.
+std::vector<double> MediansOfOthers(std::vector<double> values) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  const size_t others = sorted.size() - 1;
+  for (double& value : values) {
+    const auto at = [&](size_t place) { return sorted[place + (sorted[place] >= value)]; };
+    value = (at((others - 1) / 2) + at(others / 2)) / 2;
+  }
+  return values;
+}
+
+template <typename Item, typename Function>
+std::vector<double> Map(std::span<const Item> items, Function function) {
+  std::vector<double> values(items.size());
+  std::ranges::transform(items, values.begin(), function);
+  return values;
+}
+
+}  // namespace
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+StepSplit MedianSplit(std::span<const StepSplit> rounds) {
+  return {Median(Map(rounds, &StepSplit::input)), Median(Map(rounds, &StepSplit::compute)),
+          Median(Map(rounds, &StepSplit::collectives))};
+}
+
+std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
+                                                 double StepSplit::* part) {
+  std::vector<std::vector<double>> excess(ranks.size());
+  for (size_t round = 0; round < ranks[0].size(); ++round) {
+    const auto of_peers = [&](auto time) {
+      return MediansOfOthers(
+          Map(ranks, [&](const Rounds& rank) { return std::invoke(time, rank[round]); }));
+    };
+    const std::vector<double> usual = of_peers(part);
+    const std::vector<double> local = of_peers(&StepSplit::local);
+    for (size_t rank = 0; rank < ranks.size(); ++rank) {
+      const double more = ranks[rank][round].*part - usual[rank];
+      excess[rank].push_back(local[rank] > 0 ? more / local[rank] : 0);
+    }
+  }
+  return excess;
+}
+
+Lag Lag::Of(std::span<const double> excess, double tolerance) {
+  const double typical = Median({excess.begin(), excess.end()});
+  const int behind = std::ranges::count_if(excess, [&](double e) { return e > tolerance / 2; });
+  const int rounds = excess.size();
+  return {typical, behind, rounds, typical > tolerance && 5 * behind >= 4 * rounds};
+}
+
+}  // namespace trainmark

@@ -1,0 +1,52 @@
+// Finds the rank that holds the others up. Step times cannot, since all wait for it.
+//
+// Round: some steps that all ranks take at the same time. Comparing ranks within a round cancels
+//   whatever slows them all, and a slowdown has to last through the rounds to count.
+// Peers: the other ranks, of which the median counts.
+// Excess: how much longer a rank takes for a part of the step than its peers, as a share of their
+//   local time.
+
+#ifndef TRAINMARK_COMMON_LOGGING_STRAGGLERS_H_
+#define TRAINMARK_COMMON_LOGGING_STRAGGLERS_H_
+
+#include <span>
+#include <vector>
+
+namespace trainmark {
+
+// Where one rank's step goes, in seconds.
+struct StepSplit {
+  double local() const { return input + compute; }
+  double whole() const { return local() + collectives; }
+
+  double input = 0;
+  double compute = 0;
+  double collectives = 0;
+};
+
+// One rank's mean step in each round.
+using Rounds = std::vector<StepSplit>;
+
+// Of each part by itself. There must be a round.
+StepSplit MedianSplit(std::span<const StepSplit> rounds);
+
+// There must be a value.
+double Median(std::vector<double> values);
+
+// By rank and round. It takes two ranks or more, with equally many rounds.
+std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
+                                                 double StepSplit::* part);
+
+struct Lag {
+  // `excess` is one rank's, by round.
+  static Lag Of(std::span<const double> excess, double tolerance);
+
+  double typical;     // The median excess.
+  int rounds_behind;  // Those with an excess of more than half the tolerance.
+  int rounds;
+  bool lasting;  // It is typically past the tolerance, and behind in four rounds of five.
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_LOGGING_STRAGGLERS_H_

@@ -1,0 +1,46 @@
+#include "common/logging/stragglers.h"
+
+#include <random>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark {
+namespace {
+
+using testing::DoubleEq;
+using testing::ElementsAre;
+
+TEST(StragglersTest, OfTwoRanksEachIsTheOthersPeer) {
+  const std::vector<Rounds> ranks = {{{1, 3, 1}}, {{1, 4, 0}}};
+  EXPECT_THAT(ExcessOverPeers(ranks, &StepSplit::compute),
+              ElementsAre(ElementsAre(DoubleEq(-0.2)), ElementsAre(DoubleEq(0.25))));
+  EXPECT_THAT(ExcessOverPeers(ranks, &StepSplit::input),
+              ElementsAre(ElementsAre(0), ElementsAre(0)));
+}
+
+TEST(StragglersTest, ThePeersMedianLeavesTheRankItselfOut) {
+  std::mt19937 random(1);
+  for (int count = 2; count < 40; ++count) {
+    std::vector<Rounds> ranks(count);
+    for (Rounds& rank : ranks) rank = {{.compute = 1.0 + random() % 5}};
+    const auto excess = ExcessOverPeers(ranks, &StepSplit::compute);
+    for (int rank = 0; rank < count; ++rank) {
+      std::vector<double> others;
+      for (int other = 0; other < count; ++other) {
+        if (other != rank) others.push_back(ranks[other][0].compute);
+      }
+      EXPECT_NEAR(excess[rank][0], ranks[rank][0].compute / Median(others) - 1, 1e-12);
+    }
+  }
+}
+
+TEST(StragglersTest, ALagLastsIfItIsLargeAndSteady) {
+  EXPECT_TRUE(Lag::Of(std::vector{0.2, 0.06, 0.3, -0.5, 0.2}, 0.1).lasting);
+  EXPECT_FALSE(Lag::Of(std::vector{0.09, 0.09, 0.09, 0.09, 9.0}, 0.1).lasting);
+  EXPECT_FALSE(Lag::Of(std::vector{0.9, 0.9, 0.9, 0.0, 0.0}, 0.1).lasting);
+}
+
+}  // namespace
+}  // namespace trainmark

@@ -1,0 +1,179 @@
+"""What `trainmark accept` makes of recorded measurements."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.append("tools/benchmarks")
+from simulated_cluster import ROUNDS, simulate
+
+STORED = Path("tests/stored/accept-v1").absolute()
+CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@pytest.fixture
+def judge(trainmark, tmp_path):
+    def run(measurements, verdict, *words, baseline=None):
+        (tmp_path / "m.json").write_text(json.dumps(measurements))
+        if baseline:
+            (tmp_path / "good.json").write_text(json.dumps(baseline))
+            words = [*words, "--baseline=good.json"]
+        done = trainmark("accept", "--measurements=m.json", "--json", *words, code=CODES[verdict])
+        report = json.loads(done.stdout)
+        assert report["verdict"] == verdict
+        return report
+
+    return run
+
+
+def found(report):
+    return [(finding["rank"], finding["cause"]) for finding in report["findings"]]
+
+
+def changed(measurements, **fields):
+    return measurements | {"trials": [measurements["trials"][0] | fields]}
+
+
+@pytest.mark.parametrize(
+    ("name", "findings"),
+    [
+        ("healthy", []),
+        ("slow_compute", [(1, "slow_compute")]),
+        ("slow_input", [(0, "slow_input")]),
+        ("busy_core", [(0, "slow_compute")]),
+    ],
+)
+def test_real_recordings(judge, name, findings):
+    recording = json.loads((STORED / f"{name}.json").read_text())
+    assert found(judge(recording, "fail" if findings else "pass")) == findings
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_rank_in_4096_is_five_percent_slow(judge, seed):
+    report = judge(simulate(4096, seed, lambda rank, _: 1.05 if rank == 2021 else 1), "fail")
+    assert found(report) == [(2021, "slow_compute")]
+    assert (report["findings"][0]["device"], report["exclude"]) == ("cuda:5", "gpu252")
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 8, 64, 4096])
+def test_healthy_clusters_pass(judge, ranks):
+    assert judge(simulate(ranks, seed=ranks), "pass")["exclude"] == ""
+
+
+def test_half_of_the_ranks_cannot_hide_each_other(judge):
+    report = judge(simulate(16, 0, lambda rank, _: 1.3 if rank >= 8 else 1), "fail")
+    assert found(report) == [(rank, "slow_compute") for rank in range(8, 16)]
+
+
+@pytest.mark.parametrize("ranks", [2, 64])
+def test_a_slowdown_that_moves_is_inconclusive(judge, ranks):
+    moving = simulate(ranks, 0, lambda rank, round_: 1.25 if rank == round_ // 2 % ranks else 1)
+    assert "comes and goes" in judge(moving, "inconclusive")["doubts"][0]
+
+
+def test_a_brief_disturbance_passes(judge):
+    judge(simulate(8, 0, lambda rank, round_: 3 if (rank, round_ // 2) == (3, 2) else 1), "pass")
+
+
+def test_sharded_weights_make_uneven_work_and_not_a_bad_rank(judge):
+    uneven = simulate(4, 0, lambda rank, round_: 1.5 if rank == 2 and round_ >= ROUNDS else 1)
+    judge(uneven, "inconclusive")
+    judge(changed(uneven, sharded=True), "pass")
+
+
+def test_the_tolerance_can_be_set(judge):
+    slow = simulate(2, 0, lambda rank, _: 1 + 0.06 * rank)
+    judge(slow, "pass")
+    assert found(judge(slow, "fail", "--tolerance=3%")) == [(1, "slow_compute")]
+
+
+@pytest.mark.parametrize(
+    ("checksums", "verdict", "suspects"),
+    [
+        ("aa ab", "fail", [1]),
+        ("aa bb", "fail", [0, 1]),
+        ("aa bb aa", "fail", [1]),
+        ("aa bb aa bb", "fail", [0, 1, 2, 3]),
+        ("ab cd", "inconclusive", []),
+    ],
+)
+def test_checksums_are_put_to_a_vote(judge, checksums, verdict, suspects):
+    pairs = [list(pair) for pair in checksums.split()]
+    report = judge(changed(simulate(len(pairs)), checksums=pairs), verdict)
+    assert found(report) == [(rank, "corrupt") for rank in suspects]
+
+
+def test_only_like_devices_are_compared(judge):
+    mixed = simulate(4, 0, lambda rank, _: 1 + rank // 2)
+    mixed = changed(mixed, checksums=[["a", "a"]] * 2 + [["b", "b"]] * 2)
+    seats = mixed["trials"][0]["environment"]["ranks"]
+    seats[2]["device_name"] = seats[3]["device_name"] = "Older card"
+    judge(mixed, "pass")
+    seats[3]["device_name"] = "Oldest card"
+    assert "no like device" in judge(mixed, "inconclusive")["doubts"][0]
+
+
+def test_a_baseline_finds_what_slows_all_ranks(judge):
+    slow = simulate(2, 1, lambda *_: 1.2)
+    judge(slow, "pass")
+    judge(simulate(2, 1), "pass", baseline=simulate(8))
+    report = judge(slow, "fail", baseline=simulate(8))
+    assert found(report) == [(0, "slow_compute"), (1, "slow_compute")]
+    assert "bandwidth is not judged" in report["notes"][0]
+
+
+def test_a_baseline_finds_a_slow_network(judge):
+    throttled = changed(simulate(8), bandwidth={"all_reduce": 1e11, "all_to_all": 4e10})
+    assert found(judge(throttled, "fail", baseline=simulate(8))) == [(None, "slow_network")]
+
+
+def test_a_baseline_of_other_work_proves_nothing(judge):
+    other = changed(simulate(2), work={"preset": "imagenet", "samples_per_rank": 64})
+    report = judge(simulate(2), "inconclusive", baseline=other)
+    assert "samples_per_rank is 64, not 256" in report["doubts"][0]
+
+
+def test_a_failure_never_passes_even_after_good_measurements(judge):
+    failure = {"ranks": [], "stuck": True, "message": "every rank waits"}
+    assert found(judge(changed(simulate(2), failure=failure), "fail")) == [(None, "hang")]
+
+
+def test_only_a_pass_becomes_a_baseline(judge, trainmark, tmp_path):
+    judge(simulate(2, 0, lambda rank, _: 1 + rank), "fail", "--save_baseline=b/good.json")
+    assert not (tmp_path / "b").exists()
+    judge(simulate(2), "pass", "--save_baseline=b/good.json")
+    assert json.loads((tmp_path / "b/good.json").read_text()) == simulate(2)
+    words = ["accept", "--measurements=m.json", "--save_baseline=b/good.json"]
+    assert "good.json exists" in trainmark.refusal(*words)
+
+
+def test_the_table_and_the_page_show_the_finding_and_names_stay_text(judge, trainmark, tmp_path):
+    measurements = simulate(100, 0, lambda rank, _: 1.3 if rank == 77 else 1)
+    measurements["trials"][0]["environment"]["ranks"][77]["host"] = "<script>x"
+    judge(measurements, "fail", "--out=out")
+    table = trainmark("accept", "--measurements=out", code=1).stdout
+    assert "--exclude: <script>x\nverdict: fail" in table and len(table.splitlines()) < 50
+    page = (tmp_path / "out/report.html").read_text()
+    assert "&lt;script&gt;x" in page and "<script" not in page and "scaling efficiency" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (json.dumps(simulate(2))[:-9], "cut short"),
+        ("[]", "not the measurements.json"),
+        (json.dumps(simulate(2) | {"format_version": 2}), "format_version 2"),
+        (json.dumps(changed(simulate(2), together=[])), "an entry for each rank"),
+        (json.dumps(changed(simulate(2), alone=[[[0, 1, 0]], []])), "equally many"),
+        (json.dumps(changed(simulate(2), alone=[[[0, -1, 0]]] * 2)), "cannot be"),
+        (json.dumps(changed(simulate(2), alone=[["x"]] * 2)), "damaged"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_file_is_named(trainmark, tmp_path, text, cause):
+    (tmp_path / "bad.json").write_text(text)
+    for flag in ["--measurements", "--baseline"]:
+        message = trainmark.refusal("accept", f"{flag}=bad.json")
+        assert "bad.json" in message and cause in message

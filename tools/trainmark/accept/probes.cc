@@ -1,0 +1,106 @@
+#include "tools/trainmark/accept/probes.h"
+
+#include <chrono>
+#include <iostream>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "common/base/machine.h"
+#include "common/base/process.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
+
+namespace trainmark::cli::accept {
+namespace {
+
+// The workload's own watchdog ends it if it is stuck.
+constexpr std::chrono::hours kNoLimit(24 * 365);
+
+// What fills a data-centre GPU, and fits one of 40 GB.
+struct FullSize {
+  std::string_view workload;
+  std::string_view preset;
+  int samples_per_rank;
+};
+
+constexpr FullSize kFullSizes[] = {{"dlrm", "dcnv2_capped", 8192},
+                                   {"maskrcnn", "coco", 8},
+                                   {"resnet", "imagenet", 256},
+                                   {"video", "cdit_b", 16}};
+
+absl::StatusOr<Ending> RunProbe(const Probes& probes, const Installation& installation,
+                                const std::string& workload) {
+  Command command = {{installation.Workload(workload), "probe", "--seed=1",
+                      probes.on_gpus ? "--device=cuda" : "--device=cpu"}};
+  command.hears_stop_signals = true;
+  if (probes.nproc) command.words.push_back(absl::StrCat("--nproc=", *probes.nproc));
+  for (const FullSize& size : kFullSizes) {
+    if (!probes.on_gpus || size.workload != workload) continue;
+    command = command.With({absl::StrCat("--preset=", size.preset),
+                            absl::StrCat("probe.samples_per_rank=", size.samples_per_rank)});
+  }
+  absl::StatusOr<Ending> ending = RunProcess(command.With(probes.arguments), kNoLimit);
+  TM_RETURN_IF_ERROR(CheckNotInterrupted());
+  return ending;
+}
+
+// The first rank leaves no word of a failure only if it is itself the one that was lost.
+Json SilentFailure(const Probes& probes, const Ending& ending, bool met) {
+  const Json first = {{"rank", 0}, {"host", HostName()}};
+  const bool known = met || probes.nproc.value_or(1) == 1;
+  return {{"ranks", known ? Json::array({first}) : Json::array()},
+          {"stuck", false},
+          {"message", absl::StrCat(ending.failure, "; its last words: ", LastWords(ending))}};
+}
+
+absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
+                             const Ending& ending) {
+  Json trial = {{"workload", workload}};
+  // Libraries such as NCCL may print lines of their own.
+  for (const std::string_view line : absl::StrSplit(ending.output, '\n')) {
+    const Json fields = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (fields.is_object()) trial.update(fields);
+  }
+  if (ending.failure.empty()) return trial;
+  const bool blames = trial.contains("failure") && !trial["failure"]["ranks"].empty();
+  if (ending.failure == "exit code 2" && !blames) {
+    constexpr std::string_view kMark = "error: ";
+    const size_t mark = ending.errors.rfind(kMark);
+    const std::string message =
+        mark == std::string::npos ? LastWords(ending) : ending.errors.substr(mark + kMark.size());
+    return BadInput("%s: %s", workload, absl::StripAsciiWhitespace(message));
+  }
+  if (!trial.contains("failure") || (!blames && probes.nproc == 1)) {
+    trial["failure"] = SilentFailure(probes, ending, trial.contains("environment"));
+  }
+  return trial;
+}
+
+}  // namespace
+
+absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& installation,
+                                     const Path& folder) {
+  Json trials = Json::array();
+  for (const std::string& workload : probes.workloads) {
+    std::cerr << "measuring " << workload << " on " << (probes.on_gpus ? "GPUs" : "CPUs") << "\n";
+    TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
+    TM_ASSIGN_OR_RETURN(trials.emplace_back(), TrialOf(probes, workload, ending));
+    TM_RETURN_IF_ERROR(WriteFileAtomically(folder / (workload + ".txt"), ending.errors));
+    if (!ending.failure.empty()) break;
+  }
+  return ParseMeasurements({{"format_version", kFormatVersion}, {"trials", trials}});
+}
+
+absl::Status TakePart(const Probes& probes, const Installation& installation) {
+  for (const std::string& workload : probes.workloads) {
+    TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
+    std::cerr << ending.errors;
+    if (!ending.failure.empty()) break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark::cli::accept
