@@ -1,6 +1,7 @@
 #include "common/logging/stragglers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace trainmark {
@@ -55,11 +56,26 @@ std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
   return excess;
 }
 
-Lag Lag::Of(std::span<const double> excess, double tolerance) {
-  const double typical = Median({excess.begin(), excess.end()});
-  const int behind = std::ranges::count_if(excess, [&](double e) { return e > tolerance / 2; });
-  const int rounds = excess.size();
-  return {typical, behind, rounds, typical > tolerance && 5 * behind >= 4 * rounds};
+// The means are geometric, or else noise would make each of two ranks look slower than the other.
+Lag Lag::Of(std::span<const double> excess) {
+  constexpr size_t kStretches = 5;
+  constexpr double kLeastExcess = -0.9;
+  const size_t count = std::min(kStretches, excess.size());
+  Lag lag;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t first = excess.size() * i / count;
+    const size_t end = excess.size() * (i + 1) / count;
+    double sum = 0;
+    for (size_t round = first; round < end; ++round)
+      sum += std::log1p(std::max(excess[round], kLeastExcess));
+    lag.stretches.push_back(std::expm1(sum / (end - first)));
+  }
+  return lag;
+}
+
+bool Lag::Lasts(double tolerance) const {
+  const auto keeps_up = [&](double excess) { return excess <= tolerance / 2; };
+  return typical() > tolerance && std::ranges::count_if(stretches, keeps_up) <= 1;
 }
 
 }  // namespace trainmark

@@ -37,14 +37,18 @@ double Median(std::vector<double> values);
 std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
                                                  double StepSplit::* part);
 
+// The rounds are cut into five stretches. Averaging within each evens out noise, and a disturbance
+// spoils only the stretch that it falls in.
 struct Lag {
-  // `excess` is one rank's, by round.
-  static Lag Of(std::span<const double> excess, double tolerance);
+  // `excess` is one rank's, by round. There must be a round.
+  static Lag Of(std::span<const double> excess);
 
-  double typical;     // The median excess.
-  int rounds_behind;  // Those with an excess of more than half the tolerance.
-  int rounds;
-  bool lasting;  // It is typically past the tolerance, and behind in four rounds of five.
+  // The excess of the median stretch.
+  double typical() const { return Median(stretches); }
+  // Whether that is past the tolerance, and all stretches but one are past half of it.
+  bool Lasts(double tolerance) const;
+
+  std::vector<double> stretches;
 };
 
 }  // namespace trainmark

@@ -37,9 +37,15 @@ TEST(StragglersTest, ThePeersMedianLeavesTheRankItselfOut) {
 }
 
 TEST(StragglersTest, ALagLastsIfItIsLargeAndSteady) {
-  EXPECT_TRUE(Lag::Of(std::vector{0.2, 0.06, 0.3, -0.5, 0.2}, 0.1).lasting);
-  EXPECT_FALSE(Lag::Of(std::vector{0.09, 0.09, 0.09, 0.09, 9.0}, 0.1).lasting);
-  EXPECT_FALSE(Lag::Of(std::vector{0.9, 0.9, 0.9, 0.0, 0.0}, 0.1).lasting);
+  EXPECT_TRUE(Lag::Of(std::vector{0.2, 0.06, 0.3, -0.5, 0.2}).Lasts(0.1));
+  EXPECT_FALSE(Lag::Of(std::vector{0.09, 0.09, 0.09, 0.09, 9.0}).Lasts(0.1));
+  EXPECT_FALSE(Lag::Of(std::vector{0.9, 0.9, 0.9, 0.0, 0.0}).Lasts(0.1));
+}
+
+TEST(StragglersTest, TakingTurnsAtBeingSlowIsNoLag) {
+  std::vector<double> excess(20, 1.0);
+  for (size_t i = 0; i < excess.size(); i += 2) excess[i] = -0.5;
+  EXPECT_NEAR(Lag::Of(excess).typical(), 0, 1e-12);
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill) {
   all.StartMax({std::llround(1e9 * usual.whole())});
   const double slowest = 1e-9 * all.FinishMax()[0];
   const ProbeConfig& config = job.config().probe();
-  const double seconds = config.has_seconds() ? config.seconds() : job.device().is_cpu() ? 8 : 20;
+  const double seconds = config.has_seconds() ? config.seconds() : job.device().is_cpu() ? 12 : 20;
   const int64_t steps = std::llround(seconds / kRounds / slowest);
   Rounds rounds(kRounds);
   for (StepSplit& round : rounds) {

@@ -65,14 +65,15 @@ std::vector<StepSplit> StragglerWatch::Exchange() {
 void StragglerWatch::Judge(double StepSplit::* part, const char* cause, const char* doing) {
   const std::vector<std::vector<double>> excess = ExcessOverPeers(recent_, part);
   for (int rank = 0; rank < ranks_; ++rank) {
-    const Lag lag = Lag::Of(excess[rank], kTolerance);
-    if (!lag.lasting || !causes_.emplace(rank, cause).second || causes_.size() > kMostWarnings) {
+    const Lag lag = Lag::Of(excess[rank]);
+    if (!lag.Lasts(kTolerance) || !causes_.emplace(rank, cause).second ||
+        causes_.size() > kMostWarnings) {
       continue;
     }
     job_.journal().Say(absl::StrFormat(
         "warning: %s is a straggler: its steps take %.0f%% longer than its peers', %s; "
         "`trainmark accept` tells whether its hardware is at fault",
-        job_.communicator().meeting().Name(rank), 100 * lag.typical, doing));
+        job_.communicator().meeting().Name(rank), 100 * lag.typical(), doing));
   }
 }
 

@@ -19,9 +19,9 @@ constexpr double kMostTolerance = 0.10;
 constexpr double kLeastTolerance = 0.03;
 constexpr double kDeviations = 4.75;
 constexpr double kDeviationsPerMedianDistance = 1.4826;
-// A round is disturbed if a rank has this excess. Of all rounds, this share may be.
+// A round is disturbed if a rank has this excess. So large a share of such rounds is a doubt.
 constexpr double kDisturbance = 0.20;
-constexpr double kMostDisturbed = 0.5;
+constexpr double kMostDisturbed = 2.0 / 3;
 // A baseline is from another time, so nothing cancels what slows all ranks alike.
 constexpr double kGpuBaselineTolerance = 0.10;
 constexpr double kCpuBaselineTolerance = 0.20;
@@ -39,11 +39,11 @@ struct Part {
 constexpr Part kInput = {&StepSplit::input, "slow_input", "waits for input"};
 constexpr Part kCompute = {&StepSplit::compute, "slow_compute", "computes"};
 
-double ToleranceAmong(const std::vector<std::vector<double>>& excess) {
-  std::vector<double> distances(excess.size());
-  std::ranges::transform(excess, distances.begin(),
-                         [](auto& rank) { return std::abs(Median(rank)); });
-  const double least = kLeastTolerance + (kMostTolerance - kLeastTolerance) * 2 / excess.size();
+double ToleranceAmong(std::span<const Lag> lags) {
+  std::vector<double> distances(lags.size());
+  std::ranges::transform(lags, distances.begin(),
+                         [](const Lag& lag) { return std::abs(lag.typical()); });
+  const double least = kLeastTolerance + (kMostTolerance - kLeastTolerance) * 2 / lags.size();
   const double deviation = kDeviationsPerMedianDistance * Median(std::move(distances));
   return std::max(least, std::min(kDeviations * deviation, kMostTolerance));
 }
@@ -148,23 +148,25 @@ class Examination {
       medians.push_back(MedianSplit(own).*part.seconds);
     }
     const std::vector<std::vector<double>> excess = ExcessOverPeers(rounds, part.seconds);
-    const double tolerance = criteria_.tolerance.value_or(ToleranceAmong(excess));
+    std::vector<Lag> lags(group.size());
+    std::ranges::transform(excess, lags.begin(), Lag::Of);
+    const double tolerance = criteria_.tolerance.value_or(ToleranceAmong(lags));
     std::set<int> wavering;
     std::set<int> disturbing;
     std::set<size_t> disturbed;
     for (size_t i = 0; i < group.size(); ++i) {
-      const Lag lag = Lag::Of(excess[i], tolerance);
-      if (lag.lasting) {
+      const Lag& lag = lags[i];
+      if (lag.Lasts(tolerance)) {
         std::vector<double> peers = medians;
         peers.erase(peers.begin() + i);
         Find(*group[i], part.cause,
              absl::StrFormat("it %s for %.2f ms a step, and its peers for %.2f ms: %.1f%% slower, "
-                             "where %.1f%% is tolerated, and behind in %d of %d rounds",
+                             "where %.1f%% is tolerated",
                              part.doing, 1000 * medians[i], 1000 * Median(std::move(peers)),
-                             100 * lag.typical, 100 * tolerance, lag.rounds_behind, lag.rounds));
+                             100 * lag.typical(), 100 * tolerance));
         continue;
       }
-      if (lag.typical > tolerance) wavering.insert(group[i]->rank);
+      if (lag.typical() > tolerance) wavering.insert(group[i]->rank);
       for (size_t round = 0; round < excess[i].size(); ++round) {
         if (excess[i][round] <= std::max(kDisturbance, tolerance)) continue;
         disturbed.insert(round);
@@ -226,14 +228,14 @@ class Examination {
     std::ranges::transform(rank.alone, excess.begin(), [&](const StepSplit& round) {
       return (round.*part.seconds - good.*part.seconds) / good.local();
     });
-    const Lag lag = Lag::Of(excess, tolerance);
-    if (lag.lasting) {
+    const Lag lag = Lag::Of(excess);
+    if (lag.Lasts(tolerance)) {
       Find(rank, part.cause,
            absl::StrFormat("alone it %s for %.2f ms a step, and the baseline for %.2f ms: %.1f%% "
                            "slower, where %.1f%% is tolerated",
                            part.doing, 1000 * MedianSplit(rank.alone).*part.seconds,
-                           1000 * good.*part.seconds, 100 * lag.typical, 100 * tolerance));
-    } else if (lag.typical > tolerance) {
+                           1000 * good.*part.seconds, 100 * lag.typical(), 100 * tolerance));
+    } else if (lag.typical() > tolerance) {
       verdict_.doubts.push_back(Say("rank %d is slower than the baseline at times", rank.rank));
     }
   }
