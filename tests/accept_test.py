@@ -86,6 +86,17 @@ def test_a_rank_that_never_starts_is_named(trainmark):
     assert (finding["rank"], first.returncode) == (1, 1) and "not arrive" in finding["evidence"]
 
 
+def test_without_the_first_rank_nothing_succeeds(trainmark):
+    [second] = trainmark.start_ranks([None, ["accept", *BRIEF, "--timeout=1"]])
+    assert "no verdict" in second.communicate()[1] and second.returncode == 1
+
+
+def test_a_workload_that_refuses_its_keys_loses_nothing_of_those_before(trainmark):
+    words = [*BRIEF, "--nproc=1", "--workloads=resnet,dlrm", *SMALL, "model.classes=10"]
+    assert "model.classes" in trainmark("accept", *words, code=2).stderr
+    assert [trial["workload"] for trial in trials_of(trainmark)] == ["resnet"]
+
+
 def test_a_signal_gives_no_verdict(trainmark, tmp_path):
     process = trainmark.start("accept", *BRIEF, "--", "probe.seconds=1000")
     wait_until((tmp_path / "out").exists)
@@ -100,6 +111,7 @@ def test_a_signal_gives_no_verdict(trainmark, tmp_path):
         (["--drill=hang"], "go together"),
         (["--nproc=2", "--drill=hang", "--drill_rank=2"], "the last rank is 1"),
         (["--device=cuda"], "cuda"),
+        (["--", "--help"], "measured nothing"),
         (["--", "probe.second=1"], "probe.seconds"),
     ],
 )

@@ -73,13 +73,23 @@ def test_a_slowdown_that_moves_is_inconclusive(judge, ranks):
     assert "comes and goes" in judge(moving, "inconclusive")["doubts"][0]
 
 
+def test_a_slow_majority_does_not_pass(judge):
+    report = judge(simulate(8, 0, lambda rank, _: 2 if rank < 5 else 1), "inconclusive")
+    assert "well behind ranks 5, 6, 7" in report["doubts"][0]
+
+
+def test_a_rank_that_collapses_near_the_end_does_not_pass(judge):
+    hot = simulate(8, 0, lambda rank, round_: 3 if rank == 3 and round_ >= 15 else 1)
+    assert "on rank 3;" in judge(hot, "inconclusive")["doubts"][0]
+
+
 def test_a_brief_disturbance_passes(judge):
     judge(simulate(8, 0, lambda rank, round_: 3 if (rank, round_ // 2) == (3, 2) else 1), "pass")
 
 
 def test_sharded_weights_make_uneven_work_and_not_a_bad_rank(judge):
     uneven = simulate(4, 0, lambda rank, round_: 1.5 if rank == 2 and round_ >= ROUNDS else 1)
-    judge(uneven, "inconclusive")
+    assert found(judge(uneven, "fail")) == [(2, "slow_compute")]
     judge(changed(uneven, sharded=True), "pass")
 
 
@@ -121,12 +131,30 @@ def test_a_baseline_finds_what_slows_all_ranks(judge):
     judge(simulate(2, 1), "pass", baseline=simulate(8))
     report = judge(slow, "fail", baseline=simulate(8))
     assert found(report) == [(0, "slow_compute"), (1, "slow_compute")]
-    assert "bandwidth is not judged" in report["notes"][0]
+    assert "network is not judged" in report["notes"][0]
 
 
 def test_a_baseline_finds_a_slow_network(judge):
     throttled = changed(simulate(8), bandwidth={"all_reduce": 1e11, "all_to_all": 4e10})
     assert found(judge(throttled, "fail", baseline=simulate(8))) == [(None, "slow_network")]
+
+
+def test_a_baseline_finds_slow_collectives_within_a_step(judge):
+    stalled = changed(simulate(8), together=[[[0, 0.08, 2]] * ROUNDS] * 8)
+    assert found(judge(stalled, "fail", baseline=simulate(8))) == [(None, "slow_network")]
+
+
+def test_a_baseline_misses_a_lost_card(judge):
+    assert (
+        "7 GPUs of gpu000" in judge(simulate(7), "inconclusive", baseline=simulate(16))["doubts"][0]
+    )
+
+
+def test_a_system_that_fails_is_no_baseline(trainmark, tmp_path):
+    (tmp_path / "bad.json").write_text(
+        json.dumps(simulate(8, 0, lambda rank, _: 1 + (rank == 1) / 2))
+    )
+    assert "no baseline" in trainmark.refusal("accept", "--baseline=bad.json")
 
 
 def test_a_baseline_of_other_work_proves_nothing(judge):
@@ -142,7 +170,7 @@ def test_a_failure_never_passes_even_after_good_measurements(judge):
 
 def test_only_a_pass_becomes_a_baseline(judge, trainmark, tmp_path):
     judge(simulate(2, 0, lambda rank, _: 1 + rank), "fail", "--save_baseline=b/good.json")
-    assert not (tmp_path / "b").exists()
+    assert not (tmp_path / "b/good.json").exists()
     judge(simulate(2), "pass", "--save_baseline=b/good.json")
     assert json.loads((tmp_path / "b/good.json").read_text()) == simulate(2)
     words = ["accept", "--measurements=m.json", "--save_baseline=b/good.json"]

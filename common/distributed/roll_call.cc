@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -25,9 +26,10 @@ std::vector<int> Silent(std::span<const Report> reports, int ranks) {
   return {silent.begin(), silent.end()};
 }
 
-// A rank that waits is not behind.
-std::pair<bool, int64_t> Progress(const Report& report) {
-  return {!report.collective.empty(), report.collectives};
+// A rank that waits is not behind. The collectives within a graph are not counted, but its steps
+// are.
+std::tuple<bool, int64_t, int64_t> Progress(const Report& report) {
+  return {!report.collective.empty(), report.collectives, report.step};
 }
 
 std::vector<int> FurthestBehind(std::span<const Report> reports) {
@@ -60,7 +62,10 @@ std::vector<int> RanksAtFault(std::span<const Report> reports, int ranks) {
   std::vector<int> silent = Silent(reports, ranks);
   const auto waits = [](const Report& report) { return !report.collective.empty(); };
   if (!silent.empty() || std::ranges::all_of(reports, waits)) return silent;
-  return FurthestBehind(reports);
+  // Hosts that wait for stuck GPUs do so outside of collectives, and all in the same place.
+  std::vector<int> behind = FurthestBehind(reports);
+  if (ranks > 1 && behind.size() == ranks) behind.clear();
+  return behind;
 }
 
 std::string NameTheFault(std::vector<Report> reports, std::span<const std::string> hosts) {

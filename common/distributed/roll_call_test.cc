@@ -39,6 +39,10 @@ TEST(RollCallTest, ProgramsAreToldTheSameRanks) {
   EXPECT_THAT(RanksAtFault(reports, 4), testing::ElementsAre(2, 3));
   EXPECT_THAT(RanksAtFault(reports, 2), testing::ElementsAre(1));
   EXPECT_THAT(RanksAtFault(std::span(reports).first(1), 1), testing::IsEmpty());
+  std::vector<Report> on_gpus = {{0, 7, 9, "computing", ""}, {1, 7, 9, "computing", ""}};
+  EXPECT_THAT(RanksAtFault(on_gpus, 2), testing::IsEmpty());
+  ++on_gpus[0].step;
+  EXPECT_THAT(RanksAtFault(on_gpus, 2), testing::ElementsAre(1));
 }
 
 TEST(RollCallTest, ALongListIsCutShort) {

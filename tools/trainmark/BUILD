@@ -92,6 +92,7 @@ cc_library(
         "//common/formats:json",
         "//common/train:arguments",
         "//third_party:abseil",
+        "//tools/trainmark/accept:judge",
         "//tools/trainmark/accept:measurements",
         "//tools/trainmark/accept:probes",
         "//tools/trainmark/accept:report",

@@ -17,6 +17,7 @@
 #include "common/base/stop_signals.h"
 #include "common/distributed/discovery.h"
 #include "common/train/arguments.h"
+#include "tools/trainmark/accept/judge.h"
 #include "tools/trainmark/accept/measurements.h"
 #include "tools/trainmark/accept/probes.h"
 #include "tools/trainmark/accept/report.h"
@@ -108,15 +109,23 @@ absl::StatusOr<Path> FolderOf(const Flags& flags) {
   return folder;
 }
 
-absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags) {
+absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags,
+                                                      std::optional<double> tolerance) {
   if (!flags.Has("baseline")) return std::vector<accept::Trial>();
   TM_ASSIGN_OR_RETURN(accept::Measurements good,
                       accept::ReadMeasurements(ParsePath(flags.Text("baseline"))));
-  if (!accept::Judge(good.trials, {.tolerance = 1}).findings.empty()) {
-    return BadInput("%s is from a system that failed, so it is no baseline",
+  if (!accept::Judge(good.trials, {.tolerance = tolerance}).findings.empty()) {
+    return BadInput("%s is from a system that fails at this tolerance, so it is no baseline",
                     flags.Text("baseline"));
   }
   return std::move(good.trials);
+}
+
+absl::Status MakeRoomFor(const Path& baseline) {
+  if (Exists(baseline))
+    return BadInput("%s exists; choose another --save_baseline", baseline.string());
+  const absl::Status made = CreateFolder(baseline.parent_path());
+  return made.ok() ? made : BadInput("%s; choose another --save_baseline", made.message());
 }
 
 absl::StatusOr<Exit> Conclude(const accept::Measurements& measured, const accept::Verdict& verdict,
@@ -137,21 +146,14 @@ absl::StatusOr<Exit> Conclude(const accept::Measurements& measured, const accept
     if (flags.Has("save_baseline")) std::cerr << "no baseline was saved, since it did not pass\n";
     return verdict.findings.empty() ? Exit::kUndecided : Exit::kNotWell;
   }
-  if (flags.Has("save_baseline")) {
-    const Path file = ParsePath(flags.Text("save_baseline"));
-    TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
-    TM_RETURN_IF_ERROR(save_as(file));
-  }
+  if (flags.Has("save_baseline"))
+    TM_RETURN_IF_ERROR(save_as(ParsePath(flags.Text("save_baseline"))));
   return Exit::kWell;
 }
 
 absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags) {
   TM_RETURN_IF_ERROR(Validate(flags));
   TM_ASSIGN_OR_RETURN(const std::optional<double> tolerance, flags.Share("tolerance"));
-  const Path saved = ParsePath(flags.Text("save_baseline", "."));
-  if (flags.Has("save_baseline") && Exists(saved)) {
-    return BadInput("%s exists; choose another --save_baseline", saved.string());
-  }
   std::optional<accept::Probes> probes;
   accept::Measurements measured;
   if (flags.Has("measurements")) {
@@ -167,7 +169,9 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
       return Exit::kWell;
     }
   }
-  TM_ASSIGN_OR_RETURN(const std::vector<accept::Trial> baseline, BaselineOf(flags));
+  TM_ASSIGN_OR_RETURN(const std::vector<accept::Trial> baseline, BaselineOf(flags, tolerance));
+  if (flags.Has("save_baseline"))
+    TM_RETURN_IF_ERROR(MakeRoomFor(ParsePath(flags.Text("save_baseline"))));
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
   if (probes) {
     TM_ASSIGN_OR_RETURN(measured, accept::Measure(*probes, installation, folder));

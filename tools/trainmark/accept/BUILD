@@ -1,6 +1,32 @@
 package(default_visibility = ["//tools/trainmark:__pkg__"])
 
 cc_library(
+    name = "baseline",
+    srcs = ["baseline.cc"],
+    hdrs = ["baseline.h"],
+    deps = [
+        ":measurements",
+        ":verdict",
+        "//common/distributed:roll_call",
+        "//common/logging:stragglers",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "judge",
+    srcs = ["judge.cc"],
+    hdrs = ["judge.h"],
+    deps = [
+        ":baseline",
+        ":measurements",
+        ":peers",
+        ":verdict",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
     name = "measurements",
     srcs = ["measurements.cc"],
     hdrs = ["measurements.h"],
@@ -9,6 +35,18 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/logging:stragglers",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "peers",
+    srcs = ["peers.cc"],
+    hdrs = ["peers.h"],
+    deps = [
+        ":verdict",
+        "//common/distributed:roll_call",
         "//common/logging:stragglers",
         "//third_party:abseil",
     ],
@@ -51,7 +89,6 @@ cc_library(
     hdrs = ["verdict.h"],
     deps = [
         ":measurements",
-        "//common/distributed:roll_call",
         "//third_party:abseil",
     ],
 )

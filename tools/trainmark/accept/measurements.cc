@@ -48,6 +48,7 @@ Failure ParseFailure(const Json& json) {
 absl::StatusOr<Trial> ParseTrial(const Json& json) {
   Trial trial = {json.at("workload"), json.value("work", Json::object()),
                  json.value("sharded", false)};
+  if (!trial.work.is_object()) return BadInput("'work' of %s must be an object", trial.workload);
   if (json.contains("failure")) trial.failure = ParseFailure(json["failure"]);
   if (json.contains("environment") || !trial.failure) {
     for (const Json& rank : json.at("environment").at("ranks")) {

@@ -3,10 +3,12 @@
 #include <chrono>
 #include <iostream>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "common/base/machine.h"
 #include "common/base/process.h"
 #include "common/base/status.h"
@@ -18,6 +20,7 @@ namespace {
 
 // The workload's own watchdog ends it if it is stuck.
 constexpr std::chrono::hours kNoLimit(24 * 365);
+constexpr std::string_view kRefusal = "exit code 2";
 
 // What fills a data-centre GPU, and fits one of 40 GB.
 struct FullSize {
@@ -56,24 +59,32 @@ Json SilentFailure(const Probes& probes, const Ending& ending, bool met) {
           {"message", absl::StrCat(ending.failure, "; its last words: ", LastWords(ending))}};
 }
 
-absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
-                             const Ending& ending) {
+Json PrintedFields(const std::string& workload, const Ending& ending) {
   Json trial = {{"workload", workload}};
   // Libraries such as NCCL may print lines of their own.
   for (const std::string_view line : absl::StrSplit(ending.output, '\n')) {
     const Json fields = Json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (fields.is_object()) trial.update(fields);
   }
-  if (ending.failure.empty()) return trial;
-  const bool blames = trial.contains("failure") && !trial["failure"]["ranks"].empty();
-  if (ending.failure == "exit code 2" && !blames) {
-    constexpr std::string_view kMark = "error: ";
-    const size_t mark = ending.errors.rfind(kMark);
-    const std::string message =
-        mark == std::string::npos ? LastWords(ending) : ending.errors.substr(mark + kMark.size());
-    return BadInput("%s: %s", workload, absl::StripAsciiWhitespace(message));
+  return trial;
+}
+
+absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
+                             const Ending& ending) {
+  Json trial = PrintedFields(workload, ending);
+  if (ending.failure.empty()) {
+    if (trial.contains("together")) return trial;
+    return BadInput("with the words after --, %s measured nothing", workload);
   }
-  if (!trial.contains("failure") || (!blames && probes.nproc == 1)) {
+  const Json failure = trial.value("failure", Json::object());
+  const bool blames = !failure.value("ranks", Json::array()).empty();
+  if (ending.failure == kRefusal && !blames) {
+    // Before the ranks have met, the error is all that a workload says.
+    const std::string_view said =
+        absl::StripPrefix(absl::StripAsciiWhitespace(ending.errors), "error: ");
+    return BadInput("%s: %s", workload, failure.value("message", std::string(said)));
+  }
+  if (failure.empty() || (!blames && probes.nproc == 1)) {
     trial["failure"] = SilentFailure(probes, ending, trial.contains("environment"));
   }
   return trial;
@@ -83,22 +94,32 @@ absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
 
 absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& installation,
                                      const Path& folder) {
-  Json trials = Json::array();
+  Json json = {{"format_version", kFormatVersion}, {"trials", Json::array()}};
+  const Path file = folder / kMeasurementsFile;
   for (const std::string& workload : probes.workloads) {
     std::cerr << "measuring " << workload << " on " << (probes.on_gpus ? "GPUs" : "CPUs") << "\n";
     TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
-    TM_ASSIGN_OR_RETURN(trials.emplace_back(), TrialOf(probes, workload, ending));
+    const absl::StatusOr<Json> trial = TrialOf(probes, workload, ending);
+    if (!trial.ok() && Exists(file)) {
+      std::cerr << "to judge the workloads before it: --measurements=" << file.string() << "\n";
+    }
+    TM_RETURN_IF_ERROR(trial.status());
+    json["trials"].push_back(*trial);
+    TM_RETURN_IF_ERROR(WriteFileAtomically(file, ToText(json) + "\n"));
     TM_RETURN_IF_ERROR(WriteFileAtomically(folder / (workload + ".txt"), ending.errors));
     if (!ending.failure.empty()) break;
   }
-  return ParseMeasurements({{"format_version", kFormatVersion}, {"trials", trials}});
+  return ParseMeasurements(std::move(json));
 }
 
 absl::Status TakePart(const Probes& probes, const Installation& installation) {
   for (const std::string& workload : probes.workloads) {
     TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
     std::cerr << ending.errors;
-    if (!ending.failure.empty()) break;
+    if (ending.failure.empty()) continue;
+    const Json never_met = {{"rank", 0}, {"host", ""}};
+    if (PrintedFields(workload, ending)["failure"]["ranks"][0] != never_met) break;
+    return absl::UnavailableError("without rank 0 there is no verdict");
   }
   return absl::OkStatus();
 }

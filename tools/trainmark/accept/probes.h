@@ -22,12 +22,12 @@ struct Probes {
 };
 
 // On the first rank, or on the only process. It stops at a workload that fails, whose trial says
-// so. What a workload says goes into `folder`.
+// so. The measurements so far, and what each workload says, go into `folder`.
 absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& installation,
                                      const Path& folder);
 
 // On a launcher's other ranks. A workload that fails is no error: the first rank reports it, and a
-// launcher that saw this one fail would end that one.
+// launcher that saw this one fail would end that one. It is an error if the first never came.
 absl::Status TakePart(const Probes& probes, const Installation& installation);
 
 }  // namespace trainmark::cli::accept

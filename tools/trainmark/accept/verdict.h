@@ -1,14 +1,14 @@
-// From measurements to a verdict. docs/accept.md states the rules.
-
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_VERDICT_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_VERDICT_H_
 
 #include <optional>
-#include <span>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "tools/trainmark/accept/measurements.h"
 
 namespace trainmark::cli::accept {
@@ -33,14 +33,42 @@ struct Verdict {
   std::vector<std::string> notes;  // What could not be checked.
 };
 
-struct Criteria {
-  std::span<const Trial> baseline;  // It may be empty.
-  // The share by which a rank may be slower. Without it, the ranks' number and spread decide.
-  std::optional<double> tolerance = {};
+// Enters into a verdict what the rules make of one trial. Both must outlive it.
+class Examination {
+ public:
+  Examination(const Trial& trial, Verdict& verdict) : trial_(trial), verdict_(verdict) {}
+
+  const Trial& trial() const { return trial_; }
+  bool blames_a_rank() const { return !found_.empty(); }
+
+  // A rank has each cause once.
+  void Find(const RankRecord& rank, const std::string& cause, std::string evidence);
+  void FindOfNoRank(const std::string& cause, std::string evidence);
+
+  template <typename... Args>
+  void Doubt(const absl::FormatSpec<Args...>& format, const Args&... args) {
+    verdict_.doubts.push_back(trial_.workload + ": " + absl::StrFormat(format, args...));
+  }
+  void Note(const std::string& text) { verdict_.notes.push_back(trial_.workload + ": " + text); }
+
+ private:
+  const Trial& trial_;
+  Verdict& verdict_;
+  std::set<std::pair<int, std::string>> found_;
 };
 
-// A pure function.
-Verdict Judge(std::span<const Trial> trials, const Criteria& criteria);
+// Ranks with one kind of device.
+using Group = std::vector<const RankRecord*>;
+
+// What a rank can be slow at.
+struct OwnWork {
+  double StepSplit::* seconds;
+  const char* cause;
+  const char* doing;
+};
+
+inline constexpr OwnWork kOwnWork[] = {{&StepSplit::compute, "slow_compute", "computes"},
+                                       {&StepSplit::input, "slow_input", "waits for input"}};
 
 }  // namespace trainmark::cli::accept
 

@@ -1,0 +1,133 @@
+#include "tools/trainmark/accept/baseline.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/distributed/roll_call.h"
+#include "common/logging/stragglers.h"
+
+namespace trainmark::cli::accept {
+namespace {
+
+// A baseline is from another time, so nothing cancels what slows all ranks alike.
+constexpr double kGpuTolerance = 0.10;
+constexpr double kCpuTolerance = 0.20;
+constexpr double kNetworkTolerance = 0.30;
+
+std::string HowItsWorkDiffers(const Trial& good, const Trial& trial) {
+  std::vector<std::string> changes;
+  for (const auto& [key, value] : trial.work.items()) {
+    const Json theirs = good.work.value(key, Json());
+    if (theirs == value) continue;
+    changes.push_back(absl::StrFormat("%s is %s, not %s", key, ToText(theirs), ToText(value)));
+  }
+  return absl::StrJoin(changes, ", and ");
+}
+
+// Returns whether the rank is slow at times, but not steadily.
+bool JudgeRank(const RankRecord& rank, const StepSplit& good, double tolerance,
+               Examination& examination) {
+  bool unsteady = false;
+  for (const OwnWork& work : kOwnWork) {
+    std::vector<double> excess(rank.alone.size());
+    std::ranges::transform(rank.alone, excess.begin(), [&](const StepSplit& round) {
+      return (round.*work.seconds - good.*work.seconds) / good.local();
+    });
+    const Lag lag = Lag::Of(excess);
+    if (!lag.Lasts(tolerance)) {
+      unsteady |= lag.typical() > tolerance;
+      continue;
+    }
+    examination.Find(rank, work.cause,
+                     absl::StrFormat("alone it %s for %.2f ms a step, which makes it %.1f%% slower "
+                                     "than the baseline; %.1f%% is tolerated",
+                                     work.doing, 1000 * MedianSplit(rank.alone).*work.seconds,
+                                     100 * lag.typical(), 100 * tolerance));
+  }
+  return unsteady;
+}
+
+void JudgeSpeed(const Trial& good, std::optional<double> tolerance, Examination& examination) {
+  std::map<std::string, Rounds> medians;
+  for (const RankRecord& rank : good.ranks) medians[rank.kind].push_back(MedianSplit(rank.alone));
+  std::map<std::string, StepSplit> usual;
+  for (const auto& [kind, splits] : medians) usual[kind] = MedianSplit(splits);
+  std::vector<int> unlike;
+  std::vector<int> unsteady;
+  for (const RankRecord& rank : examination.trial().ranks) {
+    if (!usual.contains(rank.kind)) {
+      unlike.push_back(rank.rank);
+    } else if (JudgeRank(rank, usual[rank.kind],
+                         tolerance.value_or(rank.is_gpu ? kGpuTolerance : kCpuTolerance),
+                         examination)) {
+      unsteady.push_back(rank.rank);
+    }
+  }
+  if (!unlike.empty())
+    examination.Doubt("the baseline has no device like that of %s", ListRanks(unlike));
+  if (!unsteady.empty())
+    examination.Doubt("the baseline is at times well ahead of %s", ListRanks(unsteady));
+}
+
+std::map<std::string, int> GpusByHost(const Trial& trial) {
+  std::map<std::string, int> counts;
+  for (const RankRecord& rank : trial.ranks) counts[rank.host] += rank.is_gpu;
+  return counts;
+}
+
+// A card that the driver has lost gets no rank, and so shows nowhere else.
+void CountGpus(const Trial& good, Examination& examination) {
+  const int expected = std::ranges::min(GpusByHost(good) | std::views::values);
+  for (const auto& [host, count] : GpusByHost(examination.trial())) {
+    if (count >= expected) continue;
+    examination.Doubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
+                      expected);
+  }
+}
+
+void JudgeNetwork(const Trial& good, Examination& examination) {
+  const Trial& trial = examination.trial();
+  if (trial.bandwidth.empty()) return;
+  if (good.ranks.size() != trial.ranks.size()) {
+    return examination.Note(
+        "the baseline has another number of ranks, so the network is not judged");
+  }
+  for (const auto& [collective, rate] : trial.bandwidth) {
+    const auto usual = good.bandwidth.find(collective);
+    if (usual == good.bandwidth.end() || rate >= (1 - kNetworkTolerance) * usual->second) continue;
+    examination.FindOfNoRank("slow_network",
+                             absl::StrFormat("%s moves %.3g GB/s, and the baseline's %.3g GB/s",
+                                             collective, rate / 1e9, usual->second / 1e9));
+  }
+  const std::optional<StepSplit> step = trial.Typical(&RankRecord::together);
+  const StepSplit usual = *good.Typical(&RankRecord::together);
+  if (step && !examination.blames_a_rank() &&
+      step->collectives - usual.collectives > kNetworkTolerance * usual.whole()) {
+    examination.FindOfNoRank(
+        "slow_network",
+        absl::StrFormat("a step waits %.2f ms in collectives, and the baseline's %.2f ms",
+                        1000 * step->collectives, 1000 * usual.collectives));
+  }
+}
+
+}  // namespace
+
+void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double> tolerance,
+                          Examination& examination) {
+  const auto good = std::ranges::find(baseline, examination.trial().workload, &Trial::workload);
+  if (good == baseline.end() || good->failure)
+    return examination.Doubt("the baseline lacks this workload");
+  if (const std::string changes = HowItsWorkDiffers(*good, examination.trial()); !changes.empty()) {
+    return examination.Doubt("the baseline does not fit: its %s", changes);
+  }
+  JudgeSpeed(*good, tolerance, examination);
+  CountGpus(*good, examination);
+  JudgeNetwork(*good, examination);
+}
+
+}  // namespace trainmark::cli::accept

@@ -1,0 +1,99 @@
+#include "tools/trainmark/accept/judge.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "tools/trainmark/accept/baseline.h"
+#include "tools/trainmark/accept/peers.h"
+
+namespace trainmark::cli::accept {
+namespace {
+
+void JudgeFailure(const Failure& failure, Examination& examination) {
+  const std::vector<RankRecord>& ranks = examination.trial().ranks;
+  const char* cause = failure.stuck ? "hang" : "crash";
+  if (failure.hosts.empty()) examination.FindOfNoRank(cause, failure.message);
+  for (const auto& [rank, host] : failure.hosts) {
+    const bool known = rank >= 0 && rank < ranks.size();
+    examination.Find(known ? ranks[rank] : RankRecord{rank, host, "", ""}, cause, failure.message);
+  }
+  if (absl::StrContains(failure.message, "out of memory")) {
+    examination.Note("on cards of under 40 GB, lower the batch: -- probe.samples_per_rank=N");
+  }
+}
+
+void JudgeChecksums(const Group& group, Examination& examination) {
+  size_t steady = 0;
+  std::map<std::string, size_t> votes;
+  for (const RankRecord* rank : group) {
+    if (rank->checksums[0] != rank->checksums[1]) continue;
+    ++steady;
+    ++votes[rank->checksums[0]];
+  }
+  if (steady == 0) {
+    return examination.Doubt(
+        "no %s repeats its own results, so either all compute wrongly or the step is not "
+        "deterministic on them",
+        group[0]->kind);
+  }
+  const auto& [usual, count] =
+      *std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+  for (const RankRecord* rank : group) {
+    const std::string& own = rank->checksums[0];
+    std::string evidence;
+    if (own != rank->checksums[1]) {
+      evidence =
+          absl::StrFormat("the same steps gave checksum %s and then %s", own, rank->checksums[1]);
+    } else if (2 * count <= steady) {
+      evidence = absl::StrFormat(
+          "a suspect: its checksum is %s, and the %d like devices disagree with no majority", own,
+          steady);
+    } else if (own != usual) {
+      evidence = absl::StrFormat("its checksum is %s, and that of %d like devices is %s", own,
+                                 count, usual);
+    }
+    if (!evidence.empty()) examination.Find(*rank, "corrupt", evidence);
+  }
+}
+
+void JudgeTrial(const Criteria& criteria, Examination& examination) {
+  const Trial& trial = examination.trial();
+  if (trial.failure) JudgeFailure(*trial.failure, examination);
+  std::map<std::string, Group> groups;
+  for (const RankRecord& rank : trial.ranks) groups[rank.kind].push_back(&rank);
+  for (const auto& [kind, group] : groups) {
+    if (!group[0]->checksums.empty()) JudgeChecksums(group, examination);
+    if (group[0]->alone.empty()) continue;
+    if (group.size() > 1) {
+      JudgeAgainstPeers(group, criteria.tolerance, examination);
+    } else if (trial.ranks.size() > 1 && criteria.baseline.empty()) {
+      examination.Doubt("rank %d (%s) has no like device to be compared with", group[0]->rank,
+                        kind);
+    } else {
+      examination.Note(absl::StrFormat(
+          "rank %d has no like device to compare its speed and checksum with", group[0]->rank));
+    }
+  }
+  if (!trial.Typical(&RankRecord::alone)) return;
+  if (criteria.baseline.empty()) {
+    examination.Note("without --baseline, the network and whatever slows all ranks are not judged");
+  } else {
+    JudgeAgainstBaseline(criteria.baseline, criteria.tolerance, examination);
+  }
+}
+
+}  // namespace
+
+Verdict Judge(std::span<const Trial> trials, const Criteria& criteria) {
+  Verdict verdict;
+  for (const Trial& trial : trials) {
+    Examination examination(trial, verdict);
+    JudgeTrial(criteria, examination);
+  }
+  return verdict;
+}
+
+}  // namespace trainmark::cli::accept
