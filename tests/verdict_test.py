@@ -126,11 +126,11 @@ def test_only_like_devices_are_compared(judge):
 
 
 def test_a_baseline_finds_what_slows_all_ranks(judge):
-    slow = simulate(2, 1, lambda *_: 1.2)
+    slow = simulate(8, 1, lambda *_: 1.2)
     judge(slow, "pass")
-    judge(simulate(2, 1), "pass", baseline=simulate(8))
-    report = judge(slow, "fail", baseline=simulate(8))
-    assert found(report) == [(0, "slow_compute"), (1, "slow_compute")]
+    judge(simulate(8, 1), "pass", baseline=simulate(16))
+    report = judge(slow, "fail", baseline=simulate(16))
+    assert found(report) == [(rank, "slow_compute") for rank in range(8)]
     assert "network is not judged" in report["notes"][0]
 
 
