@@ -186,7 +186,9 @@ def test_multi_hot_archives_give_each_bag_its_ids(dlrm, tmp_path, monkeypatch, z
     for table, size in enumerate(MULTI_HOT):
         [squares] = [x for name, x in state.items() if f"t_cat_{table}.weight/squares" in name]
         assert np.flatnonzero(squares.any(1)).tolist() == ([1, 2] if size > 1 else [2])
-        np.testing.assert_allclose(squares[1], (size - 1) ** 2 * squares[2], rtol=1e-5)
+        # Where the samples' gradients cancel, the rounding is that of the larger ones.
+        expected = (size - 1) ** 2 * squares[2]
+        np.testing.assert_allclose(squares[1], expected, atol=1e-4 * expected.max())
 
 
 def test_bad_arrays_are_named(dlrm, tmp_path):

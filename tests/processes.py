@@ -22,7 +22,11 @@ def wait_until(condition, seconds=60):
 
 
 def read(path):
-    return path.read_text() if path.exists() else ""
+    """A job that resumes may remove the file at any moment."""
+    try:
+        return path.read_text()
+    except FileNotFoundError:
+        return ""
 
 
 def ranks_in_training(run, process=None):

@@ -124,7 +124,10 @@ cc_library(
 
 unit_test(
     name = "stragglers_test",
-    deps = [":stragglers"],
+    deps = [
+        ":stragglers",
+        "//common/base:random",
+    ],
 )
 
 cc_library(

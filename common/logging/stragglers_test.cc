@@ -1,8 +1,8 @@
 #include "common/logging/stragglers.h"
 
-#include <random>
 #include <vector>
 
+#include "common/base/random.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -21,10 +21,10 @@ TEST(StragglersTest, OfTwoRanksEachIsTheOthersPeer) {
 }
 
 TEST(StragglersTest, ThePeersMedianLeavesTheRankItselfOut) {
-  std::mt19937 random(1);
+  RandomStream random(RandomKey(1, "times"), 0, 0);
   for (int count = 2; count < 40; ++count) {
     std::vector<Rounds> ranks(count);
-    for (Rounds& rank : ranks) rank = {{.compute = 1.0 + random() % 5}};
+    for (Rounds& rank : ranks) rank = {{.compute = 1.0 + random.Below(5)}};
     const auto excess = ExcessOverPeers(ranks, &StepSplit::compute);
     for (int rank = 0; rank < count; ++rank) {
       std::vector<double> others;
