@@ -80,6 +80,7 @@ cc_library(
         ":driver",
         ":flags",
         ":installation",
+        ":out_folder",
         ":speed_items",
         ":system",
         "//common/base:files",
@@ -197,6 +198,17 @@ cc_library(
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "out_folder",
+    srcs = ["out_folder.cc"],
+    hdrs = ["out_folder.h"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status",
         "//third_party:abseil",
     ],
 )

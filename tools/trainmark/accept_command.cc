@@ -7,8 +7,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "common/base/files.h"
 #include "common/base/machine.h"
 #include "common/base/spelling.h"
@@ -24,6 +22,7 @@
 #include "tools/trainmark/accept/verdict.h"
 #include "tools/trainmark/commands.h"
 #include "tools/trainmark/driver.h"
+#include "tools/trainmark/out_folder.h"
 #include "tools/trainmark/system.h"
 
 namespace trainmark::cli {
@@ -97,15 +96,9 @@ absl::StatusOr<accept::Probes> ProbesOf(const Installation& installation, const 
 // Empty if old measurements are judged and no folder is asked for.
 absl::StatusOr<Path> FolderOf(const Flags& flags) {
   if (flags.Has("measurements") && !flags.Has("out")) return Path();
-  const std::string dated =
-      absl::FormatTime("runs/accept-%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone());
-  Path folder = ParsePath(flags.Text("out", dated));
-  if (Exists(folder) && !(IsFolder(folder) && is_empty(folder))) {
-    return BadInput("%s is not an empty folder; choose another --out", folder.string());
-  }
-  if (const absl::Status made = CreateFolder(folder); !made.ok()) {
-    return BadInput("%s; choose another --out", made.message());
-  }
+  Path folder = ParsePath(flags.Text("out", DatedFolder("accept")));
+  TM_RETURN_IF_ERROR(CheckOutIsEmpty(folder));
+  TM_RETURN_IF_ERROR(CreateFolderOf("out", folder));
   return folder;
 }
 
@@ -124,19 +117,14 @@ absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags,
 absl::Status MakeRoomFor(const Path& baseline) {
   if (Exists(baseline))
     return BadInput("%s exists; choose another --save_baseline", baseline.string());
-  const absl::Status made = CreateFolder(baseline.parent_path());
-  return made.ok() ? made : BadInput("%s; choose another --save_baseline", made.message());
+  return CreateFolderOf("save_baseline", baseline.parent_path());
 }
 
 absl::StatusOr<Exit> Conclude(const accept::Measurements& measured, const accept::Verdict& verdict,
                               const Path& folder, const Flags& flags) {
   const std::string json = ToText(ToJson(verdict, measured.trials), 2) + "\n";
   std::cout << (flags.Has("json") ? json : Describe(verdict, measured.trials)) << std::flush;
-  const auto save_as = [&](const Path& file) {
-    return WriteFileAtomically(file, ToText(measured.json) + "\n");
-  };
   if (!folder.empty()) {
-    TM_RETURN_IF_ERROR(save_as(folder / accept::kMeasurementsFile));
     TM_RETURN_IF_ERROR(WriteFileAtomically(folder / "verdict.json", json));
     TM_RETURN_IF_ERROR(
         WriteFileAtomically(folder / "report.html", ToPage(verdict, measured.trials)));
@@ -147,7 +135,8 @@ absl::StatusOr<Exit> Conclude(const accept::Measurements& measured, const accept
     return verdict.findings.empty() ? Exit::kUndecided : Exit::kNotWell;
   }
   if (flags.Has("save_baseline"))
-    TM_RETURN_IF_ERROR(save_as(ParsePath(flags.Text("save_baseline"))));
+    TM_RETURN_IF_ERROR(
+        accept::WriteMeasurements(ParsePath(flags.Text("save_baseline")), measured.json));
   return Exit::kWell;
 }
 
@@ -175,6 +164,9 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
   if (probes) {
     TM_ASSIGN_OR_RETURN(measured, accept::Measure(*probes, installation, folder));
+  } else if (!folder.empty()) {
+    TM_RETURN_IF_ERROR(
+        accept::WriteMeasurements(folder / accept::kMeasurementsFile, measured.json));
   }
   return Conclude(measured, accept::Judge(measured.trials, {baseline, tolerance}), folder, flags);
 }

@@ -7,8 +7,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "common/base/files.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
@@ -20,6 +18,7 @@
 #include "tools/trainmark/commands.h"
 #include "tools/trainmark/correctness_items.h"
 #include "tools/trainmark/diagnosis.h"
+#include "tools/trainmark/out_folder.h"
 #include "tools/trainmark/speed_items.h"
 #include "tools/trainmark/system.h"
 
@@ -50,12 +49,9 @@ absl::Status Validate(const Installation& installation, const Flags& flags) {
 
 absl::StatusOr<RunOptions> OptionsOf(const Flags& flags, bool on_gpu, int cores) {
   const bool speed = flags.Has("speed");
-  const std::string dated =
-      absl::FormatTime("runs/check-%Y%m%d-%H%M%S", absl::Now(), absl::LocalTimeZone());
-  RunOptions options = {.folder = std::filesystem::absolute(flags.Text("out", dated))};
-  if (Exists(options.folder) && !(IsFolder(options.folder) && is_empty(options.folder))) {
-    return BadInput("%s is not an empty folder; choose another --out", options.folder.string());
-  }
+  RunOptions options = {.folder =
+                            std::filesystem::absolute(flags.Text("out", DatedFolder("check")))};
+  TM_RETURN_IF_ERROR(CheckOutIsEmpty(options.folder));
   TM_ASSIGN_OR_RETURN(options.jobs, flags.Count("jobs", speed ? 1 : std::clamp(cores / 4, 1, 4)));
   TM_ASSIGN_OR_RETURN(const int seconds, flags.Count("time_limit", !on_gpu ? 3600
                                                                    : speed ? 460
@@ -125,9 +121,7 @@ absl::StatusOr<Exit> Check(const Installation& installation, const Flags& flags)
                          {"items", ToJson(items, results)}};
     return WriteFileAtomically(file, ToText(report, 2) + "\n");
   };
-  if (const absl::Status made = CreateFolder(options.folder); !made.ok()) {
-    return BadInput("%s; choose another --out", made.message());
-  }
+  TM_RETURN_IF_ERROR(CreateFolderOf("out", options.folder));
   TM_RETURN_IF_ERROR(RunItems(items, options, results));
   std::cout << DescribeSpeeds(speeds()) << DescribeTotals(results) << "the check "
             << (overall() == "unfinished" ? "is " : "") << overall()

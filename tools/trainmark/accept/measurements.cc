@@ -115,4 +115,8 @@ absl::StatusOr<Measurements> ReadMeasurements(const Path& path) {
   return measurements;
 }
 
+absl::Status WriteMeasurements(const Path& file, const Json& json) {
+  return WriteFileAtomically(file, ToText(json) + "\n");
+}
+
 }  // namespace trainmark::cli::accept

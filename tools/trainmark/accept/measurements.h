@@ -59,6 +59,7 @@ struct Measurements {
 absl::StatusOr<Measurements> ParseMeasurements(Json json);
 // `path` is the file, or the folder that holds it.
 absl::StatusOr<Measurements> ReadMeasurements(const Path& path);
+absl::Status WriteMeasurements(const Path& file, const Json& json);
 
 }  // namespace trainmark::cli::accept
 

@@ -105,7 +105,7 @@ absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& i
     }
     TM_RETURN_IF_ERROR(trial.status());
     json["trials"].push_back(*trial);
-    TM_RETURN_IF_ERROR(WriteFileAtomically(file, ToText(json) + "\n"));
+    TM_RETURN_IF_ERROR(WriteMeasurements(file, json));
     TM_RETURN_IF_ERROR(WriteFileAtomically(folder / (workload + ".txt"), ending.errors));
     if (!ending.failure.empty()) break;
   }
