@@ -12,7 +12,7 @@
 #include "common/base/status_macros.h"
 #include "common/formats/pickle.h"
 #include "common/formats/state_dict.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark {
 namespace {

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test", "unit_test")
 load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])

@@ -14,7 +14,7 @@
 #include "common/distributed/rendezvous.h"
 #include "common/kernels/idle_clock.h"
 #include "common/samplers/shard.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace c10d {
 class Backend;

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "cc_library", "torch_library")
 
 package(default_visibility = ["//visibility:private"])
 

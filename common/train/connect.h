@@ -10,7 +10,7 @@
 #include "common/distributed/rendezvous.h"
 #include "common/train/job.h"
 #include "common/train/run.pb.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark {
 

@@ -3,7 +3,7 @@
 
 #include "common/distributed/communicator.h"
 #include "common/formats/json.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark {
 

@@ -13,7 +13,7 @@
 #include "common/logging/meter.h"
 #include "common/logging/progress_line.h"
 #include "common/train/workload.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark {
 

@@ -10,7 +10,7 @@
 #include "common/logging/meter.h"
 #include "common/logging/progress_line.h"
 #include "common/logging/stragglers.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark {
 

@@ -13,7 +13,7 @@
 #include "common/train/program.h"
 #include "common/train/workload.h"
 #include "tests/toy/config.pb.h"
-#include "torch/torch.h"
+#include "torch/types.h"
 
 namespace trainmark::toy {
 namespace {

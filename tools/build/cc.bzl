@@ -1,17 +1,24 @@
-"""C++ targets. The torch_ forms link LibTorch and compile with its precompiled header."""
+"""C++ targets, which compile with a precompiled header. The torch_ forms link LibTorch."""
 
-_PCH = Label("//tools/build:torch_pch")
+# Each is a precompiled header, followed by the files that it was made from.
+_BASE_PCH = [Label("//tools/build:base_pch"), Label("//tools/build:base_pch.h")]
+_TORCH_PCH = [Label("//tools/build:torch_pch"), Label("//tools/build:torch_pch.h")] + _BASE_PCH[1:]
 
-def _with_torch(kwargs):
-    return kwargs | {
-        "additional_compiler_inputs": [_PCH, Label("//tools/build:torch_pch.h")],
-        "copts": kwargs.get("copts", []) + ["-include-pch", "$(location %s)" % _PCH],
-        "deps": kwargs.get("deps", []) + [Label("//third_party:libtorch")],
-    }
+def _library(name, pch, copts = [], **kwargs):
+    native.cc_library(
+        name = name,
+        additional_compiler_inputs = pch,
+        copts = copts + ["-include-pch", "$(location %s)" % pch[0]],
+        **kwargs
+    )
 
-def torch_library(name, **kwargs):
+def cc_library(name, **kwargs):
+    """A library that does without LibTorch."""
+    _library(name, _BASE_PCH, **kwargs)
+
+def torch_library(name, deps = [], **kwargs):
     """A cc_library that uses LibTorch."""
-    native.cc_library(name = name, **_with_torch(kwargs))
+    _library(name, _TORCH_PCH, deps = deps + [Label("//third_party:libtorch")], **kwargs)
 
 def torch_binary(name, srcs, deps, **kwargs):
     """A cc_binary that uses LibTorch."""
@@ -20,15 +27,18 @@ def torch_binary(name, srcs, deps, **kwargs):
     torch_library(name = name + "_code", srcs = srcs, deps = deps, alwayslink = True)
     native.cc_binary(name = name, deps = [name + "_code"], **kwargs)
 
+def _test_code(name, deps):
+    return {
+        "alwayslink": True,
+        "deps": deps + [Label("//third_party:googletest")],
+        "srcs": [name + ".cc"],
+        "testonly": True,
+    }
+
 def unit_test(name, deps, size = "small", **kwargs):
     """A GoogleTest program made from <name>.cc."""
-    native.cc_test(
-        name = name,
-        size = size,
-        srcs = [name + ".cc"],
-        deps = deps + [Label("//third_party:googletest")],
-        **kwargs
-    )
+    cc_library(name = name + "_code", **_test_code(name, deps))
+    native.cc_test(name = name, size = size, deps = [name + "_code"], **kwargs)
 
 def torch_test(name, deps, oracle = None, size = "small", code_visibility = None, **kwargs):
     """A unit_test that uses LibTorch.
@@ -46,14 +56,7 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
         kwargs["data"] = kwargs.get("data", []) + [oracle, python]
         kwargs["env"] = {"ORACLE": "$(rootpath %s)" % oracle, "PYTHON": "$(rootpath %s)" % python}
 
-    torch_library(
-        name = name + "_code",
-        testonly = True,
-        srcs = [name + ".cc"],
-        deps = deps + [Label("//third_party:googletest")],
-        alwayslink = True,
-        visibility = code_visibility,
-    )
+    torch_library(name = name + "_code", visibility = code_visibility, **_test_code(name, deps))
     native.cc_test(name = name, size = size, deps = [name + "_code"], **kwargs)
 
 def gpu_test(name, deps, **kwargs):

@@ -3,12 +3,20 @@
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
 load(":compile_flags.bzl", "ENVIRONMENT", "compile_command")
 
-def _precompiled_header_impl(ctx):
-    output = ctx.actions.declare_file(ctx.label.name + ".pch")
-    compiler, flags = compile_command(ctx)
+OutlineInfo = provider(
+    "The precompiled header without its functions' bodies, which a linter would walk for nothing.",
+    fields = ["file"],
+)
+
+def _precompile(ctx, suffix, extra_flags):
+    output = ctx.actions.declare_file(ctx.label.name + suffix)
+    compiler, flags = compile_command(
+        ctx,
+        quote_include_directories = depset([ctx.label.workspace_root or "."]),
+    )
     ctx.actions.run(
         executable = compiler,
-        arguments = flags + [
+        arguments = flags + extra_flags + [
             "-fpch-instantiate-templates",
             "-Xclang",
             "-fno-pch-timestamp",
@@ -18,16 +26,25 @@ def _precompiled_header_impl(ctx):
             output.path,
         ],
         env = ENVIRONMENT,
-        inputs = [ctx.file.header],
+        inputs = [ctx.file.header] + ctx.files.includes,
         outputs = [output],
         mnemonic = "Precompile",
-        progress_message = "Precompiling %{input}",
+        progress_message = "Precompiling %{output}",
     )
-    return [DefaultInfo(files = depset([output]))]
+    return output
+
+def _precompiled_header_impl(ctx):
+    return [
+        DefaultInfo(files = depset([_precompile(ctx, ".pch", [])])),
+        OutlineInfo(file = _precompile(ctx, ".outline.pch", ["-Xclang", "-skip-function-bodies"])),
+    ]
 
 precompiled_header = rule(
     _precompiled_header_impl,
-    attrs = {"header": attr.label(allow_single_file = [".h"])},
+    attrs = {
+        "header": attr.label(allow_single_file = [".h"]),
+        "includes": attr.label_list(allow_files = [".h"], doc = "Our headers that it includes."),
+    },
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),
 )

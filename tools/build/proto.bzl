@@ -1,5 +1,7 @@
 """C++ classes for a .proto file, from the pinned protoc."""
 
+load(":cc.bzl", "cc_library")
+
 def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
     """A cc_library with <src's stem>.pb.h.
 
@@ -26,7 +28,7 @@ def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
         cmd = "$(location %s) -I. --cpp_out=$(GENDIR) $(location %s)" % (protoc, src),
         **kwargs
     )
-    native.cc_library(
+    cc_library(
         name = name,
         srcs = [stem + ".pb.cc"],
         hdrs = [stem + ".pb.h"],

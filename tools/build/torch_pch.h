@@ -1,11 +1,8 @@
-// The headers that are precompiled for every target that uses LibTorch. Source files still include
-// what they use.
+// The headers that are precompiled for every target that uses LibTorch. torch/torch.h is left out:
+// the virtual functions of its layers and optimizers are instantiated anew in each file, for 2 s.
 
-#include <filesystem>
-
-#include "absl/log/absl_check.h"
-#include "absl/status/statusor.h"
-#include "absl/strings/str_format.h"
-#include "google/protobuf/generated_message_reflection.h"
-#include "google/protobuf/message.h"
-#include "torch/torch.h"
+#include "ATen/autocast_mode.h"
+#include "tools/build/base_pch.h"
+#include "torch/autograd.h"
+#include "torch/nn/module.h"
+#include "torch/types.h"

@@ -2,18 +2,28 @@
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
 load("//tools/build:compile_flags.bzl", "ENVIRONMENT", "compile_command")
+load("//tools/build:precompiled_header.bzl", "OutlineInfo")
 
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target or not hasattr(ctx.rule.attr, "copts"):
         return []
     context = target[CcInfo].compilation_context
     extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])
+    copts = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts]
+    outlines = {
+        extra.files.to_list()[0]: extra[OutlineInfo].file
+        for extra in extra_inputs
+        if OutlineInfo in extra
+    }
+    for whole, outline in outlines.items():
+        copts = [flag.replace(whole.path, outline.path) for flag in copts]
+    extra_files = [outlines.get(file, file) for extra in extra_inputs for file in extra.files.to_list()]
     compiler, flags = compile_command(
         ctx,
         preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
         quote_include_directories = context.quote_includes,
         system_include_directories = context.system_includes,
-        user_compile_flags = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts],
+        user_compile_flags = copts,
     )
     reports = []
     for source in ctx.rule.files.srcs:
@@ -28,8 +38,8 @@ def _clang_tidy_impl(target, ctx):
                         ["-ccc-install-dir", compiler.rpartition("/")[0]],
             env = ENVIRONMENT,
             inputs = depset(
-                [ctx.file._clang_tidy, ctx.file._config] + ctx.rule.files.srcs,
-                transitive = [context.headers] + [extra.files for extra in extra_inputs],
+                [ctx.file._clang_tidy, ctx.file._config] + ctx.rule.files.srcs + extra_files,
+                transitive = [context.headers],
             ),
             outputs = [report],
             mnemonic = "ClangTidy",

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_binary", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_binary", "torch_library", "torch_test", "unit_test")
 load("//tools/build:presets.bzl", "presets")
 load("//tools/build:proto.bzl", "proto_cc_library")
 

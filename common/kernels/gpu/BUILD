@@ -1,3 +1,4 @@
+load("//tools/build:cc.bzl", "cc_library")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
 package(default_visibility = ["//visibility:private"])

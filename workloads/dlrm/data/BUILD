@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "torch_library", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//workloads/dlrm:__pkg__"])

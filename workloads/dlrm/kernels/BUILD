@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
 package(default_visibility = ["//visibility:private"])

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
 
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 

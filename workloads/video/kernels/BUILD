@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
 package(default_visibility = ["//workloads/video:__subpackages__"])
