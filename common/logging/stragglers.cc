@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 namespace trainmark {
 namespace {
@@ -24,6 +25,20 @@ std::vector<double> Map(std::span<const Item> items, Function function) {
   std::vector<double> values(items.size());
   std::ranges::transform(items, values.begin(), function);
   return values;
+}
+
+// On this scale, half the speed of the peers and twice their speed cancel out.
+double Logarithm(double excess) {
+  constexpr double kLeastExcess = -0.9;
+  return std::log1p(std::max(excess, kLeastExcess));
+}
+
+double StandardError(std::span<const double> excess) {
+  const std::vector<double> values = Map(excess, Logarithm);
+  const double mean = std::reduce(values.begin(), values.end()) / values.size();
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / (values.size() - 1) / values.size());
 }
 
 }  // namespace
@@ -56,18 +71,20 @@ std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
   return excess;
 }
 
+double Uncertainty(std::span<const std::vector<double>> excess) {
+  return Median(Map(excess, StandardError));
+}
+
 // The means are geometric, or else noise would make each of two ranks look slower than the other.
 Lag Lag::Of(std::span<const double> excess) {
   constexpr size_t kStretches = 5;
-  constexpr double kLeastExcess = -0.9;
   const size_t count = std::min(kStretches, excess.size());
   Lag lag;
   for (size_t i = 0; i < count; ++i) {
     const size_t first = excess.size() * i / count;
     const size_t end = excess.size() * (i + 1) / count;
     double sum = 0;
-    for (size_t round = first; round < end; ++round)
-      sum += std::log1p(std::max(excess[round], kLeastExcess));
+    for (size_t round = first; round < end; ++round) sum += Logarithm(excess[round]);
     lag.stretches.push_back(std::expm1(sum / (end - first)));
   }
   return lag;

@@ -37,6 +37,10 @@ double Median(std::vector<double> values);
 std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
                                                  double StepSplit::* part);
 
+// How far noise may have moved a rank's mean excess: its standard error, for the median rank. It
+// takes two rounds or more.
+double Uncertainty(std::span<const std::vector<double>> excess);
+
 // The rounds are cut into five stretches. Averaging within each evens out noise, and a disturbance
 // spoils only the stretch that it falls in.
 struct Lag {

@@ -1,5 +1,6 @@
 #include "common/logging/stragglers.h"
 
+#include <cmath>
 #include <vector>
 
 #include "common/base/random.h"
@@ -34,6 +35,15 @@ TEST(StragglersTest, ThePeersMedianLeavesTheRankItselfOut) {
       EXPECT_NEAR(excess[rank][0], ranks[rank][0].compute / Median(others) - 1, 1e-12);
     }
   }
+}
+
+TEST(StragglersTest, UncertaintyComesFromNoiseAndNotFromASlowRank) {
+  const std::vector<double> steady(4, 0.25);
+  const double up = std::expm1(0.3);
+  const double down = std::expm1(-0.3);
+  const std::vector<double> noisy = {up, down, up, down};
+  EXPECT_NEAR(Uncertainty(std::vector{steady, noisy, steady}), 0, 1e-12);
+  EXPECT_NEAR(Uncertainty(std::vector{noisy, noisy, steady}), 0.3 / std::sqrt(3), 1e-12);
 }
 
 TEST(StragglersTest, ALagLastsIfItIsLargeAndSteady) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "common/base/sha256.h"
 #include "common/base/status_macros.h"
@@ -18,6 +19,9 @@ namespace {
 
 constexpr int kChecksumSteps = 3;
 constexpr int kRounds = 10;
+// Unless the user says for how long, rounds go on until the ranks' speeds are known this well.
+constexpr double kMostUncertainty = 0.015;
+constexpr int kMostRounds = 30;
 constexpr int64_t kFewestStepsInRound = 3;
 
 // So low that no model diverges, whatever its batch.
@@ -49,6 +53,19 @@ class Repeated final : public Dataset {
  private:
   Batch batch_;
 };
+
+// Collective.
+bool TooNoisy(const Rounds& own, Communicator& all) {
+  if (all.shard().world_size == 1) return false;
+  std::vector<double> seconds(own.size());
+  std::ranges::transform(own, seconds.begin(), &StepSplit::local);
+  const torch::Tensor table = all.GatherRows(torch::tensor(seconds, torch::kDouble));
+  std::vector<Rounds> ranks(all.shard().world_size, Rounds(own.size()));
+  for (const auto* next = table.const_data_ptr<double>(); Rounds& rank : ranks) {
+    for (StepSplit& round : rank) round.compute = *next++;
+  }
+  return Uncertainty(ExcessOverPeers(ranks, &StepSplit::compute)) > kMostUncertainty;
+}
 
 }  // namespace
 
@@ -106,10 +123,12 @@ absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill) {
   const ProbeConfig& config = job.config().probe();
   const double seconds = config.has_seconds() ? config.seconds() : job.device().is_cpu() ? 12 : 20;
   const int64_t steps = std::llround(seconds / kRounds / slowest);
-  Rounds rounds(kRounds);
-  for (StepSplit& round : rounds) {
-    TM_ASSIGN_OR_RETURN(round, take_round(std::max(steps, kFewestStepsInRound)));
-  }
+  Rounds rounds;
+  do {
+    for (int i = 0; i < kRounds; ++i) {
+      TM_ASSIGN_OR_RETURN(rounds.emplace_back(), take_round(std::max(steps, kFewestStepsInRound)));
+    }
+  } while (!config.has_seconds() && rounds.size() < kMostRounds && TooNoisy(rounds, all));
   return rounds;
 }
 

@@ -27,7 +27,6 @@ void Print(const Json& fields) {
   std::fflush(stdout);
 }
 
-// Collective.
 void Record(const Job& job, const Json& fields) {
   if (job.communicator().is_leader()) Print(fields);
 }

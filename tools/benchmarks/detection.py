@@ -66,9 +66,9 @@ def attempt(program: str, case: str, number: int, out: Path) -> tuple[str, float
         words += [f"--drill={case}", f"--drill_rank={rank}"]
     if case == "corrupt":
         # It takes a third rank to tell which of two is wrong.
-        words += ["--nproc=3", "--tolerance=1000"]
-    if case in ["hang", "crash", "corrupt"]:
-        words += ["--timeout=2", "--", "probe.seconds=0.1"]
+        words += ["--nproc=3", "--tolerance=1000", "--", "probe.seconds=0.1"]
+    if case == "hang":
+        words += ["--timeout=2"]
 
     with busy(CORES[rank]) if case == "busy_core" else contextlib.nullcontext():
         report, seconds = accept(program, out, words)

@@ -114,8 +114,9 @@ Result JudgeAcceptance(const Ending& ending, const Path& folder, bool on_gpu) {
 
 Item AcceptanceItem(bool on_gpu) {
   const auto command = [=](const Path& folder) {
-    return Command{{ThisProgram(), "accept", "--out=" + (folder / "accept").string(),
-                    on_gpu ? "--device=cuda" : "--device=cpu"}};
+    const Command accept = {{ThisProgram(), "accept", "--out=" + (folder / "accept").string()}};
+    if (on_gpu) return accept.With({"--device=cuda"});
+    return accept.With({"--device=cpu", "--", "probe.seconds=1"});
   };
   const auto judge = [=](const Ending& ending, const Path& folder) {
     return JudgeAcceptance(ending, folder, on_gpu);
