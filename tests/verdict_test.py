@@ -83,6 +83,11 @@ def test_a_rank_that_collapses_near_the_end_does_not_pass(judge):
     assert "on rank 3;" in judge(hot, "inconclusive")["doubts"][0]
 
 
+def test_a_rank_that_throttles_for_most_of_the_rounds_together_does_not_pass(judge):
+    hot = simulate(8, 0, lambda rank, round_: 1.6 if rank == 3 and round_ >= 14 else 1)
+    assert "on rank 3;" in judge(hot, "inconclusive")["doubts"][0]
+
+
 def test_a_brief_disturbance_passes(judge):
     judge(simulate(8, 0, lambda rank, round_: 3 if (rank, round_ // 2) == (3, 2) else 1), "pass")
 
@@ -134,6 +139,11 @@ def test_a_baseline_finds_what_slows_all_ranks(judge):
     assert "network is not judged" in report["notes"][0]
 
 
+def test_a_baseline_notices_ranks_that_slow_each_other(judge):
+    crowded = simulate(8, 1, lambda _, round_: 2 if round_ >= ROUNDS else 1)
+    assert "together" in judge(crowded, "inconclusive", baseline=simulate(8))["doubts"][0]
+
+
 def test_a_baseline_finds_a_slow_network(judge):
     throttled = changed(simulate(8), bandwidth={"all_reduce": 1e11, "all_to_all": 4e10})
     assert found(judge(throttled, "fail", baseline=simulate(8))) == [(None, "slow_network")]
@@ -150,10 +160,10 @@ def test_a_baseline_misses_a_lost_card(judge):
     )
 
 
-def test_a_system_that_fails_is_no_baseline(trainmark, tmp_path):
-    (tmp_path / "bad.json").write_text(
-        json.dumps(simulate(8, 0, lambda rank, _: 1 + (rank == 1) / 2))
-    )
+@pytest.mark.parametrize("slow_ranks", [1, 5], ids=["fail", "inconclusive"])
+def test_a_system_that_does_not_pass_is_no_baseline(trainmark, tmp_path, slow_ranks):
+    bad = simulate(8, 0, lambda rank, _: 1.5 if rank < slow_ranks else 1)
+    (tmp_path / "bad.json").write_text(json.dumps(bad))
     assert "no baseline" in trainmark.refusal("accept", "--baseline=bad.json")
 
 
@@ -195,10 +205,11 @@ def test_the_table_and_the_page_show_the_finding_and_names_stay_text(judge, trai
         (json.dumps(simulate(2) | {"format_version": 2}), "format_version 2"),
         (json.dumps(changed(simulate(2), together=[])), "an entry for each rank"),
         (json.dumps(changed(simulate(2), alone=[[[0, 1, 0]], []])), "equally many"),
+        (json.dumps(changed(simulate(2), alone=[[[0, 1, 0]]] * 2)), "alone and together"),
         (json.dumps(changed(simulate(2), alone=[[[0, -1, 0]]] * 2)), "cannot be"),
         (json.dumps(changed(simulate(2), alone=[["x"]] * 2)), "damaged"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_is_named(trainmark, tmp_path, text, cause):
     (tmp_path / "bad.json").write_text(text)

@@ -87,7 +87,8 @@ absl::StatusOr<std::string> ChecksumOfFirstSteps(Job& job, const Drill& drill) {
   return checksum.Finish().substr(0, 16);
 }
 
-absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill) {
+absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill,
+                                  std::optional<size_t> count) {
   TrainingStep step(job);
   TM_RETURN_IF_ERROR(step.WarmUp());
   const Repeated data(BatchOf(job));
@@ -124,11 +125,13 @@ absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill) {
   const double seconds = config.has_seconds() ? config.seconds() : job.device().is_cpu() ? 12 : 20;
   const int64_t steps = std::llround(seconds / kRounds / slowest);
   Rounds rounds;
-  do {
-    for (int i = 0; i < kRounds; ++i) {
-      TM_ASSIGN_OR_RETURN(rounds.emplace_back(), take_round(std::max(steps, kFewestStepsInRound)));
+  const bool open_ended = !count && !config.has_seconds();
+  for (size_t end = count.value_or(kRounds); rounds.size() < end;) {
+    TM_ASSIGN_OR_RETURN(rounds.emplace_back(), take_round(std::max(steps, kFewestStepsInRound)));
+    if (open_ended && rounds.size() == end && end < kMostRounds && TooNoisy(rounds, all)) {
+      end += kRounds;
     }
-  } while (!config.has_seconds() && rounds.size() < kMostRounds && TooNoisy(rounds, all));
+  }
   return rounds;
 }
 

@@ -4,6 +4,7 @@
 #ifndef TRAINMARK_COMMON_TRAIN_PROBE_H_
 #define TRAINMARK_COMMON_TRAIN_PROBE_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,8 +19,10 @@ namespace trainmark {
 // There are several steps, since layers that start at zero hide those before them from the first.
 absl::StatusOr<std::string> ChecksumOfFirstSteps(Job& job, const Drill& drill);
 
-// Collective over `all`, which start each round together. The job has those ranks, or one.
-absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill);
+// Collective over `all`, which start each round together. The job has those ranks, or one. Without
+// a `count`, there are more rounds where the times are noisy.
+absl::StatusOr<Rounds> TimeRounds(Job& job, Communicator& all, Drill& drill,
+                                  std::optional<size_t> count = {});
 
 }  // namespace trainmark
 

@@ -113,7 +113,8 @@ absl::StatusOr<ExitCode> ProbeCommand(Job& job) {
                         return TimeRounds(own, all, drill);
                       }));
   RecordOfEachRank(job, "alone", ToJson(alone));
-  TM_ASSIGN_OR_RETURN(const Rounds together, TimeRounds(job, all, drill));
+  // As many as alone, so that each part weighs the same in a verdict.
+  TM_ASSIGN_OR_RETURN(const Rounds together, TimeRounds(job, all, drill, alone.size()));
   RecordOfEachRank(job, "together", ToJson(together));
 
   if (meeting.shard.world_size > 1) {

@@ -107,8 +107,9 @@ absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags,
   if (!flags.Has("baseline")) return std::vector<accept::Trial>();
   TM_ASSIGN_OR_RETURN(accept::Measurements good,
                       accept::ReadMeasurements(ParsePath(flags.Text("baseline"))));
-  if (!accept::Judge(good.trials, {.tolerance = tolerance}).findings.empty()) {
-    return BadInput("%s is from a system that fails at this tolerance, so it is no baseline",
+  const accept::Verdict verdict = accept::Judge(good.trials, {.tolerance = tolerance});
+  if (!verdict.findings.empty() || !verdict.doubts.empty()) {
+    return BadInput("%s is from a run that does not pass at this tolerance, so it is no baseline",
                     flags.Text("baseline"));
   }
   return std::move(good.trials);

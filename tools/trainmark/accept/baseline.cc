@@ -19,6 +19,8 @@ constexpr double kGpuTolerance = 0.10;
 constexpr double kCpuTolerance = 0.20;
 constexpr double kNetworkTolerance = 0.30;
 
+double ToleranceFor(const RankRecord& rank) { return rank.is_gpu ? kGpuTolerance : kCpuTolerance; }
+
 std::string HowItsWorkDiffers(const Trial& good, const Trial& trial) {
   std::vector<std::string> changes;
   for (const auto& [key, value] : trial.work.items()) {
@@ -57,19 +59,19 @@ void JudgeSpeed(const Trial& good, std::optional<double> tolerance, Examination&
   for (const RankRecord& rank : good.ranks) medians[rank.kind].push_back(MedianSplit(rank.alone));
   std::map<std::string, StepSplit> usual;
   for (const auto& [kind, splits] : medians) usual[kind] = MedianSplit(splits);
-  std::vector<int> unlike;
+  std::map<std::string, std::vector<int>> unlike;
   std::vector<int> unsteady;
   for (const RankRecord& rank : examination.trial().ranks) {
     if (!usual.contains(rank.kind)) {
-      unlike.push_back(rank.rank);
-    } else if (JudgeRank(rank, usual[rank.kind],
-                         tolerance.value_or(rank.is_gpu ? kGpuTolerance : kCpuTolerance),
+      unlike[rank.kind].push_back(rank.rank);
+    } else if (JudgeRank(rank, usual[rank.kind], tolerance.value_or(ToleranceFor(rank)),
                          examination)) {
       unsteady.push_back(rank.rank);
     }
   }
-  if (!unlike.empty())
-    examination.Doubt("the baseline has no device like that of %s", ListRanks(unlike));
+  for (const auto& [kind, ranks] : unlike) {
+    examination.Doubt("the baseline has no device like that of %s (%s)", ListRanks(ranks), kind);
+  }
   if (!unsteady.empty())
     examination.Doubt("the baseline is at times well ahead of %s", ListRanks(unsteady));
 }
@@ -88,6 +90,18 @@ void CountGpus(const Trial& good, Examination& examination) {
     examination.Doubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
                       expected);
   }
+}
+
+// Ranks that share too little power, cooling or memory bandwidth can be slow only together.
+void JudgeSpeedTogether(const Trial& good, std::optional<double> tolerance,
+                        Examination& examination) {
+  const std::optional<StepSplit> step = examination.trial().Typical(&RankRecord::together);
+  if (!step || examination.blames_a_rank()) return;
+  if (good.ranks.size() != examination.trial().ranks.size()) return;
+  const double excess = step->local() / good.Typical(&RankRecord::together)->local() - 1;
+  if (excess <= tolerance.value_or(ToleranceFor(good.ranks[0]))) return;
+  examination.Doubt("together, input and compute take most ranks %.0f%% longer than the baseline's",
+                    100 * excess);
 }
 
 void JudgeNetwork(const Trial& good, Examination& examination) {
@@ -126,6 +140,7 @@ void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double>
     return examination.Doubt("the baseline does not fit: its %s", changes);
   }
   JudgeSpeed(*good, tolerance, examination);
+  JudgeSpeedTogether(*good, tolerance, examination);
   CountGpus(*good, examination);
   JudgeNetwork(*good, examination);
 }

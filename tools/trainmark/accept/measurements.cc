@@ -32,8 +32,9 @@ absl::Status ParseRounds(const Json& json, const char* name, Rounds RankRecord::
       }
       (rank.*phase).push_back({seconds[0], seconds[1], seconds[2]});
     }
-    if ((rank.*phase).empty() || (rank.*phase).size() != (trial.ranks[0].*phase).size()) {
-      return BadInput("'%s' lacks rounds: the ranks must have equally many", name);
+    if ((rank.*phase).empty() || (rank.*phase).size() != trial.ranks[0].alone.size()) {
+      return BadInput("'%s' lacks rounds: all ranks must have equally many, alone and together",
+                      name);
     }
   }
   return absl::OkStatus();

@@ -95,7 +95,11 @@ class Comparison {
     std::set<int> disturbing;
     std::vector<double> worst(excess_[0].size());
     for (const size_t i : places) {
-      if (lags_[i].typical() > tolerance_) unsteady.insert(group_[i]->rank);
+      const std::span together = std::span(excess_[i]).subspan(group_[i]->alone.size());
+      if (lags_[i].typical() > tolerance_ ||
+          (!together.empty() && Lag::Of(together).typical() > kTolerancesTogether * tolerance_)) {
+        unsteady.insert(group_[i]->rank);
+      }
       if (std::ranges::max(excess_[i]) > disturbance) disturbing.insert(group_[i]->rank);
       std::ranges::transform(worst, excess_[i], worst.begin(), std::ranges::max);
     }
