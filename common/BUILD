@@ -1,5 +1,6 @@
 # Dependencies point down this list. A package's shared targets are visible to the packages before
-# it and to everything outside common/. Those not listed use no LibTorch and are visible to all.
+# it and to everything outside common/, other workspaces included. Those not listed use no LibTorch
+# and are visible to all.
 LAYERS = [
     "train",
     "optim",
@@ -16,7 +17,7 @@ package_group(
     name = "outside",
     packages = [
         "-//common/...",
-        "//...",
+        "public",
     ],
 )
 

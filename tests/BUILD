@@ -71,10 +71,10 @@ filegroup(
         ":helpers",
         "//workloads/video",
         "//workloads/video:mllog_rules.yaml",
-        "@ffmpeg",
+        "@trainmark_ffmpeg//:ffmpeg",
     ] + glob(["stored/**"]),
     env = {
-        "FFMPEG": "$(rootpath @ffmpeg)",
+        "FFMPEG": "$(rootpath @trainmark_ffmpeg//:ffmpeg)",
         "VIDEO": "$(rootpath //workloads/video)",
     },
     tags = ["cpu:2"],
@@ -91,12 +91,12 @@ filegroup(
         "//tests/toy",
         "//tools/slurm:train.sbatch",
         "//workloads/resnet",
-        "@cluster//:mpirun",
-        "@cluster//:rclone",
+        "@trainmark_cluster//:mpirun",
+        "@trainmark_cluster//:rclone",
     ],
     env = {
-        "MPIRUN": "$(rootpath @cluster//:mpirun)",
-        "RCLONE": "$(rootpath @cluster//:rclone)",
+        "MPIRUN": "$(rootpath @trainmark_cluster//:mpirun)",
+        "RCLONE": "$(rootpath @trainmark_cluster//:rclone)",
         "RESNET": "$(rootpath //workloads/resnet)",
         "SBATCH": "$(rootpath //tools/slurm:train.sbatch)",
         "TOY": "$(rootpath //tests/toy)",
@@ -160,10 +160,10 @@ pytest(
     data = [
         ":helpers",
         "//tools/trainmark",
-        "@cluster//:mpirun",
+        "@trainmark_cluster//:mpirun",
     ],
     env = {
-        "MPIRUN": "$(rootpath @cluster//:mpirun)",
+        "MPIRUN": "$(rootpath @trainmark_cluster//:mpirun)",
         "TRAINMARK": "$(rootpath //tools/trainmark)",
     },
     tags = [
@@ -180,6 +180,39 @@ pytest(
         "//tools/trainmark",
     ] + glob(["stored/**"]),
     env = {"TRAINMARK": "$(rootpath //tools/trainmark)"},
+)
+
+pytest(
+    name = "limits_test",
+    data = [
+        ":helpers",
+        "//tools/trainmark",
+        "//workloads/dlrm",
+        "//workloads/maskrcnn",
+        "//workloads/resnet",
+    ],
+    env = {
+        "DLRM": "$(rootpath //workloads/dlrm)",
+        "MASKRCNN": "$(rootpath //workloads/maskrcnn)",
+        "RESNET": "$(rootpath //workloads/resnet)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+)
+
+# It starts a Bazel of its own, which shares the cache.
+pytest(
+    name = "outside_test",
+    size = "enormous",
+    data = [
+        ":helpers",
+        "@trainmark_sources//:trainmark-source.tar.gz",
+    ],
+    env = {"SOURCES": "$(rootpath @trainmark_sources//:trainmark-source.tar.gz)"},
+    env_inherit = ["TRAINMARK_CACHE"],
+    tags = [
+        "cpu:2",
+        "no-sandbox",
+    ],
 )
 
 torch_binary(

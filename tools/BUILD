@@ -18,7 +18,7 @@ bundle(
         "//tools/probes:gpu_tests",
         "//tools/probes:libraries",
     ],
-    source = "@sources//:trainmark-source.tar.gz",
+    source = "@trainmark_sources//:trainmark-source.tar.gz",
     tags = ["manual"],
     visibility = ["//tests:__pkg__"],
     workloads = ["//workloads/" + name for name in WORKLOADS],

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_library", "torch_test", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
@@ -11,6 +11,7 @@ torch_library(
     deps = [
         ":collection",
         ":manifest_proto",
+        ":manifest_text",
         ":state",
         ":stored_state",
         ":tensor_file",
@@ -19,7 +20,6 @@ torch_library(
         "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/config:text_format",
         "//common/distributed:agreement",
         "//common/distributed:communicator",
         "//common/logging:journal",
@@ -61,6 +61,19 @@ unit_test(
         ":collection",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "manifest_text",
+    srcs = ["manifest_text.cc"],
+    hdrs = ["manifest_text.h"],
+    deps = [
+        ":manifest_proto",
+        "//common/base:sha256",
+        "//common/base:status_macros",
+        "//common/config:text_format",
+        "//third_party:abseil",
     ],
 )
 
@@ -167,6 +180,7 @@ torch_library(
 
 torch_test(
     name = "writer_test",
+    size = "medium",
     deps = [
         ":checkpoint",
         ":writer",
@@ -175,4 +189,9 @@ torch_test(
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
     ],
+)
+
+fuzzer(
+    name = "manifest_fuzzer",
+    deps = [":manifest_text"],
 )

@@ -7,21 +7,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/strip.h"
 #include "common/base/mapped_file.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/collection.h"
+#include "common/checkpoint/manifest_text.h"
 #include "common/checkpoint/tensor_file.h"
-#include "common/config/text_format.h"
 #include "common/distributed/agreement.h"
 
 namespace trainmark {
 namespace {
 
 constexpr std::string_view kManifestName = "manifest.textproto";
-constexpr std::string_view kChecksumPrefix = "# sha256 ";
 
 absl::StatusOr<std::string> DigestOf(const Path& path) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
@@ -59,10 +57,7 @@ absl::StatusOr<StoredState> ReadShards(const Manifest& manifest, const Path& fol
 }
 
 absl::Status Commit(const Manifest& manifest, const Path& aside, const Path& folder) {
-  const std::string text = ToTextProto(manifest);
-  TM_RETURN_IF_ERROR(
-      WriteFileAtomically(aside / kManifestName,
-                          absl::StrCat(kChecksumPrefix, Sha256().Add(text).Finish(), "\n", text)));
+  TM_RETURN_IF_ERROR(WriteFileAtomically(aside / kManifestName, FormatManifest(manifest)));
   TM_RETURN_IF_ERROR(RemoveRecursively(folder));
   return Rename(aside, folder);
 }
@@ -90,16 +85,9 @@ absl::Status WriteAside(const State& state, const Position& position, const Path
   return AllOk(status, communicator);
 }
 
-// The checksum is optional. Damage that hides it is confined to the line that holds it.
-absl::Status ReadManifest(const Path& path, Manifest& manifest) {
+absl::StatusOr<Manifest> ReadManifest(const Path& path) {
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  if (std::string_view rest = text; absl::ConsumePrefix(&rest, kChecksumPrefix)) {
-    const size_t end = std::min(rest.find('\n'), rest.size());
-    if (rest.substr(0, end) != Sha256().Add(absl::ClippedSubstr(rest, end + 1)).Finish()) {
-      return absl::DataLossError("its manifest does not match its checksum");
-    }
-  }
-  return ReadTextProto(path, manifest);
+  return ParseManifest(text);
 }
 
 absl::Status Damaged(const Path& folder, const absl::Status& cause) {
@@ -119,16 +107,15 @@ absl::Status SaveCheckpoint(const State& state, const Position& position, const 
 }
 
 absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder) {
-  Manifest manifest;
-  const absl::Status read = ReadManifest(folder / kManifestName, manifest);
-  if (!read.ok()) return Damaged(folder, read);
-  if (manifest.format_version() > kCheckpointFormatVersion) {
+  const absl::StatusOr<Manifest> manifest = ReadManifest(folder / kManifestName);
+  if (!manifest.ok()) return Damaged(folder, manifest.status());
+  if (manifest->format_version() > kCheckpointFormatVersion) {
     return BadInput("the checkpoint %s has format version %d; it needs a newer Trainmark",
-                    folder.string(), manifest.format_version());
+                    folder.string(), manifest->format_version());
   }
-  absl::StatusOr<StoredState> state = ReadShards(manifest, folder);
+  absl::StatusOr<StoredState> state = ReadShards(*manifest, folder);
   if (!state.ok()) return Damaged(folder, state.status());
-  return Checkpoint{folder, manifest.position(), *std::move(state)};
+  return Checkpoint{folder, manifest->position(), *std::move(state)};
 }
 
 absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,

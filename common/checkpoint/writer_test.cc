@@ -44,5 +44,41 @@ TEST(CheckpointWriterTest, WritesTheStateAsItWasWhileTrainingGoesOn) {
   });
 }
 
+// Saves one step while its tensors change, and leaves early or finds its way blocked at some steps.
+// Returns whether the step should be on the disk.
+bool SaveUnderStress(int step, const Path& parent, Communicator& communicator, Communicator& side) {
+  const torch::Tensor rows = torch::full({500, 20}, step);
+  State state;
+  state.Add("table", rows,
+            {{500 * communicator.shard().rank, 500 * communicator.shard().world_size}});
+  const bool blocked = step % 5 == 3;
+  Journal journal(nullptr);
+  CheckpointWriter writer(state, blocked ? parent / "file/below" : parent, side, journal);
+  Position position;
+  position.set_step(step);
+  writer.Start(position, {.links = {{kLatestLink, step}}, .keep_latest = 2});
+  for (int i = 0; i < step % 4; ++i) communicator.Sum(rows.add_(1));
+  if (step % 3 != 0) EXPECT_EQ(writer.Finish().ok(), !blocked) << step;
+  return !blocked;
+}
+
+TEST(CheckpointWriterTest, TheLatestIsWholeAfterAnyMixOfFailuresAndEarlyEnds) {
+  const TemporaryFolder folder;
+  folder.Write("file", "");
+  OnRanks(4, [&](Communicator& communicator) {
+    const std::unique_ptr<Communicator> side = communicator.ForAnotherThread("side");
+    int latest = 0;
+    for (int step = 1; step <= 30; ++step) {
+      if (SaveUnderStress(step, folder.path(), communicator, *side)) latest = step;
+      communicator.Barrier();
+      const Checkpoint saved = OpenCheckpoint(folder.path() / kLatestLink).value();
+      EXPECT_THAT(saved.state.Joined().tensors.at("table"),
+                  TensorEq(torch::full({2000, 20}, latest)));
+      EXPECT_EQ(ListCheckpoints(folder.path()).value().size(), std::min(step, 2));
+      communicator.Barrier();
+    }
+  });
+}
+
 }  // namespace
 }  // namespace trainmark

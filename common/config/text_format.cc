@@ -12,6 +12,8 @@ namespace {
 
 namespace pb = google::protobuf;
 
+constexpr int kMaxDepth = 100;
+
 struct FirstError : pb::io::ErrorCollector {
   void RecordError(int line, int /*column*/, std::string_view message) override {
     if (text.empty()) text = absl::StrCat("line ", line + 1, ": ", message);
@@ -26,6 +28,7 @@ absl::Status ParseTextProto(const std::string& text, std::string_view origin, Un
   FirstError error;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
+  parser.SetRecursionLimit(kMaxDepth);
   parser.AllowUnknownField(unknown == UnknownKeys::kSkip);
   if (!parser.ParseFromString(text, &message)) return BadInput("%s, %s", origin, error.text);
   return absl::OkStatus();

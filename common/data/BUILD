@@ -51,43 +51,6 @@ torch_test(
     ],
 )
 
-torch_library(
-    name = "device_decoder",
-    srcs = ["device_decoder.cc"],
-    hdrs = ["device_decoder.h"],
-    visibility = ["//common:above_data"],
-    deps = [
-        ":decode",
-        ":image",
-        ":nvjpeg",
-        ":resize",
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/device:stream",
-        "//common/kernels:launch",
-        "//common/kernels/gpu:resize",
-        "//third_party:abseil",
-    ],
-)
-
-gpu_test(
-    name = "device_decoder_gpu_test",
-    deps = [
-        ":decode",
-        ":device_decoder",
-        ":nvjpeg",
-        ":resize",
-        "//common/base:files",
-        "//common/testing:drawn_images",
-        "//common/testing:gpu",
-        "//common/testing:images",
-        "//common/testing:status_matchers",
-        "//common/testing:temporary_folder",
-        "//third_party:abseil",
-    ],
-)
-
 cc_library(
     name = "image",
     hdrs = ["image.h"],
@@ -159,10 +122,12 @@ torch_test(
     deps = [
         ":dataset",
         ":loader",
+        "//common/base:random",
         "//common/base:status",
         "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
         "//common/testing:status_matchers",
+        "//third_party:abseil",
     ],
 )
 

@@ -126,6 +126,13 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder) {
   return files;
 }
 
+absl::StatusOr<std::vector<std::string>> ImagesAt(const Path& path) {
+  if (!IsFolder(path)) return std::vector{path.string()};
+  TM_ASSIGN_OR_RETURN(std::vector<std::string> files, ListImages(path));
+  if (files.empty()) return BadInput("%s holds no images", path.string());
+  return files;
+}
+
 absl::StatusOr<Image> ReadImage(const std::string& file, std::optional<ImageSize> size) {
   TM_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
   absl::StatusOr<Image> image = DecodeImage(bytes);

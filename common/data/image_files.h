@@ -22,6 +22,9 @@ bool IsClutter(const std::filesystem::directory_entry& entry);
 // is there counts as an image, so that a format we cannot read is reported and not dropped.
 absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
 
+// What `predict` runs on: the images of a folder, which must have some, or else the one file.
+absl::StatusOr<std::vector<std::string>> ImagesAt(const Path& path);
+
 // Decodes every file in full, on all cores, and names the first that is broken.
 //
 // Each group of files that passes leaves a mark in `cache`, keyed by their paths, sizes and times,

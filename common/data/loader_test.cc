@@ -1,10 +1,14 @@
 #include "common/data/loader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <numeric>
+#include <stdexcept>
 #include <vector>
 
+#include "absl/time/clock.h"
+#include "common/base/random.h"
 #include "common/base/status.h"
 #include "common/data/dataset.h"
 #include "common/samplers/distributed_sampler.h"
@@ -66,6 +70,50 @@ TEST(LoaderTest, AnErrorComesAtItsStepAndTheLoaderCanBeLeftEarly) {
   EXPECT_THAT(loader.Next(), IsOk());
   EXPECT_THAT(loader.Next(), IsOk());
   EXPECT_THAT(loader.Next(), IsBadInputNaming("sample 9"));
+}
+
+// Takes its time over each sample, and fails or throws for some.
+class Unreliable final : public Dataset {
+ public:
+  int64_t size() const override { return 1000; }
+  std::string Fingerprint() const override { return "unreliable"; }
+  absl::StatusOr<Batch> Load(const BatchIds& ids) const override {
+    const int64_t id = ids.samples[0];
+    ++begun;
+    absl::SleepFor(absl::Microseconds(id * id % 300));
+    ++ended;
+    if (id % 7 == 3) return BadInput("sample %d", id);
+    if (id % 7 == 5) throw std::runtime_error(absl::StrCat("sample ", id));
+    return Batch{.ids = torch::tensor(ids.samples)};
+  }
+
+  mutable std::atomic<int> begun = 0;
+  mutable std::atomic<int> ended = 0;
+};
+
+TEST(LoaderTest, ManyThreadsKeepOrderAndBoundsThroughFailuresAndEarlyStops) {
+  for (int trial = 0; trial < 200; ++trial) {
+    SCOPED_TRACE(trial);
+    RandomStream random(RandomKey(1, "stress"), trial, 0);
+    const int first = random.Below(100), steps = random.Below(60), taken = random.Below(steps + 1);
+    const int threads = 1 + random.Below(48), prefetch = random.Below(4);
+    const Unreliable dataset;
+    const DistributedSampler order(std::make_shared<SequentialSampler>(dataset.size()), 1, {},
+                                   LastBatch::kFill);
+    {
+      Loader loader(dataset, order, {first, first + steps, threads, prefetch});
+      for (int id = first; id < first + taken; ++id) {
+        const absl::StatusOr<Batch> batch = loader.Next();
+        ASSERT_EQ(batch.ok(), id % 7 != 3 && id % 7 != 5);
+        ASSERT_EQ(batch.ok() ? absl::StrCat("sample ", batch->ids.item<int64_t>())
+                             : std::string(batch.status().message()),
+                  absl::StrCat("sample ", id));
+      }
+      ASSERT_EQ(loader.done(), taken == steps);
+    }
+    ASSERT_EQ(dataset.begun, dataset.ended);
+    ASSERT_LE(dataset.begun, std::min(steps, taken + threads + prefetch));
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "gpu_test", "torch_library", "torch_test", "unit_test")
 load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
@@ -273,4 +273,9 @@ torch_library(
         "//common/base:stop_signals",
         "//third_party:abseil",
     ],
+)
+
+fuzzer(
+    name = "host_list_fuzzer",
+    deps = [":host_list"],
 )

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "unit_test")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -17,6 +17,27 @@ cc_library(
     hdrs = ["json.h"],
     visibility = ["//visibility:public"],
     deps = ["//third_party:json"],
+)
+
+cc_library(
+    name = "json_parser",
+    srcs = ["json_parser.cc"],
+    hdrs = ["json_parser.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":json",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "json_parser_test",
+    deps = [
+        ":json_parser",
+        "//common/testing:status_matchers",
+    ],
 )
 
 cc_library(
@@ -60,8 +81,10 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":json",
+        ":json_parser",
         "//common/base:files",
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -70,6 +93,7 @@ unit_test(
     name = "safetensors_test",
     deps = [
         ":safetensors",
+        "//common/base:random",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
     ],
@@ -88,23 +112,16 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "npy",
-    srcs = ["npy.cc"],
-    hdrs = ["npy.h"],
-    visibility = ["//visibility:public"],
+fuzzer(
+    name = "pickle_fuzzer",
     deps = [
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
+        ":pickle",
+        ":pickled_array",
+        ":state_dict",
     ],
 )
 
-unit_test(
-    name = "npy_test",
-    deps = [
-        ":npy",
-        "//common/testing:status_matchers",
-        "//third_party:abseil",
-    ],
+fuzzer(
+    name = "safetensors_fuzzer",
+    deps = [":safetensors"],
 )

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
 #include "common/formats/json.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark {
 namespace {
@@ -26,6 +28,11 @@ int64_t ElementBytes(std::string_view dtype) {
 }
 
 absl::StatusOr<RawTensor> ParseTensor(const nlohmann::json& entry, std::string_view data) {
+  for (const char* key : {"shape", "data_offsets"}) {
+    if (!std::ranges::all_of(entry.at(key), &nlohmann::json::is_number_unsigned)) {
+      return BadInput("the header's %s is not a list of counts", key);
+    }
+  }
   RawTensor tensor = {.dtype = entry.at("dtype"), .shape = entry.at("shape")};
   const std::array<uint64_t, 2> range = entry.at("data_offsets");
   int64_t bytes = ElementBytes(tensor.dtype);
@@ -64,9 +71,13 @@ absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file) {
   }
   std::memcpy(&length, file.data(), sizeof length);
   file.remove_prefix(sizeof length);
-  if (length > std::min<uint64_t>(file.size(), kMaxHeaderBytes)) {
+  if (length > file.size()) {
     return BadInput("not a safetensors file, or one cut short within its header");
   }
+  if (length > kMaxHeaderBytes) {
+    return BadInput("its header has %d bytes, above the limit of %d", length, kMaxHeaderBytes);
+  }
+  TM_RETURN_IF_ERROR(At("damaged safetensors header", CheckJsonDepth(file.substr(0, length))));
   try {
     return ParseHeader(nlohmann::json::parse(file.substr(0, length)), file.substr(length));
   } catch (const nlohmann::json::exception& error) {

@@ -60,28 +60,38 @@ struct Candidate {
   int64_t tensors;
 };
 
-// Adds the dicts that hold tensors. Below a usual key that leads to one, it looks at no other key.
-void Search(const PickleValue& dict, const std::vector<std::string_view>& keys,
-            std::set<const PickleValue*>& seen, std::vector<Candidate>& found) {
-  if (keys.size() > kMaxDepth || !seen.insert(&dict).second) return;
-  const auto entries = dict.Entries();
-  const auto descend = [&](std::string_view key, const PickleValue& value) {
-    std::vector<std::string_view> longer = keys;
-    longer.push_back(key);
-    Search(value, longer, seen, found);
-  };
-  const size_t before = found.size();
-  for (const std::string_view usual : kUsualKeys) {
-    for (const auto& [key, value] : entries) {
-      if (key == usual) descend(key, *value);
+struct Search {
+  // Adds the dicts that hold tensors. Below a usual key that leads to one, it looks at no other
+  // key.
+  void From(const PickleValue& dict, const std::vector<std::string_view>& keys) {
+    if (keys.size() > kMaxDepth || exhausted() || !seen.insert(&dict).second) return;
+    const auto entries = dict.Entries();
+    entries_read += entries.size();
+    const auto descend = [&](std::string_view key, const PickleValue& value) {
+      std::vector<std::string_view> longer = keys;
+      longer.push_back(key);
+      From(value, longer);
+    };
+    const size_t before = found.size();
+    for (const std::string_view usual : kUsualKeys) {
+      for (const auto& [key, value] : entries) {
+        if (key == usual) descend(key, *value);
+      }
+      if (found.size() > before) return;
     }
-    if (found.size() > before) return;
+    const int64_t tensors =
+        std::ranges::count_if(entries, [](const auto& entry) { return IsTensor(*entry.second); });
+    if (tensors > 0) found.push_back({&dict, keys, tensors});
+    for (const auto& [key, value] : entries) descend(key, *value);
   }
-  const int64_t tensors =
-      std::ranges::count_if(entries, [](const auto& entry) { return IsTensor(*entry.second); });
-  if (tensors > 0) found.push_back({&dict, keys, tensors});
-  for (const auto& [key, value] : entries) descend(key, *value);
-}
+
+  // Dicts may share their entries, so a small file could stand for a vast number.
+  bool exhausted() const { return entries_read > Pickle::kMaxValues; }
+
+  std::vector<Candidate> found;
+  std::set<const PickleValue*> seen;
+  size_t entries_read = 0;
+};
 
 absl::Status NoTensors(const PickleValue& root) {
   if (root.callee().empty() || root.callee().starts_with("collections.") || IsTensor(root)) {
@@ -99,12 +109,14 @@ StorageRecord DescribeStorage(const PickleValue& value) {
 }
 
 absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle, std::string_view preferred) {
-  std::set<const PickleValue*> seen;
-  std::vector<Candidate> found;
+  Search search;
+  std::vector<Candidate>& found = search.found;
   for (const auto& [key, value] : pickle.root().Entries()) {
-    if (!key.empty() && key == preferred) Search(*value, {key}, seen, found);
+    if (!key.empty() && key == preferred) search.From(*value, {key});
   }
-  if (found.empty()) Search(pickle.root(), {}, seen, found);
+  if (found.empty()) search.From(pickle.root(), {});
+  if (search.exhausted())
+    return BadInput("its dicts have more than %d entries", Pickle::kMaxValues);
   if (found.empty()) return NoTensors(pickle.root());
   std::ranges::stable_sort(found, std::greater(), &Candidate::tensors);
   StateDict result = {.place = absl::StrJoin(found[0].keys, "/")};

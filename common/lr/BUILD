@@ -27,6 +27,7 @@ unit_test(
     name = "schedule_test",
     deps = [
         ":schedule",
+        "//common/base:random",
         "//common/testing:status_matchers",
         "//third_party:abseil",
         "//third_party:protobuf",

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/str_format.h"
+#include "common/base/random.h"
 #include "common/testing/status_matchers.h"
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
@@ -88,6 +89,34 @@ TEST(ScheduleTest, RefusesPartsThatOverlapAndNegativeRates) {
 TEST(ScheduleTest, RefusesImpossibleLengths) {
   EXPECT_THAT(Make("epochs: 0.01").status(), IsBadInputNaming("schedule.epochs"));
   EXPECT_THAT(Make("epochs: 1 warmup_epochs: 2").status(), IsBadInputNaming("warmup_epochs"));
+}
+
+TEST(ScheduleTest, AnyScheduleRisesToItsPeakAndThenNeverRises) {
+  for (int trial = 0; trial < 1000; ++trial) {
+    RandomStream random(RandomKey(1, "schedules"), trial, 0);
+    ScheduleConfig config;
+    config.set_steps(1 + random.Below(100));
+    config.set_warmup_steps(random.Below(config.steps()));
+    config.set_warmup_factor(random.Uniform());
+    config.set_peak_learning_rate(random.Uniform(0.01, 10));
+    config.set_end_factor(random.Uniform());
+    config.set_end_is_floor(random.Chance(0.5));
+    config.set_power(random.Uniform(0, 3));
+    config.set_decay(
+        static_cast<ScheduleConfig::Decay>(random.Below(ScheduleConfig::Decay_ARRAYSIZE)));
+    if (random.Chance(0.5)) config.set_decay_steps(1 + random.Below(100));
+    if (config.decay() == ScheduleConfig::step) {
+      config.add_drop_steps(config.warmup_steps() + 1 + random.Below(100));
+    }
+    SCOPED_TRACE(config.ShortDebugString());
+    const Schedule schedule = Schedule::Create(config, 1).value();
+    ASSERT_DOUBLE_EQ(schedule.RateAt(config.warmup_steps()), config.peak_learning_rate());
+    for (int64_t step = 0; step < config.steps(); ++step) {
+      const double rise = schedule.RateAt(step + 1) - schedule.RateAt(step);
+      ASSERT_GE(step < config.warmup_steps() ? rise : -rise, 0) << step;
+      ASSERT_GE(schedule.RateAt(step), 0) << step;
+    }
+  }
 }
 
 }  // namespace

@@ -41,29 +41,3 @@ torch_test(
         "//common/testing:ranks",
     ],
 )
-
-torch_library(
-    name = "roc_auc",
-    srcs = ["roc_auc.cc"],
-    hdrs = ["roc_auc.h"],
-    visibility = ["//common:above_metrics"],
-    deps = [
-        "//common/base:status",
-        "//common/distributed:blame",
-        "//common/distributed:communicator",
-        "//third_party:abseil",
-    ],
-)
-
-torch_test(
-    name = "roc_auc_test",
-    size = "medium",
-    oracle = "roc_auc_oracle.py",
-    deps = [
-        ":roc_auc",
-        "//common/testing:oracle",
-        "//common/testing:ranks",
-        "//common/testing:status_matchers",
-        "//third_party:abseil",
-    ],
-)

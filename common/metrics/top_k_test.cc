@@ -34,5 +34,23 @@ TEST(TopKAccuracyTest, AModelThatSaysNothingEarnsNothing) {
   });
 }
 
+TEST(TopKAccuracyTest, EqualsAStableSortOfRandomScoresWithTies) {
+  OnRanks(2, [](Communicator& communicator) {
+    for (int trial = 0; trial < 40; ++trial) {
+      torch::manual_seed(trial);
+      const int64_t samples = 1 + 3 * trial, classes = 1 + trial % 7, k = 1 + trial % 4;
+      const torch::Tensor scores = torch::randint(3, {samples, classes}).to(torch::kFloat);
+      const torch::Tensor labels = torch::randint(classes, {samples}, torch::kLong);
+      const torch::Tensor best =
+          scores.argsort(/*stable=*/true, 1, /*descending=*/true).slice(1, 0, k);
+      const auto right = (best == labels.unsqueeze(1)).sum().item<double>();
+      TopKAccuracy accuracy({k}, torch::kCPU);
+      const int rank = communicator.shard().rank;
+      accuracy.Add(scores.slice(0, rank, samples, 2), labels.slice(0, rank, samples, 2));
+      EXPECT_THAT(accuracy.Compute(communicator), ElementsAre(right / samples)) << trial;
+    }
+  });
+}
+
 }  // namespace
 }  // namespace trainmark

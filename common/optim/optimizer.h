@@ -1,6 +1,8 @@
 #ifndef TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
 #define TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
 
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -31,6 +33,16 @@ class Optimizer {
   // What a checkpoint must hold, named after the parameters.
   virtual void AddState(State& state) const = 0;
 };
+
+using Optimizers = std::vector<std::unique_ptr<Optimizer>>;
+
+// A list with one optimizer, of the class `Kind`.
+template <typename Kind, typename... Arguments>
+Optimizers OneOptimizer(Arguments&&... arguments) {
+  Optimizers optimizers;
+  optimizers.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+  return optimizers;
+}
 
 }  // namespace trainmark
 

@@ -16,7 +16,10 @@ cc_library(
 
 unit_test(
     name = "distributed_sampler_test",
-    deps = [":distributed_sampler"],
+    deps = [
+        ":distributed_sampler",
+        "//common/base:random",
+    ],
 )
 
 cc_library(

@@ -1,8 +1,11 @@
 #include "common/samplers/distributed_sampler.h"
 
+#include <algorithm>
 #include <memory>
+#include <numeric>
 #include <vector>
 
+#include "common/base/random.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -45,6 +48,29 @@ TEST(DistributedSamplerTest, StepsRunOnIntoTheNextEpoch) {
   EXPECT_EQ(sampler.BatchAt(2).epoch, 0);
   EXPECT_EQ(sampler.BatchAt(3).epoch, 1);
   EXPECT_NE(sampler.BatchAt(3).samples, sampler.BatchAt(0).samples);
+}
+
+TEST(DistributedSamplerTest, AtAnySizeAnEpochHasEachSampleAndFillingOnlyAddsToIt) {
+  for (int trial = 0; trial < 300; ++trial) {
+    SCOPED_TRACE(trial);
+    RandomStream random(RandomKey(1, "sizes"), trial, 0);
+    const int ranks = 1 + random.Below(9);
+    const int64_t size = 1 + random.Below(200), batch_size = ranks * (1 + random.Below(12));
+    const auto order = std::make_shared<RandomSampler>(size, trial);
+    const int64_t steps = (size + batch_size - 1) / batch_size;
+    std::vector<int64_t> seen;
+    for (int64_t step = trial * steps; step < (trial + 1) * steps; ++step) {
+      const auto exact = GlobalBatch(order, batch_size, ranks, LastBatch::kShort, step);
+      const auto full = GlobalBatch(order, batch_size, 1, LastBatch::kFill, step);
+      ASSERT_EQ(full.size(), batch_size);
+      ASSERT_TRUE(std::equal(exact.begin(), exact.end(), full.begin()));
+      seen.insert(seen.end(), exact.begin(), exact.end());
+    }
+    std::vector<int64_t> all(size);
+    std::iota(all.begin(), all.end(), 0);
+    std::ranges::sort(seen);
+    ASSERT_EQ(seen, all);
+  }
 }
 
 }  // namespace

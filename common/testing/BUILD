@@ -16,6 +16,19 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "fuzzing",
+    testonly = True,
+    srcs = ["fuzzing.cc"],
+    hdrs = ["fuzzing.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:status",
+        "//third_party:abseil",
+    ],
+    alwayslink = True,
+)
+
 torch_library(
     name = "gpu",
     testonly = True,

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_library", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
@@ -185,6 +185,16 @@ torch_library(
         "//common/logging:progress_line",
         "//common/optim:precision",
         "//common/samplers:distributed_sampler",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "evaluate_test",
+    deps = [
+        ":evaluate",
+        "//common/base:status",
+        "//common/testing:ranks",
         "//third_party:abseil",
     ],
 )
@@ -617,6 +627,7 @@ torch_library(
         "//common/distributed:patience",
         "//common/distributed:watchdog",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )

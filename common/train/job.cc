@@ -93,6 +93,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
   AnnounceFastPaths(fast_paths(), config_.fast_paths(), device, journal);
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
+  const int64_t passes = communicator.shard().world_size * config_.accumulation_steps();
   workload_ = request.definition.create({.config = request.config,
                                          .seed = record.seed(),
                                          .device = device,
@@ -103,7 +104,8 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                                          .communicator = communicator,
                                          .journal = journal,
                                          .inference = request.arguments.inference,
-                                         .run_folder = [this] { return folder_path_; }});
+                                         .run_folder = [this] { return folder_path_; },
+                                         .samples_per_pass = config_.global_batch_size() / passes});
   if (record.command() == "prepare" || record.command() == "plan") return;
   status_ = workload_->Allocate();
   if (status_.ok()) workload_->AddWeights(weights_);

@@ -59,7 +59,7 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
       (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));
   }
-  return workload.validate(config);
+  return workload.validate ? workload.validate(config) : absl::OkStatus();
 }
 
 // `resumed` is the configuration of the run that --resume continues, if there is one.

@@ -7,6 +7,7 @@
 #include "common/device/cuda.h"
 #include "common/distributed/patience.h"
 #include "common/distributed/watchdog.h"
+#include "common/formats/json_parser.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
 
@@ -77,8 +78,7 @@ absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary, absl::FunctionRef<v
 }
 
 std::optional<ExitCode> ExitCodeIfFinished(const Path& folder) {
-  Json summary = Json::parse(ReadFile(folder / kSummaryFile).value_or(""), nullptr,
-                             /*allow_exceptions=*/false);
+  Json summary = ParseJson(ReadFile(folder / kSummaryFile).value_or("")).value_or(nullptr);
   if (!summary.is_object() || summary["finished"] != true) return std::nullopt;
   return summary["status"] == "target_missed" ? ExitCode::kTargetMissed : ExitCode::kDone;
 }

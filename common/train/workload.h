@@ -89,7 +89,7 @@ class Workload {
   // in several shapes, its Groups tell them apart, and each is warmed up.
   virtual std::unique_ptr<Dataset> GenerateData() const = 0;
 
-  virtual std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() = 0;
+  virtual Optimizers CreateOptimizers() = 0;
   // Has the same names at every step. Never waits for the device.
   virtual Losses ComputeLosses(const Batch& batch, const StepState& step) = 0;
   // The names among those that are no loss: they are averaged and logged, but not lowered.
@@ -110,7 +110,7 @@ class Workload {
   virtual absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) = 0;
 
   // For mllog.txt: the recipe under MLPerf's names, and the value of eval_accuracy.
-  virtual std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const = 0;
+  virtual std::vector<MllogEvent> Hyperparameters(const Schedule& /*schedule*/) const { return {}; }
   virtual Json Accuracy(const Metrics& metrics) const = 0;
   // How the data that was opened changes the benchmark's recipe. A run with any is not scored.
   virtual std::vector<std::string> Departures() const { return {}; }
@@ -130,7 +130,15 @@ struct WorkloadContext {
   bool inference = false;  // --inference.
   // Empty before the run has begun, and for a command that has no run folder.
   std::function<Path()> run_folder = {};
+  // The size of the batches that ComputeLosses gets.
+  int64_t samples_per_pass = 0;
 };
+
+// For WorkloadDefinition::create.
+template <typename Kind>
+std::unique_ptr<Workload> CreateWorkload(const WorkloadContext& context) {
+  return std::make_unique<Kind>(context);
+}
 
 // The MLPerf benchmark that a run must reproduce to be scored.
 struct Benchmark {
@@ -162,7 +170,7 @@ struct WorkloadDefinition {
   std::map<std::string, std::string> presets;  // Text protos by name. One is "tiny".
   std::vector<std::string> metrics;
   std::optional<Benchmark> benchmark;
-  // Checks what the bounds on single keys cannot, before any work is done.
+  // If set, it checks what the bounds on single keys cannot, before any work is done.
   std::function<absl::Status(const Config&)> validate;
   std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
   // In place of `benchmark`, if the configuration decides between several.

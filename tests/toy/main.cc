@@ -102,10 +102,8 @@ class Toy final : public Workload {
     return std::make_unique<Points>(kValidationSamples, 0, Fault({}, 0));
   }
 
-  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
-    std::vector<std::unique_ptr<Optimizer>> optimizers;
-    optimizers.push_back(std::make_unique<MomentumOptimizer>(MomentumOptimizerConfig(), model_));
-    return optimizers;
+  Optimizers CreateOptimizers() override {
+    return OneOptimizer<MomentumOptimizer>(MomentumOptimizerConfig(), model_);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& state) override {
@@ -134,9 +132,6 @@ class Toy final : public Workload {
     return absl::UnimplementedError("the toy reads no files");
   }
 
-  std::vector<MllogEvent> Hyperparameters(const Schedule& /*schedule*/) const override {
-    return {};
-  }
   Json Accuracy(const Metrics& metrics) const override { return metrics.at("error"); }
 
  private:
@@ -195,12 +190,10 @@ class Toy final : public Workload {
 
 int main(int argc, char** argv) {
   namespace toy = trainmark::toy;
-  return trainmark::RunProgram(
-      {.name = "toy",
-       .config = toy::ToyConfig::descriptor(),
-       .presets = {{"tiny", toy::kTiny}},
-       .metrics = {"error"},
-       .validate = [](const trainmark::Config& /*config*/) { return absl::OkStatus(); },
-       .create = [](const auto& context) { return std::make_unique<toy::Toy>(context); }},
-      argc, argv);
+  return trainmark::RunProgram({.name = "toy",
+                                .config = toy::ToyConfig::descriptor(),
+                                .presets = {{"tiny", toy::kTiny}},
+                                .metrics = {"error"},
+                                .create = trainmark::CreateWorkload<toy::Toy>},
+                               argc, argv);
 }

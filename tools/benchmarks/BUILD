@@ -4,7 +4,7 @@ package(default_visibility = ["//visibility:private"])
 
 sh_binary(
     name = "coco",
-    srcs = ["@oracles//:python"],
+    srcs = ["@trainmark_oracles//:python"],
     args = [
         "$(rootpath coco.py)",
         "$(rootpath //workloads/maskrcnn)",
@@ -19,7 +19,7 @@ sh_binary(
 sh_binary(
     name = "detection",
     testonly = True,
-    srcs = ["@oracles//:python"],
+    srcs = ["@trainmark_oracles//:python"],
     args = [
         "$(rootpath detection.py)",
         "$(rootpath //tools/trainmark)",
@@ -33,7 +33,7 @@ sh_binary(
 
 sh_binary(
     name = "overheads",
-    srcs = ["@oracles//:python"],
+    srcs = ["@trainmark_oracles//:python"],
     args = [
         "$(rootpath overheads.py)",
         "$(rootpath //workloads/resnet)",
@@ -48,7 +48,7 @@ sh_binary(
 
 sh_binary(
     name = "prepare",
-    srcs = ["@oracles//:python"],
+    srcs = ["@trainmark_oracles//:python"],
     args = [
         "$(rootpath prepare.py)",
         "$(rootpath //workloads/dlrm)",
@@ -61,7 +61,7 @@ sh_binary(
 
 [sh_binary(
     name = name,
-    srcs = ["@oracles//:python"],
+    srcs = ["@trainmark_oracles//:python"],
     args = [
         "$(rootpath %s.py)" % name,
         "$(rootpath //workloads/%s)" % name,

@@ -52,7 +52,7 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
       **kwargs: for cc_test.
     """
     if oracle:
-        python = Label("@oracles//:python")
+        python = Label("@trainmark_oracles//:python")
         kwargs["data"] = kwargs.get("data", []) + [oracle, python]
         kwargs["env"] = {"ORACLE": "$(rootpath %s)" % oracle, "PYTHON": "$(rootpath %s)" % python}
 
@@ -62,3 +62,21 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
 def gpu_test(name, deps, **kwargs):
     """A torch_test of GPU code, which runs on the CPU and, once //tools/probes lists it, in the GPU check."""
     torch_test(name, deps, code_visibility = [Label("//tools/probes:__pkg__")], **kwargs)
+
+def fuzzer(name, deps):
+    """A libFuzzer program made from <name>.cc. It always compiles, and links under --config=fuzz."""
+    cc_library(
+        name = name + "_code",
+        testonly = True,
+        srcs = [name + ".cc"],
+        deps = deps + [Label("//common/testing:fuzzing"), Label("//third_party:abseil")],
+        alwayslink = True,
+    )
+    native.cc_binary(
+        name = name,
+        testonly = True,
+        linkopts = ["-fsanitize=fuzzer"],
+        tags = ["manual"],
+        visibility = [Label("//tools/fuzz:__pkg__")],
+        deps = [name + "_code"],
+    )

@@ -33,6 +33,24 @@ def compile_command(ctx, **variables):
         **action
     )
 
-    # layering_check adds the last flag, and a precompiled header must agree on it with its users.
-    flags = flags + ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + ["-fmodules-strict-decluse"]
+    # A precompiled header must agree on this flag with its users.
+    strict = ["-fmodules-strict-decluse"] if "layering_check" in ctx.features else []
+    flags = flags + ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + strict
     return cc_common.get_tool_for_action(**action), flags
+
+def command_of_target(target, ctx, copts):
+    """For an aspect: the compile_command of a C++ target's files, with `copts` in place of its own."""
+    context = target[CcInfo].compilation_context
+    return compile_command(
+        ctx,
+        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
+        quote_include_directories = context.quote_includes,
+        system_include_directories = context.system_includes,
+        user_compile_flags = copts,
+    )
+
+def own_sources(target, ctx):
+    """For an aspect: the C++ files that a target compiles, without generated ones."""
+    if CcInfo not in target or not hasattr(ctx.rule.attr, "copts"):
+        return []
+    return [file for file in ctx.rule.files.srcs if file.is_source and file.extension == "cc"]

@@ -1,6 +1,7 @@
 """Targets that differ between the CPU build and --config=cuda."""
 
 load(":flag.bzl", "FlagInfo")
+load(":roots.bzl", "include_roots")
 
 def if_cuda(value, otherwise = []):
     """`value` under --config=cuda."""
@@ -19,10 +20,9 @@ def _cuda_object_impl(ctx):
     headers = [dep[CcInfo].compilation_context.headers for dep in ctx.attr.deps]
     ctx.actions.run(
         executable = ctx.file._nvcc,
-        arguments = code + [
+        arguments = code + ["-I" + root for root in include_roots(ctx.label)] + [
             "-std=c++20",
             "-O3",
-            "-I.",
             "--expt-relaxed-constexpr",
             "-Xcompiler=-fPIC",
             "--Werror=all-warnings",

@@ -2,6 +2,7 @@
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
 load(":compile_flags.bzl", "ENVIRONMENT", "compile_command")
+load(":roots.bzl", "include_roots")
 
 OutlineInfo = provider(
     "The precompiled header without its functions' bodies, which a linter would walk for nothing.",
@@ -12,7 +13,7 @@ def _precompile(ctx, suffix, extra_flags):
     output = ctx.actions.declare_file(ctx.label.name + suffix)
     compiler, flags = compile_command(
         ctx,
-        quote_include_directories = depset([ctx.label.workspace_root or "."]),
+        quote_include_directories = depset(include_roots(ctx.label)),
     )
     ctx.actions.run(
         executable = compiler,

@@ -1,6 +1,7 @@
 """C++ classes for a .proto file, from the pinned protoc."""
 
 load(":cc.bzl", "cc_library")
+load(":roots.bzl", "include_roots")
 
 def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
     """A cc_library with <src's stem>.pb.h.
@@ -14,6 +15,7 @@ def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
     """
     stem = src.removesuffix(".proto")
     protoc = Label("//third_party:protoc")
+    roots = include_roots(native.package_relative_label(name))
     native.filegroup(
         name = name + "_sources",
         srcs = [src] + [dep + "_sources" for dep in deps],
@@ -25,7 +27,7 @@ def proto_cc_library(name, src, deps = [], visibility = None, **kwargs):
         # protoc is a source, not a tool, so that a CUDA build needs no CPU environment.
         srcs = [src, name + "_sources", protoc],
         outs = [stem + ".pb.h", stem + ".pb.cc"],
-        cmd = "$(location %s) -I. --cpp_out=$(GENDIR) $(location %s)" % (protoc, src),
+        cmd = "$(location %s) -I%s --cpp_out=$(GENDIR)/%s $(location %s)" % (protoc, ":".join(roots), roots[0], src),
         **kwargs
     )
     cc_library(

@@ -2,7 +2,7 @@
 
 def pytest(name, data = [], env = {}, **kwargs):
     """Runs pytest on <name>.py."""
-    python = Label("@oracles//:python")
+    python = Label("@trainmark_oracles//:python")
     native.sh_test(
         name = name,
         srcs = [Label("//tools/build:pytest.sh")],

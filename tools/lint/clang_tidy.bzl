@@ -1,13 +1,13 @@
 """Runs clang-tidy on each source file as a cached action: tools/bazel build --config=tidy //..."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
-load("//tools/build:compile_flags.bzl", "ENVIRONMENT", "compile_command")
+load("//tools/build:compile_flags.bzl", "ENVIRONMENT", "command_of_target", "own_sources")
 load("//tools/build:precompiled_header.bzl", "OutlineInfo")
 
 def _clang_tidy_impl(target, ctx):
-    if CcInfo not in target or not hasattr(ctx.rule.attr, "copts"):
+    sources = own_sources(target, ctx)
+    if not sources:
         return []
-    context = target[CcInfo].compilation_context
     extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])
     copts = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts]
     outlines = {
@@ -18,28 +18,20 @@ def _clang_tidy_impl(target, ctx):
     for whole, outline in outlines.items():
         copts = [flag.replace(whole.path, outline.path) for flag in copts]
     extra_files = [outlines.get(file, file) for extra in extra_inputs for file in extra.files.to_list()]
-    compiler, flags = compile_command(
-        ctx,
-        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
-        quote_include_directories = context.quote_includes,
-        system_include_directories = context.system_includes,
-        user_compile_flags = copts,
-    )
+    compiler, flags = command_of_target(target, ctx, copts)
     reports = []
-    for source in ctx.rule.files.srcs:
-        if not source.is_source or source.extension != "cc":
-            continue
+    for source in sources:
         report = ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.basename))
         ctx.actions.run_shell(
             # clang-tidy counts the warnings it hides in system headers aloud, so it is heard only
             # when it fails.
             command = '"$@" >{0} 2>&1 || {{ cat {0}; exit 1; }}'.format(report.path),
-            arguments = [ctx.file._clang_tidy.path, "--quiet", source.path, "--"] + flags +
-                        ["-ccc-install-dir", compiler.rpartition("/")[0]],
+            arguments = [ctx.file._clang_tidy.path, "--quiet", "--config-file=" + ctx.file._config.path] +
+                        [source.path, "--"] + flags + ["-ccc-install-dir", compiler.rpartition("/")[0]],
             env = ENVIRONMENT,
             inputs = depset(
                 [ctx.file._clang_tidy, ctx.file._config] + ctx.rule.files.srcs + extra_files,
-                transitive = [context.headers],
+                transitive = [target[CcInfo].compilation_context.headers],
             ),
             outputs = [report],
             mnemonic = "ClangTidy",

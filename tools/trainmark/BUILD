@@ -251,7 +251,7 @@ cc_binary(
         "//tools/benchmarks:scripts",
         "//tools/probes:gpu_tests",
         "//tools/probes:libraries",
-        "@sources//:trainmark-source.tar.gz",
+        "@trainmark_sources//:trainmark-source.tar.gz",
     ] + ["//workloads/" + name for name in WORKLOADS],
     visibility = ["//visibility:public"],
     deps = [

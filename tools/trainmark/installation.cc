@@ -50,7 +50,8 @@ Path Installation::Benchmark(std::string_view workload) const {
 }
 
 Path Installation::SourceArchive() const {
-  return (bundle_for_ ? root_ : root_.parent_path() / "sources") / "trainmark-source.tar.gz";
+  return (bundle_for_ ? root_ : root_.parent_path() / "trainmark_sources") /
+         "trainmark-source.tar.gz";
 }
 
 absl::StatusOr<Command> Installation::WithLibTorch(std::string_view program) const {

@@ -171,10 +171,10 @@ torch_library(
     hdrs = ["scorer.h"],
     deps = [
         ":model",
+        ":roc_auc",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/distributed:communicator",
-        "//common/metrics:roc_auc",
         "//common/train:workload",
         "//third_party:abseil",
     ],
@@ -280,5 +280,30 @@ unit_test(
         ":config_proto",
         ":plan",
         ":shape",
+    ],
+)
+
+torch_library(
+    name = "roc_auc",
+    srcs = ["roc_auc.cc"],
+    hdrs = ["roc_auc.h"],
+    deps = [
+        "//common/base:status",
+        "//common/distributed:blame",
+        "//common/distributed:communicator",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "roc_auc_test",
+    size = "medium",
+    oracle = "roc_auc_oracle.py",
+    deps = [
+        ":roc_auc",
+        "//common/testing:oracle",
+        "//common/testing:ranks",
+        "//common/testing:status_matchers",
+        "//third_party:abseil",
     ],
 )

@@ -5,9 +5,9 @@
 
 #include "absl/status/statusor.h"
 #include "common/distributed/communicator.h"
-#include "common/metrics/roc_auc.h"
 #include "common/train/workload.h"
 #include "workloads/dlrm/model.h"
+#include "workloads/dlrm/roc_auc.h"
 
 namespace trainmark::dlrm {
 

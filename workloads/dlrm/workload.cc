@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/train/run.pb.h"
@@ -53,11 +54,8 @@ class DlrmWorkload final : public Workload {
     return Generate("timing", kTerabyteTrainingRows);
   }
 
-  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
-    std::vector<std::unique_ptr<Optimizer>> optimizers;
-    optimizers.push_back(
-        std::make_unique<DlrmOptimizer>(config_.optimizer(), model_->network, model_->tables));
-    return optimizers;
+  Optimizers CreateOptimizers() override {
+    return OneOptimizer<DlrmOptimizer>(config_.optimizer(), model_->network, model_->tables);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
@@ -170,13 +168,11 @@ WorkloadDefinition Definition() {
       .config = DlrmConfig::descriptor(),
       .presets =
           {
-#include "absl/strings/str_cat.h"
 #include "workloads/dlrm/presets.inc"
           },
       .metrics = {"auc", "val_loss"},
       .validate = [](const Config& config) { return Validate(config.Get<DlrmConfig>().model()); },
-      .create =
-          [](const WorkloadContext& context) { return std::make_unique<DlrmWorkload>(context); },
+      .create = CreateWorkload<DlrmWorkload>,
       .choose_benchmark = ChooseBenchmark,
       .records = {{"auc", Better::kHigher}, {"val_loss", Better::kLower}},
       .fast_paths = {Kernel::kEmbedding, Kernel::kAdagrad, Kernel::kLinear, Kernel::kPrefetch,

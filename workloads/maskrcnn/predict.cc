@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
-#include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/png.h"
@@ -34,12 +33,8 @@ Json Describe(const Finding& finding, const Labels& labels) {
 absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
                            const Labels& labels, const WorkloadContext& context,
                            absl::FunctionRef<absl::Status(const Json&)> emit) {
-  std::vector<std::string> files = {context.data};
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context.data));
   const bool many = IsFolder(context.data);
-  if (many) {
-    TM_ASSIGN_OR_RETURN(files, ListImages(context.data));
-    if (files.empty()) return BadInput("%s holds no images", context.data.string());
-  }
   TM_RETURN_IF_ERROR(CheckImages(files, context.cache, context.journal));
   TM_ASSIGN_OR_RETURN(const Path folder, ClaimOutputFolder(context, "pictures"));
   for (const std::string& file : files) {

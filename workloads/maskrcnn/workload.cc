@@ -16,7 +16,6 @@
 #include "common/kernels/choice.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
-#include "common/train/run.pb.h"
 #include "workloads/maskrcnn/coco/evaluation.h"
 #include "workloads/maskrcnn/config.pb.h"
 #include "workloads/maskrcnn/data/audit.h"
@@ -60,10 +59,8 @@ class MaskRcnnWorkload final : public Workload {
         DetectionDataset::Options{ShapesFor(context_.device), RandomKey(0, "augment")});
   }
 
-  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
-    std::vector<std::unique_ptr<Optimizer>> optimizers;
-    optimizers.push_back(std::make_unique<MomentumOptimizer>(config_.optimizer(), model_));
-    return optimizers;
+  Optimizers CreateOptimizers() override {
+    return OneOptimizer<MomentumOptimizer>(config_.optimizer(), model_);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& step) override {
@@ -87,9 +84,7 @@ class MaskRcnnWorkload final : public Workload {
   }
 
   std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
-    const auto run = context_.config.Get<RunConfig>();
-    const int64_t parts = context_.communicator.shard().world_size * run.accumulation_steps();
-    return MllogHyperparameters(config_, schedule, run.global_batch_size() / parts);
+    return MllogHyperparameters(config_, schedule, context_.samples_per_pass);
   }
 
   Json Accuracy(const Metrics& metrics) const override {
@@ -229,10 +224,7 @@ WorkloadDefinition Definition() {
       .metrics = MetricNames(),
       .benchmark = CocoBenchmark(),
       .validate = ValidateConfig,
-      .create =
-          [](const WorkloadContext& context) {
-            return std::make_unique<MaskRcnnWorkload>(context);
-          },
+      .create = CreateWorkload<MaskRcnnWorkload>,
       .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum, Kernel::kPixels,
                      Kernel::kPrefetch, Kernel::kGraph, Kernel::kBiasRelu, Kernel::kRoiAlign,
                      Kernel::kNms, Kernel::kMatching, Kernel::kSampling, Kernel::kMaskTargets},

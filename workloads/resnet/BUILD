@@ -1,4 +1,5 @@
 load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_binary", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cuda.bzl", "gpu_kernels")
 load("//tools/build:presets.bzl", "presets")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
@@ -40,6 +41,42 @@ proto_cc_library(
 )
 
 torch_library(
+    name = "device_decoder",
+    srcs = ["device_decoder.cc"],
+    hdrs = ["device_decoder.h"],
+    deps = [
+        ":gpu_resize",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/data:decode",
+        "//common/data:image",
+        "//common/data:nvjpeg",
+        "//common/data:resize",
+        "//common/device:stream",
+        "//common/kernels:launch",
+        "//third_party:abseil",
+    ],
+)
+
+gpu_test(
+    name = "device_decoder_gpu_test",
+    deps = [
+        ":device_decoder",
+        "//common/base:files",
+        "//common/data:decode",
+        "//common/data:nvjpeg",
+        "//common/data:resize",
+        "//common/testing:drawn_images",
+        "//common/testing:gpu",
+        "//common/testing:images",
+        "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "generated_images",
     srcs = ["generated_images.cc"],
     hdrs = ["generated_images.h"],
@@ -48,6 +85,11 @@ torch_library(
         "//common/data:dataset",
         "//third_party:abseil",
     ],
+)
+
+gpu_kernels(
+    name = "gpu_resize",
+    deps = ["//common/kernels/gpu:kernel"],
 )
 
 cc_library(
@@ -69,6 +111,7 @@ torch_library(
     deps = [
         ":class_folders",
         ":config_proto",
+        ":device_decoder",
         ":transform",
         "//common/base:files",
         "//common/base:random",
@@ -76,7 +119,6 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:dataset",
-        "//common/data:device_decoder",
         "//common/kernels:choice",
         "//third_party:abseil",
     ],

@@ -9,9 +9,9 @@
 
 #include "common/base/random.h"
 #include "common/data/dataset.h"
-#include "common/data/device_decoder.h"
 #include "workloads/resnet/class_folders.h"
 #include "workloads/resnet/config.pb.h"
+#include "workloads/resnet/device_decoder.h"
 #include "workloads/resnet/transform.h"
 
 namespace trainmark::resnet {

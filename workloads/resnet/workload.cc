@@ -59,10 +59,8 @@ class ResNetWorkload final : public Workload {
     return Generate("timing", Definition().benchmark->training_samples);
   }
 
-  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
-    std::vector<std::unique_ptr<Optimizer>> optimizers;
-    optimizers.push_back(std::make_unique<MomentumOptimizer>(config_.optimizer(), model_));
-    return optimizers;
+  Optimizers CreateOptimizers() override {
+    return OneOptimizer<MomentumOptimizer>(config_.optimizer(), model_);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
@@ -76,9 +74,7 @@ class ResNetWorkload final : public Workload {
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override;
 
   std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
-    const auto run = context_.config.Get<RunConfig>();
-    const int64_t parts = context_.communicator.shard().world_size * run.accumulation_steps();
-    return MllogHyperparameters(config_.optimizer(), schedule, run.global_batch_size() / parts);
+    return MllogHyperparameters(config_.optimizer(), schedule, context_.samples_per_pass);
   }
 
   Json Accuracy(const Metrics& metrics) const override { return metrics.at("top1"); }
@@ -211,11 +207,7 @@ absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
-  std::vector<std::string> files = {context_.data};
-  if (IsFolder(context_.data)) {
-    TM_ASSIGN_OR_RETURN(files, ListImages(context_.data));
-    if (files.empty()) return BadInput("%s holds no images", context_.data.string());
-  }
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context_.data));
   std::vector<std::string> classes = KnownClasses();
   if (classes.empty() && Exists(context_.data / kClassesFile)) {
     TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data / kClassesFile));
@@ -256,20 +248,18 @@ absl::Status ValidateConfig(const Config& whole) {
 }  // namespace
 
 WorkloadDefinition Definition() {
-  return {
-      .name = "resnet",
-      .config = ResNetConfig::descriptor(),
-      .presets =
-          {
+  return {.name = "resnet",
+          .config = ResNetConfig::descriptor(),
+          .presets =
+              {
 #include "workloads/resnet/presets.inc"
-          },
-      .metrics = {"top1", "top5"},
-      .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
-      .validate = ValidateConfig,
-      .create =
-          [](const WorkloadContext& context) { return std::make_unique<ResNetWorkload>(context); },
-      .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum, Kernel::kPixels,
-                     Kernel::kPrefetch, Kernel::kNvjpeg, Kernel::kGraph}};
+              },
+          .metrics = {"top1", "top5"},
+          .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
+          .validate = ValidateConfig,
+          .create = CreateWorkload<ResNetWorkload>,
+          .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum,
+                         Kernel::kPixels, Kernel::kPrefetch, Kernel::kNvjpeg, Kernel::kGraph}};
 }
 
 }  // namespace trainmark::resnet

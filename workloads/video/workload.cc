@@ -66,12 +66,9 @@ class VideoWorkload final : public Workload {
     return std::make_unique<Windows>(Windows::ForTraining(GenerateNoise(config_), config_, 0));
   }
 
-  std::vector<std::unique_ptr<Optimizer>> CreateOptimizers() override {
+  Optimizers CreateOptimizers() override {
     trained_ = std::make_unique<Transformer>(config_, context_.device);
-    std::vector<std::unique_ptr<Optimizer>> optimizers;
-    optimizers.push_back(
-        std::make_unique<AveragingAdamW>(config_.optimizer(), *trained_, *average_));
-    return optimizers;
+    return OneOptimizer<AveragingAdamW>(config_.optimizer(), *trained_, *average_);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
@@ -235,23 +232,21 @@ absl::Status ValidateConfig(const Config& whole) {
 }  // namespace
 
 WorkloadDefinition Definition() {
-  return {
-      .name = "video",
-      .config = VideoConfig::descriptor(),
-      .presets =
-          {
+  return {.name = "video",
+          .config = VideoConfig::descriptor(),
+          .presets =
+              {
 #include "workloads/video/presets.inc"
-          },
-      .metrics = {"val_loss", "val_loss_ratio", "psnr"},
-      .validate = ValidateConfig,
-      .create =
-          [](const WorkloadContext& context) { return std::make_unique<VideoWorkload>(context); },
-      .records = {{"val_loss", Better::kLower}},
-      .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kPrefetch,
-                     Kernel::kGraph},
-      .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
-      .weights_entry = "ema",
-      .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"}};
+              },
+          .metrics = {"val_loss", "val_loss_ratio", "psnr"},
+          .validate = ValidateConfig,
+          .create = CreateWorkload<VideoWorkload>,
+          .records = {{"val_loss", Better::kLower}},
+          .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kPrefetch,
+                         Kernel::kGraph},
+          .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
+          .weights_entry = "ema",
+          .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"}};
 }
 
 }  // namespace trainmark::video

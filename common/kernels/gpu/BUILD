@@ -79,12 +79,6 @@ gpu_kernels(
     ],
 )
 
-gpu_kernels(
-    name = "resize",
-    visibility = ["//common/data:__pkg__"],
-    deps = [":kernel"],
-)
-
 cc_library(
     name = "storage",
     hdrs = ["storage.h"],

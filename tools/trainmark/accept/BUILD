@@ -37,6 +37,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//common/logging:stragglers",
         "//third_party:abseil",
     ],

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli::accept {
 namespace {
@@ -109,9 +110,9 @@ absl::StatusOr<Measurements> ParseMeasurements(Json json) try {
 absl::StatusOr<Measurements> ReadMeasurements(const Path& path) {
   const Path file = IsFolder(path) ? path / kMeasurementsFile : path;
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
-  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (json.is_discarded()) return BadInput("%s is not JSON, or is cut short", file.string());
-  absl::StatusOr<Measurements> measurements = ParseMeasurements(std::move(json));
+  absl::StatusOr<Json> json = ParseJson(text);
+  TM_RETURN_IF_ERROR(At(file.string(), json.status()));
+  absl::StatusOr<Measurements> measurements = ParseMeasurements(*std::move(json));
   TM_RETURN_IF_ERROR(At(file.string(), measurements.status()));
   return measurements;
 }

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer")
 
 package(default_visibility = ["//tools/trainmark:__subpackages__"])
 
@@ -39,6 +39,7 @@ cc_library(
         ":run",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -63,6 +64,7 @@ cc_library(
     hdrs = ["log.h"],
     deps = [
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -89,6 +91,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -127,4 +130,12 @@ cc_library(
     name = "statistics",
     srcs = ["statistics.cc"],
     hdrs = ["statistics.h"],
+)
+
+fuzzer(
+    name = "log_fuzzer",
+    deps = [
+        ":log",
+        ":rules",
+    ],
 )

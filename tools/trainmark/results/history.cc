@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 #include "tools/trainmark/results/facts.h"
 
 namespace trainmark::cli {
@@ -49,7 +50,7 @@ absl::StatusOr<History> ReadHistory(const Run& run) {
   for (const std::string_view line : absl::StrSplit(whole, '\n')) {
     ++number;
     if (line.empty()) continue;
-    Json entry = Json::parse(absl::StripPrefix(line, "DLLL "), nullptr, /*allow_exceptions=*/false);
+    Json entry = ParseJson(absl::StripPrefix(line, "DLLL ")).value_or(nullptr);
     if (!entry.is_object()) return BadInput("line %d of %s is damaged", number, file.string());
     const Json place = entry["step"];
     if (place == "PARAMETER") origin = Rewind(entry["data"].value("resumed_from_step", 0), history);

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli {
 
@@ -22,7 +23,7 @@ Log Log::Parse(std::string_view text) {
     const std::string strict = absl::StrReplaceAll(
         line.substr(mark + kMark.size()),
         {{": NaN", ": null"}, {": Infinity", ": null"}, {": -Infinity", ": null"}});
-    Json event = Json::parse(strict, nullptr, /*allow_exceptions=*/false);
+    Json event = ParseJson(strict).value_or(nullptr);
     if (event.is_object() && event["key"].is_string() && event["time_ms"].is_number()) {
       Json metadata = event["metadata"].is_object() ? event["metadata"] : Json::object();
       log.events.push_back({event["key"], event["time_ms"], event["value"], std::move(metadata)});

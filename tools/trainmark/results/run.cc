@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 #include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
@@ -50,7 +51,7 @@ void Time(Run& run) {
 absl::StatusOr<Json> ReadRecord(const Path& file) {
   if (!Exists(file)) return Json::object();
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
-  Json record = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json record = ParseJson(text).value_or(nullptr);
   if (!record.is_object()) return BadInput("%s is cut off or damaged", file.string());
   if (record.value("format_version", Json(0)) > kNewestFormat) {
     return BadInput("%s has format version %s; it needs a newer Trainmark", file.string(),

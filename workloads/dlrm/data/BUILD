@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_library", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_library", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//workloads/dlrm:__pkg__"])
@@ -14,12 +14,12 @@ cc_library(
     hdrs = ["array_samples.h"],
     deps = [
         ":layout",
+        ":npy",
         ":samples",
         "//common/base:files",
         "//common/base:mapped_file",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/formats:npy",
         "//third_party:abseil",
         "//workloads/dlrm:config_proto",
         "//workloads/dlrm:shape",
@@ -216,5 +216,44 @@ unit_test(
         ":row",
         "//common/testing:status_matchers",
         "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    deps = [
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "npy_test",
+    deps = [
+        ":npy",
+        "//common/testing:status_matchers",
+        "//third_party:abseil",
+    ],
+)
+
+fuzzer(
+    name = "npy_fuzzer",
+    deps = [":npy"],
+)
+
+fuzzer(
+    name = "row_fuzzer",
+    deps = [":row"],
+)
+
+fuzzer(
+    name = "prepared_fuzzer",
+    deps = [
+        ":prepared",
+        "//common/base:files",
+        "//common/testing:temporary_folder",
     ],
 )

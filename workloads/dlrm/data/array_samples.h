@@ -9,9 +9,9 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/base/mapped_file.h"
-#include "common/formats/npy.h"
 #include "workloads/dlrm/config.pb.h"
 #include "workloads/dlrm/data/layout.h"
+#include "workloads/dlrm/data/npy.h"
 #include "workloads/dlrm/data/samples.h"
 #include "workloads/dlrm/shape.h"
 

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_test", "unit_test")
 
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
@@ -62,6 +62,14 @@ cc_library(
     ],
 )
 
+unit_test(
+    name = "mask_test",
+    deps = [
+        ":mask",
+        "//common/base:random",
+    ],
+)
+
 cc_library(
     name = "matching",
     srcs = ["matching.cc"],
@@ -109,5 +117,13 @@ torch_test(
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
         "//third_party:abseil",
+    ],
+)
+
+fuzzer(
+    name = "annotations_fuzzer",
+    deps = [
+        ":annotations",
+        ":results",
     ],
 )

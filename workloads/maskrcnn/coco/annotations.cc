@@ -15,6 +15,8 @@
 namespace trainmark::coco {
 namespace {
 
+constexpr int64_t kMaxCrossings = 1 << 22;
+
 // An object as the file has it. Its image may come later.
 struct Entry {
   std::optional<int64_t> image_id;
@@ -128,7 +130,25 @@ absl::Status Link(std::deque<Entry> entries, Annotations& annotations) {
   return absl::OkStatus();
 }
 
-absl::Status Parse(std::string text, Annotations& annotations) {
+}  // namespace
+
+absl::Status AnnotatedImage::CheckFits(const Segmentation& segmentation) const {
+  if (segmentation.Crossings(width) > kMaxCrossings) {
+    return BadInput("its outline crosses more than %d columns of pixels", kMaxCrossings);
+  }
+  if (segmentation.runs.empty() || (segmentation.height == height && segmentation.width == width)) {
+    return absl::OkStatus();
+  }
+  return BadInput("its mask has the size [%d, %d], and the image's [height, width] is [%d, %d]",
+                  segmentation.height, segmentation.width, height, width);
+}
+
+std::optional<int> Annotations::ImageIndex(int64_t id) const { return IndexOf(images, id); }
+
+std::optional<int> Annotations::CategoryIndex(int64_t id) const { return IndexOf(categories, id); }
+
+absl::StatusOr<Annotations> ParseAnnotations(std::string text) {
+  Annotations annotations;
   std::deque<Entry> entries;
   std::set<std::string> missing = {"annotations", "categories", "images"};
   const auto read_section = [&](std::string_view key, Value list) {
@@ -146,27 +166,14 @@ absl::Status Parse(std::string text, Annotations& annotations) {
   if (!missing.empty()) {
     return BadInput("it has no \"%s\", so it is not COCO's instance annotations", *missing.begin());
   }
-  return Link(std::move(entries), annotations);
+  TM_RETURN_IF_ERROR(Link(std::move(entries), annotations));
+  return annotations;
 }
-
-}  // namespace
-
-absl::Status AnnotatedImage::CheckFits(const Segmentation& segmentation) const {
-  if (segmentation.runs.empty() || (segmentation.height == height && segmentation.width == width)) {
-    return absl::OkStatus();
-  }
-  return BadInput("its mask has the size [%d, %d], and the image's [height, width] is [%d, %d]",
-                  segmentation.height, segmentation.width, height, width);
-}
-
-std::optional<int> Annotations::ImageIndex(int64_t id) const { return IndexOf(images, id); }
-
-std::optional<int> Annotations::CategoryIndex(int64_t id) const { return IndexOf(categories, id); }
 
 absl::StatusOr<Annotations> ReadAnnotations(const Path& file) {
   TM_ASSIGN_OR_RETURN(std::string text, ReadTextFile(file));
-  Annotations annotations;
-  TM_RETURN_IF_ERROR(At(file.string(), Parse(std::move(text), annotations)));
+  absl::StatusOr<Annotations> annotations = ParseAnnotations(std::move(text));
+  TM_RETURN_IF_ERROR(At(file.string(), annotations.status()));
   return annotations;
 }
 

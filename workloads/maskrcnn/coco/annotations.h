@@ -32,7 +32,7 @@ struct Object {
 
 struct AnnotatedImage {
   Mask MaskOf(const Segmentation& segmentation) const { return segmentation.ToMask(height, width); }
-  // Refuses runs of another size.
+  // Refuses runs of another size, and polygons whose mask would take too much memory.
   absl::Status CheckFits(const Segmentation& segmentation) const;
 
   int64_t id = 0;
@@ -52,6 +52,7 @@ struct Annotations {
 };
 
 // An object without `bbox` or `area` gets its mask's, and one without `iscrowd` is no crowd.
+absl::StatusOr<Annotations> ParseAnnotations(std::string text);
 absl::StatusOr<Annotations> ReadAnnotations(const Path& file);
 
 }  // namespace trainmark::coco

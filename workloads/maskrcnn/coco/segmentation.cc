@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "workloads/maskrcnn/coco/fine_edge.h"
@@ -22,6 +23,15 @@ Mask Fill(const Polygon& polygon, int height, int width) {
   return {height, width, std::move(flips)};
 }
 
+// By halves, so that many polygons do not take quadratic time.
+Mask FillAll(std::span<const Polygon> polygons, int height, int width) {
+  if (polygons.empty()) return {height, width};
+  if (polygons.size() == 1) return Fill(polygons[0], height, width);
+  const size_t half = polygons.size() / 2;
+  return FillAll(polygons.first(half), height, width)
+      .Union(FillAll(polygons.subspan(half), height, width));
+}
+
 }  // namespace
 
 float NarrowCoordinate(double coordinate) {
@@ -32,11 +42,19 @@ float NarrowCoordinate(double coordinate) {
 
 Mask Segmentation::ToMask(int image_height, int image_width) const {
   if (!runs.empty()) return Mask::FromText(height, width, runs).value();
-  Mask mask(image_height, image_width);
+  return FillAll(polygons, image_height, image_width);
+}
+
+double Segmentation::Crossings(int image_width) const {
+  double crossings = 0;
   for (const Polygon& polygon : polygons) {
-    mask = mask.Union(Fill(polygon, image_height, image_width));
+    float last = polygon[polygon.size() - 2];
+    for (size_t i = 0; i < polygon.size(); i += 2) {
+      crossings +=
+          std::min<double>(std::abs(polygon[i] - std::exchange(last, polygon[i])), image_width);
+    }
   }
-  return mask;
+  return crossings;
 }
 
 }  // namespace trainmark::coco

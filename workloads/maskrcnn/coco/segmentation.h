@@ -21,6 +21,8 @@ struct Segmentation {
 
   // Takes the size of the image, which is that of any runs.
   Mask ToMask(int image_height, int image_width) const;
+  // About how often the polygons' edges cross a column of the image, which is what ToMask costs.
+  double Crossings(int image_width) const;
 
   std::vector<Polygon> polygons = {};
   std::string runs = {};  // Text that Mask::FromText accepts at the size below.

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_library", "torch_test", "unit_test")
 
 package(default_visibility = ["//workloads/video:__subpackages__"])
 
@@ -29,7 +29,7 @@ cc_library(
         "//common/data:image",
         "//third_party:abseil",
         "//workloads/video:config_proto",
-        "@ffmpeg//:location",
+        "@trainmark_ffmpeg//:location",
     ],
 )
 
@@ -173,4 +173,9 @@ torch_test(
         ":windows",
         "//common/testing:tensor_matchers",
     ],
+)
+
+fuzzer(
+    name = "poses_fuzzer",
+    deps = [":poses"],
 )

@@ -1,5 +1,5 @@
-#ifndef TRAINMARK_COMMON_KERNELS_GPU_RESIZE_H_
-#define TRAINMARK_COMMON_KERNELS_GPU_RESIZE_H_
+#ifndef TRAINMARK_WORKLOADS_RESNET_GPU_RESIZE_H_
+#define TRAINMARK_WORKLOADS_RESNET_GPU_RESIZE_H_
 
 #include <algorithm>
 #include <cmath>
@@ -75,4 +75,4 @@ struct ResizeImages {
 
 }  // namespace trainmark::gpu
 
-#endif  // TRAINMARK_COMMON_KERNELS_GPU_RESIZE_H_
+#endif  // TRAINMARK_WORKLOADS_RESNET_GPU_RESIZE_H_

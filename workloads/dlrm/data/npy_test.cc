@@ -1,4 +1,4 @@
-#include "common/formats/npy.h"
+#include "workloads/dlrm/data/npy.h"
 
 #include <string>
 
@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 
 // Files that NumPy itself wrote, archives among them, are read in tests/criteo_test.py.
-namespace trainmark {
+namespace trainmark::dlrm {
 namespace {
 
 std::string Npy(std::string_view type, std::string_view shape, std::string_view bytes,
@@ -44,4 +44,4 @@ TEST(NpyTest, EveryCutIsRefused) {
 }
 
 }  // namespace
-}  // namespace trainmark
+}  // namespace trainmark::dlrm

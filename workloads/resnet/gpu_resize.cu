@@ -1,5 +1,5 @@
 #include "common/kernels/gpu/entry.cuh"
-#include "common/kernels/gpu/resize.h"
+#include "workloads/resnet/gpu_resize.h"
 
 namespace trainmark::gpu {
 

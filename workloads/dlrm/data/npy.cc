@@ -1,4 +1,4 @@
-#include "common/formats/npy.h"
+#include "workloads/dlrm/data/npy.h"
 
 #include <algorithm>
 
@@ -9,8 +9,10 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 
-namespace trainmark {
+namespace trainmark::dlrm {
 namespace {
+
+constexpr uint64_t kMaxHeaderBytes = 65'535;  // NumPy itself reads 10,000.
 
 // A little-endian number. What lies beyond the end reads as zero, and fails a later check.
 uint64_t Number(std::string_view bytes, uint64_t offset, size_t size) {
@@ -64,8 +66,11 @@ absl::StatusOr<Member> TakeMember(std::string_view& directory, std::string_view 
 absl::StatusOr<NpyArray> ParseNpy(std::string_view file) {
   if (!file.starts_with("\x93NUMPY")) return BadInput("it is not a .npy file");
   const size_t length_bytes = Number(file, 6, 1) == 1 ? 2 : 4;
-  const std::string_view header =
-      absl::ClippedSubstr(file, 8 + length_bytes, Number(file, 8, length_bytes));
+  const uint64_t length = Number(file, 8, length_bytes);
+  if (length > kMaxHeaderBytes) {
+    return BadInput("its header has %d bytes, above the limit of %d", length, kMaxHeaderBytes);
+  }
+  const std::string_view header = absl::ClippedSubstr(file, 8 + length_bytes, length);
   NpyArray array = {.type = std::string(absl::StripPrefix(ValueOf(header, "descr", "'"), "'")),
                     .bytes = absl::ClippedSubstr(file, 8 + length_bytes + header.size())};
   std::string_view shape = ValueOf(header, "shape", ")");
@@ -114,4 +119,4 @@ absl::StatusOr<std::map<std::string, NpyArray>> ParseNpz(std::string_view file) 
   return arrays;
 }
 
-}  // namespace trainmark
+}  // namespace trainmark::dlrm

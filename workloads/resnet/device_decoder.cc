@@ -1,4 +1,4 @@
-#include "common/data/device_decoder.h"
+#include "workloads/resnet/device_decoder.h"
 
 #include <algorithm>
 
@@ -7,10 +7,10 @@
 #include "common/base/status_macros.h"
 #include "common/data/decode.h"
 #include "common/device/stream.h"
-#include "common/kernels/gpu/resize.h"
 #include "common/kernels/launch.h"
+#include "workloads/resnet/gpu_resize.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 namespace {
 
 gpu::ResizeImages::Source SourceOf(const torch::Tensor& image, const Cut& cut, ImageSize size) {
@@ -82,4 +82,4 @@ absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(
   return images;
 }
 
-}  // namespace trainmark
+}  // namespace trainmark::resnet

@@ -1,4 +1,4 @@
-#include "common/data/device_decoder.h"
+#include "workloads/resnet/device_decoder.h"
 
 #include <string>
 #include <vector>
@@ -16,7 +16,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 namespace {
 
 constexpr ImageSize kOutput = {40, 24};
@@ -89,4 +89,4 @@ TEST_F(DeviceDecoderTest, TheHostDecodesWhatNvjpegRefuses) {
 }
 
 }  // namespace
-}  // namespace trainmark
+}  // namespace trainmark::resnet

@@ -1,4 +1,4 @@
-#include "common/metrics/roc_auc.h"
+#include "workloads/dlrm/roc_auc.h"
 
 #include <cmath>
 
@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace trainmark {
+namespace trainmark::dlrm {
 namespace {
 
 TEST(RocAucTest, EqualsScikitLearnHoweverTheRanksShareTheSamples) {
@@ -53,5 +53,24 @@ TEST(RocAucTest, OneClassAloneIsNamed) {
   });
 }
 
+TEST(RocAucTest, EqualsACountOfPairsOfRandomScoresWithTies) {
+  OnRanks(2, [](Communicator& communicator) {
+    for (int trial = 0; trial < 40; ++trial) {
+      torch::manual_seed(trial);
+      const int64_t samples = 2 + 5 * trial;
+      const torch::Tensor scores = torch::randint(1 + trial, {samples}).to(torch::kFloat);
+      const torch::Tensor labels = torch::randperm(samples) <= trial * trial % (samples - 1);
+      const torch::Tensor leads =
+          scores.masked_select(labels).unsqueeze(1) - scores.masked_select(~labels);
+      const double expected = (leads.sign().mean(torch::kDouble).item<double>() + 1) / 2;
+      RocAuc auc;
+      const int rank = communicator.shard().rank;
+      auc.Add(scores.slice(0, rank, samples, 2), labels.slice(0, rank, samples, 2));
+      EXPECT_THAT(auc.Compute(communicator), IsOkAndHolds(testing::DoubleNear(expected, 1e-12)))
+          << trial;
+    }
+  });
+}
+
 }  // namespace
-}  // namespace trainmark
+}  // namespace trainmark::dlrm

@@ -1,5 +1,5 @@
-#ifndef TRAINMARK_COMMON_DATA_DEVICE_DECODER_H_
-#define TRAINMARK_COMMON_DATA_DEVICE_DECODER_H_
+#ifndef TRAINMARK_WORKLOADS_RESNET_DEVICE_DECODER_H_
+#define TRAINMARK_WORKLOADS_RESNET_DEVICE_DECODER_H_
 
 #include <atomic>
 #include <cstdint>
@@ -17,7 +17,7 @@
 #include "common/data/resize.h"
 #include "torch/types.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 
 // DecodeImage and Resize for a batch, on a GPU. The files that nvJPEG refuses, such as PNG and
 // CMYK, are decoded on the host and uploaded. Several threads may read at once.
@@ -43,6 +43,6 @@ class DeviceDecoder {
   std::atomic<int64_t> decoded_on_host_ = 0;
 };
 
-}  // namespace trainmark
+}  // namespace trainmark::resnet
 
-#endif  // TRAINMARK_COMMON_DATA_DEVICE_DECODER_H_
+#endif  // TRAINMARK_WORKLOADS_RESNET_DEVICE_DECODER_H_

@@ -1,5 +1,5 @@
-#ifndef TRAINMARK_COMMON_METRICS_ROC_AUC_H_
-#define TRAINMARK_COMMON_METRICS_ROC_AUC_H_
+#ifndef TRAINMARK_WORKLOADS_DLRM_ROC_AUC_H_
+#define TRAINMARK_WORKLOADS_DLRM_ROC_AUC_H_
 
 #include <vector>
 
@@ -7,7 +7,7 @@
 #include "common/distributed/communicator.h"
 #include "torch/types.h"
 
-namespace trainmark {
+namespace trainmark::dlrm {
 
 // The exact area under the ROC curve: the share of the pairs of a positive and a negative sample in
 // which the positive one has the higher score. A tie counts as half. Give it logits, which stay
@@ -27,6 +27,6 @@ class RocAuc {
   std::vector<torch::Tensor> positive_;
 };
 
-}  // namespace trainmark
+}  // namespace trainmark::dlrm
 
-#endif  // TRAINMARK_COMMON_METRICS_ROC_AUC_H_
+#endif  // TRAINMARK_WORKLOADS_DLRM_ROC_AUC_H_

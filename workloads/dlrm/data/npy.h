@@ -1,8 +1,8 @@
 // NumPy's .npy files, and its uncompressed .npz archives. Both are read where they lie, so that a
 // mapped file of any size costs no memory.
 
-#ifndef TRAINMARK_COMMON_FORMATS_NPY_H_
-#define TRAINMARK_COMMON_FORMATS_NPY_H_
+#ifndef TRAINMARK_WORKLOADS_DLRM_DATA_NPY_H_
+#define TRAINMARK_WORKLOADS_DLRM_DATA_NPY_H_
 
 #include <cstdint>
 #include <map>
@@ -12,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace trainmark {
+namespace trainmark::dlrm {
 
 struct NpyArray {
   std::string type;  // NumPy's code for a number or a boolean, such as "<f4".
@@ -25,6 +25,6 @@ absl::StatusOr<NpyArray> ParseNpy(std::string_view file);
 // By name, without ".npy". A compressed member is bad input.
 absl::StatusOr<std::map<std::string, NpyArray>> ParseNpz(std::string_view file);
 
-}  // namespace trainmark
+}  // namespace trainmark::dlrm
 
-#endif  // TRAINMARK_COMMON_FORMATS_NPY_H_
+#endif  // TRAINMARK_WORKLOADS_DLRM_DATA_NPY_H_

@@ -1,11 +1,11 @@
-#include "common/metrics/roc_auc.h"
+#include "workloads/dlrm/roc_auc.h"
 
 #include <cstdint>
 
 #include "common/base/status.h"
 #include "common/distributed/blame.h"
 
-namespace trainmark {
+namespace trainmark::dlrm {
 
 void RocAuc::Add(const torch::Tensor& scores, const torch::Tensor& labels) {
   scores_.push_back(scores.to(torch::kFloat, /*non_blocking=*/false, /*copy=*/true));
@@ -50,4 +50,4 @@ absl::StatusOr<double> RocAuc::Compute(Communicator& communicator) const {
   return static_cast<double>(rare ? pairs - wins.item<int64_t>() : wins.item<int64_t>()) / pairs;
 }
 
-}  // namespace trainmark
+}  // namespace trainmark::dlrm

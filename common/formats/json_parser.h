@@ -1,0 +1,24 @@
+// Reads JSON that Trainmark did not just make itself. Copying, comparing and printing a value all
+// recurse, so its depth needs a limit.
+
+#ifndef TRAINMARK_COMMON_FORMATS_JSON_PARSER_H_
+#define TRAINMARK_COMMON_FORMATS_JSON_PARSER_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "common/formats/json.h"
+
+namespace trainmark {
+
+inline constexpr int kMaxJsonDepth = 100;
+
+// Bad input if lists and objects lie deeper within each other than that. It takes no memory.
+absl::Status CheckJsonDepth(std::string_view text);
+
+absl::StatusOr<Json> ParseJson(std::string_view text);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_JSON_PARSER_H_

@@ -1,0 +1,28 @@
+// A fuzzer defines Fuzz. No input may make that crash or fail a check.
+
+#ifndef TRAINMARK_COMMON_TESTING_FUZZING_H_
+#define TRAINMARK_COMMON_TESTING_FUZZING_H_
+
+#include <string_view>
+
+#include "absl/log/absl_check.h"
+#include "absl/status/status.h"
+#include "common/base/status.h"
+
+namespace trainmark {
+
+void Fuzz(std::string_view input);
+
+// Whether a parser took its input. The only other answer that it may give is bad input.
+inline bool Accepted(const absl::Status& status) {
+  ABSL_CHECK(status.ok() || IsBadInput(status)) << status;
+  return status.ok();
+}
+
+inline void CheckLiesWithin(std::string_view part, std::string_view whole) {
+  ABSL_CHECK(part.empty() || (part.begin() >= whole.begin() && part.end() <= whole.end()));
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_TESTING_FUZZING_H_
