@@ -27,8 +27,8 @@ Standing ConvolutionOnCpu() {
   return measured ? kProven : kUnproven;
 }
 
-// It has been timed against oneDNN and MKL only on AMD.
-Standing LinearOnCpu() {
+// They have been timed against oneDNN and MKL only on AMD.
+Standing ProductsOnCpu() {
   return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2") ? kProven : kUnproven;
 }
 
@@ -44,7 +44,7 @@ auto& Paths() {
       FastPath{Kernel::kGraph, FastPathsConfig::graph, kAbsent, kUnproven},
       FastPath{Kernel::kEmbedding, FastPathsConfig::embedding, kProven, kUnproven},
       FastPath{Kernel::kAdagrad, FastPathsConfig::adagrad, kProven, kUnproven},
-      FastPath{Kernel::kLinear, FastPathsConfig::linear, LinearOnCpu(), kAbsent},
+      FastPath{Kernel::kLinear, FastPathsConfig::linear, ProductsOnCpu(), kAbsent},
       FastPath{Kernel::kBiasRelu, FastPathsConfig::bias_relu, kProven, kUnproven},
       FastPath{Kernel::kRoiAlign, FastPathsConfig::roi_align, kProven, kUnproven},
       FastPath{Kernel::kNms, FastPathsConfig::nms, kProven, kUnproven},
@@ -52,7 +52,8 @@ auto& Paths() {
       FastPath{Kernel::kSampling, FastPathsConfig::sampling, kProven, kUnproven},
       FastPath{Kernel::kMaskTargets, FastPathsConfig::mask_targets, kProven, kUnproven},
       FastPath{Kernel::kAdaptiveNorm, FastPathsConfig::adaptive_norm, kProven, kUnproven},
-      FastPath{Kernel::kAdamW, FastPathsConfig::adamw, kProven, kUnproven}};
+      FastPath{Kernel::kAdamW, FastPathsConfig::adamw, kProven, kUnproven},
+      FastPath{Kernel::kAttention, FastPathsConfig::attention, ProductsOnCpu(), kAbsent}};
   return paths;
 }
 

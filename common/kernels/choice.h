@@ -31,7 +31,8 @@ enum class Kernel {
   kSampling,
   kMaskTargets,
   kAdaptiveNorm,
-  kAdamW
+  kAdamW,
+  kAttention
 };
 
 enum class KernelChoice {

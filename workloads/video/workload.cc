@@ -242,8 +242,8 @@ WorkloadDefinition Definition() {
           .validate = ValidateConfig,
           .create = CreateWorkload<VideoWorkload>,
           .records = {{"val_loss", Better::kLower}},
-          .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kPrefetch,
-                         Kernel::kGraph},
+          .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kAttention,
+                         Kernel::kPrefetch, Kernel::kGraph},
           .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
           .weights_entry = "ema",
           .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"}};

@@ -73,8 +73,8 @@ cc_library(
     ],
     deps = [
         ":gemm",
+        ":round_rows",
         ":scratch",
-        ":store_rows",
         "//common/base:parallel",
     ],
 )
@@ -121,13 +121,9 @@ cc_library(
 )
 
 cc_library(
-    name = "store_rows",
-    srcs = ["store_rows.cc"],
-    hdrs = ["store_rows.h"],
-    visibility = [
-        "//common:above_kernels",
-        "//common/kernels:__pkg__",
-    ],
+    name = "round_rows",
+    srcs = ["round_rows.cc"],
+    hdrs = ["round_rows.h"],
     deps = [
         ":targets",
         ":vectors_inl",

@@ -34,13 +34,22 @@ HWY_INLINE Vector MultiplyAdd(Vector a, Vector b, Vector sum) {
   return hn::RearrangeToOddPlusEven(sum, rest);
 }
 
-// The product of kRows rows of A and one panel of B, summed in registers.
+// The product of kRows rows of A and the panel of B for the columns from `first` on, summed in
+// registers.
 template <int kRows, bool kPairs>
-HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& product, float* c,
-                             int64_t columns) {
+HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& product,
+                             int64_t first) {
+  float* c = product.c + first;
+  const int64_t columns = product.columns - first;
+  const auto start = [&](int64_t lane) HWY_ATTR {
+    if (product.bias == nullptr || lane >= columns) return hn::Zero(kFloats);
+    return hn::LoadN(kFloats, product.bias + first + lane, columns - lane);
+  };
+  const Vector starts[2] = {start(0), start(kLanes)};
   Vector sums[kRows][2];
   for (int row = 0; row < kRows; ++row) {
-    sums[row][0] = sums[row][1] = hn::Zero(kFloats);
+    sums[row][0] = starts[0];
+    sums[row][1] = starts[1];
     __builtin_prefetch(c + row * product.c_row_stride, /*write=*/1);
   }
   const float* column = a.data;
@@ -73,8 +82,7 @@ HWY_INLINE void MultiplyTile(MatrixView a, const float* panel, const Product& pr
 template <int kRows, bool kPairs>
 HWY_NOINLINE void MultiplyRows(MatrixView a, const float* panels, Product product) {
   for (int64_t first = 0; first < product.columns; first += kPanelWidth) {
-    MultiplyTile<kRows, kPairs>(a, panels + first * product.depth, product, product.c + first,
-                                product.columns - first);
+    MultiplyTile<kRows, kPairs>(a, panels + first * product.depth, product, first);
   }
 }
 
@@ -103,6 +111,7 @@ void ForEachBlock(const float* panels, const Product& whole, Function multiply) 
     Product part = whole;
     part.columns = std::min(block, whole.columns - first);
     part.c += first;
+    if (part.bias != nullptr) part.bias += first;
     multiply(panels + first * whole.depth, part);
   }
 }

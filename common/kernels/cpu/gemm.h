@@ -25,6 +25,7 @@ struct Product {
   int64_t c_row_stride;
   bool accumulate = false;  // Adds to C in place of overwriting it.
   bool pairs = false;       // In both operands each float is two bfloat16, as PackPairPanels makes.
+  const float* bias = nullptr;  // If not null, it is added to each row.
 };
 
 // Two vectors' worth of floats.

@@ -5,15 +5,15 @@
 
 #include "common/base/parallel.h"
 #include "common/kernels/cpu/gemm.h"
+#include "common/kernels/cpu/round_rows.h"
 #include "common/kernels/cpu/scratch.h"
-#include "common/kernels/cpu/store_rows.h"
 
 namespace trainmark::cpu {
 namespace {
 
 // A task packs about so many words of one operand, which then stay in its level-2 cache.
 constexpr int64_t kTaskWords = 65536;
-// Sums wait for their bias and rounding in a buffer of so many rows, which are whole tiles.
+// Sums wait to be rounded to bfloat16 in a buffer of so many rows, which are whole tiles.
 constexpr int64_t kRowsAtOnce = 24;
 // A weight's gradient is summed over so many at a time, or a single panel would outgrow that cache.
 constexpr int64_t kSamplesAtOnce = 2048;
@@ -31,9 +31,9 @@ int64_t TaskColumns(int64_t depth, int64_t columns) {
   return panels * PanelWidth();
 }
 
-void PrefetchForWriting(const char* corner, int64_t rows, int64_t row_bytes, int64_t stride) {
+void PrefetchForWriting(const uint16_t* corner, int64_t rows, int64_t columns, int64_t stride) {
   for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t i = 0; i < row_bytes; i += 64) __builtin_prefetch(corner + row * stride + i, 1);
+    for (int64_t i = 0; i < columns; i += 32) __builtin_prefetch(corner + row * stride + i, 1);
   }
 }
 
@@ -63,32 +63,46 @@ struct Matrix {
   bool bfloat16;
 };
 
+// Runs `product`, whose `c` has room for kRowsAtOnce rows, and rounds its sums into `result`.
+void MultiplyAndRound(MatrixView a, const float* panels, Product product, uint16_t* result,
+                      int64_t stride) {
+  for (int64_t left = product.rows; left > 0; left -= kRowsAtOnce) {
+    product.rows = std::min(kRowsAtOnce, left);
+    PrefetchForWriting(result, product.rows, product.columns, stride);
+    Multiply(a, panels, product);
+    RoundRows(product.c, product.rows, product.columns, result, stride);
+    a.data += product.rows * a.row_stride;
+    result += product.rows * stride;
+  }
+}
+
 // result = left * right + bias, where `pack(first, count, panels)` gives columns of `right`.
 template <typename Pack>
 void MultiplySamples(const Matrix& left, int64_t columns, Pack pack, const float* bias,
                      void* result) {
   const int64_t depth = left.row_words();
   const int64_t width = TaskColumns(depth, columns);
-  const int64_t value_bytes = left.bfloat16 ? 2 : 4;
   const int64_t blocks = DivideRoundingUp(columns, width);
   const int64_t splits = std::min(DivideRoundingUp(4 * ThreadCount(), blocks),
                                   DivideRoundingUp(left.rows, kMinTaskRows));
   ParallelFor(splits * blocks, [&](int64_t task) {
     const int64_t first = task % blocks * width;
     const int64_t count = std::min(width, columns - first);
+    const int64_t top = left.rows * (task / blocks) / splits;
+    const int64_t corner = top * columns + first;
     float* panels = ThreadScratch((depth + kRowsAtOnce) * width);
-    float* sums = panels + depth * width;
+    const Product part = {
+        .rows = left.rows * (task / blocks + 1) / splits - top,
+        .depth = depth,
+        .columns = count,
+        .c = left.bfloat16 ? panels + depth * width : static_cast<float*>(result) + corner,
+        .c_row_stride = left.bfloat16 ? count : columns,
+        .pairs = left.bfloat16,
+        .bias = bias == nullptr ? nullptr : bias + first};
     pack(first, count, panels);
-    const int64_t end = left.rows * (task / blocks + 1) / splits;
-    for (int64_t top = left.rows * (task / blocks) / splits; top < end; top += kRowsAtOnce) {
-      const int64_t rows = std::min(kRowsAtOnce, end - top);
-      char* corner = static_cast<char*>(result) + (top * columns + first) * value_bytes;
-      PrefetchForWriting(corner, rows, count * value_bytes, columns * value_bytes);
-      Multiply({left.Row(top), depth}, panels,
-               {rows, depth, count, sums, count, /*accumulate=*/false, left.bfloat16});
-      StoreRows(sums, rows, count, bias == nullptr ? nullptr : bias + first,
-                {corner, left.bfloat16, columns});
-    }
+    if (!left.bfloat16) return Multiply({left.Row(top), depth}, panels, part);
+    MultiplyAndRound({left.Row(top), depth}, panels, part, static_cast<uint16_t*>(result) + corner,
+                     columns);
   });
 }
 

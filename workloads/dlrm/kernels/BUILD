@@ -15,7 +15,6 @@ cc_library(
     hdrs = ["cpu_rows.h"],
     deps = [
         "//common/kernels/cpu:scratch",
-        "//common/kernels/cpu:store_rows",
         "//common/kernels/cpu:targets",
         "//common/kernels/cpu:vectors_inl",
         "//third_party:highway",

@@ -7,12 +7,17 @@
 #include <cstdint>
 #include <span>
 
-#include "common/kernels/cpu/store_rows.h"
-
 namespace trainmark::cpu {
 
 // A row's width must be a multiple of this, the floats in the widest vector.
 inline constexpr int64_t kRowUnit = 16;
+
+// A row of fp32 or bfloat16 for each sample, `stride` values apart.
+struct SampleRows {
+  void* data;
+  bool bfloat16;
+  int64_t stride;
+};
 
 // A sample's bag has a row.
 struct Use {

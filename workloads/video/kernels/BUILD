@@ -58,6 +58,26 @@ gpu_test(
     ],
 )
 
+torch_library(
+    name = "attention",
+    srcs = ["attention.cc"],
+    hdrs = ["attention.h"],
+    deps = [
+        ":cpu_attention",
+        "//common/kernels:choice",
+    ],
+)
+
+torch_test(
+    name = "attention_test",
+    deps = [
+        ":attention",
+        "//common/kernels:choice",
+        "//common/testing:instruction_sets",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
 cc_library(
     name = "cpu_adamw",
     srcs = ["cpu_adamw.cc"],
@@ -85,9 +105,33 @@ cc_library(
 )
 
 cc_library(
+    name = "cpu_attention",
+    srcs = ["cpu_attention.cc"],
+    hdrs = ["cpu_attention.h"],
+    deps = [
+        ":cpu_softmax",
+        "//common/base:parallel",
+        "//common/kernels/cpu:gemm",
+        "//common/kernels/cpu:scratch",
+    ],
+)
+
+cc_library(
     name = "cpu_gelu",
     srcs = ["cpu_gelu.cc"],
     hdrs = ["cpu_gelu.h"],
+    deps = [
+        "//common/base:parallel",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
+    name = "cpu_softmax",
+    srcs = ["cpu_softmax.cc"],
+    hdrs = ["cpu_softmax.h"],
     deps = [
         "//common/base:parallel",
         "//common/kernels/cpu:targets",

@@ -10,6 +10,7 @@ torch_library(
         ":dense",
         "//common/nn:module_path",
         "//workloads/video/kernels:adaptive_norm",
+        "//workloads/video/kernels:attention",
         "//workloads/video/kernels:gelu",
     ],
 )

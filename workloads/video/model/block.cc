@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/attention.h"
 #include "workloads/video/kernels/gelu.h"
 
 namespace trainmark::video {
@@ -53,8 +54,9 @@ Stream Block::Forward(const Stream& input, const torch::Tensor& condition) const
 }
 
 torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
-  const std::vector<torch::Tensor> parts = self_in_(tokens).chunk(3, 2);
-  return self_out_(Attend(parts[0], parts[1], parts[2]));
+  const int64_t width = tokens.size(2);
+  const auto parts = self_in_(tokens).split_with_sizes({width, 2 * width}, 2);
+  return self_out_(Attend(parts[0], parts[1], heads_));
 }
 
 torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
@@ -63,20 +65,8 @@ torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
   const auto weights = cross_in_.weight.split_with_sizes({width, 2 * width});
   const auto biases = cross_in_.bias.split_with_sizes({width, 2 * width});
   const torch::Tensor pairs = Dense{weights[1], biases[1]}(context);
-  const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2).to(pairs.dtype());
-  const std::vector<torch::Tensor> parts =
-      torch::cat({pairs, extra.expand({pairs.size(0), -1, -1})}, 1).chunk(2, 2);
-  return cross_out_(Attend(Dense{weights[0], biases[0]}(tokens), parts[0], parts[1]));
-}
-
-torch::Tensor Block::Attend(const torch::Tensor& queries, const torch::Tensor& keys,
-                            const torch::Tensor& values) const {
-  const auto by_head = [&](const torch::Tensor& x) {
-    return x.unflatten(2, {heads_, -1}).transpose(1, 2);
-  };
-  return torch::scaled_dot_product_attention(by_head(queries), by_head(keys), by_head(values))
-      .transpose(1, 2)
-      .flatten(2);
+  const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2);
+  return cross_out_(Attend(Dense{weights[0], biases[0]}(tokens), pairs, heads_, extra));
 }
 
 std::vector<torch::Tensor> Modulations(const Dense& layer, const torch::Tensor& condition,

@@ -30,8 +30,6 @@ class Block {
  private:
   torch::Tensor AttendToSelf(const torch::Tensor& tokens) const;
   torch::Tensor AttendToContext(const torch::Tensor& tokens, const torch::Tensor& context) const;
-  torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& keys,
-                       const torch::Tensor& values) const;
 
   int64_t heads_;
   Dense self_in_;

@@ -1,0 +1,75 @@
+#include "workloads/video/kernels/attention.h"
+
+#include <cmath>
+#include <vector>
+
+#include "common/kernels/choice.h"
+#include "common/testing/instruction_sets.h"
+#include "common/testing/tensor_matchers.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace trainmark::video {
+namespace {
+
+constexpr int64_t kSamples = 3;
+constexpr int64_t kHeads = 2;
+
+struct Case {
+  int64_t queries;
+  int64_t keys;
+  int64_t head_width;
+  bool extra;
+  double spread = 1;  // Of the scores.
+};
+
+// In double precision, Attend takes the twin.
+void ExpectToMatchTheTwin(const Case& c) {
+  SCOPED_TRACE(testing::Message() << c.queries << " queries, " << c.keys << " keys");
+  const int64_t width = kHeads * c.head_width;
+  const torch::Tensor dy = torch::randn({kSamples, c.queries, width});
+  const std::vector<torch::Tensor> inputs = {
+      c.spread * torch::randn({kSamples, c.queries, 3 * width}),
+      torch::randn({kSamples, c.keys, 2 * width}), torch::randn({1, 1, 2 * width})};
+  const auto run = [&](torch::Dtype type) {
+    std::vector<torch::Tensor> x(c.extra ? 3 : 2);
+    for (size_t i = 0; i < x.size(); ++i) x[i] = inputs[i].detach().to(type).requires_grad_();
+    const torch::Tensor y =
+        Attend(x[0].narrow(2, width, width), x[1], kHeads, c.extra ? x[2] : torch::Tensor());
+    EXPECT_EQ(y.grad_fn()->name().find("CpuAttention") != std::string::npos, type == torch::kFloat);
+    y.backward(dy.to(type));
+    std::vector<torch::Tensor> results = {y};
+    for (const torch::Tensor& input : x) results.push_back(input.grad());
+    return results;
+  };
+  const std::vector<torch::Tensor> actual = run(torch::kFloat);
+  const std::vector<torch::Tensor> expected = run(torch::kDouble);
+  // A score's rounding error is the relative error of its probability.
+  const double tolerance = 4 * c.spread * std::sqrt(c.head_width) * kFloatEpsilon;
+  for (size_t i = 0; i < actual.size(); ++i) {
+    EXPECT_THAT(actual[i], TensorNear(expected[i], tolerance)) << "result " << i;
+  }
+}
+
+TEST(AttentionTest, MatchesTheTwin) {
+  ChooseKernels(KernelChoice::kAll);
+  torch::manual_seed(1);
+  ForEachInstructionSet([] {
+    for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 1, 5, true},
+                          Case{7, 128, 16, true}, Case{33, 300, 24, false, /*spread=*/50}}) {
+      ExpectToMatchTheTwin(c);
+    }
+  });
+}
+
+TEST(AttentionTest, PassesOnWhatIsNotANumber) {
+  ChooseKernels(KernelChoice::kAll);
+  ForEachInstructionSet([] {
+    const torch::Tensor pairs = torch::randn({1, 200, 32});
+    pairs[0][5][0] = NAN;
+    EXPECT_TRUE(Attend(torch::randn({1, 4, 16}), pairs, 1).isnan().all().item<bool>());
+  });
+}
+
+}  // namespace
+}  // namespace trainmark::video
