@@ -43,17 +43,39 @@ def output_of(command: list[str], environment: dict[str, str] | None = None) -> 
     return process.stdout
 
 
-def new_parser(description: str | None) -> argparse.ArgumentParser:
-    """The script adds --batch, --warmup and --steps, whose defaults are its own."""
+def folder(text: str) -> Path:
+    path = Path(os.environ.get("BUILD_WORKING_DIRECTORY", Path.cwd()), text)
+    if not path.is_dir():
+        raise argparse.ArgumentTypeError(f"{path} is not a folder")
+    return path
+
+
+def new_parser(description: str | None, data: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("binary", type=os.path.abspath, help="Trainmark's program")
+    parser.add_argument("--data", type=folder, help=f"train on {data}, and not on generated input")
     parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], default="auto")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peers", nargs="+", help="time only these of PyTorch's contestants")
     parser.add_argument("--list", action="store_true", help="print the contestants' names")
     parser.add_argument("--only", help="run this contestant once, and print its result as JSON")
     return parser
+
+
+def parse(parser: argparse.ArgumentParser, **counts: tuple[int, int]) -> argparse.Namespace:
+    """`counts` has the defaults of batch, warmup and steps: on a CPU, and on a GPU."""
+    for name, (cpu, gpu) in counts.items():
+        parser.add_argument(f"--{name}", type=int, help=f"default: {cpu}, or {gpu} on a GPU")
+    arguments = parser.parse_args()
+    for name, (cpu, gpu) in counts.items():
+        if getattr(arguments, name) is None:
+            setattr(arguments, name, gpu if arguments.device == "cuda" else cpu)
+    for name, least in {"batch": 1, "warmup": 0, "steps": 1, "rounds": 1, "threads": 1}.items():
+        if getattr(arguments, name) < least:
+            parser.error(f"--{name} must be at least {least}")
+    return arguments
 
 
 def precision_of(arguments: argparse.Namespace) -> str:
@@ -98,11 +120,18 @@ def run_peer(script: Path, words: list[str], arguments: argparse.Namespace) -> R
     command = [sys.executable, str(script), *words, f"--precision={precision_of(arguments)}"]
     for name in ["device", "batch", "threads", "warmup", "steps"]:
         command.append(f"--{name}={getattr(arguments, name)}")
+    command += [f"--data={arguments.data}"] if arguments.data else []
     # torch.compile needs the C++ compiler that is installed beside this Python.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     output = output_of(command, os.environ | TUNED_ALLOCATOR | {"PATH": path})
     result: Result = json.loads(output.splitlines()[-1])
     return result
+
+
+def require_among(names: list[str], flag: str, given: list[str]) -> None:
+    if not set(given) <= set(names):
+        print(f"error: {flag}: choose from {', '.join(names)}", file=sys.stderr)
+        sys.exit(2)
 
 
 def hold(
@@ -114,13 +143,14 @@ def hold(
         output_of([sys.executable, str(peer), "--help"])
         print(*names, sep="\n")
         sys.exit()
+    peers = [name for name in names if not name.startswith("trainmark")]
+    require_among(names, "--only", [arguments.only] if arguments.only else [])
+    require_among(peers, "--peers", arguments.peers or [])
     if arguments.only:
-        if arguments.only not in names:
-            print(f"error: --only: choose from {', '.join(names)}", file=sys.stderr)
-            sys.exit(2)
         print(json.dumps(run(arguments.only) | {"batch": arguments.batch}))
         sys.exit()
-    results: dict[str, list[Result]] = {name: [] for name in names}
+    left_out = set(peers) - set(arguments.peers or peers)
+    results: dict[str, list[Result]] = {name: [] for name in names if name not in left_out}
     for number in range(arguments.rounds):
         print(f"round {number + 1} of {arguments.rounds}", file=sys.stderr)
         for name, runs in results.items():
@@ -149,3 +179,12 @@ def report(results: dict[str, list[Result]], unit: str, *, with_memory: bool = T
     if with_memory:
         least = min(peers, key=lambda name: memory[name])
         print(f"memory: {memory['trainmark'] / memory[least]:.2f}x that of the leanest, {least}")
+
+
+def report_utilisation(results: dict[str, list[Result]], counted: Result) -> None:
+    """`counted` is what a peer's variant `count` gives."""
+    flops, peak = counted["flops_per_sample"], counted["product_flops_per_second"]
+    print(f"a sample has {flops / 1e9:.4g} GFLOP; a large product reaches {peak / 1e9:.0f} GFLOP/s")
+    for name, runs in results.items():
+        rate = flops * statistics.median(run["samples_per_second"] for run in runs)
+        print(f"share of that rate for {name}: {rate / peak:.0%}")

@@ -4,6 +4,7 @@ import argparse
 import itertools
 from collections.abc import Callable
 
+import dlrm_clicks
 import peer
 import torch
 from torch import nn
@@ -17,11 +18,10 @@ TABLE_ROWS = [
     40000000, 39060, 17295, 7424, 20265, 3, 7122, 1543, 63, 40000000, 3067956, 405282, 10,
     2209, 11938, 155, 4, 976, 14, 40000000, 40000000, 40000000, 590152, 12973, 108, 36,
 ]
-MULTI_HOT = [3, 2, 1, 2, 6, 1, 1, 1, 1, 7, 3, 8, 1, 6, 9, 5, 1, 1, 1, 12, 100, 27, 10, 3, 1, 1]
 # fmt: on
 
-# Returns the sums of a batch as [N, 26 * WIDTH], and the update that follows backward.
-Tables = tuple[Callable[[], torch.Tensor], Callable[[], object]]
+# Returns the sums of a batch's ids as [N, 26 * WIDTH], and the update that follows backward.
+Tables = tuple[Callable[[list[torch.Tensor]], torch.Tensor], Callable[[], object]]
 
 
 def layers(*widths: int) -> nn.Sequential:
@@ -50,8 +50,7 @@ class Network(nn.Module):
         return logits
 
 
-def sparse_bags(rows: list[int], ids: list[torch.Tensor]) -> Tables:
-    device = ids[0].device
+def sparse_bags(rows: list[int], device: str) -> Tables:
     bags = [nn.EmbeddingBag(size, WIDTH, mode="sum", sparse=True, device=device) for size in rows]
     for bag, size in zip(bags, rows, strict=True):
         nn.init.uniform_(bag.weight, -(size**-0.5), size**-0.5)
@@ -61,10 +60,10 @@ def sparse_bags(rows: list[int], ids: list[torch.Tensor]) -> Tables:
         optimizer.step()
         optimizer.zero_grad()
 
-    return lambda: torch.cat([bag(own) for bag, own in zip(bags, ids, strict=True)], 1), update
+    return lambda ids: torch.cat([bag(own) for bag, own in zip(bags, ids, strict=True)], 1), update
 
 
-def torchrec_bags(rows: list[int], ids: list[torch.Tensor]) -> Tables:
+def torchrec_bags(rows: list[int], batch: int) -> Tables:
     """FBGEMM's tables, which take Adagrad's step within backward."""
     import torchrec
 
@@ -78,21 +77,26 @@ def torchrec_bags(rows: list[int], ids: list[torch.Tensor]) -> Tables:
         {"lr": RATE, "eps": EPSILON},
         device=torch.device("cpu"),
     )
-    lengths = torch.tensor(MULTI_HOT).repeat_interleave(len(ids[0]))
-    values = torch.cat([own.flatten() for own in ids])
-    features = torchrec.KeyedJaggedTensor(names, values, lengths=lengths)
-    return lambda: tables(features).values(), lambda: None
+    lengths = torch.tensor(dlrm_clicks.MULTI_HOT).repeat_interleave(batch)
+
+    def embed(ids: list[torch.Tensor]) -> torch.Tensor:
+        values = torch.cat([own.flatten() for own in ids])
+        sums: torch.Tensor = tables(
+            torchrec.KeyedJaggedTensor(names, values, lengths=lengths)
+        ).values()
+        return sums
+
+    return embed, lambda: None
 
 
 def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     device, batch = arguments.device, arguments.batch
     torch.backends.cuda.matmul.allow_tf32 = arguments.precision != "fp32"
     rows = [min(size, arguments.rows) for size in TABLE_ROWS]
-    ids = [
-        torch.randint(size, (batch, count), device=device)
-        for size, count in zip(rows, MULTI_HOT, strict=True)
-    ]
-    embed, update = (torchrec_bags if arguments.variant == "torchrec" else sparse_bags)(rows, ids)
+    create_batches = dlrm_clicks.read if arguments.data else dlrm_clicks.generate
+    batches = itertools.cycle(create_batches(rows, arguments))
+    fused = arguments.variant == "torchrec"
+    embed, update = torchrec_bags(rows, batch) if fused else sparse_bags(rows, device)
     network = Network().to(device)
     forward: Callable[..., torch.Tensor] = network
     if arguments.variant in peer.COMPILE_MODES:
@@ -102,13 +106,14 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     optimizer = torch.optim.Adagrad(
         network.parameters(), lr=RATE, eps=EPSILON, fused=device == "cpu" or None
     )
-    dense = 4 * torch.rand(batch, 13, device=device)
-    labels = (torch.rand(batch, device=device) < 0.3).float()
 
     def step() -> None:
+        dense, ids, labels = next(batches)
         optimizer.zero_grad()
         with torch.autocast(device, torch.bfloat16, enabled=arguments.precision == "bf16"):
-            loss = nn.functional.binary_cross_entropy_with_logits(forward(dense, embed()), labels)
+            loss = nn.functional.binary_cross_entropy_with_logits(
+                forward(dense, embed(ids)), labels
+            )
         torch.autograd.backward(loss)
         optimizer.step()
         update()

@@ -1,6 +1,7 @@
 """Times a step of Trainmark's Mask R-CNN against torchvision's, on one device.
 
-Both have the same weights, images, objects and frozen layers, and a learning rate of zero.
+Both have the same weights, images, objects and frozen layers, and a learning rate of zero. With
+--data, each step reads the same batch of its photographs from their files.
 """
 
 import argparse
@@ -19,8 +20,10 @@ PEERS = ["eager", "compile", "eager-planar", "compile-planar"]
 
 def run(name: str, folder: Path, arguments: argparse.Namespace) -> contest.Result:
     if not folder.exists():
-        counts = [str(arguments.batch), str(arguments.objects)]
-        contest.output_of([sys.executable, str(SCENES), str(folder), *counts])
+        words = [
+            str(word) for word in [folder, arguments.batch, arguments.data or arguments.objects]
+        ]
+        contest.output_of([sys.executable, str(SCENES), *words])
     if not name.startswith("trainmark"):
         return contest.run_peer(PEER, [name, f"--scenes={folder}"], arguments)
     words = ["--preset=torchvision", f"--data={folder}", f"--weights={folder}/weights.pth"]
@@ -30,18 +33,9 @@ def run(name: str, folder: Path, arguments: argparse.Namespace) -> contest.Resul
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = contest.new_parser(__doc__)
-    parser.add_argument("--objects", type=int, default=20, help="in each image")
-    parser.add_argument("--batch", type=int, help="default: 2, or 12 on a GPU")
-    parser.add_argument("--warmup", type=int, help="default: 2, or 5 on a GPU")
-    parser.add_argument("--steps", type=int, help="default: 4, or 30 on a GPU")
-    arguments = parser.parse_args()
-    gpu = arguments.device == "cuda"
-    arguments.batch = arguments.batch or (12 if gpu else 2)
-    arguments.steps = arguments.steps or (30 if gpu else 4)
-    if arguments.warmup is None:
-        arguments.warmup = 5 if gpu else 2
-    return arguments
+    parser = contest.new_parser(__doc__, "a data set in COCO's layout")
+    parser.add_argument("--objects", type=int, default=20, help="in each generated image")
+    return contest.parse(parser, batch=(2, 12), warmup=(2, 5), steps=(4, 30))
 
 
 def main() -> None:
@@ -52,8 +46,10 @@ def main() -> None:
         results = contest.hold(
             [*ours, *PEERS], lambda name: run(name, folder, arguments), PEER, arguments
         )
-    print(f"Mask R-CNN in {contest.precision_of(arguments)}, {arguments.batch} images of 800x1067")
+        counted = run("count", folder, arguments)
+    print(f"Mask R-CNN in {contest.precision_of(arguments)}, {arguments.batch} images a step")
     contest.report(results, "images")
+    contest.report_utilisation(results, counted)
     for name, runs in results.items():
         positives = statistics.mean(one["positive_rois"] for one in runs)
         print(f"positive RoIs of {name}: {positives:.1f} for each image")

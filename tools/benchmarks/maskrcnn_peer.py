@@ -1,9 +1,10 @@
-"""torchvision's side of the Mask R-CNN benchmark. Its input stays on the device."""
+"""torchvision's side of the Mask R-CNN benchmark. Generated input stays on the device."""
 
 import argparse
+import itertools
 import json
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,47 @@ import torch
 from PIL import Image, ImageDraw
 from torchvision.transforms.functional import pil_to_tensor, to_tensor
 
+Sample = tuple[torch.Tensor, dict[str, torch.Tensor]]
 
-def target_of(objects: list[dict[str, Any]], device: str) -> dict[str, torch.Tensor]:
-    masks = [Image.new("L", (scenes.WIDTH, scenes.HEIGHT)) for _ in objects]
-    for mask, one in zip(masks, objects, strict=True):
-        ImageDraw.Draw(mask).polygon(one["segmentation"][0], fill=1)
-    boxes = torch.tensor([one["bbox"] for one in objects], device=device)
-    return {
-        "boxes": torch.cat([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], 1),
-        "labels": torch.tensor([one["category_id"] for one in objects], device=device),
-        "masks": torch.cat([pil_to_tensor(mask) for mask in masks]).to(device),
-    }
+
+class Scenes:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.data = json.loads((folder / scenes.ANNOTATIONS).read_text())
+
+    def __len__(self) -> int:
+        return len(self.data["images"])
+
+    def __getitem__(self, index: int) -> Sample:
+        entry = self.data["images"][index]
+        image = Image.open(self.folder / "train" / entry["file_name"]).convert("RGB")
+        objects = [one for one in self.data["annotations"] if one["image_id"] == entry["id"]]
+        masks = [Image.new("L", image.size) for _ in objects]
+        for mask, one in zip(masks, objects, strict=True):
+            for polygon in one["segmentation"]:
+                ImageDraw.Draw(mask).polygon(polygon, fill=1)
+        boxes = torch.tensor([one["bbox"] for one in objects])
+        return to_tensor(image), {
+            "boxes": torch.cat([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], 1),
+            "labels": torch.tensor([one["category_id"] for one in objects]),
+            "masks": torch.cat([pil_to_tensor(mask) for mask in masks]),
+        }
+
+
+def training_batches(arguments: argparse.Namespace) -> Iterator[list[Sample]]:
+    def move(samples: list[Sample]) -> list[Sample]:
+        return [
+            (
+                image.to(arguments.device),
+                {key: one.to(arguments.device) for key, one in target.items()},
+            )
+            for image, target in samples
+        ]
+
+    samples = Scenes(arguments.scenes)
+    if arguments.data:
+        return map(move, peer.endless_batches(samples, arguments, collate_fn=list))
+    return itertools.repeat(move([samples[i] for i in range(len(samples))]))
 
 
 def training_step(arguments: argparse.Namespace, positives: list[float]) -> Callable[[], object]:
@@ -48,12 +79,10 @@ def training_step(arguments: argparse.Namespace, positives: list[float]) -> Call
     model.roi_heads.mask_head.register_forward_pre_hook(before_masks)
     trained = [one for one in model.parameters() if one.requires_grad]
     optimizer = torch.optim.SGD(trained, lr=0, momentum=0.9, weight_decay=1e-4, fused=True)
-    objects = json.loads((folder / scenes.ANNOTATIONS).read_text())["annotations"]
-    numbers = range(arguments.batch)
-    images = [to_tensor(Image.open(folder / f"train/{i}.jpg")).to(device) for i in numbers]
-    targets = [target_of([one for one in objects if one["image_id"] == i], device) for i in numbers]
+    batches = training_batches(arguments)
 
     def step() -> None:
+        images, targets = map(list, zip(*next(batches), strict=True))
         optimizer.zero_grad()
         with torch.autocast(device, torch.bfloat16, enabled=arguments.precision == "bf16"):
             losses = model(images, targets)

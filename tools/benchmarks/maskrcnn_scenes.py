@@ -1,6 +1,7 @@
-"""Writes the Mask R-CNN benchmark's input: FOLDER IMAGES OBJECTS.
+"""Writes the Mask R-CNN benchmark's input: FOLDER IMAGES OBJECTS, or FOLDER IMAGES /DATA.
 
-That is a COCO data set of ellipses on 800x1067 images, and random weights of torchvision's model.
+That is random weights of torchvision's model, and a COCO data set: of ellipses on 800x1067 images,
+or of the first photographs in DATA that are wider than high and have only polygons.
 """
 
 import json
@@ -21,7 +22,7 @@ ANNOTATIONS = "annotations/instances_train.json"
 def create_model() -> Any:
     """With the layers that are frozen when it starts from a pretrained backbone."""
     backbone = resnet_fpn_backbone(backbone_name="resnet50", weights=None, trainable_layers=3)
-    return MaskRCNN(backbone, num_classes=91)
+    return MaskRCNN(backbone, num_classes=91, max_size=WIDTH)
 
 
 def ellipse(random: np.random.Generator) -> dict[str, Any]:
@@ -36,10 +37,8 @@ def ellipse(random: np.random.Generator) -> dict[str, Any]:
     }
 
 
-def write(folder: Path, images: int, objects: int) -> None:
+def draw_scenes(folder: Path, images: int, objects: int) -> dict[str, Any]:
     random = np.random.default_rng(0)
-    for name in ["train", "annotations"]:
-        (folder / name).mkdir(parents=True)
     data: dict[str, list[Any]] = {"images": [], "annotations": []}
     data["categories"] = [{"id": i, "name": str(i)} for i in range(1, 91)]
     for i in range(images):
@@ -51,8 +50,25 @@ def write(folder: Path, images: int, objects: int) -> None:
             data["annotations"].append(shape)
         image.save(folder / f"train/{i}.jpg")
         data["images"].append({"id": i, "file_name": f"{i}.jpg", "width": WIDTH, "height": HEIGHT})
-    (folder / ANNOTATIONS).write_text(json.dumps(data))
+    return data
 
+
+def link_photographs(folder: Path, images: int, source: Path) -> dict[str, Any]:
+    split = "train2017" if (source / "train2017").is_dir() else "train"
+    data: dict[str, Any] = json.loads((source / f"annotations/instances_{split}.json").read_bytes())
+    fit = {one["image_id"] for one in data["annotations"]}
+    fit -= {one["image_id"] for one in data["annotations"] if type(one["segmentation"]) is dict}
+    wide = [one for one in data["images"] if one["id"] in fit and one["width"] > one["height"]]
+    if len(wide) < images:
+        sys.exit(f"error: {source} has {len(wide)} wide images with polygons, and needs {images}")
+    chosen = {one["id"]: one for one in wide[:images]}
+    for image in chosen.values():
+        (folder / "train" / image["file_name"]).symlink_to(source / split / image["file_name"])
+    objects = [one for one in data["annotations"] if one["image_id"] in chosen]
+    return data | {"images": list(chosen.values()), "annotations": objects}
+
+
+def write_weights(folder: Path) -> None:
     torch.manual_seed(0)
     weights = create_model().state_dict()
     for name, tensor in weights.items():
@@ -62,5 +78,17 @@ def write(folder: Path, images: int, objects: int) -> None:
     torch.save(weights, folder / "weights.pth")
 
 
+def main() -> None:
+    folder, images, source = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
+    for name in ["train", "annotations"]:
+        (folder / name).mkdir(parents=True)
+    if source.isdigit():
+        data = draw_scenes(folder, images, int(source))
+    else:
+        data = link_photographs(folder, images, Path(source))
+    (folder / ANNOTATIONS).write_text(json.dumps(data))
+    write_weights(folder)
+
+
 if __name__ == "__main__":
-    write(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    main()

@@ -1,7 +1,7 @@
 """Times Trainmark's ResNet-50 against PyTorch's on one device, or with --images their loaders."""
 
 import argparse
-import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,28 +23,18 @@ def run(name: str, arguments: argparse.Namespace) -> contest.Result:
         return contest.run_peer(PEER, [name, *images], arguments)
     with tempfile.TemporaryDirectory() as data:
         words = ["--preset=torchvision"]
-        if arguments.images:
-            Path(data, "train").symlink_to(arguments.images)
-            words += [f"--data={data}", "bench.input_only=true"]
+        if arguments.images or arguments.data:
+            Path(data, "train").symlink_to(arguments.images or arguments.data)
+            words += [f"--data={data}", f"bench.input_only={bool(arguments.images)}".lower()]
         return contest.run_ours(name, words, arguments)
 
 
 def parse_arguments() -> argparse.Namespace:
-    typed_in = Path(os.environ.get("BUILD_WORKING_DIRECTORY", Path.cwd()))
-    parser = contest.new_parser(__doc__)
-    parser.add_argument("--images", type=typed_in.joinpath, help="a folder of class folders")
-    parser.add_argument("--batch", type=int, help="default: 32, or 256 on a GPU")
-    parser.add_argument("--warmup", type=int, help="default: 2, or 10 on a GPU")
-    parser.add_argument("--steps", type=int, help="default: 5, 100 on a GPU, 200 with --images")
-    arguments = parser.parse_args()
-    if arguments.images and not arguments.images.is_dir():
-        parser.error(f"--images: {arguments.images} is not a folder")
-    gpu = arguments.device == "cuda"
-    arguments.batch = arguments.batch or (256 if gpu else 32)
-    arguments.steps = arguments.steps or (200 if arguments.images else 100 if gpu else 5)
-    if arguments.warmup is None:
-        arguments.warmup = 10 if gpu else 2
-    return arguments
+    parser = contest.new_parser(__doc__, "a folder of class folders")
+    parser.add_argument("--images", type=contest.folder, help="only load such a folder")
+    loading = any(word.startswith("--images") for word in sys.argv)
+    steps = (200, 200) if loading else (5, 100)
+    return contest.parse(parser, batch=(32, 256), warmup=(2, 10), steps=steps)
 
 
 def main() -> None:
@@ -55,6 +45,8 @@ def main() -> None:
     work = "loading" if arguments.images else f"training in {contest.precision_of(arguments)}"
     print(f"ResNet-50 {work}, batch {arguments.batch}")
     contest.report(results, "images", with_memory=not arguments.images)
+    if not arguments.images:
+        contest.report_utilisation(results, run("count", arguments))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,41 @@
 """PyTorch's side of the ResNet benchmark."""
 
 import argparse
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import peer
 import torch
 import torchvision
 from torchvision.transforms import v2
+
+
+def decode(path: str) -> torch.Tensor:
+    image: torch.Tensor = torchvision.io.decode_image(path, torchvision.io.ImageReadMode.RGB)
+    return image
+
+
+def load(folder: Path, arguments: argparse.Namespace) -> Iterator[list[torch.Tensor]]:
+    # It stops at bytes, as Trainmark's loader does.
+    crop = v2.Compose([v2.RandomResizedCrop(224), v2.RandomHorizontalFlip(), v2.PILToTensor()])
+    reader = {} if arguments.variant == "pillow" else {"loader": decode}
+    return peer.endless_batches(torchvision.datasets.ImageFolder(folder, crop, **reader), arguments)
+
+
+def training_batches(arguments: argparse.Namespace) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    device, layout = arguments.device, torch.channels_last
+    if not arguments.data:
+        noise = torch.randn(arguments.batch, 3, 224, 224).to(device, memory_format=layout)
+        return itertools.repeat((noise, torch.randint(1000, (arguments.batch,), device=device)))
+    normalize = v2.Normalize([123.675, 116.28, 103.53], [58.395, 57.12, 57.375], inplace=True)
+    return (
+        (
+            normalize(images.to(device, non_blocking=True, memory_format=layout).float()),
+            labels.to(device, non_blocking=True),
+        )
+        for images, labels in load(arguments.data, arguments)
+    )
 
 
 def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
@@ -20,10 +49,10 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     optimizer = torch.optim.SGD(
         model.parameters(), lr=1e-4, momentum=0.9, weight_decay=1e-4, fused=True
     )
-    images = torch.randn(arguments.batch, 3, 224, 224).to(device, memory_format=torch.channels_last)
-    labels = torch.randint(1000, (arguments.batch,), device=device)
+    batches = training_batches(arguments)
 
     def step() -> None:
+        images, labels = next(batches)
         optimizer.zero_grad()
         with torch.autocast(device, torch.bfloat16, enabled=arguments.precision == "bf16"):
             loss = torch.nn.functional.cross_entropy(forward(images), labels)
@@ -33,32 +62,14 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     return step
 
 
-def decode(path: str) -> torch.Tensor:
-    image: torch.Tensor = torchvision.io.decode_image(path, torchvision.io.ImageReadMode.RGB)
-    return image
-
-
 def loading_step(arguments: argparse.Namespace) -> Callable[[], object]:
-    # Both variants stop at bytes, as Trainmark's loader does.
-    crop = v2.Compose([v2.RandomResizedCrop(224), v2.RandomHorizontalFlip(), v2.PILToTensor()])
-    reader = {"loader": decode} if arguments.variant == "tensor" else {}
-    images = torchvision.datasets.ImageFolder(arguments.images, crop, **reader)
-    endless = torch.utils.data.RandomSampler(images, replacement=True, num_samples=2**40)
-    batches = iter(
-        torch.utils.data.DataLoader(
-            images,
-            arguments.batch,
-            sampler=endless,
-            num_workers=arguments.threads,
-            pin_memory=arguments.device == "cuda",
-        )
-    )
+    batches = load(arguments.images, arguments)
     return lambda: next(batches)[0].to(arguments.device, non_blocking=True)
 
 
 def main() -> None:
     parser = peer.new_parser(__doc__, ["eager", *peer.COMPILE_MODES, "pillow", "tensor"])
-    parser.add_argument("--images")
+    parser.add_argument("--images", type=Path)
     arguments = parser.parse_args()
     peer.measure(loading_step if arguments.images else training_step, arguments)
 

@@ -1,6 +1,7 @@
 """Times Trainmark's diffusion transformer on latents against PyTorch's, on one device.
 
-A step has the forward and backward passes, clipping, AdamW and the weights' moving average.
+A step has the forward and backward passes, clipping, AdamW and the weights' moving average. A
+sample is a window of 4 goals. With --data, frames of 28x28 pixels take the place of latents.
 """
 
 import argparse
@@ -20,24 +21,16 @@ def contestants(arguments: argparse.Namespace) -> list[str]:
 def run(name: str, arguments: argparse.Namespace) -> contest.Result:
     preset = f"--preset={arguments.preset}"
     if name.startswith("trainmark"):
-        return contest.run_ours(name, [preset], arguments)
+        frames = [f"--data={arguments.data}", "model.space=pixels", "input.size=28"]
+        return contest.run_ours(name, [preset, *(frames if arguments.data else [])], arguments)
     return contest.run_peer(PEER, [name, preset], arguments)
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = contest.new_parser(__doc__)
+    parser = contest.new_parser(__doc__, "a folder of trajectories")
     sizes = ["cdit_s", "cdit_b", "cdit_l", "cdit_xl"]
     parser.add_argument("--preset", choices=sizes, default="cdit_s")
-    parser.add_argument("--batch", type=int, help="windows of 4 goals; default: 2, or 16 on a GPU")
-    parser.add_argument("--warmup", type=int, help="default: 2, or 5 on a GPU")
-    parser.add_argument("--steps", type=int, help="default: 4, or 30 on a GPU")
-    arguments = parser.parse_args()
-    gpu = arguments.device == "cuda"
-    arguments.batch = arguments.batch or (16 if gpu else 2)
-    arguments.steps = arguments.steps or (30 if gpu else 4)
-    if arguments.warmup is None:
-        arguments.warmup = 5 if gpu else 2
-    return arguments
+    return contest.parse(parser, batch=(2, 16), warmup=(2, 5), steps=(4, 30))
 
 
 def main() -> None:
@@ -48,6 +41,7 @@ def main() -> None:
     precision = contest.precision_of(arguments)
     print(f"{arguments.preset} in {precision}, {arguments.batch} windows of 4 goals")
     contest.report(results, "windows")
+    contest.report_utilisation(results, run("count", arguments))
 
 
 if __name__ == "__main__":

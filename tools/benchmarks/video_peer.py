@@ -1,21 +1,27 @@
-"""PyTorch's side of the video benchmark. Its input stays on the device."""
+"""PyTorch's side of the video benchmark. Generated input stays on the device."""
 
 import argparse
+import dataclasses
+import itertools
 from collections.abc import Callable
 
 import cdit
 import peer
 import torch
+import video_windows
 
 GOALS = 4
 
 
 def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     device, sizes = arguments.device, cdit.SIZES[arguments.preset]
+    if arguments.data:
+        sizes = dataclasses.replace(sizes, channels=3)
     with torch.device(device):
         network = cdit.Cdit(sizes)
         loss = cdit.Loss(network).float()
-        batch = cdit.random_batch(sizes, arguments.batch, GOALS)
+        generated = itertools.repeat(cdit.random_batch(sizes, arguments.batch, GOALS))
+    batches = video_windows.batches(sizes, GOALS, arguments) if arguments.data else generated
     if arguments.variant == "compile-blocks":
         for block in network.blocks:
             block.compile()
@@ -28,7 +34,7 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     def step() -> None:
         optimizer.zero_grad()
         with torch.autocast(device, torch.bfloat16, enabled=arguments.precision == "bf16"):
-            squared, bound = loss(batch)
+            squared, bound = loss(next(batches))
         torch.autograd.backward(squared.mean() + bound.mean())
         torch.nn.utils.clip_grad_norm_(weights, 10, foreach=True)
         optimizer.step()
