@@ -173,6 +173,22 @@ pytest(
 )
 
 pytest(
+    name = "benchmarks_test",
+    size = "large",
+    data = [
+        ":helpers",
+        "//tools/benchmarks:scripts",
+        "//workloads/dlrm",
+        "//workloads/video",
+    ],
+    env = {
+        "DLRM": "$(rootpath //workloads/dlrm)",
+        "VIDEO": "$(rootpath //workloads/video)",
+    },
+    tags = ["cpu:2"],
+)
+
+pytest(
     name = "verdict_test",
     data = [
         ":helpers",

@@ -114,4 +114,4 @@ def test_records_that_are_too_deep(trainmark, tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/result_0.txt").write_text("".join(line.format(*event) for event in events))
     process = trainmark.start("score", "logs", under=CAP)
-    assert "line 3 of its log is damaged" in "".join(process.communicate())
+    assert "line 3 of its log is damaged: it is nested" in "".join(process.communicate())

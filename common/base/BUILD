@@ -26,6 +26,12 @@ cc_library(
 )
 
 cc_library(
+    name = "exit_code",
+    hdrs = ["exit_code.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.h"],
@@ -44,6 +50,18 @@ unit_test(
         ":files",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "flag",
+    srcs = ["flag.cc"],
+    hdrs = ["flag.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":spelling",
+        ":status",
+        "//third_party:abseil",
     ],
 )
 
@@ -80,6 +98,12 @@ cc_library(
 )
 
 cc_library(
+    name = "median",
+    hdrs = ["median.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
     name = "parallel",
     srcs = ["parallel.cc"],
     hdrs = ["parallel.h"],
@@ -102,6 +126,7 @@ cc_library(
     hdrs = ["process.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":exit_code",
         ":files",
         ":status_macros",
         ":stop_signals",

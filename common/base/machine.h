@@ -29,6 +29,8 @@ std::string ProcessorName();
 // Whether the processor multiplies bfloat16 in hardware.
 bool HasNativeBfloat16();
 
+inline constexpr double kGiB = 1 << 30;
+
 // The machine's memory, or its container's limit if that is lower.
 int64_t MemoryLimitBytes();
 

@@ -89,7 +89,7 @@ pid_t Spawn(const Executable& executable, int output, int errors) {
   _exit(127);  // As a shell would.
 }
 
-std::string Wait(pid_t child, std::chrono::duration<double> limit, bool to_be_told) {
+Ending Wait(pid_t child, std::chrono::duration<double> limit, bool to_be_told) {
   const auto start = Clock::now();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -98,14 +98,17 @@ std::string Wait(pid_t child, std::chrono::duration<double> limit, bool to_be_to
     if (Clock::now() - start > limit) {
       kill(child, SIGKILL);
       waitpid(child, nullptr, 0);
-      return absl::StrFormat("stopped after %.0f s", limit.count());
+      return {.failure = absl::StrFormat("stopped after %.0f s", limit.count())};
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   if (WIFSIGNALED(status)) {
-    return absl::StrFormat("died of signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    return {.failure = absl::StrFormat("died of signal %d (%s)", WTERMSIG(status),
+                                       strsignal(WTERMSIG(status)))};
   }
-  return WEXITSTATUS(status) == 0 ? "" : absl::StrCat("exit code ", WEXITSTATUS(status));
+  const int code = WEXITSTATUS(status);
+  return {.failure = code == 0 ? "" : absl::StrCat("exit code ", code),
+          .exit_code = static_cast<ExitCode>(code)};
 }
 
 }  // namespace
@@ -129,7 +132,7 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
   const pid_t child = output < 0 || errors < 0 ? -1 : Spawn(executable, output, errors);
   if (child < 0) return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
 
-  Ending ending = {.failure = Wait(child, limit, command.hears_stop_signals)};
+  Ending ending = Wait(child, limit, command.hears_stop_signals);
   ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   TM_ASSIGN_OR_RETURN(ending.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
   TM_ASSIGN_OR_RETURN(ending.errors, ReadFile(absl::StrCat("/proc/self/fd/", errors)));

@@ -3,10 +3,12 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/base/exit_code.h"
 #include "common/base/files.h"
 
 namespace trainmark {
@@ -24,9 +26,10 @@ struct Command {
 
 struct Ending {
   std::string failure;  // Such as "exit code 2", or empty if the program succeeded.
-  std::string output;
-  std::string errors;
+  std::string output = {};
+  std::string errors = {};
   double seconds = 0;
+  std::optional<ExitCode> exit_code = {};  // None if it was killed.
 };
 
 // Runs a program with no input, and kills it after `limit` or when this process dies. With a

@@ -47,9 +47,9 @@ torch_library(
     visibility = ["//common:above_distributed"],
     deps = [
         ":communicator",
+        "//common/base:median",
         "//common/base:parallel",
         "//common/device",
-        "//common/logging:stragglers",
         "//third_party:abseil",
     ],
 )
@@ -130,6 +130,16 @@ unit_test(
     deps = [
         ":discovery",
         "//common/testing:status_matchers",
+    ],
+)
+
+torch_library(
+    name = "gather_json",
+    hdrs = ["gather_json.h"],
+    visibility = ["//common:above_distributed"],
+    deps = [
+        ":communicator",
+        "//common/formats:json",
     ],
 )
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "common/base/median.h"
 #include "common/base/parallel.h"
 #include "common/device/device.h"
-#include "common/logging/stragglers.h"
 
 namespace trainmark {
 namespace {

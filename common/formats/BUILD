@@ -75,6 +75,12 @@ cc_library(
 )
 
 cc_library(
+    name = "run_files",
+    hdrs = ["run_files.h"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
     name = "safetensors",
     srcs = ["safetensors.cc"],
     hdrs = ["safetensors.h"],

@@ -26,4 +26,10 @@ absl::StatusOr<Json> ParseJson(std::string_view text) {
   return absl::StatusOr<Json>(std::in_place, std::move(json));
 }
 
+absl::StatusOr<Json> ParseJsonObject(std::string_view text) {
+  absl::StatusOr<Json> json = ParseJson(text);
+  if (json.ok() && !json->is_object()) return BadInput("it is not a JSON object");
+  return json;
+}
+
 }  // namespace trainmark

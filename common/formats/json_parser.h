@@ -19,6 +19,9 @@ absl::Status CheckJsonDepth(std::string_view text);
 
 absl::StatusOr<Json> ParseJson(std::string_view text);
 
+// Bad input too if it is anything but an object.
+absl::StatusOr<Json> ParseJsonObject(std::string_view text);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_FORMATS_JSON_PARSER_H_

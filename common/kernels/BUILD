@@ -221,6 +221,7 @@ torch_library(
     deps = [
         ":choice",
         ":launch",
+        "//common/base:status",
         "//common/kernels/gpu:pixels",
         "//third_party:abseil",
     ],

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "common/base/status.h"
 #include "torch/types.h"
 
 namespace trainmark {
@@ -18,7 +19,14 @@ torch::Tensor NormalizePixels(const torch::Tensor& pixels, const torch::Tensor& 
 torch::Tensor NormalizePixelsReference(const torch::Tensor& pixels, const torch::Tensor& mirror,
                                        const torch::Tensor& mean, const torch::Tensor& deviation);
 
-// A `mean` or a `deviation` for those, from a range of three numbers.
+// For a configuration's `input`, which has `mean` and `deviation`.
+template <typename Input>
+absl::Status ValidatePerChannel(const Input& input) {
+  if (input.mean_size() == 3 && input.deviation_size() == 3) return absl::OkStatus();
+  return BadInput("input.mean and input.deviation need three values each: red, green and blue");
+}
+
+// A `mean` or a `deviation` for NormalizePixels, from a range of three numbers.
 template <typename Numbers>
 torch::Tensor PerChannel(const Numbers& values, torch::Device device) {
   return torch::tensor(std::vector<float>(values.begin(), values.end()), device);

@@ -65,7 +65,10 @@ cc_library(
     srcs = ["meter.cc"],
     hdrs = ["meter.h"],
     visibility = ["//visibility:public"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        "//common/base:median",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
@@ -107,7 +110,10 @@ cc_library(
     srcs = ["progress_line.cc"],
     hdrs = ["progress_line.h"],
     visibility = ["//visibility:public"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        "//common/base:machine",
+        "//third_party:abseil",
+    ],
 )
 
 unit_test(
@@ -120,6 +126,7 @@ cc_library(
     srcs = ["stragglers.cc"],
     hdrs = ["stragglers.h"],
     visibility = ["//visibility:public"],
+    deps = ["//common/base:median"],
 )
 
 unit_test(

@@ -6,21 +6,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "common/base/median.h"
 
 namespace trainmark {
-namespace {
-
-// The value at this fraction of the sorted order, or the mean of the two beside it.
-std::optional<double> Quantile(const std::deque<double>& values, double fraction) {
-  if (values.empty()) return std::nullopt;
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  const double place = fraction * (sorted.size() - 1);
-  return (sorted[std::floor(place)] + sorted[std::ceil(place)]) / 2;
-}
-
-}  // namespace
 
 void Meter::Add(double value, double weight) {
   recent_.push_back(value);
@@ -40,14 +28,21 @@ std::optional<double> Meter::Last() const {
   return recent_.back();
 }
 
-std::optional<double> Meter::Median() const { return Quantile(recent_, 0.5); }
+std::optional<double> Meter::Median() const {
+  if (recent_.empty()) return std::nullopt;
+  return trainmark::Median({recent_.begin(), recent_.end()});
+}
 
 std::optional<double> Meter::Mean() const {
   if (recent_.empty()) return std::nullopt;
   return std::accumulate(recent_.begin(), recent_.end(), 0.0) / recent_.size();
 }
 
-std::optional<double> Meter::Max() const { return Quantile(recent_, 1); }
+std::optional<double> Meter::Max() const {
+  if (recent_.empty()) return std::nullopt;
+  if (std::ranges::any_of(recent_, [](double value) { return std::isnan(value); })) return NAN;
+  return std::ranges::max(recent_);
+}
 
 std::optional<double> Meter::GlobalMean() const {
   if (weight_ == 0) return std::nullopt;

@@ -6,11 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/machine.h"
 
 namespace trainmark {
 namespace {
-
-constexpr double kGiB = 1 << 30;
 
 double EpochsDone(const ProgressLine& line) { return 1.0 * line.step / line.steps_per_epoch; }
 

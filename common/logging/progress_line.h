@@ -24,6 +24,7 @@ struct Pace {
   Metrics times;  // Seconds a step. A single rank lacks the last two.
   double samples_per_second = 0;
   int64_t peak_bytes = 0;  // Of the device.
+  int64_t steps = 0;       // Over which it was taken.
 };
 
 struct ProgressLine {

@@ -43,11 +43,6 @@ double StandardError(std::span<const double> excess) {
 
 }  // namespace
 
-double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 StepSplit MedianSplit(std::span<const StepSplit> rounds) {
   return {Median(Map(rounds, &StepSplit::input)), Median(Map(rounds, &StepSplit::compute)),
           Median(Map(rounds, &StepSplit::collectives))};

@@ -12,6 +12,8 @@
 #include <span>
 #include <vector>
 
+#include "common/base/median.h"
+
 namespace trainmark {
 
 // Where one rank's step goes, in seconds.
@@ -29,9 +31,6 @@ using Rounds = std::vector<StepSplit>;
 
 // Of each part by itself. There must be a round.
 StepSplit MedianSplit(std::span<const StepSplit> rounds);
-
-// There must be a value.
-double Median(std::vector<double> values);
 
 // By rank and round. It takes two ranks or more, with equally many rounds.
 std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,

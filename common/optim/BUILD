@@ -73,6 +73,7 @@ torch_library(
     deps = [
         ":precision_proto",
         "//common/base:machine",
+        "//third_party:abseil",
     ],
 )
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/base/flag.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -18,13 +19,13 @@
 namespace trainmark {
 namespace {
 
-struct Option {
+struct CommandForm {
   std::string_view name;
-  std::string_view takes;  // For a command, the flags that it uses. For a flag, its value.
+  std::string_view flags;  // Those that it uses.
   std::string_view help;
 };
 
-constexpr Option kCommands[] = {
+constexpr CommandForm kCommands[] = {
     {"train",
      "preset data cache out seed device nproc max_steps resume weights profile cache_cleared",
      "(default) train until the target is met or the schedule ends"},
@@ -42,7 +43,7 @@ constexpr Option kCommands[] = {
     {"config", "preset data cache out seed device nproc max_steps resume weights profile inference",
      "print the configuration, with a description of each key"}};
 
-constexpr Option kFlags[] = {
+constexpr Flag kFlags[] = {
     {"preset", "NAME|FILE", "the configuration to start from (default: tiny)"},
     {"data", "DIR", "the data set; never written to"},
     {"cache", "DIR", "prepared data (default: in the user's cache folder)"},
@@ -59,15 +60,14 @@ constexpr Option kFlags[] = {
     {"results", "FILE", "eval: score these detections, with no model, against --annotations"},
     {"annotations", "FILE", "eval: the ground truth for --results"}};
 
-absl::StatusOr<Option> Find(std::span<const Option> options, std::string_view kind,
-                            std::string_view dashes, std::string_view word) {
-  std::vector<std::string> spellings;
-  for (const Option& option : options) {
-    if (spellings.emplace_back(absl::StrCat(dashes, option.name)) == word) return option;
+constexpr std::string_view kKeyHint = "; a configuration key is given without dashes, as key=value";
+
+absl::StatusOr<CommandForm> FindCommand(std::string_view word) {
+  std::vector<std::string> names;
+  for (const CommandForm& command : kCommands) {
+    if (names.emplace_back(command.name) == word) return command;
   }
-  const bool maybe_key = !dashes.empty() && !NearestWord(word, spellings);
-  return BadInput("unknown %s '%s'; %s%s", kind, word, Suggest(word, spellings),
-                  maybe_key ? "; a configuration key is given without dashes, as key=value" : "");
+  return BadInput("unknown command '%s'; %s", word, Suggest(word, names));
 }
 
 template <typename Number>
@@ -107,28 +107,6 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   return absl::OkStatus();
 }
 
-// Takes a flag and its value from the front of `words`, and returns the flag's name.
-absl::StatusOr<std::string_view> TakeFlag(std::span<const std::string>& words,
-                                          Arguments& arguments) {
-  const std::string_view word = words.front();
-  words = words.subspan(1);
-  const size_t equals = word.find('=');
-  TM_ASSIGN_OR_RETURN(const Option flag, Find(kFlags, "flag", "--", word.substr(0, equals)));
-  std::string_view value;
-  if (equals != std::string_view::npos) {
-    if (flag.takes.empty()) return BadInput("--%s takes no value", flag.name);
-    value = word.substr(equals + 1);
-  } else if (!flag.takes.empty() && !words.empty() && !words.front().starts_with("--")) {
-    value = words.front();
-    words = words.subspan(1);
-  }
-  if (value.empty() && !flag.takes.empty()) {
-    return BadInput("--%s needs a value: --%s=%s", flag.name, flag.name, flag.takes);
-  }
-  TM_RETURN_IF_ERROR(SetFlag(flag.name, value, arguments));
-  return flag.name;
-}
-
 absl::Status CheckScoresResults(const Arguments& arguments,
                                 std::span<const std::string_view> flags) {
   if (arguments.results.empty() || arguments.annotations.empty()) {
@@ -161,13 +139,15 @@ Path ParsePath(std::string_view text) {
 
 absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   Arguments arguments = {.cache = DefaultCache()};
-  std::optional<Option> command;
+  std::optional<CommandForm> command;
   std::vector<std::string_view> flags;
   while (!words.empty()) {
     const std::string& word = words.front();
     if (word == "--help" || word == "-h" || word == "help") return Arguments{.help = true};
     if (word.starts_with('-')) {
-      TM_ASSIGN_OR_RETURN(flags.emplace_back(), TakeFlag(words, arguments));
+      TM_ASSIGN_OR_RETURN(const GivenFlag given, TakeFlag(kFlags, words, kKeyHint));
+      TM_RETURN_IF_ERROR(SetFlag(given.flag.name, given.value, arguments));
+      flags.push_back(given.flag.name);
       continue;
     }
     if (absl::StrContains(word, '=')) {
@@ -175,14 +155,14 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
     } else if (command) {
       return BadInput("unexpected '%s' after the command %s; see --help", word, command->name);
     } else {
-      TM_ASSIGN_OR_RETURN(command, Find(kCommands, "command", "", word));
+      TM_ASSIGN_OR_RETURN(command, FindCommand(word));
     }
     words = words.subspan(1);
   }
 
   if (!command) command = kCommands[0];
   arguments.command = command->name;
-  const std::set<std::string_view> used = absl::StrSplit(command->takes, ' ');
+  const std::set<std::string_view> used = absl::StrSplit(command->flags, ' ');
   for (const std::string_view flag : flags) {
     if (!used.contains(flag)) return BadInput("%s does not take --%s", command->name, flag);
   }
@@ -206,15 +186,11 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
 
 std::string Usage(std::string_view program, std::span<const std::string> presets) {
   std::string text = absl::StrCat("usage: ", program, " [command] [flags] [key=value ...]\n\n");
-  for (const Option& command : kCommands) {
+  for (const CommandForm& command : kCommands) {
     absl::StrAppendFormat(&text, "  %-9s%s\n", command.name, command.help);
   }
-  text += "\n";
-  for (const Option& flag : kFlags) {
-    const std::string form = absl::StrCat(flag.name, flag.takes.empty() ? "" : "=", flag.takes);
-    absl::StrAppendFormat(&text, "  --%-22s%s\n", form, flag.help);
-  }
-  return absl::StrCat(text, "\npresets: ", absl::StrJoin(presets, ", "), "\n");
+  return absl::StrCat(text, "\n", DescribeFlags(kFlags),
+                      "\npresets: ", absl::StrJoin(presets, ", "), "\n");
 }
 
 }  // namespace trainmark

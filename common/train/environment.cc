@@ -13,6 +13,7 @@
 #include "common/base/machine.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
+#include "common/distributed/gather_json.h"
 #include "common/formats/hardware_json.h"
 #include "common/train/run_folder.h"
 #include "torch/version.h"
@@ -72,11 +73,7 @@ Json DescribeRank(torch::Device device, int threads, const Meeting& meeting) {
 
 Json DescribeEnvironment(torch::Device device, int threads, Communicator& communicator) {
   const Meeting& meeting = communicator.meeting();
-  Json ranks = Json::array();
-  for (const std::string& rank :
-       communicator.Gather(ToText(DescribeRank(device, threads, meeting)))) {
-    ranks.push_back(Json::parse(rank));
-  }
+  const Json ranks = GatherJson(DescribeRank(device, threads, meeting), communicator);
   Json software = {{"compiler", __VERSION__}, {"libtorch", TORCH_VERSION}};
   if (device.is_cuda()) software.update(cuda::LibraryVersions());
   return {{"format_version", kRunFolderFormatVersion},

@@ -106,9 +106,12 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                                          .inference = request.arguments.inference,
                                          .run_folder = [this] { return folder_path_; },
                                          .samples_per_pass = config_.global_batch_size() / passes});
-  if (record.command() == "prepare" || record.command() == "plan") return;
-  status_ = workload_->Allocate();
-  if (status_.ok()) workload_->AddWeights(weights_);
+}
+
+absl::Status Job::Allocate() {
+  TM_RETURN_IF_ERROR(workload_->Allocate());
+  workload_->AddWeights(weights_);
+  return absl::OkStatus();
 }
 
 std::vector<std::string> Job::fast_paths() const {

@@ -45,8 +45,9 @@ class Job {
  public:
   // Collective. Sets LibTorch up as the configuration says, and creates the workload.
   Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal);
-  // That of Workload::Allocate. A job with an error is good for nothing else.
-  const absl::Status& status() const { return status_; }
+
+  // Builds the model. It comes before all that needs one.
+  absl::Status Allocate();
 
   // Collective. Loads --weights, if they were given, and warns if they were trained for another
   // model or input.
@@ -107,7 +108,6 @@ class Job {
   const std::unique_ptr<Communicator> side_;
   Journal& journal_;
   std::unique_ptr<Workload> workload_;
-  absl::Status status_;
   State weights_;
   std::optional<RunFolder> folder_;  // Only the leader has it.
   Path folder_path_;

@@ -12,6 +12,7 @@
 #include "common/base/status_macros.h"
 #include "common/distributed/bandwidth.h"
 #include "common/distributed/blame.h"
+#include "common/distributed/gather_json.h"
 #include "common/train/commands.h"
 #include "common/train/connect.h"
 #include "common/train/drill.h"
@@ -33,11 +34,7 @@ void Record(const Job& job, const Json& fields) {
 
 // Collective.
 void RecordOfEachRank(const Job& job, const char* name, const Json& own) {
-  Json all = Json::array();
-  for (const std::string& text : job.communicator().Gather(ToText(own))) {
-    all.push_back(Json::parse(text));
-  }
-  Record(job, {{name, all}});
+  Record(job, {{name, GatherJson(own, job.communicator())}});
 }
 
 Json ToJson(const Rounds& rounds) {
@@ -82,7 +79,7 @@ std::invoke_result_t<Work, Job&> Alone(const Job& job, bool deterministic, Work 
   Journal silent(nullptr);
   Job own({request.definition, request.arguments, config, request.start_ms}, job.device(), alone,
           silent);
-  TM_RETURN_IF_ERROR(own.status());
+  TM_RETURN_IF_ERROR(own.Allocate());
   return work(own);
 }
 

@@ -22,14 +22,30 @@
 namespace trainmark {
 namespace {
 
+struct RankCommand {
+  absl::StatusOr<ExitCode> (*run)(Job&);
+  bool needs_model = true;
+  bool prints_results = false;  // Then they have standard output to themselves.
+  void (*record_failure)(const absl::Status&, std::span<const std::string> hosts) = nullptr;
+};
+
+const RankCommand& CommandOf(const Request& request) {
+  static const std::map<std::string, RankCommand> commands = {
+      {"train", {.run = TrainCommand}},
+      {"eval", {.run = EvalCommand}},
+      {"bench", {.run = BenchCommand}},
+      {"prepare", {.run = PrepareCommand, .needs_model = false}},
+      {"plan", {.run = PlanCommand, .needs_model = false, .prints_results = true}},
+      {"predict", {.run = PredictCommand, .prints_results = true}},
+      {"probe",
+       {.run = ProbeCommand, .prints_results = true, .record_failure = RecordProbeFailure}}};
+  return commands.at(request.arguments.command);
+}
+
 // Leaves the ranks connected in `communicator`.
 absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeting,
                                     Watchdog& watchdog, Journal& journal,
                                     std::unique_ptr<Communicator>& communicator) {
-  static const std::map<std::string, absl::StatusOr<ExitCode> (*)(Job&)> commands = {
-      {"train", TrainCommand},     {"eval", EvalCommand}, {"bench", BenchCommand},
-      {"prepare", PrepareCommand}, {"plan", PlanCommand}, {"predict", PredictCommand},
-      {"probe", ProbeCommand}};
   const DistributedConfig distributed = request.config.Get<RunConfig>().distributed();
   const GpuSharing sharing = distributed.backend() == DistributedConfig::gloo ? GpuSharing::kAllowed
                              : meeting.launcher == kOwnLauncher ? GpuSharing::kOneEach
@@ -40,23 +56,24 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
   TM_ASSIGN_OR_RETURN(const Config config, AgreeOnRequest(request, device, *communicator));
   Job job({request.definition, request.arguments, config, request.start_ms}, device, *communicator,
           journal);
-  TM_RETURN_IF_ERROR(job.status());
-  return commands.at(request.arguments.command)(job);
+  const RankCommand& command = CommandOf(request);
+  if (command.needs_model) TM_RETURN_IF_ERROR(job.Allocate());
+  return command.run(job);
 }
 
 }  // namespace
 
 int RunRank(const Request& request, const Rank& rank) {
-  const std::string& command = request.arguments.command;
-  // The results of these have standard output to themselves.
-  const bool prints = command == "predict" || command == "plan" || command == "probe";
-  Journal journal(rank.shard().rank > 0 ? nullptr
-                  : prints              ? &std::cerr
-                                        : &std::cout,
-                  !prints && TerminalColumns(STDOUT_FILENO) > 0);
+  const RankCommand& command = CommandOf(request);
+  Journal journal(rank.shard().rank > 0    ? nullptr
+                  : command.prints_results ? &std::cerr
+                                           : &std::cout,
+                  !command.prints_results && TerminalColumns(STDOUT_FILENO) > 0);
   std::span<const std::string> hosts;
   const auto on_ending = [&](const absl::Status& ending, bool ours) {
-    if (command == "probe" && (ours || rank.shard().rank == 0)) RecordProbeFailure(ending, hosts);
+    if (command.record_failure != nullptr && (ours || rank.shard().rank == 0)) {
+      command.record_failure(ending, hosts);
+    }
     if (ours && rank.ClaimFailure(ToExitCode(ending))) Complain(ending);
     journal.Record(absl::StrCat("error: ", ending.message()));
     return ToExitCode(ending);

@@ -5,19 +5,9 @@
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
+#include "common/formats/run_files.h"
 
 namespace trainmark {
-
-inline constexpr int kRunFolderFormatVersion = 1;
-
-inline constexpr std::string_view kConfigFile = "config.textproto";
-inline constexpr std::string_view kMllogFile = "mllog.txt";
-inline constexpr std::string_view kSummaryFile = "summary.json";
-inline constexpr std::string_view kEnvironmentFile = "environment.json";
-inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
-inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
-inline constexpr std::string_view kLogsFolder = "logs";
-inline constexpr std::string_view kProfileFolder = "profile";
 
 // Bad input if `path` holds anything that a new run would overwrite.
 absl::Status CheckHoldsNoRun(const Path& path);

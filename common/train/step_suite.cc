@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "absl/log/absl_check.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
 #include "common/config/config.h"
@@ -76,6 +77,7 @@ void StepTest::WithStep(const Overrides& overrides, torch::Device device,
     Journal journal(nullptr);
     Job job({GetParam().workload, arguments, config, /*start_ms=*/0}, device, *communicator,
             journal);
+    ABSL_CHECK_OK(job.Allocate());
     TrainingStep step(job);
     body(job, step);
     return 0;

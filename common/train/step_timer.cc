@@ -46,11 +46,13 @@ Pace StepTimer::Drain(Meters& meters) {
     add(kCollectiveWait, collectives);
     add(kComputeTime, seconds[i] - input - collectives);
   }
+  const int64_t steps = std::ssize(seconds);
   stopwatch_.reset();
   return {.times = means,
           .samples_per_second = global_batch_size_ / means[kStepTime],
           .peak_bytes = device_.is_cuda() ? cuda::PeakBytes(device_)
-                                          : ProcessResourceUsage().peak_resident_bytes};
+                                          : ProcessResourceUsage().peak_resident_bytes,
+          .steps = steps};
 }
 
 StepSplit SplitOf(const Metrics& times) {

@@ -10,20 +10,13 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "common/base/exit_code.h"
 #include "common/base/files.h"
 #include "common/formats/json.h"
 #include "common/train/evaluate.h"
 #include "common/train/job.h"
 
 namespace trainmark {
-
-enum class ExitCode {
-  kDone = 0,
-  kFailure = 1,
-  kBadInput = 2,
-  kTargetMissed = 3,
-  kInterrupted = 75
-};
 
 // What the job does not already know. Whatever was not measured is written as null.
 struct Summary {

@@ -134,7 +134,6 @@ absl::StatusOr<Ballot> Trainer::TakeStep(Loader& loader) {
 
   ++progress_.step;
   ++epoch_->steps;
-  ++untimed_steps_;
   TM_RETURN_IF_ERROR(losses_.Add(losses));
   return ballot;
 }
@@ -162,7 +161,7 @@ absl::Status Trainer::AfterStep(const Ballot& ballot) {
 absl::Status Trainer::ReportLosses() {
   TM_ASSIGN_OR_RETURN(progress_.losses, losses_.Drain(progress_.step, epoch_->losses));
   progress_.pace = timer_.Drain(epoch_->times);
-  stragglers_.Add(SplitOf(progress_.pace->times), std::exchange(untimed_steps_, 0));
+  stragglers_.Add(SplitOf(progress_.pace->times), progress_.pace->steps);
   return Notify(Event::kLosses);
 }
 

@@ -90,7 +90,6 @@ class Trainer {
   LossWindow losses_;
   StepTimer timer_;
   StragglerWatch stragglers_;
-  int64_t untimed_steps_ = 0;  // Since the timer was drained.
   Progress progress_;
   Position position_;
   std::optional<EpochSummary> epoch_;  // While one is open.

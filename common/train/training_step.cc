@@ -166,7 +166,6 @@ absl::Status TrainingStep::CheckMemory() {
   const double per_sample = (held[1] - held[0]) / kProbe;
   const double needed =
       job_.communicator().meeting().local.world_size * (held[0] + (share - kProbe) * per_sample);
-  constexpr double kGiB = 1 << 30;
   if (needed > MemoryLimitBytes()) {
     return BadInput(
         "global_batch_size %d needs about %.0f GiB, and this machine has %.0f; lower it, or raise "

@@ -85,7 +85,10 @@ filegroup(
             "simulated_cluster.py",
         ],
     ),
-    visibility = ["//tools:__subpackages__"],
+    visibility = [
+        "//tests:__pkg__",
+        "//tools:__subpackages__",
+    ],
 )
 
 exports_files(

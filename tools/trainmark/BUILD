@@ -16,6 +16,7 @@ cc_library(
         "//common/base:status_macros",
         "//common/base:stop_signals",
         "//common/formats:json",
+        "//common/formats:run_files",
         "//common/train:arguments",
         "//third_party:abseil",
         "//tools/trainmark/results:likeness",
@@ -117,6 +118,7 @@ cc_library(
         "//common/base:process",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -153,8 +155,10 @@ cc_library(
     srcs = ["flags.cc"],
     hdrs = ["flags.h"],
     deps = [
+        "//common/base:flag",
         "//common/base:spelling",
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -171,6 +175,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -223,6 +228,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -238,6 +244,7 @@ cc_library(
         "//common/base:process",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
     ],
 )
@@ -259,6 +266,7 @@ cc_binary(
         ":flags",
         ":installation",
         "//common/base:exceptions",
+        "//common/base:exit_code",
         "//common/base:spelling",
         "//common/base:status",
         "//common/base:status_macros",

@@ -15,6 +15,7 @@
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/formats/json.h"
+#include "common/formats/run_files.h"
 #include "common/train/arguments.h"
 #include "tools/trainmark/results/likeness.h"
 #include "tools/trainmark/results/rules.h"
@@ -163,7 +164,7 @@ class Campaign {
     if (dropped) train.words.emplace_back("--cache_cleared");
     TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(train.With(words()), kNoLimit, run));
     const bool interrupted = CaughtStopSignal() != 0 || StatusOf(run) == "interrupted" ||
-                             ending.failure == "exit code 75";
+                             ending.exit_code == ExitCode::kInterrupted;
     const absl::StatusOr<Run> read = Run::Read(run);
     const bool began = read.ok() && read->start_ms > 0;
     if (HasEnded(run) || (began && !interrupted)) {
@@ -176,7 +177,7 @@ class Campaign {
   }
 
   static std::string StatusOf(const Path& run) {
-    return ReadRecord(run / "summary.json").value_or(Json::object()).value("status", "");
+    return ReadRecord(run / kSummaryFile).value_or(Json::object()).value("status", "");
   }
 
   static bool HasEnded(const Path& run) {

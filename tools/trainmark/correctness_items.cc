@@ -13,13 +13,14 @@
 #include "common/base/process.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli {
 namespace {
 
 // An empty object if the file is missing or cut short.
 Json ReadJson(const Path& file) {
-  const Json json = Json::parse(ReadFile(file).value_or(""), nullptr, /*allow_exceptions=*/false);
+  const Json json = ParseJson(ReadFile(file).value_or("")).value_or(nullptr);
   return json.is_object() ? json : Json::object();
 }
 

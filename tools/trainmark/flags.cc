@@ -5,51 +5,31 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
 
 namespace trainmark::cli {
 
 absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known, std::span<const std::string> words,
                                    bool takes_operands) {
-  std::vector<std::string> spellings;
-  for (const Flag& flag : known) spellings.push_back(absl::StrCat("--", flag.name));
   Flags flags;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    if (*word == "--") {
-      flags.passed_on_.assign(word + 1, words.end());
-      break;
-    }
-    if (takes_operands && !word->empty() && !word->starts_with('-')) {
-      flags.operands_.push_back(*word);
+  while (!words.empty() && words.front() != "--") {
+    if (takes_operands && !words.front().empty() && !words.front().starts_with('-')) {
+      flags.operands_.push_back(words.front());
+      words = words.subspan(1);
       continue;
     }
-    const size_t equals = word->find('=');
-    const std::string typed = word->substr(0, equals);
-    const auto spelling = std::ranges::find(spellings, typed);
-    if (spelling == spellings.end()) {
-      return BadInput("unknown flag '%s'; %s", typed, Suggest(typed, spellings));
+    TM_ASSIGN_OR_RETURN(const GivenFlag given, TakeFlag(known, words));
+    const std::vector<std::string> choices = absl::StrSplit(given.flag.takes, '|');
+    if (choices.size() > 1 && std::ranges::count(choices, given.value) == 0) {
+      return BadInput("--%s=%s: %s", given.flag.name, given.value, Suggest(given.value, choices));
     }
-    const Flag& flag = known[spelling - spellings.begin()];
-    std::string& value = flags.values_[std::string(flag.name)];
-    if (equals != std::string::npos) {
-      if (flag.takes.empty()) return BadInput("%s takes no value", typed);
-      value = word->substr(equals + 1);
-    } else if (!flag.takes.empty() && word + 1 != words.end() && !word[1].starts_with("--")) {
-      value = *++word;
-    }
-    if (value.empty() && !flag.takes.empty()) {
-      return BadInput("%s needs a value: %s=%s", typed, typed, flag.takes);
-    }
-    const std::vector<std::string> choices = absl::StrSplit(flag.takes, '|');
-    if (choices.size() > 1 && std::ranges::count(choices, value) == 0) {
-      return BadInput("%s=%s: %s", typed, value, Suggest(value, choices));
-    }
+    flags.values_[std::string(given.flag.name)] = given.value;
   }
+  if (!words.empty()) flags.passed_on_.assign(words.begin() + 1, words.end());
   return flags;
 }
 
@@ -89,15 +69,6 @@ absl::StatusOr<std::vector<std::string>> Flags::Words(const std::string& name) c
   }
   if (quote != 0) return BadInput("--%s=%s: a quote is not closed", name, Text(name));
   return words;
-}
-
-std::string Describe(std::span<const Flag> flags) {
-  std::string text;
-  for (const Flag& flag : flags) {
-    const std::string form = absl::StrCat(flag.name, flag.takes.empty() ? "" : "=", flag.takes);
-    absl::StrAppendFormat(&text, "  --%-21s %s\n", form, flag.help);
-  }
-  return text;
 }
 
 }  // namespace trainmark::cli

@@ -9,17 +9,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/base/flag.h"
 
 namespace trainmark::cli {
 
-struct Flag {
-  std::string_view name;
-  // What its value stands for, or the choices as in "a|b". Empty for a flag that takes none.
-  std::string_view takes;
-  std::string_view help;
-};
-
 // The flags of one command: --name=value or --name value, and after "--" words for another program.
+// One that takes "a|b" has those choices.
 class Flags {
  public:
   static absl::StatusOr<Flags> Parse(std::span<const Flag> known,
@@ -43,9 +38,6 @@ class Flags {
   std::vector<std::string> operands_;
   std::vector<std::string> passed_on_;
 };
-
-// A line for each.
-std::string Describe(std::span<const Flag> flags);
 
 }  // namespace trainmark::cli
 

@@ -6,6 +6,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
+#include "common/formats/json_parser.h"
 #include "tools/trainmark/libtorch.h"
 
 namespace trainmark::cli {
@@ -18,7 +19,7 @@ absl::StatusOr<Installation> Installation::OfThisProgram() {
   const Path manifest_file = found.root_ / "bundle.json";
   if (Exists(manifest_file)) {
     TM_ASSIGN_OR_RETURN(const std::string text, ReadFile(manifest_file));
-    Json manifest = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    Json manifest = ParseJson(text).value_or(nullptr);
     if (!manifest.is_object() || !manifest["libtorch"].is_string() ||
         !manifest["workloads"].is_array()) {
       return BadInput("%s is damaged; unpack the bundle again", manifest_file.string());

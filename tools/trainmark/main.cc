@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_join.h"
 #include "common/base/exceptions.h"
+#include "common/base/exit_code.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -48,7 +49,7 @@ absl::StatusOr<Exit> Run(std::span<const std::string> words) {
       std::cout << "\n"
                 << command.name << (command.operands.empty() ? "" : " ") << command.operands << ": "
                 << command.help << "\n"
-                << Describe(command.flags);
+                << DescribeFlags(command.flags);
     }
     return Exit::kWell;
   }
@@ -82,7 +83,7 @@ int main(int argc, char** argv) {
   if (exit.ok()) return static_cast<int>(*exit);
   if (trainmark::IsInterruption(exit.status())) {
     std::cerr << exit.status().message() << "\n";
-    return 75;
+    return static_cast<int>(trainmark::ExitCode::kInterrupted);
   }
   std::cerr << "error: " << exit.status().message() << "\n";
   return trainmark::IsBadInput(exit.status()) ? 2 : 1;

@@ -8,13 +8,14 @@
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli {
 namespace {
 
 Result JudgeTiming(const Ending& ending, const Path& /*folder*/) {
   if (!ending.failure.empty()) return FailureOf(ending);
-  Json figures = Json::parse(LastWords({.output = ending.output}), nullptr, false);
+  Json figures = ParseJson(LastWords({.output = ending.output})).value_or(nullptr);
   if (!figures.is_object() || !figures["samples_per_second"].is_number()) {
     return {Verdict::kFailed, "it printed no speed"};
   }

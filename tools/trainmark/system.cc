@@ -10,11 +10,10 @@
 #include "common/base/machine.h"
 #include "common/base/process.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli {
 namespace {
-
-constexpr double kGiB = 1 << 30;
 
 std::vector<std::string> StartErrors(const Installation& installation) {
   std::vector<absl::StatusOr<Command>> programs = {installation.WithLibTorch("gpu_tests")};
@@ -39,7 +38,7 @@ absl::StatusOr<Libraries> ProbeLibraries(const Installation& installation, bool 
   if (try_gpus) command.words.emplace_back("--try_gpus");
   TM_ASSIGN_OR_RETURN(const Ending ending,
                       RunProcess(command, std::chrono::minutes(try_gpus ? 1 : 2)));
-  const Json seen = Json::parse(LastWords({.output = ending.output}), nullptr, false);
+  const Json seen = ParseJson(LastWords({.output = ending.output})).value_or(nullptr);
   if (!ending.failure.empty() || !seen.is_object()) {
     return absl::UnavailableError(absl::StrFormat("a program that links LibTorch fails (%s): %s",
                                                   ending.failure, LastWords(ending)));

@@ -155,6 +155,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:dataset",
         "//common/formats:json",
+        "//common/optim:precision",
         "//common/train:run_proto",
         "//common/train:workload",
         "//third_party:abseil",

@@ -8,6 +8,7 @@
 
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/optim/precision.h"
 #include "common/train/run.pb.h"
 #include "workloads/dlrm/config.pb.h"
 #include "workloads/dlrm/data/clicks.h"
@@ -28,10 +29,7 @@ absl::Status Score(const WorkloadContext& context, const Dataset& dataset, bool 
     for (int64_t i = 0; i < batch.size(); ++i) {
       Json record = begin(first + i);
       const double logit = logits.const_data_ptr<float>()[i];
-      if (!std::isfinite(logit)) {
-        return absl::OutOfRangeError(ToText(record) +
-                                     ": the model's output is not finite; try precision=fp32");
-      }
+      if (!std::isfinite(logit)) return OutputIsNotFinite(ToText(record));
       record["probability"] = 1 / (1 + std::exp(-logit));
       record["label"] =
           labelled ? Json(static_cast<int>(batch["labels"].const_data_ptr<float>()[i])) : Json();

@@ -159,6 +159,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/kernels:choice",
+        "//common/kernels:pixels",
         "//common/nn:backbone",
         "//common/optim:momentum_optimizer",
         "//common/train:workload",

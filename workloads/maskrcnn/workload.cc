@@ -14,6 +14,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/kernels/choice.h"
+#include "common/kernels/pixels.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
 #include "workloads/maskrcnn/coco/evaluation.h"
@@ -186,9 +187,7 @@ absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
 absl::Status ValidateConfig(const Config& whole) {
   const auto config = whole.Get<MaskRcnnConfig>();
   const ModelConfig& model = config.model();
-  if (config.input().mean_size() != 3 || config.input().deviation_size() != 3) {
-    return BadInput("input.mean and input.deviation need three values each: red, green and blue");
-  }
+  TM_RETURN_IF_ERROR(ValidatePerChannel(config.input()));
   if (config.input().min_size() > config.input().max_size()) {
     return BadInput("input.min_size is %d, which is more than input.max_size, %d",
                     config.input().min_size(), config.input().max_size());

@@ -252,6 +252,7 @@ torch_library(
         "//common/metrics:top_k",
         "//common/nn:backbone",
         "//common/optim:momentum_optimizer",
+        "//common/optim:precision",
         "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
         "//common/train:run_proto",

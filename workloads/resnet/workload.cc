@@ -20,6 +20,7 @@
 #include "common/metrics/top_k.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
+#include "common/optim/precision.h"
 #include "common/samplers/distributed_sampler.h"
 #include "common/samplers/sampler.h"
 #include "common/train/run.pb.h"
@@ -224,10 +225,7 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
     for (int64_t i = 0; i < batch.size(); ++i) {
       const auto index = best[i].item<int64_t>();
       const std::string& file = files[batch.ids[i].item<int64_t>()];
-      if (!std::isfinite(probability[i].item<double>())) {
-        return absl::OutOfRangeError(file +
-                                     ": the model's output is not finite; try precision=fp32");
-      }
+      if (!std::isfinite(probability[i].item<double>())) return OutputIsNotFinite(file);
       TM_RETURN_IF_ERROR(emit({{"file", file},
                                {"class", index},
                                {"label", index < classes.size() ? Json(classes[index]) : Json()},
@@ -239,9 +237,7 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
 
 absl::Status ValidateConfig(const Config& whole) {
   const auto config = whole.Get<ResNetConfig>();
-  if (config.input().mean_size() != 3 || config.input().deviation_size() != 3) {
-    return BadInput("input.mean and input.deviation need three values each: red, green and blue");
-  }
+  TM_RETURN_IF_ERROR(ValidatePerChannel(config.input()));
   return At("model.backbone", Validate(config.model().backbone()));
 }
 

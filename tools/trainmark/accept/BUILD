@@ -49,6 +49,7 @@ cc_library(
     hdrs = ["peers.h"],
     deps = [
         ":verdict",
+        "//common/base:median",
         "//common/distributed:roll_call",
         "//common/logging:stragglers",
         "//third_party:abseil",
@@ -67,6 +68,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
+        "//common/formats:json_parser",
         "//third_party:abseil",
         "//tools/trainmark:installation",
     ],

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "common/base/median.h"
 #include "common/distributed/roll_call.h"
 #include "common/logging/stragglers.h"
 

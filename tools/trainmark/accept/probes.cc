@@ -14,13 +14,13 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
+#include "common/formats/json_parser.h"
 
 namespace trainmark::cli::accept {
 namespace {
 
 // The workload's own watchdog ends it if it is stuck.
 constexpr std::chrono::hours kNoLimit(24 * 365);
-constexpr std::string_view kRefusal = "exit code 2";
 
 // What fills a data-centre GPU, and fits one of 40 GB.
 struct FullSize {
@@ -63,7 +63,7 @@ Json PrintedFields(const std::string& workload, const Ending& ending) {
   Json trial = {{"workload", workload}};
   // Libraries such as NCCL may print lines of their own.
   for (const std::string_view line : absl::StrSplit(ending.output, '\n')) {
-    const Json fields = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    const Json fields = ParseJson(line).value_or(nullptr);
     if (fields.is_object()) trial.update(fields);
   }
   return trial;
@@ -78,7 +78,7 @@ absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
   }
   const Json failure = trial.value("failure", Json::object());
   const bool blames = !failure.value("ranks", Json::array()).empty();
-  if (ending.failure == kRefusal && !blames) {
+  if (ending.exit_code == ExitCode::kBadInput && !blames) {
     // Before the ranks have met, the error is all that a workload says.
     const std::string_view said =
         absl::StripPrefix(absl::StripAsciiWhitespace(ending.errors), "error: ");

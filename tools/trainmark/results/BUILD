@@ -40,6 +40,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json_parser",
+        "//common/formats:run_files",
         "//third_party:abseil",
     ],
 )
@@ -92,6 +93,7 @@ cc_library(
         "//common/base:status_macros",
         "//common/formats:json",
         "//common/formats:json_parser",
+        "//common/formats:run_files",
         "//third_party:abseil",
     ],
 )
@@ -122,6 +124,7 @@ cc_library(
         "//common/base:mapped_file",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:run_files",
         "//third_party:abseil",
     ],
 )

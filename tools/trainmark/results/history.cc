@@ -8,6 +8,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json_parser.h"
+#include "common/formats/run_files.h"
 #include "tools/trainmark/results/facts.h"
 
 namespace trainmark::cli {
@@ -39,7 +40,7 @@ double Rewind(int64_t step, History& history) {
 }  // namespace
 
 absl::StatusOr<History> ReadHistory(const Run& run) {
-  const Path file = run.path / "metrics.jsonl";
+  const Path file = run.path / kMetricsFile;
   if (!Exists(file)) return FromLog(run);
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   // A run that was killed may leave half a line.
@@ -50,8 +51,12 @@ absl::StatusOr<History> ReadHistory(const Run& run) {
   for (const std::string_view line : absl::StrSplit(whole, '\n')) {
     ++number;
     if (line.empty()) continue;
-    Json entry = ParseJson(absl::StripPrefix(line, "DLLL ")).value_or(nullptr);
-    if (!entry.is_object()) return BadInput("line %d of %s is damaged", number, file.string());
+    absl::StatusOr<Json> parsed = ParseJsonObject(absl::StripPrefix(line, "DLLL "));
+    if (!parsed.ok()) {
+      return BadInput("line %d of %s is damaged: %s", number, file.string(),
+                      parsed.status().message());
+    }
+    Json& entry = *parsed;
     const Json place = entry["step"];
     if (place == "PARAMETER") origin = Rewind(entry["data"].value("resumed_from_step", 0), history);
     double seconds = 0;

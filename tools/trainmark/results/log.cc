@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "common/formats/json_parser.h"
@@ -23,12 +24,15 @@ Log Log::Parse(std::string_view text) {
     const std::string strict = absl::StrReplaceAll(
         line.substr(mark + kMark.size()),
         {{": NaN", ": null"}, {": Infinity", ": null"}, {": -Infinity", ": null"}});
-    Json event = ParseJson(strict).value_or(nullptr);
-    if (event.is_object() && event["key"].is_string() && event["time_ms"].is_number()) {
+    const absl::StatusOr<Json> parsed = ParseJsonObject(strict);
+    Json event = parsed.value_or(Json::object());
+    if (event["key"].is_string() && event["time_ms"].is_number()) {
       Json metadata = event["metadata"].is_object() ? event["metadata"] : Json::object();
       log.events.push_back({event["key"], event["time_ms"], event["value"], std::move(metadata)});
-    } else if (log.damaged_line == 0) {
-      log.damaged_line = number;
+    } else if (log.damage.empty()) {
+      log.damage =
+          absl::StrCat("line ", number, " of its log is damaged: ",
+                       parsed.ok() ? "it lacks a key or a time" : parsed.status().message());
     }
   }
   return log;

@@ -28,7 +28,7 @@ struct Log {
   std::string Text(std::string_view key) const;
 
   std::vector<LogEvent> events;
-  int damaged_line = 0;  // The first that cannot be read, counted from 1.
+  std::string damage;  // The first line that cannot be read, and why; or nothing.
 };
 
 }  // namespace trainmark::cli

@@ -12,12 +12,11 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json_parser.h"
+#include "common/formats/run_files.h"
 #include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
 namespace {
-
-constexpr int kNewestFormat = 1;
 
 bool IsStart(const LogEvent& event) { return event.key == "run_start"; }
 
@@ -36,8 +35,8 @@ void Time(Run& run) {
       run.failure = "its run_stop has the status " + ToText(status);
     } else if (std::any_of(&event, std::to_address(run.log.events.cend()), IsStart)) {
       run.failure = "its log holds more than one run";
-    } else if (run.log.damaged_line > 0) {
-      run.failure = absl::StrCat("line ", run.log.damaged_line, " of its log is damaged");
+    } else if (!run.log.damage.empty()) {
+      run.failure = run.log.damage;
     }
     return;
   }
@@ -51,9 +50,10 @@ void Time(Run& run) {
 absl::StatusOr<Json> ReadRecord(const Path& file) {
   if (!Exists(file)) return Json::object();
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
-  Json record = ParseJson(text).value_or(nullptr);
-  if (!record.is_object()) return BadInput("%s is cut off or damaged", file.string());
-  if (record.value("format_version", Json(0)) > kNewestFormat) {
+  absl::StatusOr<Json> parsed = ParseJsonObject(text);
+  TM_RETURN_IF_ERROR(At(file.string() + " is cut off or damaged", parsed.status()));
+  Json record = *std::move(parsed);
+  if (record.value("format_version", Json(0)) > kRunFolderFormatVersion) {
     return BadInput("%s has format version %s; it needs a newer Trainmark", file.string(),
                     ToText(record["format_version"]));
   }
@@ -81,14 +81,14 @@ Json ListSettings(std::string_view config_text) {
 }
 
 absl::StatusOr<Run> Run::Read(const Path& path) {
-  Run run = {path, IsFolder(path) ? path / kLogFile : path};
+  Run run = {path, IsFolder(path) ? path / kMllogFile : path};
   TM_ASSIGN_OR_RETURN(const std::string text, Exists(run.log_file) ? ReadFile(run.log_file) : "");
   run.log = Log::Parse(text);
   run.benchmark = run.log.Text("submission_benchmark");
   Time(run);
   if (!run.has_folder()) return run;
-  TM_ASSIGN_OR_RETURN(run.summary, ReadRecord(path / "summary.json"));
-  TM_ASSIGN_OR_RETURN(run.environment, ReadRecord(path / "environment.json"));
+  TM_ASSIGN_OR_RETURN(run.summary, ReadRecord(path / kSummaryFile));
+  TM_ASSIGN_OR_RETURN(run.environment, ReadRecord(path / kEnvironmentFile));
   TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
   run.settings = ListSettings(config);
   if (run.summary.value("resumed_from_step", Json(0)) != 0) {

@@ -14,9 +14,6 @@
 
 namespace trainmark::cli {
 
-inline constexpr std::string_view kLogFile = "mllog.txt";
-inline constexpr std::string_view kConfigFile = "config.textproto";
-
 struct Run {
   // `path` is a run folder or a log.
   static absl::StatusOr<Run> Read(const Path& path);

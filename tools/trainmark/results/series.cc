@@ -9,6 +9,7 @@
 #include "common/base/mapped_file.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/run_files.h"
 
 namespace trainmark::cli {
 namespace {
@@ -47,7 +48,7 @@ struct Search {
   absl::Status Walk(const Path& folder) {
     if (IsFolder(folder / "results") && IsFolder(folder / "systems"))
       return Walk(folder / "results");
-    if (Exists(folder / kLogFile) && Exists(folder / "metrics.jsonl")) {
+    if (Exists(folder / kMllogFile) && Exists(folder / kMetricsFile)) {
       return BadInput("the run folder %s lacks its %s", folder.string(), kConfigFile);
     }
     TM_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));

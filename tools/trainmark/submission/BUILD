@@ -8,6 +8,7 @@ cc_library(
     hdrs = ["scripts.h"],
     deps = [
         "//common/base:status_macros",
+        "//common/formats:run_files",
         "//third_party:abseil",
         "//tools/trainmark/results:facts",
         "//tools/trainmark/results:likeness",

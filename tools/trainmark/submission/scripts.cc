@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "common/base/status_macros.h"
+#include "common/formats/run_files.h"
 #include "tools/trainmark/results/facts.h"
 #include "tools/trainmark/results/likeness.h"
 #include "tools/trainmark/results/score.h"

@@ -1,0 +1,17 @@
+#ifndef TRAINMARK_COMMON_BASE_EXIT_CODE_H_
+#define TRAINMARK_COMMON_BASE_EXIT_CODE_H_
+
+namespace trainmark {
+
+// How a workload's program ends.
+enum class ExitCode {
+  kDone = 0,
+  kFailure = 1,
+  kBadInput = 2,
+  kTargetMissed = 3,
+  kInterrupted = 75
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_BASE_EXIT_CODE_H_

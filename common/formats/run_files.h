@@ -1,0 +1,23 @@
+// What a run folder holds, for those that write it and those that read it.
+
+#ifndef TRAINMARK_COMMON_FORMATS_RUN_FILES_H_
+#define TRAINMARK_COMMON_FORMATS_RUN_FILES_H_
+
+#include <string_view>
+
+namespace trainmark {
+
+inline constexpr int kRunFolderFormatVersion = 1;
+
+inline constexpr std::string_view kConfigFile = "config.textproto";
+inline constexpr std::string_view kMllogFile = "mllog.txt";
+inline constexpr std::string_view kSummaryFile = "summary.json";
+inline constexpr std::string_view kEnvironmentFile = "environment.json";
+inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
+inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
+inline constexpr std::string_view kLogsFolder = "logs";
+inline constexpr std::string_view kProfileFolder = "profile";
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_RUN_FILES_H_
