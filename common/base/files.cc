@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -115,6 +116,7 @@ absl::StatusOr<std::string> ReadTextFile(const Path& path) {
     return BadInput("%s is not UTF-8 text; save it with that encoding", path.string());
   }
   text.erase(0, text.size() - absl::StripPrefix(text, "\xEF\xBB\xBF").size());
+  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
   return text;
 }
 

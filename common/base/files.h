@@ -55,7 +55,8 @@ class File {
 
 absl::StatusOr<std::string> ReadFile(const Path& path);
 
-// Reads UTF-8 text, without a byte-order mark. Other encodings are bad input.
+// Reads UTF-8 text, without a byte-order mark and with "\n" for any line end. Other encodings are
+// bad input.
 absl::StatusOr<std::string> ReadTextFile(const Path& path);
 
 // Replaces `path` with the joined `parts`. After a crash it has its old contents or all the new.

@@ -46,5 +46,10 @@ TEST(FilesTest, ALockExcludesOthersUntilItsFileIsClosed) {
   EXPECT_TRUE(File::OpenForAppending(path)->TryLock());
 }
 
+TEST(FilesTest, TextHasOneKindOfLineEnd) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(ReadTextFile(folder.Write("mixed", "a\r\nb\rc\n\r\n")), IsOkAndHolds("a\nb\nc\n\n"));
+}
+
 }  // namespace
 }  // namespace trainmark

@@ -1,5 +1,7 @@
 #include "common/formats/json_parser.h"
 
+#include <algorithm>
+#include <cstring>
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 
@@ -21,9 +23,14 @@ absl::Status CheckJsonDepth(std::string_view text) {
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
   TM_RETURN_IF_ERROR(CheckJsonDepth(text));
-  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (json.is_discarded()) return BadInput("it is not JSON, or is cut short");
-  return absl::StatusOr<Json>(std::in_place, std::move(json));
+  try {
+    return absl::StatusOr<Json>(std::in_place, Json::parse(text));
+  } catch (const Json::exception& error) {
+    // It starts with its code in brackets, and ends by quoting input of any length.
+    const std::string_view cause = std::strchr(error.what(), ' ') + 1;
+    return BadInput("it is cut short or is not JSON: %s",
+                    cause.substr(0, std::min<size_t>(cause.find("; last read"), 200)));
+  }
 }
 
 absl::StatusOr<Json> ParseJsonObject(std::string_view text) {

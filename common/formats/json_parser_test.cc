@@ -13,7 +13,7 @@ std::string Nested(int depth) { return std::string(depth, '[') + std::string(dep
 TEST(JsonParserTest, TakesTheLimitAndNoMore) {
   EXPECT_EQ(ToText(ParseJson(Nested(kMaxJsonDepth)).value()), Nested(kMaxJsonDepth));
   EXPECT_THAT(ParseJson(Nested(kMaxJsonDepth + 1)).status(), IsBadInputNaming("100 deep"));
-  EXPECT_THAT(ParseJson("[1,").status(), IsBadInputNaming("cut short"));
+  EXPECT_THAT(ParseJson("[1,").status(), IsBadInputNaming("cut short", "line 1, column 4"));
 }
 
 TEST(JsonParserTest, BracketsInTextDoNotCount) {

@@ -56,7 +56,7 @@ absl::StatusOr<std::vector<std::string>> ReadClasses(const Path& file) {
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   std::vector<std::string> classes;
   std::set<std::string_view> seen;
-  for (const std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
     const std::string_view name = absl::StripAsciiWhitespace(line);
     if (name.empty()) continue;
     if (!seen.insert(name).second) return BadInput("%s lists '%s' twice", file.string(), name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -50,7 +51,7 @@ absl::StatusOr<History> ReadHistory(const Run& run) {
   int number = 0;
   for (const std::string_view line : absl::StrSplit(whole, '\n')) {
     ++number;
-    if (line.empty()) continue;
+    if (absl::StripAsciiWhitespace(line).empty()) continue;
     absl::StatusOr<Json> parsed = ParseJsonObject(absl::StripPrefix(line, "DLLL "));
     if (!parsed.ok()) {
       return BadInput("line %d of %s is damaged: %s", number, file.string(),

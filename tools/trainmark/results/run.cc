@@ -51,11 +51,13 @@ absl::StatusOr<Json> ReadRecord(const Path& file) {
   if (!Exists(file)) return Json::object();
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   absl::StatusOr<Json> parsed = ParseJsonObject(text);
-  TM_RETURN_IF_ERROR(At(file.string() + " is cut off or damaged", parsed.status()));
+  TM_RETURN_IF_ERROR(At(file.string() + " is damaged", parsed.status()));
   Json record = *std::move(parsed);
-  if (record.value("format_version", Json(0)) > kRunFolderFormatVersion) {
+  const Json version = record.value("format_version", Json(0));
+  if (!version.is_number()) return BadInput("%s: its format_version is no number", file.string());
+  if (version > kRunFolderFormatVersion) {
     return BadInput("%s has format version %s; it needs a newer Trainmark", file.string(),
-                    ToText(record["format_version"]));
+                    ToText(version));
   }
   return record;
 }

@@ -79,7 +79,7 @@ absl::StatusOr<Score> ScoreOf(const Series& series) {
   if (Exists(scaling_file)) {
     const Json factor = scaling.value("scaling_factor", Json());
     if (!factor.is_number() || factor <= 0) {
-      return BadInput("%s has no scaling_factor above 0", scaling_file.string());
+      return BadInput("%s needs a scaling_factor: a number above 0", scaling_file.string());
     }
     score.scaling_factor = factor;
   }

@@ -23,7 +23,11 @@ bool IsRunFolder(const Path& path) { return Exists(path / kConfigFile); }
 absl::StatusOr<bool> IsTrainingRun(const Path& path) {
   if (IsRunFolder(path)) {
     TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
-    return ListSettings(config).value("run.command", "") == "\"train\"";
+    const std::string command = ListSettings(config).value("run.command", "");
+    if (command.empty()) {
+      return BadInput("%s is damaged: it has no run.command", (path / kConfigFile).string());
+    }
+    return command == "\"train\"";
   }
   if (std::error_code unreachable; !is_regular_file(path, unreachable)) return false;
   if (path.filename().string().starts_with("result_") && path.extension() == ".txt") return true;

@@ -9,7 +9,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/status.h"
@@ -150,8 +149,7 @@ absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes) {
 
 absl::StatusOr<std::vector<Pose>> ParsePoseTable(std::string_view text) {
   Table table;
-  const std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
-  for (int number = 1; const std::string_view line : absl::StrSplit(lines, '\n')) {
+  for (int number = 1; const std::string_view line : absl::StrSplit(text, '\n')) {
     TM_RETURN_IF_ERROR(At(absl::StrCat("line ", number++), table.Add(line)));
   }
   return std::move(table.poses);

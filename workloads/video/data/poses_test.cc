@@ -12,7 +12,7 @@ namespace {
 TEST(PoseTableTest, ReadsWhatProgramsAndPeopleWrite) {
   const std::vector<Pose> expected = {{1.5, -2, 0.25}, {3, 4, -1}};
   for (const char* text : {"1.5,-2,0.25\n3,4,-1", "x,y,yaw\r\n1.5,-2,0.25,\r\n\r\n3,4,-1\r\n,,\r\n",
-                           "X; Y; Yaw\r1,5; -2; 0,25\r3;4;-1", "1.5\t-2\t.25\n3\t4\t-1\n",
+                           "X; Y; Yaw\n1,5; -2; 0,25\n3;4;-1", "1.5\t-2\t.25\n3\t4\t-1\n",
                            "# from a robot\n# x y yaw\n1.5e0  -2 0.25\n# a pause\n +3 4 -1\n",
                            ",\"yaw\",\"y\",\"x\",note\n0,0.25,-2,\"1.5\",\"a, b\"\n1,-1,4,3,\n"}) {
     EXPECT_EQ(ParsePoseTable(text), absl::StatusOr<std::vector<Pose>>(expected)) << text;

@@ -30,8 +30,7 @@ absl::Status ApplyList(const Path& folder, Splits& splits) {
   const Path list = folder / "traj_names.txt";
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(list));
   const Split split = SplitNamed(folder.filename());
-  for (const std::string_view line :
-       absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
+  for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
     const std::string name = folder.parent_path().filename() / absl::StripAsciiWhitespace(line);
     if (!splits.contains(name)) {
       return BadInput("%s lists %s, and --data has no such trajectory", list.string(), name);
