@@ -14,7 +14,18 @@ filegroup(
     ],
 )
 
-# Each of these runs several threads or ranks, so they take turns on a small machine.
+# These test threads, depend on how ranks keep pace, or keep two cores busy.
+THREADED = [
+    "check_test",
+    "cluster_test",
+    "interruption_test",
+    "launchers_test",
+    "results_test",
+    "resume_test",
+    "stragglers_test",
+    "torchvision_test",
+]
+
 [pytest(
     name = name,
     size = "large",
@@ -27,7 +38,7 @@ filegroup(
         "DLRM": "$(rootpath //workloads/dlrm)",
         "RESNET": "$(rootpath //workloads/resnet)",
     },
-    tags = ["cpu:2"],
+    threaded = name in THREADED,
 ) for name in [
     "commands_test",
     "criteo_test",
@@ -56,7 +67,6 @@ filegroup(
         "MASKRCNN": "$(rootpath //workloads/maskrcnn)",
         "RESNET": "$(rootpath //workloads/resnet)",
     },
-    tags = ["cpu:2"],
 ) for name in [
     "coco_test",
     "maskrcnn_test",
@@ -77,7 +87,6 @@ filegroup(
         "FFMPEG": "$(rootpath @trainmark_ffmpeg//:ffmpeg)",
         "VIDEO": "$(rootpath //workloads/video)",
     },
-    tags = ["cpu:2"],
 ) for name in [
     "video_data_test",
     "video_test",
@@ -101,7 +110,8 @@ filegroup(
         "SBATCH": "$(rootpath //tools/slurm:train.sbatch)",
         "TOY": "$(rootpath //tests/toy)",
     },
-    tags = ["cpu:2"] + tags,
+    tags = tags,
+    threaded = name in THREADED,
 ) for name, tags in {
     "checkpoints_test": [],
     # These two make namespaces of their own, and run Debian's programs in them as root.
@@ -126,7 +136,7 @@ filegroup(
         "FAKE_DRIVER": "$(rootpath :libcuda.so.1)",
         "TRAINMARK": "$(rootpath //tools/trainmark)",
     },
-    tags = ["cpu:2"],
+    threaded = name in THREADED,
 ) for name in [
     "check_test",
     "doctor_test",
@@ -147,7 +157,7 @@ filegroup(
         "RESNET": "$(rootpath //workloads/resnet)",
         "TRAINMARK": "$(rootpath //tools/trainmark)",
     },
-    tags = ["cpu:2"],
+    threaded = name in THREADED,
 ) for name in [
     "campaign_test",
     "results_test",
@@ -166,10 +176,8 @@ pytest(
         "MPIRUN": "$(rootpath @trainmark_cluster//:mpirun)",
         "TRAINMARK": "$(rootpath //tools/trainmark)",
     },
-    tags = [
-        "cpu:2",
-        "no-sandbox",
-    ],
+    tags = ["no-sandbox"],
+    threaded = True,
 )
 
 pytest(
@@ -185,7 +193,7 @@ pytest(
         "DLRM": "$(rootpath //workloads/dlrm)",
         "VIDEO": "$(rootpath //workloads/video)",
     },
-    tags = ["cpu:2"],
+    threaded = True,
 )
 
 pytest(
@@ -225,10 +233,8 @@ pytest(
     ],
     env = {"SOURCES": "$(rootpath @trainmark_sources//:trainmark-source.tar.gz)"},
     env_inherit = ["TRAINMARK_CACHE"],
-    tags = [
-        "cpu:2",
-        "no-sandbox",
-    ],
+    tags = ["no-sandbox"],
+    threaded = True,
 )
 
 torch_binary(
@@ -266,8 +272,6 @@ pytest(
         "SETTINGS": "$(rootpath //third_party:bundle.env)",
     },
     env_inherit = ["TRAINMARK_LIBTORCH"],
-    tags = [
-        "cpu:2",
-        "manual",
-    ],
+    tags = ["manual"],
+    threaded = True,
 )

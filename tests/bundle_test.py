@@ -120,9 +120,12 @@ def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
     environment = {"PATH": str(WHEEL_PYTHON.parent)}
     check = [bundle / "bin/trainmark", "check", "--device=cpu"]
     speed = ["--speed=resnet", "--only=trainmark,eager", "--", "--batch=2", "--steps=1"]
-    for words in [[*check, "--out=correctness"], [*check, "--out=speed", *speed]]:
-        result = run(tmp_path, words, environment)
+    for words in [["--out=correctness", "--jobs=2"], ["--out=speed", *speed]]:
+        result = run(tmp_path, [*check, *words], environment)
         assert result.returncode == 0, result.stdout + result.stderr
+    items = json.loads((tmp_path / "correctness/report.json").read_text())["items"]
+    others = {item["name"]: item["detail"] for item in items if item["verdict"] != "passed"}
+    assert others == {"DeviceDecoderTest.NvjpegTakesOrdinaryFiles": "needs a GPU"}
     report = json.loads((tmp_path / "speed/report.json").read_text())
     assert set(report["system"]["libraries"]) == {"CUDA", "cuDNN", "LibTorch", "NCCL", "nvJPEG"}
     assert VERSION in [

@@ -1,13 +1,24 @@
 """Tests written in Python, run by the oracles environment."""
 
-def pytest(name, data = [], env = {}, **kwargs):
-    """Runs pytest on <name>.py."""
+def pytest(name, data = [], env = {}, tags = [], threaded = False, **kwargs):
+    """Runs pytest on <name>.py.
+
+    Args:
+      name: of the test and of its file.
+      data: what it runs and reads.
+      env: its variables.
+      tags: Bazel's tags.
+      threaded: whether it needs two cores to itself. Otherwise its programs compute on one thread,
+        since small models gain less from a second than from running two tests at once.
+      **kwargs: for sh_test.
+    """
     python = Label("@trainmark_oracles//:python")
     native.sh_test(
         name = name,
         srcs = [Label("//tools/build:pytest.sh")],
         args = ["$(rootpath %s.py)" % name],
         data = data + [name + ".py", python],
-        env = env | {"PYTHON": "$(rootpath %s)" % python},
+        env = env | {"PYTHON": "$(rootpath %s)" % python} | ({} if threaded else {"OMP_NUM_THREADS": "1"}),
+        tags = tags + (["cpu:2"] if threaded else []),
         **kwargs
     )
