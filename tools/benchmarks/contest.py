@@ -184,7 +184,8 @@ def report(results: dict[str, list[Result]], unit: str, *, with_memory: bool = T
 def report_utilisation(results: dict[str, list[Result]], counted: Result) -> None:
     """`counted` is what a peer's variant `count` gives."""
     flops, peak = counted["flops_per_sample"], counted["product_flops_per_second"]
-    print(f"a sample has {flops / 1e9:.4g} GFLOP; a large product reaches {peak / 1e9:.0f} GFLOP/s")
+    print(f"in PyTorch's model a sample has {flops / 1e9:.4g} GFLOP")
+    print(f"PyTorch's large matrix product reaches {peak / 1e9:.0f} GFLOP/s")
     for name, runs in results.items():
         rate = flops * statistics.median(run["samples_per_second"] for run in runs)
-        print(f"share of that rate for {name}: {rate / peak:.0%}")
+        print(f"at that count, the share of that rate for {name}: {rate / peak:.0%}")

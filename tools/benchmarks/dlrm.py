@@ -11,7 +11,7 @@ PEER = Path(__file__).with_name("dlrm_peer.py")
 def contestants(arguments: argparse.Namespace) -> list[str]:
     names = [*contest.our_names(arguments, ["graph", "embedding", "adagrad"]), "eager", "compile"]
     names += ["compile-graphs"] if arguments.device == "cuda" else []
-    return names + (["torchrec"] if arguments.torchrec else [])
+    return names + (["torchrec", "torchrec-compile"] if arguments.torchrec else [])
 
 
 def run(name: str, arguments: argparse.Namespace) -> contest.Result:

@@ -95,13 +95,14 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
     rows = [min(size, arguments.rows) for size in TABLE_ROWS]
     create_batches = dlrm_clicks.read if arguments.data else dlrm_clicks.generate
     batches = itertools.cycle(create_batches(rows, arguments))
-    fused = arguments.variant == "torchrec"
+    fused = arguments.variant.startswith("torchrec")
     embed, update = torchrec_bags(rows, batch) if fused else sparse_bags(rows, device)
     network = Network().to(device)
     forward: Callable[..., torch.Tensor] = network
-    if arguments.variant in peer.COMPILE_MODES:
+    mode = peer.COMPILE_MODES.get(arguments.variant.removeprefix("torchrec-"))
+    if mode:
         # The compiler takes no sparse gradients, so the tables stay outside.
-        forward = torch.compile(network, mode=peer.COMPILE_MODES[arguments.variant])
+        forward = torch.compile(network, mode=mode)
     # PyTorch has a fused Adagrad only for the CPU.
     optimizer = torch.optim.Adagrad(
         network.parameters(), lr=RATE, eps=EPSILON, fused=device == "cpu" or None
@@ -122,7 +123,9 @@ def training_step(arguments: argparse.Namespace) -> Callable[[], object]:
 
 
 def main() -> None:
-    parser = peer.new_parser(__doc__, ["eager", *peer.COMPILE_MODES, "torchrec"])
+    parser = peer.new_parser(
+        __doc__, ["eager", *peer.COMPILE_MODES, "torchrec", "torchrec-compile"]
+    )
     parser.add_argument("--rows", type=int, required=True)
     peer.measure(training_step, parser.parse_args())
 

@@ -1,11 +1,11 @@
-"""Real input for the video benchmark's peer. As in Trainmark, frames are prepared off the clock."""
+"""Real input for the video benchmark's peer: windows of trajectories, in pixels."""
 
 import argparse
 import pickle
-from collections.abc import Iterator
 from pathlib import Path
 
 import cdit
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
@@ -18,10 +18,11 @@ MAX_OFFSET = 64
 def read(folder: Path, side: int) -> tuple[Tensor, Tensor]:
     """Returns a trajectory's frames, and x, y and yaw for each."""
     poses = pickle.loads((folder / "traj_data.pkl").read_bytes())
-    position, yaw = (torch.tensor(poses[name].astype(float)) for name in ["position", "yaw"])
-    files = [folder / f"{i}.jpg" for i in range(len(yaw))]
+    # Some sets hold an array of its own for each frame's value.
+    rows = [np.hstack(pose) for pose in zip(poses["position"], poses["yaw"], strict=True)]
+    files = [folder / f"{i}.jpg" for i in range(len(rows))]
     frames = [pil_to_tensor(Image.open(file).convert("RGB").resize((side, side))) for file in files]
-    return torch.stack(frames), torch.cat([position, yaw.reshape(-1, 1)], 1).float()
+    return torch.stack(frames), torch.tensor(np.array(rows, np.float32))
 
 
 def window(clip: tuple[Tensor, Tensor], context: int, goals: int) -> dict[str, Tensor]:
@@ -44,7 +45,7 @@ def window(clip: tuple[Tensor, Tensor], context: int, goals: int) -> dict[str, T
 
 def batches(
     sizes: cdit.Sizes, goals: int, arguments: argparse.Namespace
-) -> Iterator[dict[str, Tensor]]:
+) -> list[dict[str, Tensor]]:
     clips = [read(file.parent, sizes.side) for file in arguments.data.rglob("traj_data.pkl")]
     clips = [clip for clip in clips if len(clip[0]) > sizes.frames]
 
@@ -53,4 +54,4 @@ def batches(
         rows = [window(clips[number], sizes.frames, goals) for number in numbers]
         return {key: torch.cat([row[key] for row in rows]).to(arguments.device) for key in rows[0]}
 
-    return iter(draw, None)
+    return [draw() for _ in range(arguments.warmup + arguments.steps)]

@@ -64,6 +64,7 @@ torch_library(
     hdrs = ["attention.h"],
     deps = [
         ":cpu_attention",
+        "//common/base:parallel",
         "//common/kernels:choice",
     ],
 )

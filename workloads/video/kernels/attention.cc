@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/base/parallel.h"
 #include "common/kernels/choice.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_attention.h"
@@ -30,7 +31,8 @@ torch::Tensor AttendReference(const torch::Tensor& queries, torch::Tensor pairs,
 
 // A slice of each token's values is read where it lies.
 torch::Tensor EvenlySpaced(const torch::Tensor& x) {
-  return x.stride(2) == 1 && x.stride(0) == x.size(1) * x.stride(1) ? x : x.contiguous();
+  const bool even = x.stride(2) == 1 && x.stride(0) == x.size(1) * x.stride(1);
+  return even ? x : x.clone(torch::MemoryFormat::Contiguous);
 }
 
 cpu::Tokens TokensOf(const torch::Tensor& x) {
@@ -85,7 +87,10 @@ struct CpuAttention : torch::autograd::Function<CpuAttention> {
 
 torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, int64_t heads,
                      const torch::Tensor& extra) {
-  if (queries.scalar_type() != torch::kFloat || !UseFast(Kernel::kAttention, queries.device())) {
+  // The kernel gives each head of a sample to one thread, where LibTorch's also divides the
+  // queries.
+  if (queries.scalar_type() != torch::kFloat || queries.size(0) * heads < ThreadCount() ||
+      !UseFast(Kernel::kAttention, queries.device())) {
     return AttendReference(queries, pairs, heads, extra);
   }
   std::optional<torch::Tensor> for_each;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "ATen/Parallel.h"
 #include "common/kernels/choice.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -22,6 +23,11 @@ struct Case {
   bool extra;
   double spread = 1;  // Of the scores.
 };
+
+void UseTheKernel() {
+  ChooseKernels(KernelChoice::kAll);
+  at::set_num_threads(2);
+}
 
 // In double precision, Attend takes the twin.
 void ExpectToMatchTheTwin(const Case& c) {
@@ -52,7 +58,7 @@ void ExpectToMatchTheTwin(const Case& c) {
 }
 
 TEST(AttentionTest, MatchesTheTwin) {
-  ChooseKernels(KernelChoice::kAll);
+  UseTheKernel();
   torch::manual_seed(1);
   ForEachInstructionSet([] {
     for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 1, 5, true},
@@ -63,11 +69,11 @@ TEST(AttentionTest, MatchesTheTwin) {
 }
 
 TEST(AttentionTest, PassesOnWhatIsNotANumber) {
-  ChooseKernels(KernelChoice::kAll);
+  UseTheKernel();
   ForEachInstructionSet([] {
-    const torch::Tensor pairs = torch::randn({1, 200, 32});
-    pairs[0][5][0] = NAN;
-    EXPECT_TRUE(Attend(torch::randn({1, 4, 16}), pairs, 1).isnan().all().item<bool>());
+    const torch::Tensor pairs = torch::randn({2, 200, 32});
+    pairs.select(1, 5).select(1, 0).fill_(NAN);
+    EXPECT_TRUE(Attend(torch::randn({2, 4, 16}), pairs, 1).isnan().all().item<bool>());
   });
 }
 
