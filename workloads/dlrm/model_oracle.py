@@ -63,15 +63,32 @@ def new_dcn():
     return model
 
 
+def draw_batch(model, forward, sizes):
+    """One in which no ReLU's input is so near zero that rounding could change its gradient."""
+    nearest = []
+    hooks = [
+        layer.register_forward_hook(lambda _, __, output: nearest.append(output.abs().min()))
+        for layer in model.modules()
+        if isinstance(layer, nn.Linear)
+    ]
+    while not nearest or min(nearest) < 2e-6:
+        nearest.clear()
+        dense = 4 * torch.rand(BATCH, 13)
+        ids = [torch.randint(rows, (BATCH, size)) for rows, size in zip(ROWS, sizes, strict=True)]
+        forward(model, dense.double(), ids)
+    for hook in hooks:
+        hook.remove()
+    return dense, ids
+
+
 def train(variant, model, forward, optimizer, sizes):
     def keep(prefix, named):
         tensors.update({f"{variant}/{prefix}/{name}": x.detach().clone() for name, x in named})
 
     keep("first", model.named_parameters())
     for step in range(STEPS):
-        dense = 4 * torch.rand(BATCH, 13)
+        dense, ids = draw_batch(model, forward, sizes)
         labels = (torch.rand(BATCH) < 0.3).float()
-        ids = [torch.randint(rows, (BATCH, size)) for rows, size in zip(ROWS, sizes, strict=True)]
         logits = forward(model, dense.double(), ids)
         optimizer.zero_grad()
         functional.binary_cross_entropy_with_logits(logits, labels.double()).backward()
