@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import torch
 import torchvision
-from safetensors.torch import load_file
+from PIL import Image
+from safetensors.torch import load_file, save_file
 from torchvision.models.detection import MaskRCNN
 from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
 
@@ -132,3 +133,17 @@ def test_frozen_stages_stay_as_they_are(maskrcnn, tmp_path):
     for name, tensor in load_file(tmp_path / "trained.safetensors").items():
         frozen = re.search(r"body\.(conv1|layer1)|bn\d|downsample\.1", name) is not None
         assert tensor.equal(before[name]) == frozen, name
+
+
+@pytest.mark.parametrize("part", ["backbone.", "roi_heads.box_"])
+def test_an_overflow_does_not_pass_for_an_empty_picture(maskrcnn, tmp_path, part):
+    maskrcnn("--out=run", "--max_steps=1", "--seed=1")
+    maskrcnn("export", "--weights=run")
+    tensors = load_file(tmp_path / "model.safetensors")
+    for name, tensor in tensors.items():
+        if name.startswith(part) and tensor.dim() > 1:
+            tensor *= 1e20
+    save_file(tensors, tmp_path / "vast.safetensors")
+    Image.effect_noise((80, 64), 50).save(tmp_path / "a.png")
+    said = maskrcnn("predict", "--weights=vast.safetensors", "--data=a.png", code=1).stderr
+    assert "a.png: the model's output is not finite" in said

@@ -1,5 +1,4 @@
 load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test")
-load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -129,23 +128,6 @@ torch_test(
         "//common/testing:status_matchers",
         "//third_party:abseil",
     ],
-)
-
-torch_library(
-    name = "nvjpeg",
-    srcs = if_cuda(
-        ["nvjpeg.cc"],
-        otherwise = ["no_nvjpeg.cc"],
-    ),
-    hdrs = ["nvjpeg.h"],
-    tags = ["cuda"],
-    visibility = ["//common:above_data"],
-    deps = [
-        ":decode",
-        ":image",
-        "//common/device:cuda",
-        "//third_party:abseil",
-    ] + if_cuda(["//third_party:nvjpeg"]),
 )
 
 cc_library(

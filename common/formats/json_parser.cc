@@ -1,11 +1,25 @@
 #include "common/formats/json_parser.h"
 
-#include <algorithm>
-#include <cstring>
+#include <string>
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 
 namespace trainmark {
+namespace {
+
+struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
+  bool parse_error(size_t /*byte*/, const std::string& /*token*/, const Json::exception& error) {
+    // It starts with a code in brackets, and may end by quoting input of any length.
+    const std::string_view message = error.what();
+    complaint = message.substr(message.find("] ") + 2, 200);
+    return false;
+  }
+
+  std::string complaint;
+};
+
+}  // namespace
 
 absl::Status CheckJsonDepth(std::string_view text) {
   int64_t depth = 0;
@@ -21,16 +35,17 @@ absl::Status CheckJsonDepth(std::string_view text) {
   return absl::OkStatus();
 }
 
+absl::Status CheckJsonSyntax(std::string_view text) {
+  SyntaxCheck check;
+  if (Json::sax_parse(text, &check)) return absl::OkStatus();
+  return BadInput("%s: %s", kNotJson, check.complaint);
+}
+
 absl::StatusOr<Json> ParseJson(std::string_view text) {
   TM_RETURN_IF_ERROR(CheckJsonDepth(text));
-  try {
-    return absl::StatusOr<Json>(std::in_place, Json::parse(text));
-  } catch (const Json::exception& error) {
-    // It starts with its code in brackets, and ends by quoting input of any length.
-    const std::string_view cause = std::strchr(error.what(), ' ') + 1;
-    return BadInput("it is cut short or is not JSON: %s",
-                    cause.substr(0, std::min<size_t>(cause.find("; last read"), 200)));
-  }
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (json.is_discarded()) return CheckJsonSyntax(text);
+  return absl::StatusOr<Json>(std::in_place, std::move(json));
 }
 
 absl::StatusOr<Json> ParseJsonObject(std::string_view text) {

@@ -13,9 +13,13 @@
 namespace trainmark {
 
 inline constexpr int kMaxJsonDepth = 100;
+inline constexpr std::string_view kNotJson = "it is cut short or is not JSON";
 
 // Bad input if lists and objects lie deeper within each other than that. It takes no memory.
 absl::Status CheckJsonDepth(std::string_view text);
+
+// Bad input that says kNotJson, and where. It builds no value.
+absl::Status CheckJsonSyntax(std::string_view text);
 
 absl::StatusOr<Json> ParseJson(std::string_view text);
 

@@ -44,12 +44,6 @@ class BatchNorm : public torch::nn::Module {
   // A frozen one keeps its statistics, scale and bias as they are. All four are buffers.
   BatchNorm(int64_t channels, bool frozen, double epsilon = 1e-5);
 
-  torch::Tensor Forward(const torch::Tensor& x) const { return Apply(x, {}, /*relu=*/false); }
-  // relu(norm(x) + residual), where `residual` may be undefined.
-  torch::Tensor ForwardRelu(const torch::Tensor& x, const torch::Tensor& residual = {}) const {
-    return Apply(x, residual, /*relu=*/true);
-  }
-
   // norm(conv(x)) + residual, and then the ReLU if there is one. A frozen norm is folded into the
   // convolution's weight, which saves a pass over the activations and keeping them for backward.
   torch::Tensor After(const Conv& conv, const torch::Tensor& x, bool relu,

@@ -42,12 +42,12 @@ torch_binary(
     deps = [
         "//common/base:exceptions",
         "//common/base:status_macros",
-        "//common/data:nvjpeg",
         "//common/device",
         "//common/device:cuda",
         "//common/formats:json",
         "//common/kernels:choice",
         "//common/kernels:pixels",
         "//third_party:abseil",
+        "//workloads/resnet:nvjpeg",
     ],
 )

@@ -14,7 +14,6 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/exceptions.h"
 #include "common/base/status_macros.h"
-#include "common/data/nvjpeg.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
 #include "common/formats/json.h"
@@ -22,6 +21,7 @@
 #include "common/kernels/pixels.h"
 #include "torch/cuda.h"
 #include "torch/version.h"
+#include "workloads/resnet/nvjpeg.h"
 
 namespace trainmark {
 namespace {
@@ -57,7 +57,7 @@ absl::Status TryGpu(int index, int count) {
 Json Examine(bool try_gpus) {
   Json versions = cuda::LibraryVersions();
   versions["LibTorch"] = TORCH_VERSION;
-  if (cuda::IsBuiltIn()) versions["nvJPEG"] = Nvjpeg::Version();
+  if (cuda::IsBuiltIn()) versions["nvJPEG"] = resnet::Nvjpeg::Version();
   std::vector<std::string> gpu_errors(try_gpus && cuda::IsBuiltIn() ? torch::cuda::device_count()
                                                                     : 0);
   for (size_t i = 0; i < gpu_errors.size(); ++i) {

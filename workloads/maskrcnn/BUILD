@@ -114,6 +114,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:image_files",
         "//common/data:png",
+        "//common/optim:precision",
         "//common/train:output_folder",
         "//common/train:workload",
         "//third_party:abseil",

@@ -9,6 +9,7 @@
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/png.h"
+#include "common/optim/precision.h"
 #include "common/train/output_folder.h"
 #include "workloads/maskrcnn/coco/results.h"
 #include "workloads/maskrcnn/data/batcher.h"
@@ -43,8 +44,10 @@ absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
     Scene scene = {0, std::move(image), {size, ScaledSize(size, config.input())}};
     const Batch batch =
         MakeBatch({&scene, 1}, config, labels, ShapesFor(context.device)).To(context.device);
+    const Detections detections = model.Detect(batch);
+    if (!detections.finite.item<bool>()) return OutputIsNotFinite(file);
     std::vector<Finding> findings =
-        PlaceOnImages(model.Detect(batch), batch, Geometry(config.model().geometry()));
+        PlaceOnImages(detections, batch, Geometry(config.model().geometry()));
     std::erase_if(findings,
                   [&](const Finding& one) { return one.score < config.predict().min_score(); });
     DrawFindings(findings, labels, scene.image);

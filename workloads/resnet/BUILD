@@ -1,5 +1,5 @@
 load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_binary", "torch_library", "torch_test", "unit_test")
-load("//tools/build:cuda.bzl", "gpu_kernels")
+load("//tools/build:cuda.bzl", "gpu_kernels", "if_cuda")
 load("//tools/build:presets.bzl", "presets")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
@@ -46,12 +46,12 @@ torch_library(
     hdrs = ["device_decoder.h"],
     deps = [
         ":gpu_resize",
+        ":nvjpeg",
         "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:decode",
         "//common/data:image",
-        "//common/data:nvjpeg",
         "//common/data:resize",
         "//common/device:stream",
         "//common/kernels:launch",
@@ -63,9 +63,9 @@ gpu_test(
     name = "device_decoder_gpu_test",
     deps = [
         ":device_decoder",
+        ":nvjpeg",
         "//common/base:files",
         "//common/data:decode",
-        "//common/data:nvjpeg",
         "//common/data:resize",
         "//common/testing:drawn_images",
         "//common/testing:gpu",
@@ -268,4 +268,21 @@ gpu_test(
         ":workload",
         "//common/train:step_suite",
     ],
+)
+
+torch_library(
+    name = "nvjpeg",
+    srcs = if_cuda(
+        ["nvjpeg.cc"],
+        otherwise = ["no_nvjpeg.cc"],
+    ),
+    hdrs = ["nvjpeg.h"],
+    tags = ["cuda"],
+    visibility = ["//tools/probes:__pkg__"],
+    deps = [
+        "//common/data:decode",
+        "//common/data:image",
+        "//common/device:cuda",
+        "//third_party:abseil",
+    ] + if_cuda(["//third_party:nvjpeg"]),
 )

@@ -13,9 +13,9 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "common/data/image.h"
-#include "common/data/nvjpeg.h"
 #include "common/data/resize.h"
 #include "torch/types.h"
+#include "workloads/resnet/nvjpeg.h"
 
 namespace trainmark::resnet {
 

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
 #include "common/data/decode.h"
-#include "common/data/nvjpeg.h"
 #include "common/data/resize.h"
 #include "common/testing/drawn_images.h"
 #include "common/testing/gpu.h"
@@ -15,6 +14,7 @@
 #include "common/testing/temporary_folder.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "workloads/resnet/nvjpeg.h"
 
 namespace trainmark::resnet {
 namespace {

@@ -47,6 +47,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
+        "//common/formats:json_parser",
         "//third_party:abseil",
         "//third_party:simdjson",
     ],

@@ -11,14 +11,13 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
+#include "common/formats/json_parser.h"
 #include "workloads/maskrcnn/coco/fine_edge.h"
 
 namespace trainmark::coco {
 namespace {
 
 using simdjson::ondemand::json_type;
-
-constexpr std::string_view kNotJson = "it is cut short or is not JSON";
 
 absl::Status Check(simdjson::error_code error) {
   if (error == simdjson::SUCCESS) return absl::OkStatus();
@@ -34,17 +33,6 @@ absl::Status Iterate(std::string& text, absl::FunctionRef<absl::Status(Value)> r
   TM_RETURN_IF_ERROR(read(root));
   return document.at_end() ? absl::OkStatus() : Check(simdjson::TRAILING_CONTENT);
 }
-
-struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
-  bool parse_error(size_t /*byte*/, const std::string& /*token*/, const Json::exception& error) {
-    const std::string_view message = error.what();
-    complaint = message.substr(message.find("] ") + 2, 200);
-    return false;
-  }
-
-  std::string complaint;
-};
 
 bool Is(Value value, json_type type) {
   json_type found = json_type::unknown;
@@ -114,9 +102,8 @@ absl::Status ReadDocument(std::string text, absl::FunctionRef<absl::Status(Value
   absl::Status status = Iterate(text, read);
   if (!absl::StrContains(status.message(), kNotJson)) return status;
   // simdjson does not say where.
-  SyntaxCheck check;
-  Json::sax_parse(text, &check);
-  return check.complaint.empty() ? status : BadInput("%s: %s", kNotJson, check.complaint);
+  TM_RETURN_IF_ERROR(CheckJsonSyntax(text));
+  return status;
 }
 
 bool IsList(Value value) { return Is(value, json_type::array); }

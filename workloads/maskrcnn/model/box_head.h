@@ -17,6 +17,7 @@ struct ScoredBoxes {
   torch::Tensor boxes;
   torch::Tensor scores;  // Negative for padding.
   torch::Tensor labels;
+  torch::Tensor finite;  // A bool: whether all that the head put out was.
 };
 
 // Two fully connected layers that class each proposal, and refine it for each class.

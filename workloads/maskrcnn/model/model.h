@@ -41,7 +41,8 @@ struct Detections {
   torch::Tensor boxes;
   torch::Tensor scores;
   torch::Tensor labels;
-  torch::Tensor masks;  // [R, side, side]: probabilities within the box.
+  torch::Tensor masks;   // [R, side, side]: probabilities within the box.
+  torch::Tensor finite;  // A bool. If false, an overflow may have hidden objects.
 };
 
 class MaskRcnn : public torch::nn::Module {

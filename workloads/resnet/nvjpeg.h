@@ -1,5 +1,5 @@
-#ifndef TRAINMARK_COMMON_DATA_NVJPEG_H_
-#define TRAINMARK_COMMON_DATA_NVJPEG_H_
+#ifndef TRAINMARK_WORKLOADS_RESNET_NVJPEG_H_
+#define TRAINMARK_WORKLOADS_RESNET_NVJPEG_H_
 
 #include <memory>
 #include <span>
@@ -8,7 +8,7 @@
 
 #include "torch/types.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 
 // Decodes JPEG files with nvJPEG, on the card's decoder unit where it has one. For one thread at a
 // time. nvjpeg.cc implements it under --config=cuda, and no_nvjpeg.cc otherwise.
@@ -30,6 +30,6 @@ class Nvjpeg {
   virtual std::vector<torch::Tensor> Decode(std::span<const std::string> files) = 0;
 };
 
-}  // namespace trainmark
+}  // namespace trainmark::resnet
 
-#endif  // TRAINMARK_COMMON_DATA_NVJPEG_H_
+#endif  // TRAINMARK_WORKLOADS_RESNET_NVJPEG_H_

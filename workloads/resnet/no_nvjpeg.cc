@@ -1,9 +1,9 @@
-#include "common/data/nvjpeg.h"
+#include "workloads/resnet/nvjpeg.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 
 std::unique_ptr<Nvjpeg> Nvjpeg::Create(torch::Device /*device*/) { return nullptr; }
 
 std::string Nvjpeg::Version() { return ""; }
 
-}  // namespace trainmark
+}  // namespace trainmark::resnet

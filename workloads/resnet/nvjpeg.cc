@@ -1,4 +1,4 @@
-#include "common/data/nvjpeg.h"
+#include "workloads/resnet/nvjpeg.h"
 
 #include <nvjpeg.h>
 
@@ -12,7 +12,7 @@
 #include "common/data/image.h"
 #include "common/device/cuda.h"
 
-namespace trainmark {
+namespace trainmark::resnet {
 namespace {
 
 void Check(nvjpegStatus_t status, const char* call) {
@@ -123,4 +123,4 @@ std::string Nvjpeg::Version() {
   return absl::StrJoin(numbers, ".");
 }
 
-}  // namespace trainmark
+}  // namespace trainmark::resnet
