@@ -64,9 +64,10 @@ def faults(libraries, bundle):
 @pytest.mark.parametrize("found_by", ["setting", "python3"])
 def test_tiny_trains_with_an_empty_environment(bundle, tmp_path, found_by):
     environment = {"TRAINMARK_LIBTORCH": str(TORCH)}
+    workloads = json.loads((bundle / "bundle.json").read_text())["workloads"]
     if found_by == "python3":
-        environment = {"PATH": str(WHEEL_PYTHON.parent)}
-    for workload in json.loads((bundle / "bundle.json").read_text())["workloads"]:
+        environment, workloads = {"PATH": str(WHEEL_PYTHON.parent)}, workloads[:1]
+    for workload in workloads:
         words = [bundle / "bin" / workload, "--device=cpu", f"--out={workload}"]
         assert faults(libraries_of(tmp_path, words, environment), bundle) == []
         assert json.loads((tmp_path / workload / "summary.json").read_text())["target_met"]

@@ -12,12 +12,13 @@ from conftest import program
 from safetensors.numpy import load_file
 
 
-def run(folder, *words):
+def run(folder, *words, code=0):
     # The others are this test's, and would make Bazel act as it does within a test.
     variables = {name: os.environ[name] for name in ["PATH", "TRAINMARK_CACHE"]}
     variables |= {"HOME": str(folder), "USER": "user"}
     done = subprocess.run(words, cwd=folder, env=variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,9 @@ def workspace(clone):
     folder = shutil.copytree(clone / "examples/spirals", clone.with_name("spirals"))
     setup = folder / "WORKSPACE"
     setup.write_text(setup.read_text().replace("/path/to/trainmark", str(clone)))
+    # Optimising would double the time.
+    with (folder / ".bazelrc").open("a") as options:
+        options.write("build --compilation_mode=fastbuild\n")
     try:
         run(folder, clone / "tools/bazel", "build", "//:spirals")
         yield folder
@@ -101,7 +105,11 @@ def test_its_compile_commands_compile(clone, workspace):
     )
 
 
-def test_it_passes_the_linter(clone, workspace):
+def test_it_passes_the_linter_until_a_fault_is_added(clone, workspace):
     aspect = "--aspects=@trainmark//tools/lint:clang_tidy.bzl%clang_tidy"
-    run(workspace, clone / "tools/bazel", "build", aspect, "--output_groups=clang_tidy", "//...")
-    assert (workspace / "bazel-bin/spirals_code.spirals.cc.tidy").exists()
+    lint = [clone / "tools/bazel", "build", aspect, "--output_groups=clang_tidy", "//..."]
+    run(workspace, *lint)
+    with (workspace / "spirals.cc").open("a") as source:
+        source.write("namespace trainmark { bool Empty(torch::Tensor X) { return !X.numel(); } }")
+    said = run(workspace, *lint, code=1)
+    assert "readability-identifier-naming" in said and "unnecessary-value-param" in said

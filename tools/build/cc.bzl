@@ -9,6 +9,7 @@ def _library(name, pch, copts = [], **kwargs):
         name = name,
         additional_compiler_inputs = pch,
         copts = copts + ["-include-pch", "$(location %s)" % pch[0]],
+        linkstatic = True,
         **kwargs
     )
 

@@ -8,7 +8,7 @@ def pytest(name, data = [], env = {}, tags = [], threaded = False, **kwargs):
       data: what it runs and reads.
       env: its variables.
       tags: Bazel's tags.
-      threaded: whether it needs two cores to itself. Otherwise its programs compute on one thread,
+      threaded: whether it needs the machine to itself. Otherwise its programs compute on one thread,
         since small models gain less from a second than from running two tests at once.
       **kwargs: for sh_test.
     """
@@ -19,6 +19,6 @@ def pytest(name, data = [], env = {}, tags = [], threaded = False, **kwargs):
         args = ["$(rootpath %s.py)" % name],
         data = data + [name + ".py", python],
         env = env | {"PYTHON": "$(rootpath %s)" % python} | ({} if threaded else {"OMP_NUM_THREADS": "1"}),
-        tags = tags + (["cpu:2"] if threaded else []),
+        tags = tags + (["exclusive-if-local"] if threaded else []),
         **kwargs
     )

@@ -27,10 +27,11 @@ def _clang_tidy_impl(target, ctx):
             # when it fails.
             command = '"$@" >{0} 2>&1 || {{ cat {0}; exit 1; }}'.format(report.path),
             arguments = [ctx.file._clang_tidy.path, "--quiet", "--config-file=" + ctx.file._config.path] +
-                        [source.path, "--"] + flags + ["-ccc-install-dir", compiler.rpartition("/")[0]],
+                        ["--load=" + ctx.file._plugin.path, source.path, "--"] + flags +
+                        ["-ccc-install-dir", compiler.rpartition("/")[0]],
             env = ENVIRONMENT,
             inputs = depset(
-                [ctx.file._clang_tidy, ctx.file._config] + ctx.rule.files.srcs + extra_files,
+                [ctx.file._clang_tidy, ctx.file._config, ctx.file._plugin] + ctx.rule.files.srcs + extra_files,
                 transitive = [target[CcInfo].compilation_context.headers],
             ),
             outputs = [report],
@@ -45,6 +46,7 @@ clang_tidy = aspect(
     attrs = {
         "_clang_tidy": attr.label(default = "//third_party:clang-tidy", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_plugin": attr.label(default = "//tools/lint:own_code.so", allow_single_file = True),
     },
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),
