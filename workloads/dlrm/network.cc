@@ -6,10 +6,31 @@
 #include "common/kernels/linear.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
+#include "torch/autograd.h"
 #include "workloads/dlrm/names.h"
 #include "workloads/dlrm/shape.h"
 
 namespace trainmark::dlrm {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+// x + a * b. The backward pass of addcmul would first multiply each factor by 1.
+struct AddProduct : torch::autograd::Function<AddProduct> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& x,
+                               const torch::Tensor& a, const torch::Tensor& b) {
+    context->save_for_backward({a, b});
+    return x.addcmul(a, b);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    return {gradients[0], gradients[0] * saved[1], gradients[0] * saved[0]};
+  }
+};
+
+}  // namespace
 
 Network::Network(const ModelConfig& config, uint64_t seed, torch::Device device)
     : dot_(config.interaction() == ModelConfig::dot), seed_(seed), device_(device) {
@@ -77,7 +98,7 @@ torch::Tensor Network::Interact(const torch::Tensor& bottom, const torch::Tensor
   const torch::Tensor first = vectors.flatten(1);
   torch::Tensor x = first;
   for (const auto& [down, up] : cross_) {
-    x = x.addcmul(first, Linear(Linear(x, down), up.weight, up.bias));
+    x = AddProduct::apply(x, first, Linear(Linear(x, down), up.weight, up.bias));
   }
   return x;
 }
