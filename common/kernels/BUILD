@@ -84,7 +84,10 @@ torch_library(
     srcs = ["choice.cc"],
     hdrs = ["choice.h"],
     visibility = ["//common:above_kernels"],
-    deps = [":choice_proto"],
+    deps = [
+        ":choice_proto",
+        "//common/kernels/cpu:amx",
+    ],
 )
 
 proto_cc_library(

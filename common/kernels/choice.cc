@@ -4,6 +4,8 @@
 #include <array>
 #include <atomic>
 
+#include "common/kernels/cpu/amx.h"
+
 namespace trainmark {
 namespace {
 
@@ -19,17 +21,16 @@ struct FastPath {
   std::atomic<bool> off = false;
 };
 
-// It has not been timed against oneDNN on Intel's matrix units, nor on its cores before AVX-512.
+bool IsAmdWithAvx2() { return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2"); }
+
+// It has not been timed against oneDNN on Intel's cores before AVX-512.
 Standing ConvolutionOnCpu() {
-  const bool measured = __builtin_cpu_is("amd") ? __builtin_cpu_supports("avx2")
-                                                : __builtin_cpu_supports("avx512f") &&
-                                                      !__builtin_cpu_supports("amx-bf16");
-  return measured ? kProven : kUnproven;
+  return IsAmdWithAvx2() || __builtin_cpu_supports("avx512f") ? kProven : kUnproven;
 }
 
-// They have been timed against oneDNN and MKL only on AMD.
+// They have not been timed against oneDNN and MKL on Intel's cores without AMX.
 Standing ProductsOnCpu() {
-  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2") ? kProven : kUnproven;
+  return IsAmdWithAvx2() || cpu::amx::IsAvailable() ? kProven : kUnproven;
 }
 
 // A path is proven on GPUs once it has passed the GPU check on one. docs/gpu.md names the card.
@@ -71,12 +72,12 @@ void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions) {
   }
 }
 
-bool UseFast(Kernel kernel, c10::Device device) {
+bool UseFast(Kernel kernel, c10::Device device, bool known_slower) {
   const FastPath& path = *std::ranges::find(Paths(), kernel, &FastPath::kernel);
   const Standing standing = ActsAsGpu(device) ? path.on_gpu : path.on_cpu;
   if (standing == kAbsent || path.off) return false;
   return path.on || chosen == KernelChoice::kAll ||
-         (chosen == KernelChoice::kProven && standing == kProven);
+         (chosen == KernelChoice::kProven && standing == kProven && !known_slower);
 }
 
 bool ActsAsGpu(c10::Device device) { return device.is_cuda() || emulate_gpu; }

@@ -44,7 +44,8 @@ enum class KernelChoice {
 // For the whole process. It starts as kProven.
 void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions = {});
 
-bool UseFast(Kernel kernel, c10::Device device);
+// `known_slower` leaves a call to the twin, unless the user has asked for the fast path.
+bool UseFast(Kernel kernel, c10::Device device, bool known_slower = false);
 
 // Whether the device takes a GPU's paths: it is one, or a CPU that emulates one.
 bool ActsAsGpu(c10::Device device);

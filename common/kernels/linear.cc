@@ -47,9 +47,10 @@ struct CpuLinear : torch::autograd::Function<CpuLinear> {
                                result[0].data_ptr());
     }
     result[1] = torch::empty_like(weight, torch::kFloat);
+    if (context->saved_data["biased"].toBool()) result[3] = result[1].new_empty(shape.out);
     cpu::LinearWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),
-                              result[1].data_ptr<float>());
-    if (context->saved_data["biased"].toBool()) result[3] = gradient.sum(0).to(torch::kFloat);
+                              result[1].data_ptr<float>(),
+                              result[3].defined() ? result[3].data_ptr<float>() : nullptr);
     return result;
   }
 };
@@ -63,8 +64,10 @@ torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
                                 : input.scalar_type();
   const bool in_pairs =
       type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
-  if (!UseFast(Kernel::kLinear, input.device()) || weight.scalar_type() != torch::kFloat ||
-      (type != torch::kFloat && !in_pairs) || input.size(0) < kMinSamples) {
+  const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
+  if (!UseFast(Kernel::kLinear, input.device(), mkl_wins) ||
+      weight.scalar_type() != torch::kFloat || (type != torch::kFloat && !in_pairs) ||
+      input.size(0) < kMinSamples) {
     return torch::linear(input, weight, bias);
   }
   ABSL_CHECK(input.dim() == 2 && input.size(1) == weight.size(1));

@@ -8,8 +8,8 @@ namespace trainmark {
 // torch::linear, which is also its twin. input: [N, in]. weight: [out, in]. bias: [out], if
 // defined.
 //
-// The fast version is for a CPU, in fp32 or under bf16 autocast. It does not round the gradient of
-// the weight to bf16.
+// The fast version is for a CPU, in fp32 or under bf16 autocast. It does not round the gradients of
+// the weight and the bias to bf16.
 torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
                      const torch::Tensor& bias = {});
 

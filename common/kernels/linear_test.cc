@@ -44,8 +44,9 @@ TEST_P(LinearTest, OutputAndGradientsMatchTheTwinInDoubles) {
       EXPECT_THAT(actual[0].grad_fn()->name(), testing::HasSubstr("CpuLinear"));
       constexpr double kSumError = 16 * kFloatEpsilon;
       const double error = type == torch::kFloat ? kSumError : kBfloat16Epsilon / 2;
-      for (int i = 0; i < 3; ++i) EXPECT_THAT(actual[i], TensorNear(expected[i], error)) << i;
-      EXPECT_THAT(actual[3], TensorNear(expected[3], kSumError));
+      for (int i = 0; i < 4; ++i) {
+        EXPECT_THAT(actual[i], TensorNear(expected[i], i < 2 ? error : kSumError)) << i;
+      }
     }
   });
 }

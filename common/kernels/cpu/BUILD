@@ -37,6 +37,8 @@ cc_library(
         ":convolution_shape",
         ":gemm",
         ":patches",
+        ":round_rows",
+        ":rounded_product",
         ":scratch",
         ":weight_gradient",
         ":winograd",
@@ -51,11 +53,29 @@ cc_library(
 )
 
 cc_library(
+    name = "product",
+    hdrs = ["product.h"],
+)
+
+cc_library(
+    name = "amx",
+    srcs = ["amx.cc"],
+    hdrs = ["amx.h"],
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":product",
+        "//common/base:parallel",
+    ],
+)
+
+cc_library(
     name = "gemm",
     srcs = ["gemm.cc"],
     hdrs = ["gemm.h"],
     visibility = ["//common:above_kernels"],
     deps = [
+        ":amx",
+        ":product",
         ":targets",
         ":vectors_inl",
         "//common/base:parallel",
@@ -73,7 +93,7 @@ cc_library(
     ],
     deps = [
         ":gemm",
-        ":round_rows",
+        ":rounded_product",
         ":scratch",
         "//common/base:parallel",
     ],
@@ -121,10 +141,25 @@ cc_library(
 )
 
 cc_library(
+    name = "rounded_product",
+    srcs = ["rounded_product.cc"],
+    hdrs = ["rounded_product.h"],
+    deps = [
+        ":amx",
+        ":gemm",
+        ":product",
+        ":round_rows",
+        "//common/base:parallel",
+    ],
+)
+
+cc_library(
     name = "round_rows",
     srcs = ["round_rows.cc"],
     hdrs = ["round_rows.h"],
+    visibility = ["//common:above_kernels"],
     deps = [
+        ":amx",
         ":targets",
         ":vectors_inl",
         "//third_party:highway",

@@ -5,6 +5,8 @@
 #include "common/base/parallel.h"
 #include "common/kernels/cpu/gemm.h"
 #include "common/kernels/cpu/patches.h"
+#include "common/kernels/cpu/round_rows.h"
+#include "common/kernels/cpu/rounded_product.h"
 #include "common/kernels/cpu/scratch.h"
 #include "common/kernels/cpu/weight_gradient.h"
 #include "common/kernels/cpu/winograd.h"
@@ -26,17 +28,56 @@ int64_t PatchesPerBlock(const ConvolutionShape& shape) {
   return std::clamp<int64_t>(32768 / shape.patch_size() / 6 * 6, 96, 768);
 }
 
+// Packs the panel of weights for the output channels from `first` on.
+void PackFilter(const ConvolutionShape& shape, const Filter& filter, int64_t first, int64_t count,
+                float* panel) {
+  for (int64_t tap = 0; tap < shape.kernel * shape.kernel; ++tap) {
+    const float* corner = filter.data + tap * filter.tap_stride + first * filter.out_stride;
+    PackPanels({corner, filter.in_stride, filter.out_stride}, shape.in.channels, count,
+               panel + tap * shape.in.channels * PanelWidth());
+  }
+}
+
+void ApplyInPairs(const ConvolutionShape& shape, const void* input, const Filter& filter,
+                  uint16_t* output) {
+  const int64_t depth = shape.patch_size() / 2;
+  const int64_t columns = shape.out.channels;
+  const int64_t width = PanelWidth();
+  const Scratch panels(depth * RoundUp(columns, width));
+  ParallelForChunks(columns, width, [&](int64_t begin, int64_t end) {
+    float* exact = ThreadScratch(3 * depth * width);
+    auto* rounded = reinterpret_cast<uint16_t*>(exact + 2 * depth * width);
+    PackFilter(shape, filter, begin, end - begin, exact);
+    RoundRows(exact, 2 * depth, width, rounded, width);
+    PackPairPanels(rounded, width, 2 * depth, width, panels.data() + begin * depth);
+  });
+  // Weights that outgrow the cache are read anew for each block, which must then be larger.
+  const int64_t block = ColumnsInCache(depth) < columns ? 256 : 128;
+  ParallelForChunks(shape.images * shape.out.pixels(), block, [&](int64_t begin, int64_t end) {
+    float* gathered = ThreadScratch(block * depth + kRowsToRound * columns);
+    const float* patches = gathered;
+    if (shape.pointwise()) {
+      patches = static_cast<const float*>(input) + begin * depth;
+    } else {
+      GatherPatches(shape, input, begin, end, gathered);
+    }
+    MultiplyAndRound({patches, depth}, panels.data(),
+                     {end - begin, depth, columns, gathered + block * depth, columns,
+                      /*accumulate=*/false, /*pairs=*/true},
+                     output + begin * columns, columns);
+  });
+}
+
 void Apply(const ConvolutionShape& shape, const void* input, const Filter& filter, void* output) {
+  if (shape.bfloat16 && !SuitsWinograd(shape)) {
+    return ApplyInPairs(shape, input, filter, static_cast<uint16_t*>(output));
+  }
   const int64_t depth = shape.patch_size();
   const int64_t columns = shape.out.channels;
   const int64_t width = PanelWidth();
   const Scratch panels(depth * RoundUp(columns, width));
   ParallelForChunks(columns, width, [&](int64_t begin, int64_t end) {
-    for (int64_t tap = 0; tap < shape.kernel * shape.kernel; ++tap) {
-      const float* corner = filter.data + tap * filter.tap_stride + begin * filter.out_stride;
-      PackPanels({corner, filter.in_stride, filter.out_stride}, shape.in.channels, end - begin,
-                 panels.data() + begin * depth + tap * shape.in.channels * width);
-    }
+    PackFilter(shape, filter, begin, end - begin, panels.data() + begin * depth);
   });
   if (SuitsWinograd(shape)) return WinogradConvolve(shape, input, panels.data(), output);
 
@@ -101,7 +142,10 @@ void PackActivations(const ConvolutionShape& shape, const void* array, int64_t f
 }  // namespace
 
 bool CanConvolve(const ConvolutionShape& shape) {
-  return !shape.bfloat16 || (SuitsWinograd(shape) && SuitsWinograd(Reversed(shape)));
+  if (!shape.bfloat16) return true;
+  if (UsesAmx())
+    return shape.stride == 1 && shape.in.channels % 2 == 0 && shape.out.channels % 2 == 0;
+  return SuitsWinograd(shape) && SuitsWinograd(Reversed(shape));
 }
 
 void Convolve(const ConvolutionShape& shape, const void* input, const float* weights,

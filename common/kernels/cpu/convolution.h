@@ -7,8 +7,8 @@
 
 namespace trainmark::cpu {
 
-// Whether the next two functions take this shape. In bfloat16 they take only what suits Winograd's
-// method: on the rest oneDNN is within a tenth of the processor's peak.
+// Whether the next two functions take this shape. In bfloat16 without AMX they take only what suits
+// Winograd's method: on the rest oneDNN is within a tenth of the processor's peak.
 bool CanConvolve(const ConvolutionShape& shape);
 
 void Convolve(const ConvolutionShape& shape, const void* input, const float* weights, void* output);

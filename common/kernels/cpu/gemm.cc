@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/parallel.h"
+#include "common/kernels/cpu/amx.h"
 #include "common/kernels/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -200,6 +201,8 @@ HWY_EXPORT(MultiplyTransposed);
 
 int64_t PanelWidth() { return HWY_DYNAMIC_DISPATCH(PanelWidth)(); }
 
+bool UsesAmx() { return amx::IsAvailable() && PanelWidth() == amx::kSide; }
+
 void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels) {
   HWY_DYNAMIC_DISPATCH(PackPanels)(b, depth, columns, panels);
 }
@@ -210,10 +213,16 @@ void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_
 }
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {
+  if (product.pairs && UsesAmx()) {
+    return amx::Multiply(a, amx::kSide * a.row_stride, b_panels, product);
+  }
   HWY_DYNAMIC_DISPATCH(Multiply)(a, b_panels, product);
 }
 
 void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product) {
+  if (product.pairs && UsesAmx()) {
+    return amx::Multiply({a_panels, 1, amx::kSide}, amx::kSide * product.depth, b_panels, product);
+  }
   HWY_DYNAMIC_DISPATCH(MultiplyTransposed)(a_panels, b_panels, product);
 }
 

@@ -1,5 +1,4 @@
 // Single-threaded matrix products, C = A * B, for layers to run one block at a time.
-// A is [rows, depth], B is [depth, columns], and C is [rows, columns].
 //
 // B is read from panels: PanelWidth() columns each, one after the other, each row-major, the last
 // filled with zeros. That makes it one sequential stream, which the processor prefetches.
@@ -9,27 +8,15 @@
 
 #include <cstdint>
 
+#include "common/kernels/cpu/product.h"
+
 namespace trainmark::cpu {
-
-struct MatrixView {
-  const float* data;
-  int64_t row_stride;
-  int64_t column_stride = 1;
-};
-
-struct Product {
-  int64_t rows;
-  int64_t depth;
-  int64_t columns;
-  float* c;
-  int64_t c_row_stride;
-  bool accumulate = false;  // Adds to C in place of overwriting it.
-  bool pairs = false;       // In both operands each float is two bfloat16, as PackPairPanels makes.
-  const float* bias = nullptr;  // If not null, it is added to each row.
-};
 
 // Two vectors' worth of floats.
 int64_t PanelWidth();
+
+// Whether products of pairs run on Intel's matrix unit.
+bool UsesAmx();
 
 // `panels` needs room for depth * RoundUp(columns, PanelWidth()) floats.
 void PackPanels(MatrixView b, int64_t depth, int64_t columns, float* panels);

@@ -1,20 +1,18 @@
 #include "common/kernels/cpu/linear.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
+#include <vector>
 
 #include "common/base/parallel.h"
 #include "common/kernels/cpu/gemm.h"
-#include "common/kernels/cpu/round_rows.h"
+#include "common/kernels/cpu/rounded_product.h"
 #include "common/kernels/cpu/scratch.h"
 
 namespace trainmark::cpu {
 namespace {
 
-// A task packs about so many words of one operand, which then stay in its level-2 cache.
-constexpr int64_t kTaskWords = 65536;
-// Sums wait to be rounded to bfloat16 in a buffer of so many rows, which are whole tiles.
-constexpr int64_t kRowsAtOnce = 24;
 // A weight's gradient is summed over so many at a time, or a single panel would outgrow that cache.
 constexpr int64_t kSamplesAtOnce = 2048;
 // Fewer rows than this would not repay a task's packing.
@@ -26,15 +24,8 @@ int64_t Words(bool bfloat16, int64_t values) {
 }
 
 int64_t TaskColumns(int64_t depth, int64_t columns) {
-  const int64_t panels = std::min(DivideRoundingUp(kTaskWords, depth * PanelWidth()),
-                                  DivideRoundingUp(columns, 2 * ThreadCount() * PanelWidth()));
-  return panels * PanelWidth();
-}
-
-void PrefetchForWriting(const uint16_t* corner, int64_t rows, int64_t columns, int64_t stride) {
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t i = 0; i < columns; i += 32) __builtin_prefetch(corner + row * stride + i, 1);
-  }
+  return std::min(ColumnsInCache(depth),
+                  RoundUp(DivideRoundingUp(columns, 2 * ThreadCount()), PanelWidth()));
 }
 
 struct Matrix {
@@ -63,19 +54,6 @@ struct Matrix {
   bool bfloat16;
 };
 
-// Runs `product`, whose `c` has room for kRowsAtOnce rows, and rounds its sums into `result`.
-void MultiplyAndRound(MatrixView a, const float* panels, Product product, uint16_t* result,
-                      int64_t stride) {
-  for (int64_t left = product.rows; left > 0; left -= kRowsAtOnce) {
-    product.rows = std::min(kRowsAtOnce, left);
-    PrefetchForWriting(result, product.rows, product.columns, stride);
-    Multiply(a, panels, product);
-    RoundRows(product.c, product.rows, product.columns, result, stride);
-    a.data += product.rows * a.row_stride;
-    result += product.rows * stride;
-  }
-}
-
 // result = left * right + bias, where `pack(first, count, panels)` gives columns of `right`.
 template <typename Pack>
 void MultiplySamples(const Matrix& left, int64_t columns, Pack pack, const float* bias,
@@ -90,13 +68,13 @@ void MultiplySamples(const Matrix& left, int64_t columns, Pack pack, const float
     const int64_t count = std::min(width, columns - first);
     const int64_t top = left.rows * (task / blocks) / splits;
     const int64_t corner = top * columns + first;
-    float* panels = ThreadScratch((depth + kRowsAtOnce) * width);
+    float* panels = ThreadScratch((depth + kRowsToRound) * width);
     const Product part = {
         .rows = left.rows * (task / blocks + 1) / splits - top,
         .depth = depth,
         .columns = count,
         .c = left.bfloat16 ? panels + depth * width : static_cast<float*>(result) + corner,
-        .c_row_stride = left.bfloat16 ? count : columns,
+        .c_row_stride = columns,
         .pairs = left.bfloat16,
         .bias = bias == nullptr ? nullptr : bias + first};
     pack(first, count, panels);
@@ -106,22 +84,30 @@ void MultiplySamples(const Matrix& left, int64_t columns, Pack pack, const float
   });
 }
 
-// Sets or adds to result = transpose(gradient) * input. The narrower of the two is packed once for
-// all tasks, and each task packs a part of the wider.
-void SumOverSamples(const Matrix& gradient, const Matrix& input, bool accumulate, float* result) {
+// Sets or adds to result = transpose(gradient) * input, and likewise the sum of the gradient's rows
+// to `row_sum`, unless that is null. The narrower of the two is packed once for all tasks, and each
+// task packs a part of the wider.
+void SumOverSamples(const Matrix& gradient, const Matrix& input, bool accumulate, float* result,
+                    float* row_sum) {
   const bool input_is_wider = input.columns > gradient.columns;
   const Matrix& narrow = input_is_wider ? gradient : input;
   const Matrix& wide = input_is_wider ? input : gradient;
   const int64_t depth = Words(input.bfloat16, input.rows);
+  const std::vector<float> ones(depth, input.bfloat16 ? std::bit_cast<float>(0x3f803f80) : 1);
+  const auto pack = [&](const Matrix& matrix, int64_t begin, int64_t end, float* panels) {
+    matrix.PackColumns(begin, end - begin, panels);
+    if (&matrix != &gradient || row_sum == nullptr) return;
+    Multiply({ones.data(), depth}, panels,
+             {1, depth, end - begin, row_sum + begin, 0, accumulate, input.bfloat16});
+  };
   const Scratch shared(depth * RoundUp(narrow.columns, PanelWidth()));
-  ParallelForChunks(narrow.columns, TaskColumns(depth, narrow.columns),
-                    [&](int64_t begin, int64_t end) {
-                      narrow.PackColumns(begin, end - begin, shared.data() + begin * depth);
-                    });
+  ParallelForChunks(
+      narrow.columns, TaskColumns(depth, narrow.columns),
+      [&](int64_t begin, int64_t end) { pack(narrow, begin, end, shared.data() + begin * depth); });
   const int64_t width = TaskColumns(depth, wide.columns);
   ParallelForChunks(wide.columns, width, [&](int64_t begin, int64_t end) {
     float* own = ThreadScratch(depth * width);
-    wide.PackColumns(begin, end - begin, own);
+    pack(wide, begin, end, own);
     Product part = {gradient.columns, depth,      input.columns, result,
                     input.columns,    accumulate, input.bfloat16};
     if (input_is_wider) {
@@ -153,7 +139,7 @@ void LinearInputGradient(const LinearShape& shape, const void* gradient, const v
 }
 
 void LinearWeightGradient(const LinearShape& shape, const void* gradient, const void* input,
-                          float* result) {
+                          float* result, float* of_bias) {
   for (int64_t first = 0; first < shape.samples; first += kSamplesAtOnce) {
     const auto part = [&](const void* data, int64_t columns) {
       Matrix matrix = {data, std::min(kSamplesAtOnce, shape.samples - first), columns,
@@ -161,7 +147,7 @@ void LinearWeightGradient(const LinearShape& shape, const void* gradient, const 
       matrix.data = matrix.Row(first);
       return matrix;
     };
-    SumOverSamples(part(gradient, shape.out), part(input, shape.in), first > 0, result);
+    SumOverSamples(part(gradient, shape.out), part(input, shape.in), first > 0, result, of_bias);
   }
 }
 

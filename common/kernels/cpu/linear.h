@@ -24,8 +24,9 @@ void Linear(const LinearShape& shape, const void* input, const void* weight, con
 // `gradient` is that of the output.
 void LinearInputGradient(const LinearShape& shape, const void* gradient, const void* weight,
                          void* result);
+// `of_bias` may be null.
 void LinearWeightGradient(const LinearShape& shape, const void* gradient, const void* input,
-                          float* result);
+                          float* result, float* of_bias);
 
 }  // namespace trainmark::cpu
 

@@ -30,6 +30,7 @@ int64_t TileCount(const ConvolutionShape& shape) {
 }  // namespace
 
 bool SuitsWinograd(const ConvolutionShape& shape) {
+  if (shape.bfloat16 && UsesAmx()) return false;
   // The products are in fp32, at half the rate of bfloat16, which leaves less to pay for the
   // transforms and for tiles that overhang.
   if (shape.bfloat16 &&

@@ -110,10 +110,22 @@ cc_library(
     srcs = ["cpu_attention.cc"],
     hdrs = ["cpu_attention.h"],
     deps = [
+        ":cpu_block_products",
         ":cpu_softmax",
         "//common/base:parallel",
-        "//common/kernels/cpu:gemm",
+        "//common/kernels/cpu:round_rows",
         "//common/kernels/cpu:scratch",
+    ],
+)
+
+cc_library(
+    name = "cpu_block_products",
+    srcs = ["cpu_block_products.cc"],
+    hdrs = ["cpu_block_products.h"],
+    deps = [
+        "//common/base:parallel",
+        "//common/kernels/cpu:gemm",
+        "//common/kernels/cpu:round_rows",
     ],
 )
 

@@ -37,7 +37,7 @@ torch::Tensor EvenlySpaced(const torch::Tensor& x) {
 
 cpu::Tokens TokensOf(const torch::Tensor& x) {
   if (!x.defined()) return {};
-  return {x.data_ptr<float>(), x.stride(-2)};
+  return {x.data_ptr(), x.stride(-2)};
 }
 
 // The places of the tensors that the passes share.
@@ -54,6 +54,7 @@ cpu::Attention Describe(const variable_list& tensors) {
           .keys = tensors[kPairs].size(1),
           .heads = heads,
           .head_width = tensors[kQueries].size(2) / heads,
+          .bfloat16 = tensors[kQueries].scalar_type() == torch::kBFloat16,
           .inputs = InputsOf(tensors),
           .output = TokensOf(tensors[kOutput]),
           .log_sums = tensors[kLogSums].data_ptr<float>()};
@@ -64,9 +65,9 @@ struct CpuAttention : torch::autograd::Function<CpuAttention> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& queries,
                                const torch::Tensor& pairs,
                                const std::optional<torch::Tensor>& extra, int64_t heads) {
-    const variable_list tensors = {queries, pairs, extra.value_or(torch::Tensor()),
-                                   queries.new_empty(queries.sizes()),
-                                   queries.new_empty({queries.size(0), heads, queries.size(1)})};
+    const variable_list tensors = {
+        queries, pairs, extra.value_or(torch::Tensor()), queries.new_empty(queries.sizes()),
+        queries.new_empty({queries.size(0), heads, queries.size(1)}, torch::kFloat)};
     cpu::Attend(Describe(tensors));
     context->save_for_backward(tensors);
     return tensors[kOutput];
@@ -87,15 +88,17 @@ struct CpuAttention : torch::autograd::Function<CpuAttention> {
 
 torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, int64_t heads,
                      const torch::Tensor& extra) {
+  const torch::Dtype type = queries.scalar_type();
+  const bool in_pairs = type == torch::kBFloat16 && queries.size(2) / heads % 2 == 0;
   // The kernel gives each head of a sample to one thread, where LibTorch's also divides the
   // queries.
-  if (queries.scalar_type() != torch::kFloat || queries.size(0) * heads < ThreadCount() ||
+  if ((type != torch::kFloat && !in_pairs) || queries.size(0) * heads < ThreadCount() ||
       !UseFast(Kernel::kAttention, queries.device())) {
     return AttendReference(queries, pairs, heads, extra);
   }
   std::optional<torch::Tensor> for_each;
-  if (extra.defined()) for_each = extra.flatten().expand({queries.size(0), -1});
-  return CpuAttention::apply(EvenlySpaced(queries), EvenlySpaced(pairs), for_each, heads);
+  if (extra.defined()) for_each = extra.to(type).flatten().expand({queries.size(0), -1});
+  return CpuAttention::apply(EvenlySpaced(queries), EvenlySpaced(pairs.to(type)), for_each, heads);
 }
 
 }  // namespace trainmark::video

@@ -10,7 +10,7 @@ namespace trainmark::video {
 // Scaled dot-product attention with the heads side by side in the last dimension.
 //   queries: [B, N, D]. pairs: [B, M, 2 * D], keys and then values. Returns [B, N, D].
 //   extra: [1, 1, 2 * D], one more pair that every sample sees; or undefined.
-// The fast version is for fp32 on a CPU. Its twin is LibTorch's, which is FlashAttention on a GPU.
+// The fast version is for a CPU. Its twin is LibTorch's, which is FlashAttention on a GPU.
 torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, int64_t heads,
                      const torch::Tensor& extra = {});
 

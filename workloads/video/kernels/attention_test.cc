@@ -30,8 +30,8 @@ void UseTheKernel() {
 }
 
 // In double precision, Attend takes the twin.
-void ExpectToMatchTheTwin(const Case& c) {
-  SCOPED_TRACE(testing::Message() << c.queries << " queries, " << c.keys << " keys");
+void ExpectToMatchTheTwin(const Case& c, torch::Dtype narrow) {
+  SCOPED_TRACE(testing::Message() << c.queries << " queries, " << c.keys << " keys, " << narrow);
   const int64_t width = kHeads * c.head_width;
   const torch::Tensor dy = torch::randn({kSamples, c.queries, width});
   const std::vector<torch::Tensor> inputs = {
@@ -39,19 +39,22 @@ void ExpectToMatchTheTwin(const Case& c) {
       torch::randn({kSamples, c.keys, 2 * width}), torch::randn({1, 1, 2 * width})};
   const auto run = [&](torch::Dtype type) {
     std::vector<torch::Tensor> x(c.extra ? 3 : 2);
-    for (size_t i = 0; i < x.size(); ++i) x[i] = inputs[i].detach().to(type).requires_grad_();
+    for (size_t i = 0; i < x.size(); ++i)
+      x[i] = inputs[i].detach().to(narrow).to(type).requires_grad_();
     const torch::Tensor y =
         Attend(x[0].narrow(2, width, width), x[1], kHeads, c.extra ? x[2] : torch::Tensor());
-    EXPECT_EQ(y.grad_fn()->name().find("CpuAttention") != std::string::npos, type == torch::kFloat);
-    y.backward(dy.to(type));
+    EXPECT_EQ(y.grad_fn()->name().find("CpuAttention") != std::string::npos, type == narrow);
+    y.backward(dy.to(narrow).to(type));
     std::vector<torch::Tensor> results = {y};
     for (const torch::Tensor& input : x) results.push_back(input.grad());
     return results;
   };
-  const std::vector<torch::Tensor> actual = run(torch::kFloat);
+  const std::vector<torch::Tensor> actual = run(narrow);
   const std::vector<torch::Tensor> expected = run(torch::kDouble);
   // A score's rounding error is the relative error of its probability.
-  const double tolerance = 4 * c.spread * std::sqrt(c.head_width) * kFloatEpsilon;
+  const double tolerance = narrow == torch::kFloat
+                               ? 4 * c.spread * std::sqrt(c.head_width) * kFloatEpsilon
+                               : kBfloat16Epsilon;
   for (size_t i = 0; i < actual.size(); ++i) {
     EXPECT_THAT(actual[i], TensorNear(expected[i], tolerance)) << "result " << i;
   }
@@ -63,7 +66,11 @@ TEST(AttentionTest, MatchesTheTwin) {
   ForEachInstructionSet([] {
     for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 1, 5, true},
                           Case{7, 128, 16, true}, Case{33, 300, 24, false, /*spread=*/50}}) {
-      ExpectToMatchTheTwin(c);
+      ExpectToMatchTheTwin(c, torch::kFloat);
+    }
+    for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 2, 6, true},
+                          Case{7, 128, 16, true}, Case{33, 301, 160, false}}) {
+      ExpectToMatchTheTwin(c, torch::kBFloat16);
     }
   });
 }

@@ -1,14 +1,16 @@
 #include "workloads/video/kernels/cpu_attention.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "common/base/parallel.h"
-#include "common/kernels/cpu/gemm.h"
+#include "common/kernels/cpu/round_rows.h"
 #include "common/kernels/cpu/scratch.h"
+#include "workloads/video/kernels/cpu_block_products.h"
 #include "workloads/video/kernels/cpu_softmax.h"
 
 namespace trainmark::cpu {
@@ -23,8 +25,7 @@ constexpr int64_t kRowsAhead = 8;
 
 enum Half { kKey, kValue };
 
-// One head of one sample, with its working memory. Its products take contiguous matrices of
-// `width_` columns, so the inputs are gathered first.
+// One head of one sample, with its working memory, into which the inputs are gathered as floats.
 class Head {
  public:
   Head(const Attention& attention, int64_t task)
@@ -33,7 +34,8 @@ class Head {
         column_(task % all_.heads * all_.head_width),
         log_sums_(all_.log_sums + task * rows_) {
     for (int64_t row = 0; row < rows_; ++row) {
-      CopyRow(Query(all_.inputs.queries, row), queries_ + row * width_, scale_);
+      Read(Query(all_.inputs.queries, row), queries_ + row * width_);
+      Scale(queries_ + row * width_, scale_);
     }
   }
 
@@ -43,104 +45,101 @@ class Head {
     std::fill_n(running.sum, rows_, 0.0f);
     for (int64_t first = 0; first < keys_; first += kKeysAtOnce) {
       const int64_t count = std::min(kKeysAtOnce, keys_ - first);
-      Gather(kKey, first, count);
-      DotWithBlock(queries_, count, scores_);
+      const Block scores = {scores_, rows_, count, kScoreStride};
+      products_.TimesTransposed(ByQuery(queries_), Gather(kKey, first, count), scores);
       ContinueSoftmax({scores_, rows_, count, kScoreStride}, running);
-      Gather(kValue, first, count);
-      AddWeightedBlock(scores_, count, running.mixed);
+      products_.AddProduct(scores, Gather(kValue, first, count), ByQuery(running.mixed));
     }
     for (int64_t row = 0; row < rows_; ++row) {
-      CopyRow(running.mixed + row * width_, Query(all_.output, row), 1 / running.sum[row]);
+      Scale(running.mixed + row * width_, 1 / running.sum[row]);
+      Write(running.mixed + row * width_, Query(all_.output, row));
       log_sums_[row] = running.largest[row] + std::log(running.sum[row]);
     }
   }
 
   void Backward(Tokens gradient, const AttentionInputs& results) {
-    float* of_output = Take(rows_ * width_);
+    const Block of_output = ByQuery(Take(rows_ * width_));
     float* means = Take(rows_);
     for (int64_t row = 0; row < rows_; ++row) {
-      const float* in = Query(gradient, row);
-      CopyRow(in, of_output + row * width_);
-      means[row] = std::transform_reduce(in, in + width_, Query(all_.output, row), 0.0f);
+      Read(Query(gradient, row), of_output.data + row * width_);
+      Read(Query(all_.output, row), block_);
+      means[row] =
+          std::transform_reduce(block_, block_ + width_, of_output.data + row * width_, 0.0f);
     }
-    const float* query_panels = Packed(queries_);
-    const float* gradient_panels = Packed(of_output);
-    float* of_scores = Take(rows_ * kScoreStride);
-    float* of_queries = TakeZeros(rows_ * width_);
+    Block of_scores = {Take(rows_ * kScoreStride), rows_, 0, kScoreStride};
+    const Block of_queries = ByQuery(TakeZeros(rows_ * width_));
     for (int64_t first = 0; first < keys_; first += kKeysAtOnce) {
-      const int64_t count = std::min(kKeysAtOnce, keys_ - first);
-      Gather(kValue, first, count);
-      DotWithBlock(of_output, count, of_scores);
-      Gather(kKey, first, count);
-      DotWithBlock(queries_, count, scores_);
-      SoftmaxBackward({scores_, rows_, count, kScoreStride}, log_sums_, means, of_scores);
-      AddWeightedBlock(of_scores, count, of_queries);
-      SumOverQueries(of_scores, query_panels, count);
+      const int64_t count = of_scores.columns = std::min(kKeysAtOnce, keys_ - first);
+      const Block scores = {scores_, rows_, count, kScoreStride};
+      products_.TimesTransposed(of_output, Gather(kValue, first, count), of_scores);
+      const Block block = Gather(kKey, first, count);
+      products_.TimesTransposed(ByQuery(queries_), block, scores);
+      SoftmaxBackward({scores_, rows_, count, kScoreStride}, log_sums_, means, of_scores.data);
+      products_.AddProduct(of_scores, block, of_queries);
+      products_.TransposedTimes(of_scores, ByQuery(queries_), block);
       Scatter(kKey, first, count, results);
-      SumOverQueries(scores_, gradient_panels, count);
+      products_.TransposedTimes(scores, of_output, block);
       Scatter(kValue, first, count, results);
     }
     for (int64_t row = 0; row < rows_; ++row) {
-      CopyRow(of_queries + row * width_, Query(results.queries, row), scale_);
+      Scale(of_queries.data + row * width_, scale_);
+      Write(of_queries.data + row * width_, Query(results.queries, row));
     }
   }
 
  private:
-  float* Query(Tokens tokens, int64_t row) const {
-    return tokens.data + (sample_ * rows_ + row) * tokens.stride + column_;
+  char* At(Tokens tokens, int64_t token, int64_t column) const {
+    return static_cast<char*>(tokens.data) + (token * tokens.stride + column) * value_bytes_;
   }
 
-  float* Pair(const AttentionInputs& inputs, Half half, int64_t key) const {
-    float* token = key < all_.keys
-                       ? inputs.pairs.data + (sample_ * all_.keys + key) * inputs.pairs.stride
-                       : inputs.extra.data + sample_ * inputs.extra.stride;
-    return token + half * all_.heads * width_ + column_;
+  char* Query(Tokens tokens, int64_t row) const {
+    return At(tokens, sample_ * rows_ + row, column_);
   }
 
-  void CopyRow(const float* from, float* to, float factor = 1) const {
-    std::transform(from, from + width_, to, [factor](float x) { return x * factor; });
+  char* Pair(const AttentionInputs& inputs, Half half, int64_t key) const {
+    const int64_t column = half * all_.heads * width_ + column_;
+    return key < all_.keys ? At(inputs.pairs, sample_ * all_.keys + key, column)
+                           : At(inputs.extra, sample_, column);
   }
 
-  void Prefetch(const float* row) const {
-    for (int64_t i = 0; i < width_; i += 16) __builtin_prefetch(row + i);
+  Block ByQuery(float* matrix) const { return {matrix, rows_, width_, width_}; }
+
+  void Read(const void* from, float* row) const {
+    if (all_.bfloat16) {
+      const auto* halves = static_cast<const uint16_t*>(from);
+      std::transform(halves, halves + width_, row,
+                     [](uint32_t bits) { return std::bit_cast<float>(bits << 16); });
+    } else {
+      std::copy_n(static_cast<const float*>(from), width_, row);
+    }
   }
 
-  void Gather(Half half, int64_t first, int64_t count) {
+  void Write(const float* row, void* to) const {
+    if (all_.bfloat16) return RoundRows(row, 1, width_, static_cast<uint16_t*>(to), 0);
+    std::copy_n(row, width_, static_cast<float*>(to));
+  }
+
+  void Scale(float* row, float factor) const {
+    std::transform(row, row + width_, row, [factor](float x) { return x * factor; });
+  }
+
+  void Prefetch(const char* row) const {
+    for (int64_t i = 0; i < width_ * value_bytes_; i += 64) __builtin_prefetch(row + i);
+  }
+
+  Block Gather(Half half, int64_t first, int64_t count) {
     for (int64_t i = 0; i < count; ++i) {
       if (first + i + kRowsAhead < keys_) Prefetch(Pair(all_.inputs, half, first + i + kRowsAhead));
-      CopyRow(Pair(all_.inputs, half, first + i), block_ + i * width_);
+      Read(Pair(all_.inputs, half, first + i), block_ + i * width_);
     }
+    return {block_, count, width_, width_};
   }
 
   void Scatter(Half half, int64_t first, int64_t count, const AttentionInputs& results) const {
     for (int64_t i = 0; i < count; ++i) {
       if (first + i + kRowsAhead < keys_) Prefetch(Pair(results, half, first + i + kRowsAhead));
-      CopyRow(block_ + i * width_, Pair(results, half, first + i));
+      Write(block_ + i * width_, Pair(results, half, first + i));
     }
-  }
-
-  // scores = left * transpose(block)
-  void DotWithBlock(const float* left, int64_t count, float* scores) {
-    PackPanels({block_, 1, width_}, width_, count, panels_);
-    Multiply({left, width_}, panels_, {rows_, width_, count, scores, kScoreStride});
-  }
-
-  // sums += weights * block
-  void AddWeightedBlock(const float* weights, int64_t count, float* sums) {
-    PackPanels({block_, width_}, count, width_, panels_);
-    Multiply({weights, kScoreStride}, panels_,
-             {rows_, count, width_, sums, width_, /*accumulate=*/true});
-  }
-
-  // block = transpose(weights) * panels
-  void SumOverQueries(const float* weights, const float* panels, int64_t count) {
-    Multiply({weights, 1, kScoreStride}, panels, {count, rows_, width_, block_, width_});
-  }
-
-  const float* Packed(const float* matrix) {
-    float* panels = Take(rows_ * padded_width_);
-    PackPanels({matrix, width_}, rows_, width_, panels);
-    return panels;
   }
 
   float* Take(int64_t floats) { return std::exchange(free_, free_ + RoundUp(floats, 16)); }
@@ -157,17 +156,19 @@ class Head {
   const int64_t rows_ = all_.queries;
   const int64_t keys_ = all_.keys + (all_.inputs.extra.data == nullptr ? 0 : 1);
   const int64_t width_ = all_.head_width;
-  const int64_t padded_width_ = RoundUp(width_, PanelWidth());
+  const int64_t value_bytes_ = all_.bfloat16 ? 2 : 4;
   const float scale_ = 1 / std::sqrt(static_cast<float>(width_));
   float* const log_sums_;
-  // Backward takes the most: for the queries five matrices, two of scores and a column, and for
-  // the keys two matrices.
-  float* free_ = ThreadScratch(RoundUp(rows_, 16) * (5 * padded_width_ + 2 * kScoreStride + 1) +
-                               2 * kKeysAtOnce * padded_width_);
+  const int64_t room_ =
+      BlockProducts::Room(std::max(rows_, kKeysAtOnce), std::max(width_, kScoreStride));
+  // Backward takes the most: for the queries three matrices, two of scores and a column, and for
+  // the keys one matrix.
+  float* free_ = ThreadScratch(RoundUp(rows_, 16) * (3 * width_ + 2 * kScoreStride + 1) +
+                               kKeysAtOnce * width_ + room_);
   float* const queries_ = Take(rows_ * width_);  // Scaled.
   float* const scores_ = Take(rows_ * kScoreStride);
   float* const block_ = Take(kKeysAtOnce * width_);  // Keys or values, or their gradients.
-  float* const panels_ = Take(kKeysAtOnce * padded_width_);
+  const BlockProducts products_{all_.bfloat16, Take(room_), room_};
 };
 
 }  // namespace

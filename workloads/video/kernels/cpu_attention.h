@@ -1,4 +1,4 @@
-// Attention in fp32, threaded, that never holds more than one block of keys' scores.
+// Attention, threaded, that never holds more than one block of keys' scores.
 // B: samples. N: queries. M: keys. D: heads * head_width.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_CPU_ATTENTION_H_
@@ -10,7 +10,7 @@ namespace trainmark::cpu {
 
 // The tokens of all samples, one after the other.
 struct Tokens {
-  float* data;
+  void* data;
   int64_t stride;
 };
 
@@ -26,6 +26,7 @@ struct Attention {
   int64_t keys;
   int64_t heads;
   int64_t head_width;
+  bool bfloat16;  // The type of all tokens, or else float. It needs an even `head_width`.
   AttentionInputs inputs;
   Tokens output;    // [B * N, D]
   float* log_sums;  // [B, heads, N]: of the exponentials of each query's scores.
