@@ -18,7 +18,7 @@ def run(folder, *words, code=0):
     variables |= {"HOME": str(folder), "USER": "user"}
     done = subprocess.run(words, cwd=folder, env=variables, capture_output=True, text=True)
     assert done.returncode == code, done.stdout + done.stderr
-    return done.stderr
+    return done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")

@@ -72,12 +72,12 @@ void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions) {
   }
 }
 
-bool UseFast(Kernel kernel, c10::Device device, bool known_slower) {
+bool UseFast(Kernel kernel, c10::Device device, bool proven_here) {
   const FastPath& path = *std::ranges::find(Paths(), kernel, &FastPath::kernel);
   const Standing standing = ActsAsGpu(device) ? path.on_gpu : path.on_cpu;
   if (standing == kAbsent || path.off) return false;
   return path.on || chosen == KernelChoice::kAll ||
-         (chosen == KernelChoice::kProven && standing == kProven && !known_slower);
+         (chosen == KernelChoice::kProven && standing == kProven && proven_here);
 }
 
 bool ActsAsGpu(c10::Device device) { return device.is_cuda() || emulate_gpu; }

@@ -44,8 +44,8 @@ enum class KernelChoice {
 // For the whole process. It starts as kProven.
 void ChooseKernels(KernelChoice choice, const FastPathsConfig& exceptions = {});
 
-// `known_slower` leaves a call to the twin, unless the user has asked for the fast path.
-bool UseFast(Kernel kernel, c10::Device device, bool known_slower = false);
+// `proven_here` is false for a call that the path's proof does not cover, as in another precision.
+bool UseFast(Kernel kernel, c10::Device device, bool proven_here = true);
 
 // Whether the device takes a GPU's paths: it is one, or a CPU that emulates one.
 bool ActsAsGpu(c10::Device device);

@@ -29,5 +29,13 @@ TEST(ChoiceTest, AnEmulatedGpuTakesThePathsOfARealOne) {
   }
 }
 
+TEST(ChoiceTest, ACallThatIsNotProvenTakesThePathOnlyOnRequest) {
+  ChooseKernels(KernelChoice::kProven);
+  EXPECT_TRUE(UseFast(Kernel::kBatchNorm, c10::kCPU));
+  EXPECT_FALSE(UseFast(Kernel::kBatchNorm, c10::kCPU, /*proven_here=*/false));
+  ChooseKernels(KernelChoice::kAll);
+  EXPECT_TRUE(UseFast(Kernel::kBatchNorm, c10::kCPU, /*proven_here=*/false));
+}
+
 }  // namespace
 }  // namespace trainmark

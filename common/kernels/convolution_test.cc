@@ -70,6 +70,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"WinogradUnpadded", {4, 32, 15, 18}, 32, 3, 1, {}},
                     Case{"WinogradManyTiles", {24, 32, 16, 16}, 32, 3, 1, {1, 1, 1, 1}},
                     Case{"StridedPaddedAfter", {3, 32, 28, 28}, 32, 3, 2, {0, 0, 1, 1}},
+                    Case{"Deep", {1, 256, 17, 17}, 290, 3, 1, {1, 1, 1, 1}},
                     Case{"OddChannels", {2, 5, 7, 9}, 19, 3, 1, {1, 1, 1, 1}},
                     Case{"OnePixel", {1, 16, 1, 1}, 16, 3, 1, {1, 1, 1, 1}}),
     [](const auto& info) { return info.param.name; });

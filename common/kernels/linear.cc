@@ -65,7 +65,7 @@ torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
   const bool in_pairs =
       type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
   const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
-  if (!UseFast(Kernel::kLinear, input.device(), mkl_wins) ||
+  if (!UseFast(Kernel::kLinear, input.device(), /*proven_here=*/!mkl_wins) ||
       weight.scalar_type() != torch::kFloat || (type != torch::kFloat && !in_pairs) ||
       input.size(0) < kMinSamples) {
     return torch::linear(input, weight, bias);

@@ -160,6 +160,7 @@ cc_library(
     visibility = ["//common:above_kernels"],
     deps = [
         ":amx",
+        ":gemm",
         ":targets",
         ":vectors_inl",
         "//third_party:highway",

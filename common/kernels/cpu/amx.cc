@@ -182,7 +182,8 @@ TM_AMX void MultiplyBlocks(MatrixView a, int64_t strip_stride, const float* b_pa
 bool IsAvailable() {
   constexpr int kRequestPermission = 0x1023;
   constexpr int kTileData = 18;
-  static const bool available = __builtin_cpu_supports("amx-bf16") &&
+  static const bool available = __builtin_cpu_supports("avx512bf16") &&
+                                __builtin_cpu_supports("amx-bf16") &&
                                 syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
   return available;
 }

@@ -1,6 +1,7 @@
 #include "common/kernels/cpu/round_rows.h"
 
 #include "common/kernels/cpu/amx.h"
+#include "common/kernels/cpu/gemm.h"
 #include "common/kernels/cpu/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -38,7 +39,7 @@ namespace trainmark::cpu {
 HWY_EXPORT(RoundRows);
 
 void RoundRows(const float* sums, int64_t rows, int64_t width, uint16_t* result, int64_t stride) {
-  if (amx::IsAvailable()) return amx::RoundRows(sums, rows, width, result, stride);
+  if (UsesAmx()) return amx::RoundRows(sums, rows, width, result, stride);
   HWY_DYNAMIC_DISPATCH(RoundRows)(sums, rows, width, result, stride);
 }
 

@@ -66,6 +66,7 @@ torch_library(
         ":cpu_attention",
         "//common/base:parallel",
         "//common/kernels:choice",
+        "//common/kernels/cpu:gemm",
     ],
 )
 

@@ -5,6 +5,7 @@
 
 #include "common/base/parallel.h"
 #include "common/kernels/choice.h"
+#include "common/kernels/cpu/gemm.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_attention.h"
 
@@ -93,7 +94,7 @@ torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, i
   // The kernel gives each head of a sample to one thread, where LibTorch's also divides the
   // queries.
   if ((type != torch::kFloat && !in_pairs) || queries.size(0) * heads < ThreadCount() ||
-      !UseFast(Kernel::kAttention, queries.device())) {
+      !UseFast(Kernel::kAttention, queries.device(), /*proven_here=*/!in_pairs || cpu::UsesAmx())) {
     return AttendReference(queries, pairs, heads, extra);
   }
   std::optional<torch::Tensor> for_each;

@@ -69,7 +69,7 @@ TEST(AttentionTest, MatchesTheTwin) {
       ExpectToMatchTheTwin(c, torch::kFloat);
     }
     for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 2, 6, true},
-                          Case{7, 128, 16, true}, Case{33, 301, 160, false}}) {
+                          Case{7, 128, 16, true}, Case{33, 301, 160, false, /*spread=*/10}}) {
       ExpectToMatchTheTwin(c, torch::kBFloat16);
     }
   });
@@ -80,7 +80,10 @@ TEST(AttentionTest, PassesOnWhatIsNotANumber) {
   ForEachInstructionSet([] {
     const torch::Tensor pairs = torch::randn({2, 200, 32});
     pairs.select(1, 5).select(1, 0).fill_(NAN);
-    EXPECT_TRUE(Attend(torch::randn({2, 4, 16}), pairs, 1).isnan().all().item<bool>());
+    for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16}) {
+      EXPECT_TRUE(
+          Attend(torch::randn({2, 4, 16}, type), pairs.to(type), 1).isnan().all().item<bool>());
+    }
   });
 }
 

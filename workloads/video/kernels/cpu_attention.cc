@@ -35,7 +35,6 @@ class Head {
         log_sums_(all_.log_sums + task * rows_) {
     for (int64_t row = 0; row < rows_; ++row) {
       Read(Query(all_.inputs.queries, row), queries_ + row * width_);
-      Scale(queries_ + row * width_, scale_);
     }
   }
 
@@ -47,7 +46,7 @@ class Head {
       const int64_t count = std::min(kKeysAtOnce, keys_ - first);
       const Block scores = {scores_, rows_, count, kScoreStride};
       products_.TimesTransposed(ByQuery(queries_), Gather(kKey, first, count), scores);
-      ContinueSoftmax({scores_, rows_, count, kScoreStride}, running);
+      ContinueSoftmax({scores_, rows_, count, kScoreStride, scale_}, running);
       products_.AddProduct(scores, Gather(kValue, first, count), ByQuery(running.mixed));
     }
     for (int64_t row = 0; row < rows_; ++row) {
@@ -74,7 +73,8 @@ class Head {
       products_.TimesTransposed(of_output, Gather(kValue, first, count), of_scores);
       const Block block = Gather(kKey, first, count);
       products_.TimesTransposed(ByQuery(queries_), block, scores);
-      SoftmaxBackward({scores_, rows_, count, kScoreStride}, log_sums_, means, of_scores.data);
+      SoftmaxBackward({scores_, rows_, count, kScoreStride, scale_}, log_sums_, means,
+                      of_scores.data);
       products_.AddProduct(of_scores, block, of_queries);
       products_.TransposedTimes(of_scores, ByQuery(queries_), block);
       Scatter(kKey, first, count, results);
@@ -82,7 +82,6 @@ class Head {
       Scatter(kValue, first, count, results);
     }
     for (int64_t row = 0; row < rows_; ++row) {
-      Scale(of_queries.data + row * width_, scale_);
       Write(of_queries.data + row * width_, Query(results.queries, row));
     }
   }
@@ -165,7 +164,7 @@ class Head {
   // the keys one matrix.
   float* free_ = ThreadScratch(RoundUp(rows_, 16) * (3 * width_ + 2 * kScoreStride + 1) +
                                kKeysAtOnce * width_ + room_);
-  float* const queries_ = Take(rows_ * width_);  // Scaled.
+  float* const queries_ = Take(rows_ * width_);
   float* const scores_ = Take(rows_ * kScoreStride);
   float* const block_ = Take(kKeysAtOnce * width_);  // Keys or values, or their gradients.
   const BlockProducts products_{all_.bfloat16, Take(room_), room_};

@@ -35,6 +35,7 @@ HWY_INLINE Vector Exp(Vector x) {
 }
 
 void ContinueSoftmax(Scores scores, RunningSoftmax running) {
+  const Vector scale = hn::Set(kFloats, scores.scale);
   const int64_t padded = RoundUp(scores.columns, kLanes);
   for (int64_t row = 0; row < scores.rows; ++row) {
     float* x = scores.data + row * scores.stride;
@@ -42,12 +43,12 @@ void ContinueSoftmax(Scores scores, RunningSoftmax running) {
     const Vector before = hn::Set(kFloats, running.largest[row]);
     Vector largest = before;
     for (int64_t i = 0; i < padded; i += kLanes) {
-      largest = hn::Max(largest, hn::LoadU(kFloats, x + i));
+      largest = hn::Max(largest, hn::Mul(hn::LoadU(kFloats, x + i), scale));
     }
     largest = hn::MaxOfLanes(kFloats, largest);
     Vector sum = hn::Zero(kFloats);
     for (int64_t i = 0; i < padded; i += kLanes) {
-      const Vector weight = Exp(hn::Sub(hn::LoadU(kFloats, x + i), largest));
+      const Vector weight = Exp(hn::Sub(hn::Mul(hn::LoadU(kFloats, x + i), scale), largest));
       hn::StoreU(weight, kFloats, x + i);
       sum = hn::Add(sum, weight);
     }
@@ -60,16 +61,17 @@ void ContinueSoftmax(Scores scores, RunningSoftmax running) {
 }
 
 void SoftmaxBackward(Scores scores, const float* log_sums, const float* means, float* gradients) {
+  const Vector scale = hn::Set(kFloats, scores.scale);
   for (int64_t row = 0; row < scores.rows; ++row) {
     float* x = scores.data + row * scores.stride;
     float* gradient = gradients + row * scores.stride;
     const Vector log_sum = hn::Set(kFloats, log_sums[row]);
     const Vector mean = hn::Set(kFloats, means[row]);
     for (int64_t i = 0; i < scores.columns; i += kLanes) {
-      const Vector chance = Exp(hn::Sub(hn::LoadU(kFloats, x + i), log_sum));
+      const Vector chance = Exp(hn::Sub(hn::Mul(hn::LoadU(kFloats, x + i), scale), log_sum));
       hn::StoreU(chance, kFloats, x + i);
       const Vector excess = hn::Sub(hn::LoadU(kFloats, gradient + i), mean);
-      hn::StoreU(hn::Mul(chance, excess), kFloats, gradient + i);
+      hn::StoreU(hn::Mul(hn::Mul(chance, excess), scale), kFloats, gradient + i);
     }
   }
 }

@@ -13,6 +13,7 @@ struct Scores {
   int64_t rows;
   int64_t columns;
   int64_t stride;
+  float scale;  // A score is what `data` holds times this.
 };
 
 // What the blocks so far have given for each query.
@@ -28,7 +29,7 @@ struct RunningSoftmax {
 void ContinueSoftmax(const Scores& scores, const RunningSoftmax& running);
 
 // Turns the scores into probabilities, and `gradients`, laid out alike, from those of the
-// probabilities into those of the scores. `means` holds each row's gradients, averaged by
+// probabilities into those of `data`. `means` holds each row's gradients, averaged by
 // probability over all keys.
 void SoftmaxBackward(const Scores& scores, const float* log_sums, const float* means,
                      float* gradients);
