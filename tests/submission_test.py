@@ -13,6 +13,7 @@ import pytest
 
 ACCEPTED = "PACKAGE CHECKER FOUND NO ERRORS"
 IMAGINED_RUN = Path(os.environ["IMAGINED_RUN"]).absolute()
+BRIEF = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
 
 
 def mlperf(tool, *words, folder):
@@ -25,8 +26,7 @@ def mlperf(tool, *words, folder):
 
 def test_three_campaigns_become_an_open_package(trainmark, tmp_path):
     platform = "submission.platform=rack 7; $(touch made)"
-    brief = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
-    for workload, words in {"resnet": [], "dlrm": [], "maskrcnn": brief, "video": brief}.items():
+    for workload, words in {"resnet": BRIEF, "dlrm": [], "maskrcnn": BRIEF, "video": BRIEF}.items():
         flags = [f"--workload={workload}", f"--out=runs/{workload}", "--keep_cache"]
         trainmark("campaign", *flags, "--", platform, "submission.org=Acme", *words)
     printed = trainmark("package", "runs", "--org=Acme", "--out=out", "--json").stdout
@@ -114,7 +114,7 @@ def test_what_the_closed_division_forbids_is_not_packaged(trainmark, tmp_path):
     (tmp_path / "seeds/result_0.txt").unlink()
     assert "needs 5 runs" in refusal("seeds")
 
-    trainmark("campaign", "--workload=resnet", "--out=tiny", "--keep_cache")
+    trainmark("campaign", "--workload=resnet", "--out=tiny", "--keep_cache", "--", *BRIEF)
     for log in tmp_path.glob("tiny/*/mllog.txt"):
         log.write_text(log.read_text().replace('"open"', '"closed"'))
     assert "the data is generated" in refusal("tiny")
