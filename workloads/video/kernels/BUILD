@@ -66,7 +66,6 @@ torch_library(
         ":cpu_attention",
         "//common/base:parallel",
         "//common/kernels:choice",
-        "//common/kernels/cpu:gemm",
     ],
 )
 

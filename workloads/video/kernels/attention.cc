@@ -5,7 +5,6 @@
 
 #include "common/base/parallel.h"
 #include "common/kernels/choice.h"
-#include "common/kernels/cpu/gemm.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_attention.h"
 
@@ -94,7 +93,7 @@ torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, i
   // The kernel gives each head of a sample to one thread, where LibTorch's also divides the
   // queries.
   if ((type != torch::kFloat && !in_pairs) || queries.size(0) * heads < ThreadCount() ||
-      !UseFast(Kernel::kAttention, queries.device(), /*proven_here=*/!in_pairs || cpu::UsesAmx())) {
+      !UseFast(Kernel::kAttention, queries.device())) {
     return AttendReference(queries, pairs, heads, extra);
   }
   std::optional<torch::Tensor> for_each;
