@@ -101,7 +101,8 @@ def test_a_signal_gives_no_verdict(trainmark, tmp_path):
     process = trainmark.start("accept", *BRIEF, "--", "probe.seconds=1000")
     wait_until((tmp_path / "out").exists)
     process.send_signal(signal.SIGTERM)
-    assert process.communicate()[0] == "" and process.returncode == 75
+    verdict, said = process.communicate()
+    assert verdict == "" and "no verdict" in said and process.returncode == 75
 
 
 @pytest.mark.parametrize(

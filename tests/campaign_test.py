@@ -61,6 +61,17 @@ def test_a_launcher_starts_the_runs_and_the_cache_is_logged_truly(trainmark, tmp
     assert logged(tmp_path / "my runs/run-1", "cache_clear") is may_drop
 
 
+def test_a_continued_campaign_still_keeps_the_cache(trainmark, tmp_path):
+    pretends_to_drop = """--launcher=/bin/sh -c '[ "$0" = /bin/sh ] || exec "$0" "$@"'"""
+    trainmark(*START, "--runs=1", pretends_to_drop, "--", *BRIEF)
+    trainmark("campaign", "--out=my runs", "--runs=2")
+    assert logged(tmp_path / "my runs/run-2", "cache_clear") is False
+
+
+def test_the_workloads_words_are_sent_behind_the_dashes(trainmark):
+    assert "after --" in trainmark.refusal(*START, "submission.org=Acme")
+
+
 def test_a_bad_configuration_is_refused_before_any_run(trainmark, photos, tmp_path):
     def refusal(*words):
         return trainmark.refusal(*START, "--", *words)

@@ -130,6 +130,8 @@ def test_compare_lists_differences_and_refuses_unlike_runs(trainmark, resnet, ph
     resnet("--out=longer", "--max_steps=3")
     assert "with --max_steps=3" in trainmark.refusal("compare", "a", "longer")
     trainmark("compare", "a", "recipe", "--unlike", "--threshold=1e6")
+    resnet("--out=longer", "--resume", "--max_steps=4")
+    assert "resumed" in trainmark("compare", "a", "longer", code=1).stdout
 
 
 class Page(HTMLParser):

@@ -175,8 +175,11 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
 }  // namespace
 
 Subcommand AcceptCommand() {
-  return {"accept", "decide whether this machine or cluster is healthy, and name the rank at fault",
-          kFlags, Accept};
+  return {.name = "accept",
+          .help = "decide whether this machine or cluster is healthy, and name the rank at fault",
+          .flags = kFlags,
+          .run = Accept,
+          .hint = kWorkloadHint};
 }
 
 }  // namespace trainmark::cli

@@ -83,7 +83,7 @@ class Campaign {
     return absl::OkStatus();
   }
 
-  absl::Status RunAll(bool drops_cache) {
+  absl::Status RunAll() {
     TM_RETURN_IF_ERROR(Save());
     for (int number = 1; number <= runs(); ++number) {
       const Path run = FolderOf(number);
@@ -91,7 +91,7 @@ class Campaign {
       if (Exists(run) && !record_["ended"].contains(run.filename().string())) {
         TM_RETURN_IF_ERROR(HasEnded(run) ? Count(run) : SetAside(run));
       }
-      if (!Exists(run)) TM_RETURN_IF_ERROR(Attempt(number, drops_cache));
+      if (!Exists(run)) TM_RETURN_IF_ERROR(Attempt(number));
     }
     return absl::OkStatus();
   }
@@ -147,11 +147,11 @@ class Campaign {
     return seed;
   }
 
-  absl::Status Attempt(int number, bool drops_cache) {
+  absl::Status Attempt(int number) {
     const Path run = FolderOf(number);
     record_["ended"].erase(run.filename().string());
     const Command drop = Launched({"/bin/sh", "-c", "sync && echo 3 >/proc/sys/vm/drop_caches"});
-    const bool dropped = drops_cache && OutputOf(drop).ok();
+    const bool dropped = !record_.value("keep_cache", false) && OutputOf(drop).ok();
     TM_RETURN_IF_ERROR(CheckNotInterrupted());
     const uint32_t seed = NewSeed();
     TM_RETURN_IF_ERROR(Save());
@@ -225,6 +225,7 @@ absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
   // One that has yet to start a run may have been a mistake.
   const bool restated = !request.workload.empty() && record.at("ended").empty();
   if (!request.launcher.empty() || restated) record["launcher"] = request.launcher;
+  if (request.keeps_cache || restated) record["keep_cache"] = request.keeps_cache;
   if (request.runs > 0) record["runs"] = request.runs;
   return record;
 }
@@ -253,7 +254,7 @@ absl::Status RunCampaign(const CampaignRequest& request, const Installation& ins
   TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(request.folder / ".lock"));
   if (!lock.TryLock())
     return BadInput("another campaign is running in %s", request.folder.string());
-  return campaign.RunAll(request.drops_cache);
+  return campaign.RunAll();
 }
 
 }  // namespace trainmark::cli

@@ -23,7 +23,7 @@ struct CampaignRequest {
   std::vector<std::string> arguments;
   std::vector<std::string> launcher;
   int runs = 0;  // For a new campaign, 0 is as many as the rules ask for.
-  bool drops_cache = true;
+  bool keeps_cache = false;
 };
 
 // A run that fails is no error. A stop signal is, once the run has ended.

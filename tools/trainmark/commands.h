@@ -22,7 +22,10 @@ struct Subcommand {
   absl::StatusOr<Exit> (*run)(const Installation&, const Flags&);
   // A word for each that it needs. One that ends in "..." may come several times.
   std::string_view operands = {};
+  std::string_view hint = {};  // Ends the message about an unknown flag.
 };
+
+inline constexpr std::string_view kWorkloadHint = "; a workload's flags and keys go after --";
 
 Subcommand DoctorCommand();
 Subcommand CheckCommand();

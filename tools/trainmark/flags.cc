@@ -14,7 +14,7 @@
 namespace trainmark::cli {
 
 absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known, std::span<const std::string> words,
-                                   bool takes_operands) {
+                                   bool takes_operands, std::string_view hint) {
   Flags flags;
   while (!words.empty() && words.front() != "--") {
     if (takes_operands && !words.front().empty() && !words.front().starts_with('-')) {
@@ -22,7 +22,7 @@ absl::StatusOr<Flags> Flags::Parse(std::span<const Flag> known, std::span<const 
       words = words.subspan(1);
       continue;
     }
-    TM_ASSIGN_OR_RETURN(const GivenFlag given, TakeFlag(known, words));
+    TM_ASSIGN_OR_RETURN(const GivenFlag given, TakeFlag(known, words, hint));
     const std::vector<std::string> choices = absl::StrSplit(given.flag.takes, '|');
     if (choices.size() > 1 && std::ranges::count(choices, given.value) == 0) {
       return BadInput("--%s=%s: %s", given.flag.name, given.value, Suggest(given.value, choices));

@@ -17,9 +17,10 @@ namespace trainmark::cli {
 // One that takes "a|b" has those choices.
 class Flags {
  public:
+  // `hint` is as for TakeFlag.
   static absl::StatusOr<Flags> Parse(std::span<const Flag> known,
                                      std::span<const std::string> words,
-                                     bool takes_operands = false);
+                                     bool takes_operands = false, std::string_view hint = "");
 
   bool Has(const std::string& name) const { return values_.contains(name); }
   std::string Text(const std::string& name, std::string_view otherwise = "") const;

@@ -60,8 +60,8 @@ absl::StatusOr<Exit> Run(std::span<const std::string> words) {
   std::vector<std::string> names;
   for (const Subcommand& command : commands) {
     if (names.emplace_back(command.name) != words[0]) continue;
-    TM_ASSIGN_OR_RETURN(const Flags flags,
-                        Flags::Parse(command.flags, words.subspan(1), !command.operands.empty()));
+    TM_ASSIGN_OR_RETURN(const Flags flags, Flags::Parse(command.flags, words.subspan(1),
+                                                        !command.operands.empty(), command.hint));
     TM_RETURN_IF_ERROR(CheckOperands(command, flags));
     TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
     absl::StatusOr<Exit> exit = CatchExceptions([&] { return command.run(installation, flags); });

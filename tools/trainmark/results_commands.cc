@@ -49,7 +49,7 @@ absl::StatusOr<Exit> Campaign(const Installation& installation, const Flags& fla
   CampaignRequest request = {.folder = PathOf(flags.Text("out")),
                              .workload = flags.Text("workload"),
                              .arguments = flags.passed_on(),
-                             .drops_cache = !flags.Has("keep_cache")};
+                             .keeps_cache = flags.Has("keep_cache")};
   TM_ASSIGN_OR_RETURN(request.launcher, flags.Words("launcher"));
   TM_ASSIGN_OR_RETURN(request.runs, flags.Count("runs", 0));
   TM_RETURN_IF_ERROR(RunCampaign(request, installation, flags.Has("json") ? std::cerr : std::cout));
@@ -159,7 +159,11 @@ Subcommand CampaignCommand() {
       {"runs", "N", "default: as many as MLPerf asks for"},
       {"keep_cache", "", "do not try to drop the page cache before each run"},
       kJson};
-  return {"campaign", "check a configuration, and run it with new seeds", kFlags, Campaign};
+  return {.name = "campaign",
+          .help = "check a configuration, and run it with new seeds",
+          .flags = kFlags,
+          .run = Campaign,
+          .hint = kWorkloadHint};
 }
 
 Subcommand ScoreCommand() {

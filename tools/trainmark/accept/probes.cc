@@ -46,7 +46,7 @@ absl::StatusOr<Ending> RunProbe(const Probes& probes, const Installation& instal
                             absl::StrCat("probe.samples_per_rank=", size.samples_per_rank)});
   }
   absl::StatusOr<Ending> ending = RunProcess(command.With(probes.arguments), kNoLimit);
-  TM_RETURN_IF_ERROR(CheckNotInterrupted());
+  if (CaughtStopSignal() != 0) return absl::CancelledError("interrupted; there is no verdict");
   return ending;
 }
 

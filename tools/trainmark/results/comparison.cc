@@ -103,11 +103,16 @@ void Judge(Comparison& comparison) {
 
 Comparison::Side SideOf(const Series& series, std::vector<const Run*>& timed) {
   double seconds = 0;
+  std::string first_failure;
   for (const Run& run : series.runs) {
-    if (IsTimed(run)) seconds += *timed.emplace_back(&run)->seconds;
+    if (IsTimed(run)) {
+      seconds += *timed.emplace_back(&run)->seconds;
+    } else if (first_failure.empty() && !run.failure.empty()) {
+      first_failure = absl::StrCat("for ", run.name(), ", ", run.failure);
+    }
   }
   return Comparison::Side(series.folder, timed.size(), series.runs.size() - timed.size(),
-                          timed.empty() ? NAN : seconds / timed.size());
+                          timed.empty() ? NAN : seconds / timed.size(), first_failure);
 }
 
 Json ToJson(const Comparison::Side& side) {
@@ -198,6 +203,7 @@ std::string Describe(const Comparison& comparison) {
         side.runs == 0 ? "no run succeeded"
                        : absl::StrFormat("%.3f s, the mean of %d runs", side.seconds, side.runs),
         side.failed > 0 ? absl::StrCat("; ", side.failed, " failed") : "");
+    if (!side.first_failure.empty()) absl::StrAppend(&text, "   ", side.first_failure, "\n");
   }
   text += Describe("configuration", comparison.configuration);
   text += Describe("system", comparison.system);

@@ -31,6 +31,7 @@ struct Comparison {
     int runs;  // Those that are timed.
     int failed;
     double seconds;  // Their mean.
+    std::string first_failure = {};
   };
   enum Verdict { kNoDifference, kImprovement, kRegression, kOffsetting };
 
