@@ -123,6 +123,15 @@ def test_the_coco_preset_takes_full_size_steps_on_two_ranks(maskrcnn, sample_dat
     assert last["opt_learning_rate_warmup_factor"] == pytest.approx(0.000192)
 
 
+def test_the_layout_may_be_in_any_letter_case(maskrcnn, scenes):
+    words = [f"--data={scenes}", "--seed=1", "--max_steps=2"]
+    clean = maskrcnn.summary("clean", *words)
+    for path in [*scenes.glob("annotations/*"), *scenes.iterdir()]:
+        path.rename(path.with_name(path.name.title()))
+    capitals = maskrcnn.summary("capitals", *words)
+    assert (capitals["weights_sha256"], capitals["eval_samples"]) == (clean["weights_sha256"], 23)
+
+
 def test_mistakes_in_a_data_set_are_named_before_training(maskrcnn, scenes, tmp_path):
     def refusal(*words):
         return maskrcnn.refusal(f"--data={scenes}", "--out=run", *words)

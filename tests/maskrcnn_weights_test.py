@@ -135,15 +135,17 @@ def test_frozen_stages_stay_as_they_are(maskrcnn, tmp_path):
         assert tensor.equal(before[name]) == frozen, name
 
 
-@pytest.mark.parametrize("part", ["backbone.", "roi_heads.box_"])
+@pytest.mark.parametrize("part", ["backbone.", "rpn.", "roi_heads.box_", "roi_heads.mask_"])
 def test_an_overflow_does_not_pass_for_an_empty_picture(maskrcnn, tmp_path, part):
     maskrcnn("--out=run", "--max_steps=1", "--seed=1")
     maskrcnn("export", "--weights=run")
     tensors = load_file(tmp_path / "model.safetensors")
     for name, tensor in tensors.items():
         if name.startswith(part) and tensor.dim() > 1:
-            tensor *= 1e20
+            tensor *= 1e25
     save_file(tensors, tmp_path / "vast.safetensors")
     Image.effect_noise((80, 64), 50).save(tmp_path / "a.png")
     said = maskrcnn("predict", "--weights=vast.safetensors", "--data=a.png", code=1).stderr
     assert "a.png: the model's output is not finite" in said
+    said = maskrcnn("eval", "--weights=vast.safetensors", "generated.validation_samples=4").stdout
+    assert "warning: the model's output is not finite" in said

@@ -65,5 +65,20 @@ def test_weights_that_are_not_finite_are_refused(resnet, tmp_path):
     assert "fc.bias is not finite" in resnet.refusal("eval", "--weights=bad.safetensors")
 
 
+def test_an_overflow_does_not_pass_for_a_low_score(resnet, tmp_path):
+    assert "not finite" not in resnet("--out=run", "--max_steps=1").stdout
+    resnet("export", "--weights=run")
+    tensors = load_file(tmp_path / "model.safetensors")
+    vast = {name: tensor * 1e20 for name, tensor in tensors.items() if tensor.ndim > 1}
+    save_file(tensors | vast, tmp_path / "vast.safetensors")
+    said = resnet("eval", "--weights=vast.safetensors", "--nproc=2").stdout
+    assert said.count("warning: the model's output is not finite") == 1
+
+
+def test_a_file_that_stands_for_weights_is_quoted(resnet, tmp_path):
+    (tmp_path / "pointer.pth").write_text("version https://git-lfs.github.com/spec/v1\n")
+    assert "git-lfs" in resnet.refusal("eval", "--weights=pointer.pth")
+
+
 def test_export_does_not_pass_for_a_pytorch_checkpoint(resnet, trained):
     assert "safetensors" in resnet.refusal("export", "--weights=run", "--out=model.pth")

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -110,14 +111,18 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
   return contents;
 }
 
-absl::StatusOr<std::string> ReadTextFile(const Path& path) {
-  TM_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
-  if (!utf8_range::IsStructurallyValid(text) || text.find('\0') != std::string::npos) {
-    return BadInput("%s is not UTF-8 text; save it with that encoding", path.string());
+absl::StatusOr<std::string> DecodeText(std::string bytes, std::string_view origin) {
+  if (!utf8_range::IsStructurallyValid(bytes) || bytes.find('\0') != std::string::npos) {
+    return BadInput("%s is not UTF-8 text; save it with that encoding", origin);
   }
-  text.erase(0, text.size() - absl::StripPrefix(text, "\xEF\xBB\xBF").size());
-  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
-  return text;
+  bytes.erase(0, bytes.size() - absl::StripPrefix(bytes, "\xEF\xBB\xBF").size());
+  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &bytes);
+  return bytes;
+}
+
+absl::StatusOr<std::string> ReadTextFile(const Path& path) {
+  TM_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
+  return DecodeText(std::move(bytes), path.string());
 }
 
 absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {
@@ -175,6 +180,19 @@ absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const P
   if (error) return CannotRead(path, error);
   std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
   return entries;
+}
+
+absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name) {
+  if (Exists(folder / name) || !IsFolder(folder)) return folder / name;
+  TM_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));
+  std::erase_if(entries, [&](const Path& entry) {
+    return !absl::EqualsIgnoreCase(entry.filename().native(), name);
+  });
+  if (entries.size() > 1) {
+    return BadInput("%s and %s differ only in letter case; name one of them '%s'",
+                    entries[0].path().string(), entries[1].path().string(), name);
+  }
+  return entries.empty() ? folder / name : entries[0].path();
 }
 
 }  // namespace trainmark

@@ -55,8 +55,9 @@ class File {
 
 absl::StatusOr<std::string> ReadFile(const Path& path);
 
-// Reads UTF-8 text, without a byte-order mark and with "\n" for any line end. Other encodings are
-// bad input.
+// UTF-8 text, without a byte-order mark and with "\n" for any line end. Other encodings are bad
+// input.
+absl::StatusOr<std::string> DecodeText(std::string bytes, std::string_view origin);
 absl::StatusOr<std::string> ReadTextFile(const Path& path);
 
 // Replaces `path` with the joined `parts`. After a crash it has its old contents or all the new.
@@ -79,6 +80,10 @@ bool IsWithin(const Path& path, const Path& folder);
 
 // The entries of a folder in byte order of their names, without those that start with a dot.
 absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path);
+
+// `folder / name`, unless that is absent and an entry differs from it only in the case of ASCII
+// letters. Two such entries are bad input.
+absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name);
 
 }  // namespace trainmark
 

@@ -46,6 +46,17 @@ TEST(FilesTest, ALockExcludesOthersUntilItsFileIsClosed) {
   EXPECT_TRUE(File::OpenForAppending(path)->TryLock());
 }
 
+TEST(FilesTest, ANameIsFoundInAnyCaseUnlessThatIsAmbiguous) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(folder.path() / "val"));
+  const Path capital = folder.Write("Val", "");
+  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(capital));
+  folder.Write("VAL", "");
+  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsBadInputNaming("/VAL", "/Val", "letter case"));
+  const Path exact = folder.Write("val", "");
+  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(exact));
+}
+
 TEST(FilesTest, TextHasOneKindOfLineEnd) {
   const TemporaryFolder folder;
   EXPECT_THAT(ReadTextFile(folder.Write("mixed", "a\r\nb\rc\n\r\n")), IsOkAndHolds("a\nb\nc\n\n"));

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
@@ -67,7 +68,8 @@ absl::StatusOr<Safetensors> ParseHeader(const nlohmann::json& header, std::strin
 absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file) {
   uint64_t length = 0;
   if (file.size() <= sizeof length || file[sizeof length] != '{') {
-    return BadInput("not a safetensors file");
+    return BadInput("not a safetensors file; it starts with '%s'",
+                    absl::CHexEscape(file.substr(0, 32)));
   }
   std::memcpy(&length, file.data(), sizeof length);
   file.remove_prefix(sizeof length);

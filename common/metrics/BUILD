@@ -23,6 +23,18 @@ torch_test(
 )
 
 torch_library(
+    name = "overflow_count",
+    srcs = ["overflow_count.cc"],
+    hdrs = ["overflow_count.h"],
+    visibility = ["//common:above_metrics"],
+    deps = [
+        "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
     name = "top_k",
     srcs = ["top_k.cc"],
     hdrs = ["top_k.h"],

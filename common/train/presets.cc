@@ -20,14 +20,14 @@ absl::StatusOr<Config> ParsePreset(const WorkloadDefinition& workload, const std
 }
 
 absl::StatusOr<Config> LoadPreset(const WorkloadDefinition& workload, const std::string& preset) {
-  if (workload.presets.contains(preset)) {
-    return ParsePreset(workload, workload.presets.at(preset), preset);
-  }
-  if (!Exists(preset)) {
+  const bool built_in = workload.presets.contains(preset);
+  if (!built_in && !Exists(preset)) {
     return BadInput("--preset=%s is neither a preset nor a file; %s", preset,
                     Suggest(preset, PresetNames(workload)));
   }
-  TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(preset));
+  TM_ASSIGN_OR_RETURN(const std::string text, built_in
+                                                  ? DecodeText(workload.presets.at(preset), preset)
+                                                  : ReadTextFile(preset));
   return ParsePreset(workload, text, preset);
 }
 

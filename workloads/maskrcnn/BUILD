@@ -135,6 +135,7 @@ torch_library(
         "//common/base:parallel",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/metrics:overflow_count",
         "//common/train:workload",
         "//third_party:abseil",
         "//workloads/maskrcnn/coco:evaluation",

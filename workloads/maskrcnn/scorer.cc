@@ -40,7 +40,9 @@ absl::StatusOr<Metrics> SaveAndScore(std::string_view items, coco::Shape shape, 
 
 void Scorer::Add(const Batch& batch) {
   if (batch.size() == 0) return;
-  const std::vector<Finding> findings = PlaceOnImages(model_.Detect(batch), batch, geometry_);
+  const Detections detections = model_.Detect(batch);
+  overflows_.Add(detections.finite);
+  const std::vector<Finding> findings = PlaceOnImages(detections, batch, geometry_);
   if (split_ == nullptr) return;
   const torch::Tensor places = batch.ids.cpu();
   std::vector<std::string> boxes(findings.size());
@@ -65,6 +67,7 @@ void Scorer::Add(const Batch& batch) {
 }
 
 absl::StatusOr<Metrics> Scorer::Finish() {
+  overflows_.Warn(context_.communicator, context_.journal);
   boxes_ = absl::StrJoin(context_.communicator.Gather(boxes_), "");
   masks_ = absl::StrJoin(context_.communicator.Gather(masks_), "");
   return Metrics();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "common/metrics/overflow_count.h"
 #include "common/train/workload.h"
 #include "workloads/maskrcnn/data/labels.h"
 #include "workloads/maskrcnn/data/split.h"
@@ -25,7 +26,8 @@ class Scorer final : public Evaluator {
         geometry_(geometry),
         labels_(labels),
         split_(std::move(split)),
-        context_(context) {}
+        context_(context),
+        overflows_(context.device) {}
 
   void Add(const Batch& batch) override;
   absl::StatusOr<Metrics> Finish() override;
@@ -37,6 +39,7 @@ class Scorer final : public Evaluator {
   const Labels& labels_;
   const std::shared_ptr<const Split> split_;
   const WorkloadContext& context_;
+  OverflowCount overflows_;
   // The items of two JSON lists, each after a comma.
   std::string boxes_;
   std::string masks_;

@@ -249,6 +249,7 @@ torch_library(
         "//common/data:loader",
         "//common/kernels:choice",
         "//common/kernels:pixels",
+        "//common/metrics:overflow_count",
         "//common/metrics:top_k",
         "//common/nn:backbone",
         "//common/optim:momentum_optimizer",

@@ -38,15 +38,16 @@ absl::StatusOr<std::vector<std::string>> ClassFolders(const Path& split) {
 
 absl::StatusOr<Path> TrainingFolder(const Path& data) {
   TM_RETURN_IF_ERROR(CheckIsFolder(data));
-  if (IsFolder(data / "train")) return data / "train";
-  return BadInput("there is no folder %s; --data must hold train/<class>/",
-                  (data / "train").string());
+  TM_ASSIGN_OR_RETURN(Path folder, InAnyCase(data, "train"));
+  if (IsFolder(folder)) return folder;
+  return BadInput("there is no folder %s; --data must hold train/<class>/", folder.string());
 }
 
 absl::StatusOr<Path> ValidationFolder(const Path& data) {
   TM_RETURN_IF_ERROR(CheckIsFolder(data));
   for (const char* name : {"val", "valid", "validation", "test"}) {
-    if (IsFolder(data / name)) return data / name;
+    TM_ASSIGN_OR_RETURN(Path folder, InAnyCase(data, name));
+    if (IsFolder(folder)) return folder;
   }
   return BadInput("there is no folder %s; --data must hold val/<class>/ or test/<class>/",
                   (data / "val").string());
@@ -67,7 +68,8 @@ absl::StatusOr<std::vector<std::string>> ReadClasses(const Path& file) {
 }
 
 absl::StatusOr<std::vector<std::string>> FindClasses(const Path& data) {
-  if (Exists(data / kClassesFile)) return ReadClasses(data / kClassesFile);
+  TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(data, kClassesFile));
+  if (Exists(list)) return ReadClasses(list);
   TM_ASSIGN_OR_RETURN(const Path split,
                       TrainingFolder(data).ok() ? TrainingFolder(data) : ValidationFolder(data));
   return ClassFolders(split);

@@ -57,6 +57,15 @@ TEST_F(ClassFoldersTest, AClassListSetsTheOrderHoweverItWasSaved) {
   EXPECT_THAT(ListTraining()->labels, ElementsAre(2, 0, 0));
 }
 
+TEST(LetterCaseTest, ChangesNeitherTheSplitsNorTheClasses) {
+  const TemporaryFolder data;
+  for (const char* file : {"TRAIN/a/1.png", "Val/a/1.png", "test/a/1.png"}) data.Write(file, "");
+  data.Write("Classes.TXT", "b\na");
+  EXPECT_THAT(TrainingFolder(data.path()), IsOkAndHolds(data.path() / "TRAIN"));
+  EXPECT_THAT(ValidationFolder(data.path()), IsOkAndHolds(data.path() / "Val"));
+  EXPECT_THAT(FindClasses(data.path()), IsOkAndHolds(ElementsAre("b", "a")));
+}
+
 TEST_F(ClassFoldersTest, MistakesInTheClassListAreNamed) {
   data_.Write("classes.txt", "\n");
   EXPECT_THAT(ListTraining().status(), IsBadInputNaming("classes.txt lists no classes"));

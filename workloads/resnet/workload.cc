@@ -17,6 +17,7 @@
 #include "common/data/loader.h"
 #include "common/kernels/choice.h"
 #include "common/kernels/pixels.h"
+#include "common/metrics/overflow_count.h"
 #include "common/metrics/top_k.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
@@ -84,18 +85,22 @@ class ResNetWorkload final : public Workload {
   class Scorer final : public Evaluator {
    public:
     explicit Scorer(const ResNetWorkload& workload)
-        : workload_(workload), accuracy_({1, 5}, workload.context_.device) {}
+        : workload_(workload),
+          accuracy_({1, 5}, workload.context_.device),
+          overflows_(workload.context_.device) {}
 
     void Add(const Batch& batch) override {
       if (batch.size() == 0) return;
       const torch::Tensor logits = workload_.Logits(batch);
       accuracy_.Add(logits, batch["labels"]);
+      overflows_.Add(logits.isfinite().all());
       if (shown_.defined()) return;
       constexpr int64_t kShown = 8;
       shown_ = batch["pixels"].slice(0, 0, kShown).clone();
       right_ = (logits.argmax(1) == batch["labels"]).slice(0, 0, kShown);
     }
     absl::StatusOr<Metrics> Finish() override {
+      overflows_.Warn(workload_.context_.communicator, workload_.context_.journal);
       const std::vector<double> shares = accuracy_.Compute(workload_.context_.communicator);
       return Metrics{{"top1", shares[0]}, {"top5", shares[1]}};
     }
@@ -112,6 +117,7 @@ class ResNetWorkload final : public Workload {
    private:
     const ResNetWorkload& workload_;
     TopKAccuracy accuracy_;
+    OverflowCount overflows_;
     torch::Tensor shown_;
     torch::Tensor right_;
   };
@@ -210,8 +216,9 @@ absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context_.data));
   std::vector<std::string> classes = KnownClasses();
-  if (classes.empty() && Exists(context_.data / kClassesFile)) {
-    TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data / kClassesFile));
+  TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(context_.data, kClassesFile));
+  if (classes.empty() && Exists(list)) {
+    TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
     WarnIfTooFew(classes);
   }
   const ImageDataset images({.files = files}, config_.input(), {}, context_.device);

@@ -12,8 +12,9 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-Path AnnotationsOf(const Path& data, std::string_view name) {
-  return data / "annotations" / absl::StrCat("instances_", name, ".json");
+absl::StatusOr<Path> AnnotationsOf(const Path& data, std::string_view name) {
+  TM_ASSIGN_OR_RETURN(const Path folder, InAnyCase(data, "annotations"));
+  return InAnyCase(folder, absl::StrCat("instances_", name, ".json"));
 }
 
 absl::Status CheckHasMasks(const Split& split, Journal& journal) {
@@ -41,13 +42,15 @@ absl::StatusOr<Split> OpenSplit(const Path& data, std::string_view name, const P
                                 Journal& journal) {
   if (!IsFolder(data)) return BadInput("--data: %s is not a folder", data.string());
   const std::string dated = absl::StrCat(name, "2017");
-  const bool plain = Exists(AnnotationsOf(data, name));
-  if (plain == Exists(AnnotationsOf(data, dated))) {
+  TM_ASSIGN_OR_RETURN(const Path plain_file, AnnotationsOf(data, name));
+  TM_ASSIGN_OR_RETURN(const Path dated_file, AnnotationsOf(data, dated));
+  const bool plain = Exists(plain_file);
+  if (plain == Exists(dated_file)) {
     return BadInput("%s has %s annotations/instances_%s.json %s annotations/instances_%s.json",
                     data.string(), plain ? "both" : "neither", name, plain ? "and" : "nor", dated);
   }
-  const Path folder = data / (plain ? name : dated);
-  Split split = {.name = AnnotationsOf(data, folder.filename().string()),
+  TM_ASSIGN_OR_RETURN(const Path folder, InAnyCase(data, plain ? name : dated));
+  Split split = {.name = plain ? plain_file : dated_file,
                  .read = [folder](const coco::AnnotatedImage& image) {
                    return ReadImage(folder / image.file_name, {{image.width, image.height}});
                  }};

@@ -69,7 +69,7 @@ ScoredBoxes BoxHead::Detect(const torch::Tensor& pooled, const Proposals& propos
   const auto [best, places] =
       survivors.topk(std::min<int64_t>(detections_.most(), survivors.size(1)), 1);
   return {BoxesAt(boxes.reshape({images, -1, 4}), places), best, places.div(count, "floor") + 1,
-          logits.isfinite().all()};
+          logits.isfinite().all() & deltas.isfinite().all()};
 }
 
 }  // namespace trainmark::maskrcnn

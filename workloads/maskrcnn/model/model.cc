@@ -127,12 +127,14 @@ Detections MaskRcnn::Detect(const Batch& batch) const {
   const torch::Tensor boxes = torch::where(rows.real.unsqueeze(1), rows.From(found.boxes), 0);
   const torch::Tensor labels = rows.From(found.labels);
   const torch::Tensor pooled = RoiAlign(pyramid, {RegionsOf(boxes, rows, mask_head_.bins())})[0];
-  return {rows,
-          boxes,
-          rows.From(found.scores),
-          labels,
-          mask_head_.Logits(pooled, labels).sigmoid(),
-          found.finite & pyramid.back().isfinite().all()};
+  const torch::Tensor masks = mask_head_.Logits(pooled, labels);
+  return {
+      rows,
+      boxes,
+      rows.From(found.scores),
+      labels,
+      masks.sigmoid(),
+      pyramid.back().isfinite().all() & proposals.finite & found.finite & masks.isfinite().all()};
 }
 
 }  // namespace trainmark::maskrcnn

@@ -81,6 +81,9 @@ Proposals Rpn::Propose(const Pyramid& pyramid, const torch::Tensor& anchors,
                  proposals.real.gather(1, best)};
   }
   proposals.boxes = torch::where(proposals.real.unsqueeze(2), proposals.boxes, 0);
+  if (!training) {
+    proposals.finite = (candidates.scores < INFINITY).all() & candidates.deltas.isfinite().all();
+  }
   return proposals;
 }
 

@@ -24,6 +24,8 @@ namespace trainmark::maskrcnn {
 struct Proposals {
   torch::Tensor boxes;  // [N, K, 4], zero for padding.
   torch::Tensor real;   // [N, K] bool
+  // A bool, but not in training: whether the scores and deltas of all candidates were.
+  torch::Tensor finite = {};
 };
 
 class Rpn {

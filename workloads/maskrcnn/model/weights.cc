@@ -42,9 +42,7 @@ std::optional<std::string> DetectronName(const std::string& name) {
   return absl::StrCat("res", parts[0].back() - '0' + 1, "_", parts[1], "_branch", layer);
 }
 
-absl::StatusOr<TensorFile> ReadDetectron(const Path& path, const State& wanted) {
-  TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
-  std::string_view bytes = file.contents();
+absl::StatusOr<TensorFile> ReadDetectron(std::string_view bytes, const State& wanted) {
   TM_ASSIGN_OR_RETURN(const Pickle pickle, Pickle::Take(bytes));
   const auto entries_of = [](const PickleValue& dict) {
     const auto entries = dict.Entries();
@@ -92,7 +90,8 @@ absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& j
   const bool detectron = IsDetectronFile(path);
   TensorFile file;
   if (detectron) {
-    absl::StatusOr<TensorFile> blobs = ReadDetectron(path, wanted);
+    TM_ASSIGN_OR_RETURN(const MappedFile pickle, MappedFile::Open(path));
+    absl::StatusOr<TensorFile> blobs = ReadDetectron(pickle.contents(), wanted);
     TM_RETURN_IF_ERROR(At(path.string(), blobs.status()));
     file = *std::move(blobs);
   } else {
