@@ -37,6 +37,8 @@ def workspace(clone):
     folder = shutil.copytree(clone / "examples/spirals", clone.with_name("spirals"))
     setup = folder / "WORKSPACE"
     setup.write_text(setup.read_text().replace("/path/to/trainmark", str(clone)))
+    preset = folder / "tiny.textproto"
+    preset.write_text(preset.read_text(), encoding="utf-8-sig", newline="\r\n")
     # Optimising would double the time.
     with (folder / ".bazelrc").open("a") as options:
         options.write("build --compilation_mode=fastbuild\n")
@@ -89,8 +91,20 @@ def test_it_has_every_command(spirals, tmp_path):
     assert "3 training and 3 validation" in spirals("prepare", "--data=data").stdout
     lines = spirals("predict", "--weights=run", "--data=data/val.txt").stdout.splitlines()
     assert [json.loads(line)["arm"] for line in lines] == [0, 1, 2]
-    (tmp_path / "data/val.txt").write_text("1 2 3")
-    assert "val.txt: '1 2 3'" in spirals.refusal("--data=data")
+    (tmp_path / "bare.txt").write_text(points.replace(" 0\r", ""))
+    assert spirals("predict", "--weights=run", "--data=bare.txt").stdout.splitlines() == lines
+
+
+def test_it_refuses_other_points(spirals, tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ["train.txt", "val.txt"]:
+        (tmp_path / "data" / name).write_text("1 2 0\n3 4 1.0e+00\n")
+    spirals("--data=data", "--out=run", "--max_steps=1", "global_batch_size=2")
+    (tmp_path / "data/train.txt").write_text("1 2 1\n3 4 0\n")
+    assert "other samples" in spirals.refusal("--out=run", "--resume")
+    for line in ["1 2 3", "1 2", "1,2,0", "1 2 0.5", "1e39 2 0"]:
+        (tmp_path / "data/val.txt").write_text(line)
+        assert f"val.txt: '{line}'" in spirals.refusal("--data=data")
 
 
 def test_its_compile_commands_compile(clone, workspace):

@@ -24,6 +24,7 @@ torch_binary(
         ":presets",
         "@trainmark//common/base:files",
         "@trainmark//common/base:random",
+        "@trainmark//common/base:sha256",
         "@trainmark//common/base:status",
         "@trainmark//common/base:status_macros",
         "@trainmark//common/metrics:top_k",

@@ -1,12 +1,16 @@
 // A whole workload: it tells which arm of a spiral a point lies on. The points are generated,
 // or come from train.txt and val.txt in --data, with x, y and the arm on each line.
 
+#include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <numbers>
 #include <sstream>
 
 #include "absl/strings/str_split.h"
 #include "common/base/files.h"
 #include "common/base/random.h"
+#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/metrics/top_k.h"
@@ -25,7 +29,9 @@ struct Points final : Dataset {
       : rows(torch::tensor(all, torch::kFloat).view({-1, 3})) {}
 
   int64_t size() const override { return rows.size(0); }
-  std::string Fingerprint() const override { return absl::StrCat(rows.sum().item<double>()); }
+  std::string Fingerprint() const override {
+    return Sha256().Add({static_cast<const char*>(rows.const_data_ptr()), rows.nbytes()}).Finish();
+  }
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override {
     const torch::Tensor samples = torch::tensor(ids.samples, torch::kLong);
     const torch::Tensor some = rows.index_select(0, samples);
@@ -46,18 +52,19 @@ std::unique_ptr<Points> Generate(std::string_view split, int arms) {
   return std::make_unique<Points>(all);
 }
 
-absl::StatusOr<std::unique_ptr<Points>> Read(const Path& file, int arms) {
+absl::StatusOr<std::unique_ptr<Points>> Read(const Path& file, int arms, bool labelled = true) {
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   std::vector<double> all;
   for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
     std::istringstream words{std::string(line)};
-    double x = 0, y = 0;
-    int arm = 0;
-    char rest = 0;
-    if (!(words >> x >> y >> arm) || words >> rest || arm < 0 || arm >= arms) {
-      return BadInput("%s: '%s' is not x, y and an arm below %d", file.string(), line, arms);
+    std::vector<float> row(std::istream_iterator<float>(words), {});
+    if (!labelled && row.size() == 2) row.push_back(0);
+    if (!words.eof() || row.size() != 3 ||
+        row[2] != std::clamp<float>(std::floor(row[2]), 0, arms - 1)) {
+      return BadInput("%s: '%s' is not x, y and an arm from 0 to %d, with spaces between",
+                      file.string(), line, arms - 1);
     }
-    all.insert(all.end(), {x, y, 1.0 * arm});
+    all.insert(all.end(), row.begin(), row.end());
   }
   if (all.empty()) return BadInput("%s has no points", file.string());
   return std::make_unique<Points>(all);
@@ -79,10 +86,12 @@ class Spirals final : public Workload {
 
   torch::nn::Module& model() override { return model_; }
 
-  absl::StatusOr<Data> OpenData(Splits /*splits*/) override {
+  absl::StatusOr<Data> OpenData(Splits splits) override {
     if (context_.data.empty()) return Data{GenerateData(), Generate("val", config_.arms())};
     Data data;
-    TM_ASSIGN_OR_RETURN(data.training, Read(context_.data / "train.txt", config_.arms()));
+    if (splits != Splits::kValidation) {
+      TM_ASSIGN_OR_RETURN(data.training, Read(context_.data / "train.txt", config_.arms()));
+    }
     TM_ASSIGN_OR_RETURN(data.validation, Read(context_.data / "val.txt", config_.arms()));
     return data;
   }
@@ -101,7 +110,7 @@ class Spirals final : public Workload {
   Json Accuracy(const Metrics& metrics) const override { return metrics.at("accuracy"); }
 
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
-    TM_ASSIGN_OR_RETURN(const auto points, Read(context_.data, config_.arms()));
+    TM_ASSIGN_OR_RETURN(const auto points, Read(context_.data, config_.arms(), /*labelled=*/false));
     const torch::Tensor logits = Logits(points->rows.slice(1, 0, 2).to(context_.device));
     for (const torch::Tensor& arm : logits.argmax(1).cpu().unbind()) {
       TM_RETURN_IF_ERROR(emit({{"arm", arm.item<int64_t>()}}));
