@@ -82,6 +82,9 @@ def logging_is_cheap(resnet: str, toy: str, rounds: int) -> bool:
 
 def memory_is_flat(toy: str, ranks: int) -> bool:
     words = ["schedule.steps=100000", "samples=12000", "logging.every_steps=1", f"--nproc={ranks}"]
+    # Reports wait in memory to be written. Two seconds of them take tens of MiB here, and more
+    # whenever the machine speeds up, which would pass for a leak or hide one.
+    words += ["logging.flush_seconds=0.02"]
     run = train(toy, *words, "checkpoint.keep_latest=2", "scoring_seconds=0.01")
     peaks = {line["step"][1]: line["data"]["train.peak_memory"] / MIB for line in run.intervals}
     shown = ", ".join(f"{peaks[step]:.1f}" for step in [25_000, 50_000, 75_000, 100_000])
