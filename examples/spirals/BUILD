@@ -27,6 +27,7 @@ torch_binary(
         "@trainmark//common/base:sha256",
         "@trainmark//common/base:status",
         "@trainmark//common/base:status_macros",
+        "@trainmark//common/checkpoint:tensor_file",
         "@trainmark//common/metrics:top_k",
         "@trainmark//common/nn:initialize",
         "@trainmark//common/optim:momentum_optimizer",

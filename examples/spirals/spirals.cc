@@ -13,6 +13,7 @@
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/checkpoint/tensor_file.h"
 #include "common/metrics/top_k.h"
 #include "common/nn/initialize.h"
 #include "common/optim/momentum_optimizer.h"
@@ -29,9 +30,7 @@ struct Points final : Dataset {
       : rows(torch::tensor(all, torch::kFloat).view({-1, 3})) {}
 
   int64_t size() const override { return rows.size(0); }
-  std::string Fingerprint() const override {
-    return Sha256().Add({static_cast<const char*>(rows.const_data_ptr()), rows.nbytes()}).Finish();
-  }
+  std::string Fingerprint() const override { return Sha256().Add(ToRaw(rows).bytes).Finish(); }
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override {
     const torch::Tensor samples = torch::tensor(ids.samples, torch::kLong);
     const torch::Tensor some = rows.index_select(0, samples);

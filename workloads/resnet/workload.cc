@@ -216,10 +216,12 @@ absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context_.data));
   std::vector<std::string> classes = KnownClasses();
-  TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(context_.data, kClassesFile));
-  if (classes.empty() && Exists(list)) {
-    TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
-    WarnIfTooFew(classes);
+  if (classes.empty()) {
+    TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(context_.data, kClassesFile));
+    if (Exists(list)) {
+      TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
+      WarnIfTooFew(classes);
+    }
   }
   const ImageDataset images({.files = files}, config_.input(), {}, context_.device);
   const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
