@@ -4,6 +4,9 @@ exports_files([".clang-tidy"])
 
 filegroup(
     name = "manual",
-    srcs = ["README.md"] + glob(["docs/*.md"]) + ["//workloads/%s:README.md" % name for name in WORKLOADS],
+    srcs = [
+        "CHANGELOG.md",
+        "README.md",
+    ] + glob(["docs/*.md"]) + ["//workloads/%s:README.md" % name for name in WORKLOADS],
     visibility = ["//tools:__pkg__"],
 )

@@ -24,5 +24,5 @@ package_group(
 [package_group(
     name = "above_" + layer,
     includes = [":outside"],
-    packages = ["//common/" + above for above in LAYERS[:index] + ["testing"]],
+    packages = ["//common/train/..."] + ["//common/" + above for above in LAYERS[1:index] + ["testing"]],
 ) for index, layer in enumerate(LAYERS)]

@@ -1,5 +1,6 @@
 load("//tools/build:cc.bzl", "torch_binary")
 load("//tools/build:pytest.bzl", "pytest")
+load("//workloads:all.bzl", "WORKLOADS")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -14,7 +15,7 @@ filegroup(
     ],
 )
 
-# These test threads, depend on how ranks keep pace, or keep two cores busy.
+# These test threads, or the cores that ranks are bound to.
 THREADED = [
     "check_test",
     "cluster_test",
@@ -25,6 +26,9 @@ THREADED = [
     "stragglers_test",
     "torchvision_test",
 ]
+
+# For a test that depends on how ranks keep pace.
+ALONE = ["exclusive-if-local"]
 
 [pytest(
     name = name,
@@ -120,7 +124,7 @@ THREADED = [
     "launchers_test": ["no-sandbox"],
     "logs_test": [],
     "scoring_test": [],
-    "stragglers_test": [],
+    "stragglers_test": ALONE,
     "watchdog_test": [],
 }.items()]
 
@@ -157,6 +161,7 @@ THREADED = [
         "RESNET": "$(rootpath //workloads/resnet)",
         "TRAINMARK": "$(rootpath //tools/trainmark)",
     },
+    tags = ALONE if name == "results_test" else [],
     threaded = name in THREADED,
 ) for name in [
     "campaign_test",
@@ -193,8 +198,25 @@ pytest(
         "DLRM": "$(rootpath //workloads/dlrm)",
         "VIDEO": "$(rootpath //workloads/video)",
     },
-    threaded = True,
 )
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        ":helpers",
+        "//tests/toy",
+        "//tools/benchmarks:scripts",
+        "//tools/trainmark",
+    ] + ["//workloads/" + workload for workload in WORKLOADS] + glob(["stored/**"]),
+    env = {workload.upper(): "$(rootpath //workloads/%s)" % workload for workload in WORKLOADS} | {
+        "TOY": "$(rootpath //tests/toy)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+) for name in [
+    "cost_test",
+    "qualify_test",
+]]
 
 pytest(
     name = "verdict_test",
@@ -244,9 +266,8 @@ torch_binary(
         "//common/base:machine",
         "//common/base:parallel",
         "//common/train:arguments",
-        "//common/train:job",
-        "//common/train:mllog_hook",
-        "//common/train:resolve",
+        "//common/train:hooks",
+        "//common/train:run",
         "//third_party:abseil",
         "//workloads/resnet:workload",
     ],
@@ -266,9 +287,11 @@ pytest(
     data = [
         "//third_party:bundle.env",
         "//tools:bundle",
+        "//tools:unbundled_libraries",
     ],
     env = {
         "BUNDLE": "$(rootpath //tools:bundle)",
+        "LIBRARIES": "$(rootpath //tools:unbundled_libraries)",
         "SETTINGS": "$(rootpath //third_party:bundle.env)",
     },
     env_inherit = ["TRAINMARK_LIBTORCH"],

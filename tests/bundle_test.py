@@ -93,6 +93,16 @@ def test_a_clusters_own_libraries_do_not_displace_ours(bundle, tmp_path):
     assert faults(libraries_of(tmp_path, words, environment), bundle) == []
 
 
+def test_nvrtc_compiles_within_the_bundle_and_outside_it(bundle, tmp_path):
+    environment = {"TRAINMARK_LIBTORCH": str(TORCH)}
+    doctor = run(
+        tmp_path, [bundle / "bin/trainmark", "doctor", "--device=cpu", "--json"], environment
+    )
+    assert json.loads(doctor.stdout)["findings"] == []
+    outside = run(tmp_path, [Path(os.environ["LIBRARIES"]).absolute()], {})
+    assert json.loads(outside.stdout)["nvrtc_error"] == ""
+
+
 def test_another_version_is_refused_naming_both(bundle, tmp_path):
     (tmp_path / "version.py").write_text("__version__ = '2.9.1+cu128'\n")
     environment = {"TRAINMARK_LIBTORCH": str(tmp_path)}
@@ -121,12 +131,15 @@ def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
     environment = {"PATH": str(WHEEL_PYTHON.parent)}
     check = [bundle / "bin/trainmark", "check", "--device=cpu"]
     speed = ["--speed=resnet", "--only=trainmark,eager", "--", "--batch=2", "--steps=1"]
-    for words in [["--out=correctness", "--jobs=2"], ["--out=speed", *speed]]:
+    # Bazel has run the other tests. These rest on the parts of LibTorch that differ in a wheel.
+    only = "--only=accept,tiny.TwoGlooRanks,tiny.Profile,CollectivesTest,dlrm/StepTest,NvjpegTakes"
+    for words in [["--out=correctness", "--jobs=2", only], ["--out=speed", *speed]]:
         result = run(tmp_path, [*check, *words], environment)
         assert result.returncode == 0, result.stdout + result.stderr
     items = json.loads((tmp_path / "correctness/report.json").read_text())["items"]
     others = {item["name"]: item["detail"] for item in items if item["verdict"] != "passed"}
-    assert others == {"DeviceDecoderTest.NvjpegTakesOrdinaryFiles": "needs a GPU"}
+    assert others.pop("DeviceDecoderTest.NvjpegTakesOrdinaryFiles") == "needs a GPU"
+    assert set(others.values()) == {"--only leaves it out"}
     report = json.loads((tmp_path / "speed/report.json").read_text())
     assert set(report["system"]["libraries"]) == {"CUDA", "cuDNN", "LibTorch", "NCCL", "nvJPEG"}
     assert VERSION in [

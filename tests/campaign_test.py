@@ -9,7 +9,7 @@ from mllog_test import events
 from processes import wait_until
 
 START = ["campaign", "--workload=resnet", "--out=my runs", "--keep_cache"]
-BRIEF = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
+BRIEF = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0", "input.size=8"]
 
 
 def logged(run, key):
@@ -19,6 +19,7 @@ def logged(run, key):
 @pytest.mark.parametrize(("ending", "code"), [(signal.SIGTERM, 75), (signal.SIGKILL, -9)])
 def test_it_goes_on_after_an_interruption(trainmark, tmp_path, ending, code):
     words = ["--runs=3", "--", "target.enabled=false", "schedule.steps=400", "global_batch_size=4"]
+    words += ["generated.validation_samples=8"]
     process = trainmark.start(*START, *words)
     folder = tmp_path / "my runs"
     log = folder / "run-2/mllog.txt"

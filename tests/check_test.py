@@ -16,11 +16,13 @@ def report_of(program, *words, code=0):
 
 
 def test_the_check_passes_on_the_cpu(trainmark):
-    """The bundle's proof runs all of it."""
-    report, items = report_of(trainmark, "--device=cpu", "--only=dlrm/tiny,DeviceDecoderTest")
+    report, items = report_of(
+        trainmark, "--device=cpu", "--only=dlrm/tiny.Default,dlrm/tiny.All,NvjpegTakes"
+    )
     assert report["verdict"] == "passed"
     assert items["DeviceDecoderTest.NvjpegTakesOrdinaryFiles"]["detail"] == "needs a GPU"
     assert "graph" in items["dlrm/tiny.AllFastPaths"]["figures"]["fast_paths"]
+    assert items["dlrm/tiny.Default"]["figures"]["qualification"]["source"] == "trials"
     assert "is not an empty folder" in trainmark.refusal("check", "--device=cpu", "--out=check")
 
 

@@ -136,6 +136,7 @@ def brief():
     """Arguments for a run of 20 steps, 5 to an epoch, that does not stop early."""
     return [
         "--seed=1",
+        "input.size=16",
         "generated.training_samples=230",
         "generated.validation_samples=101",
         "schedule.epochs=4",

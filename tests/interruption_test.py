@@ -95,7 +95,7 @@ def test_a_signal_before_training_ends_the_job_at_once(toy, tmp_path, command, c
 @pytest.mark.parametrize("ranks", [1, 2, 3])
 def test_a_run_killed_at_random_moments_ends_with_the_same_weights(resnet, brief, tmp_path, ranks):
     run = tmp_path / "run"
-    words = [*brief, f"--nproc={ranks}", "threads=1", "deterministic=true", "input.size=16"]
+    words = [*brief, f"--nproc={ranks}", "threads=1", "deterministic=true"]
     words += [f"schedule.epochs={6 * KILLS}", "distributed.bucket_megabytes=0.01"]
     straight = resnet.summary("straight", *words)
     words += ["checkpoint.every_steps=1", "checkpoint.keep_latest=2"]

@@ -25,6 +25,7 @@ STILL = [
     "model.rpn.test_proposals=8",
     "model.box_head.samples=8",
 ]
+SMALL_HEADS = ["model.channels=16", "model.box_head.width=16"]
 
 
 def exported(maskrcnn, *words):
@@ -75,7 +76,9 @@ def test_torchvisions_model_loads_under_its_former_names_and_takes_ours_back(mas
 def test_the_backbone_starts_from_torchvisions_resnet(maskrcnn, tmp_path):
     weights = random_resnet()
     torch.save(weights, tmp_path / "resnet50.pth")
-    ours = exported(maskrcnn, "--preset=torchvision", "model.backbone_weights=resnet50.pth")
+    ours = exported(
+        maskrcnn, "--preset=torchvision", "model.backbone_weights=resnet50.pth", *SMALL_HEADS
+    )
     assert all(
         ours["backbone.body." + name].equal(weights[name]) for name in weights if "fc." not in name
     )
@@ -95,8 +98,7 @@ def test_the_backbone_starts_from_a_run_of_ours(maskrcnn, resnet, tmp_path):
     assert "do not fit" in maskrcnn.refusal("--preset=coco", "model.backbone_weights=resnet")
 
 
-@pytest.mark.parametrize("protocol", [2, 4, 5])
-def test_the_backbone_starts_from_detectrons_pickle(maskrcnn, tmp_path, protocol):
+def test_the_backbone_starts_from_detectrons_pickle(maskrcnn, tmp_path):
     weights = {
         name: tensor
         for name, tensor in random_resnet().items()
@@ -111,18 +113,18 @@ def test_the_backbone_starts_from_detectrons_pickle(maskrcnn, tmp_path, protocol
     } <= blobs.keys()
     blobs["conv1_b"] = np.zeros(64, np.float32)
     file = tmp_path / "R-50.pkl"
-    file.write_bytes(pickle.dumps({"blobs": blobs} if protocol == 4 else blobs, protocol))
-    ours = exported(maskrcnn, "--preset=coco", "model.backbone_weights=R-50.pkl")
+    words = ["--preset=coco", "model.backbone_weights=R-50.pkl", *SMALL_HEADS]
     weights["conv1.weight"] = weights["conv1.weight"].flip(1)
-    assert all(
-        ours["backbone.body." + name].equal(weights[name]) for name in weights if "fc." not in name
-    )
+    for protocol, contents in {2: blobs, 4: {"blobs": blobs}, 5: blobs}.items():
+        file.write_bytes(pickle.dumps(contents, protocol))
+        maskrcnn(f"--out={protocol}", *STILL, *words)
+        ours = load_file(tmp_path / f"{protocol}/checkpoints/step-00000001/shard-00000.safetensors")
+        for name in weights:
+            assert "fc." in name or ours["model/backbone.body." + name].equal(weights[name]), name
 
     del blobs["res3_1_branch2a_w"]
-    file.write_bytes(pickle.dumps(blobs, protocol))
-    assert "lacks res3_1_branch2a_w" in maskrcnn.refusal(
-        "--preset=coco", "model.backbone_weights=R-50.pkl"
-    )
+    file.write_bytes(pickle.dumps(blobs))
+    assert "lacks res3_1_branch2a_w" in maskrcnn.refusal(*words)
 
 
 def test_frozen_stages_stay_as_they_are(maskrcnn, tmp_path):

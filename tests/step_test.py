@@ -9,15 +9,19 @@ FROZEN = ["model.backbone.norm=frozen", "precision=fp32", "schedule.peak_learnin
 
 
 def weights_after(resnet, out, *words):
-    resnet(f"--out={out}", *words)
-    resnet("export", f"--weights={out}", f"--out={out}")
-    tensors = load_file(resnet.folder / out / "model.safetensors")
-    return np.concatenate([tensors[name].ravel() for name in sorted(tensors)])
+    steps = resnet.summary(out, *words)["steps"]
+    state = load_file(resnet.folder / out / f"checkpoints/step-{steps:08}/shard-00000.safetensors")
+    names = sorted(name for name in state if name.startswith("model/"))
+    return np.concatenate([state[name].ravel() for name in names])
 
 
-def update_of(resnet, out, *words):
-    start = weights_after(resnet, f"{out}-start", *words, "schedule.peak_learning_rate=0")
-    return weights_after(resnet, out, *words) - start
+def updates_of(resnet, words, *variants):
+    """How far the weights move, with each variant's words after the common ones."""
+    start = weights_after(resnet, "start", *words, "schedule.peak_learning_rate=0", "--max_steps=1")
+    return [
+        weights_after(resnet, f"run-{number}", *words, *variant) - start
+        for number, variant in enumerate(variants)
+    ]
 
 
 def relative_error(actual, expected):
@@ -25,47 +29,43 @@ def relative_error(actual, expected):
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "lars"])
-@pytest.mark.parametrize(
-    "split", [["--nproc=2"], ["accumulation_steps=4"], ["--nproc=3", "accumulation_steps=2"]]
-)
-def test_dividing_the_batch_does_not_change_the_updates(resnet, brief, optimizer, split):
+def test_dividing_the_batch_does_not_change_the_updates(resnet, brief, optimizer):
     words = [*brief, *FROZEN, f"optimizer.kind={optimizer}", "--max_steps=7"]
-    whole = update_of(resnet, "whole", *words)
-    assert relative_error(update_of(resnet, "split", *words, *split), whole) < 1e-3
+    splits = [["--nproc=2"], ["accumulation_steps=4"], ["--nproc=3", "accumulation_steps=2"]]
+    whole, *divided = updates_of(resnet, words, [], *splits)
+    for split, update in zip(splits, divided, strict=True):
+        assert relative_error(update, whole) < 1e-3, split
 
 
 def test_ranks_augment_photos_as_one_rank_would(resnet, photos):
     words = [f"--data={photos}", "--seed=1", "input.augmentation=random_crop", *FROZEN]
     words += ["global_batch_size=12", "--max_steps=6", "target.enabled=false"]
-    two = update_of(resnet, "two", *words, "--nproc=2", "loader.threads=3")
-    assert relative_error(two, update_of(resnet, "one", *words)) < 1e-3
+    one, two = updates_of(resnet, words, [], ["--nproc=2", "loader.threads=3"])
+    assert relative_error(two, one) < 1e-3
 
 
-@pytest.mark.parametrize("precision", ["tf32", "bf16", "fp16"])
-def test_reduced_precision_gives_nearly_the_same_update(resnet, brief, precision):
+def test_reduced_precision_gives_nearly_the_same_update(resnet, brief):
     words = [*brief, *FROZEN, "--max_steps=2", "global_batch_size=8", "--device=cpu"]
     # Faint input, so that fp16 does not overflow at its first loss scale.
     words.append("input.deviation=512,512,512")
-    error = relative_error(
-        update_of(resnet, "reduced", *words, f"precision={precision}"),
-        update_of(resnet, "full", *words),
-    )
+    precisions = [[f"precision={name}"] for name in ["fp32", "tf32", "bf16", "fp16"]]
+    full, tf32, bf16, fp16 = updates_of(resnet, words, *precisions)
     # A CPU has no tf32.
-    assert error == 0 if precision == "tf32" else 0 < error < 0.05
+    assert relative_error(tf32, full) == 0
+    assert 0 < relative_error(bf16, full) < 0.05 and 0 < relative_error(fp16, full) < 0.05
 
 
 def test_an_overflow_in_fp16_skips_the_update_and_halves_the_scale(resnet, brief):
     words = [*brief, *FROZEN, "precision=fp16", "input.deviation=0.5,0.5,0.5", "--max_steps=2"]
-    assert not update_of(resnet, "run", *words, "global_batch_size=8").any()
-    state = load_file(resnet.folder / "run/checkpoints/step-00000002/shard-00000.safetensors")
+    [update] = updates_of(resnet, words, ["global_batch_size=8"])
+    assert not update.any()
+    state = load_file(resnet.folder / "run-0/checkpoints/step-00000002/shard-00000.safetensors")
     assert state["loss_scaler/scale"] == 2**14
 
 
 def test_clipping_sets_the_length_of_the_gradient(resnet, brief):
     words = [*brief, *FROZEN, "schedule.warmup_epochs=0", "optimizer.weight_decay=0"]
-    update = update_of(
-        resnet, "run", *words, "max_gradient_norm=0.05", "--max_steps=1", "--nproc=2"
-    )
+    [update] = updates_of(resnet, words, ["max_gradient_norm=0.05", "--max_steps=1", "--nproc=2"])
     assert np.linalg.norm(update) == pytest.approx(0.02 * 0.05, rel=1e-3)
 
 

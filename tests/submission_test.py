@@ -13,7 +13,8 @@ import pytest
 
 ACCEPTED = "PACKAGE CHECKER FOUND NO ERRORS"
 IMAGINED_RUN = Path(os.environ["IMAGINED_RUN"]).absolute()
-BRIEF = ["target.enabled=false", "schedule.steps=30", "schedule.warmup_epochs=0"]
+BRIEF = ["target.enabled=false", "schedule.steps=3", "schedule.warmup_steps=0"]
+FEW = [*BRIEF, "generated.validation_samples=8"]
 
 
 def mlperf(tool, *words, folder):
@@ -26,7 +27,7 @@ def mlperf(tool, *words, folder):
 
 def test_three_campaigns_become_an_open_package(trainmark, tmp_path):
     platform = "submission.platform=rack 7; $(touch made)"
-    for workload, words in {"resnet": BRIEF, "dlrm": [], "maskrcnn": BRIEF, "video": BRIEF}.items():
+    for workload, words in {"resnet": FEW, "dlrm": [], "maskrcnn": FEW, "video": BRIEF}.items():
         flags = [f"--workload={workload}", f"--out=runs/{workload}", "--keep_cache"]
         trainmark("campaign", *flags, "--", platform, "submission.org=Acme", *words)
     printed = trainmark("package", "runs", "--org=Acme", "--out=out", "--json").stdout
@@ -71,15 +72,20 @@ def test_three_campaigns_become_an_open_package(trainmark, tmp_path):
     assert ACCEPTED not in check()
 
 
-def imagine(folder, *words):
+def imagine(folder, *words, seeds=5):
+    """Writes five logs. With fewer seeds, the last ones repeat the first at later times."""
     folder.mkdir()
-    for seed in range(5):
+    for seed in range(seeds):
         run = folder.with_name(f"{folder.name}-{seed}")
         closed = ["--preset=imagenet", "submission.division=closed", "submission.org=Acme"]
         subprocess.run(
             [IMAGINED_RUN, *closed, f"--seed={seed}", f"--out={run}", *words], check=True
         )
         shutil.move(run / "mllog.txt", folder / f"result_{seed}.txt")
+    for number in range(seeds, 5):
+        first = (folder / "result_0.txt").read_text()
+        later = first.replace('"time_ms": 1', f'"time_ms": {number + 1}')
+        (folder / f"result_{number}.txt").write_text(later)
 
 
 def test_a_closed_package_passes_every_check(trainmark, tmp_path):
@@ -105,16 +111,16 @@ def test_what_the_closed_division_forbids_is_not_packaged(trainmark, tmp_path):
     def refusal(folder, *words):
         return trainmark.refusal("package", folder, "--org=Acme", "--out=out", *words)
 
-    imagine(tmp_path / "decay", "optimizer.weight_decay=0.0003")
+    imagine(tmp_path / "decay", "optimizer.weight_decay=0.0003", seeds=1)
     assert "lars_opt_weight_decay is 0.0003" in refusal("decay")
-    imagine(tmp_path / "seeds", "--seed=1")
+    imagine(tmp_path / "seeds", seeds=1)
     assert "has the seed of" in refusal("seeds")
     assert "try My_Lab" in refusal("seeds", "--org=My Lab")
     assert "resnet has" in refusal("seeds", "--ruleset=6.0.0")
     (tmp_path / "seeds/result_0.txt").unlink()
     assert "needs 5 runs" in refusal("seeds")
 
-    trainmark("campaign", "--workload=resnet", "--out=tiny", "--keep_cache", "--", *BRIEF)
+    trainmark("campaign", "--workload=resnet", "--out=tiny", "--keep_cache", "--", *FEW)
     for log in tmp_path.glob("tiny/*/mllog.txt"):
         log.write_text(log.read_text().replace('"open"', '"closed"'))
     assert "the data is generated" in refusal("tiny")

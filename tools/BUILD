@@ -1,4 +1,4 @@
-load("//tools/bundle:bundle.bzl", "bundle")
+load("//tools/bundle:bundle.bzl", "bundle", "unbundled")
 load("//workloads:all.bzl", "WORKLOADS")
 
 exports_files(["environment"])
@@ -22,4 +22,11 @@ bundle(
     tags = ["manual"],
     visibility = ["//tests:__pkg__"],
     workloads = ["//workloads/" + name for name in WORKLOADS],
+)
+
+unbundled(
+    name = "unbundled_libraries",
+    program = "//tools/probes:libraries",
+    tags = ["manual"],
+    visibility = ["//tests:__pkg__"],
 )

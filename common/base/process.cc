@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -89,22 +91,34 @@ pid_t Spawn(const Executable& executable, int output, int errors) {
   _exit(127);  // As a shell would.
 }
 
-Ending Wait(pid_t child, std::chrono::duration<double> limit, bool to_be_told) {
+void ReadMore(int file, std::string& text) {
+  std::array<char, 4096> buffer;
+  for (ssize_t size = 0; (size = pread(file, buffer.data(), buffer.size(), text.size())) > 0;) {
+    text.append(buffer.data(), size);
+  }
+}
+
+Ending Wait(pid_t child, const Command& command, std::chrono::duration<double> limit, int output) {
+  bool to_be_told = command.hears_stop_signals;
+  std::string printed;
   const auto start = Clock::now();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (CaughtStopSignal() != 0 && std::exchange(to_be_told, false))
       kill(child, CaughtStopSignal());
-    if (Clock::now() - start > limit) {
+    if (command.watch) ReadMore(output, printed);
+    const std::chrono::duration<double> age = Clock::now() - start;
+    if (age > limit || (command.watch && !command.watch(printed))) {
       kill(child, SIGKILL);
       waitpid(child, nullptr, 0);
-      return {.failure = absl::StrFormat("stopped after %.0f s", limit.count())};
+      return {.failure = absl::StrFormat("stopped after %.0f s", std::min(age, limit).count())};
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   if (WIFSIGNALED(status)) {
     return {.failure = absl::StrFormat("died of signal %d (%s)", WTERMSIG(status),
-                                       strsignal(WTERMSIG(status)))};
+                                       strsignal(WTERMSIG(status))),
+            .signal = WTERMSIG(status)};
   }
   const int code = WEXITSTATUS(status);
   return {.failure = code == 0 ? "" : absl::StrCat("exit code ", code),
@@ -132,7 +146,7 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
   const pid_t child = output < 0 || errors < 0 ? -1 : Spawn(executable, output, errors);
   if (child < 0) return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
 
-  Ending ending = Wait(child, limit, command.hears_stop_signals);
+  Ending ending = Wait(child, command, limit, output);
   ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   TM_ASSIGN_OR_RETURN(ending.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
   TM_ASSIGN_OR_RETURN(ending.errors, ReadFile(absl::StrCat("/proc/self/fd/", errors)));

@@ -2,9 +2,11 @@
 #define TRAINMARK_COMMON_BASE_PROCESS_H_
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,6 +24,9 @@ struct Command {
   std::map<std::string, std::string> environment = {};  // Over this process's own.
   // Whether the program gets a signal that this process has caught with CatchStopSignals.
   bool hears_stop_signals = false;
+  // If set, it is called every few milliseconds with what the program has printed on standard
+  // output so far. The program is killed if it returns false.
+  std::function<bool(std::string_view output)> watch = {};
 };
 
 struct Ending {
@@ -30,6 +35,7 @@ struct Ending {
   std::string errors = {};
   double seconds = 0;
   std::optional<ExitCode> exit_code = {};  // None if it was killed.
+  int signal = 0;                          // The one that killed it, unless RunProcess did.
 };
 
 // Runs a program with no input, and kills it after `limit` or when this process dies. With a

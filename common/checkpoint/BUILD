@@ -5,23 +5,37 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "checkpoint",
-    srcs = ["checkpoint.cc"],
-    hdrs = ["checkpoint.h"],
+    srcs = [
+        "checkpoint.cc",
+        "stored_state.cc",
+        "torch_file.cc",
+        "weights.cc",
+        "writer.cc",
+    ],
+    hdrs = [
+        "checkpoint.h",
+        "stored_state.h",
+        "torch_file.h",
+        "weights.h",
+        "writer.h",
+    ],
+    combine = True,
     visibility = ["//common:above_checkpoint"],
     deps = [
         ":collection",
         ":manifest_proto",
         ":manifest_text",
         ":state",
-        ":stored_state",
         ":tensor_file",
+        "//common/base:exceptions",
         "//common/base:files",
         "//common/base:mapped_file",
         "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/distributed:agreement",
         "//common/distributed:communicator",
+        "//common/formats:pickle",
+        "//common/formats:state_dict",
         "//common/logging:journal",
         "//third_party:abseil",
     ],
@@ -32,7 +46,6 @@ torch_test(
     deps = [
         ":checkpoint",
         ":state",
-        ":weights",
         "//common/distributed:communicator",
         "//common/logging:journal",
         "//common/testing:ranks",
@@ -72,7 +85,7 @@ cc_library(
         ":manifest_proto",
         "//common/base:sha256",
         "//common/base:status_macros",
-        "//common/config:text_format",
+        "//common/config",
         "//third_party:abseil",
     ],
 )
@@ -92,19 +105,6 @@ torch_library(
 )
 
 torch_library(
-    name = "stored_state",
-    srcs = ["stored_state.cc"],
-    hdrs = ["stored_state.h"],
-    visibility = ["//common:above_checkpoint"],
-    deps = [
-        ":state",
-        ":tensor_file",
-        "//common/base:status",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
     name = "tensor_file",
     srcs = ["tensor_file.cc"],
     hdrs = ["tensor_file.h"],
@@ -119,71 +119,11 @@ torch_library(
     ],
 )
 
-torch_library(
-    name = "torch_file",
-    srcs = ["torch_file.cc"],
-    hdrs = ["torch_file.h"],
-    deps = [
-        ":tensor_file",
-        "//common/base:exceptions",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/formats:pickle",
-        "//common/formats:state_dict",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "weights",
-    srcs = ["weights.cc"],
-    hdrs = ["weights.h"],
-    visibility = ["//common:above_checkpoint"],
-    deps = [
-        ":checkpoint",
-        ":state",
-        ":stored_state",
-        ":tensor_file",
-        ":torch_file",
-        "//common/base:files",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/distributed:communicator",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "writer",
-    srcs = ["writer.cc"],
-    hdrs = ["writer.h"],
-    visibility = ["//common:above_checkpoint"],
-    deps = [
-        ":checkpoint",
-        ":collection",
-        ":manifest_proto",
-        ":state",
-        "//common/base:exceptions",
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/distributed:communicator",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "writer_test",
     size = "medium",
     deps = [
         ":checkpoint",
-        ":writer",
         "//common/testing:ranks",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",

@@ -5,15 +5,29 @@ package(default_visibility = ["//visibility:private"])
 
 cc_library(
     name = "config",
-    srcs = ["config.cc"],
-    hdrs = ["config.h"],
+    srcs = [
+        "config.cc",
+        "names.cc",
+        "override.cc",
+        "print.cc",
+        "text_format.cc",
+        "validate.cc",
+    ],
+    hdrs = [
+        "config.h",
+        "names.h",
+        "override.h",
+        "print.h",
+        "text_format.h",
+        "validate.h",
+    ],
+    combine = True,
     visibility = ["//visibility:public"],
     deps = [
         ":key_proto",
-        ":override",
-        ":print",
-        ":text_format",
-        ":validate",
+        "//common/base:files",
+        "//common/base:spelling",
+        "//common/base:status",
         "//common/base:status_macros",
         "//third_party:abseil",
         "//third_party:protobuf",
@@ -40,55 +54,4 @@ proto_cc_library(
     name = "key_proto",
     src = "key.proto",
     visibility = ["//visibility:public"],
-)
-
-cc_library(
-    name = "override",
-    srcs = ["override.cc"],
-    hdrs = ["override.h"],
-    deps = [
-        "//common/base:spelling",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-        "//third_party:protobuf",
-    ],
-)
-
-cc_library(
-    name = "print",
-    srcs = ["print.cc"],
-    hdrs = ["print.h"],
-    deps = [
-        ":key_proto",
-        "//third_party:abseil",
-        "//third_party:protobuf",
-    ],
-)
-
-cc_library(
-    name = "text_format",
-    srcs = ["text_format.cc"],
-    hdrs = ["text_format.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-        "//third_party:protobuf",
-    ],
-)
-
-cc_library(
-    name = "validate",
-    srcs = ["validate.cc"],
-    hdrs = ["validate.h"],
-    deps = [
-        ":key_proto",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-        "//third_party:protobuf",
-    ],
 )

@@ -9,7 +9,6 @@
 #include "absl/strings/str_split.h"
 #include "common/base/status_macros.h"
 #include "common/config/override.h"
-#include "common/config/print.h"
 #include "common/config/text_format.h"
 #include "common/config/validate.h"
 #include "google/protobuf/descriptor.pb.h"

@@ -17,6 +17,7 @@
 #include "absl/log/absl_check.h"
 #include "absl/status/status.h"
 #include "common/config/key.pb.h"
+#include "common/config/print.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
 
@@ -63,6 +64,9 @@ class Config {
 
   // The value of a key that is text.
   std::string Text(std::string_view name) const;
+
+  // Every key that has a value.
+  std::vector<Setting> Settings() const { return ListSettings(*message_); }
 
   // Those that have a value, and whose role binds at least as `role` does.
   std::vector<std::string> Keys(Key::Role role) const;

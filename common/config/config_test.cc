@@ -30,6 +30,17 @@ TEST(ConfigTest, OverridesReachBothParts) {
   EXPECT_THAT(config.Get<Special>().model().blocks(), ElementsAre(3, 4));
 }
 
+TEST(ConfigTest, NamesNeedNoQuotesAndArePrintedWithout) {
+  Config config = Example("on: [a, \"b\"]  # on: [x]\nnote: 'on: [y]' model { on: true } on: c");
+  EXPECT_THAT(config.Get<General>().on(), ElementsAre("a", "b", "c"));
+  EXPECT_EQ(config.Get<General>().note(), "on: [y]");
+  EXPECT_THAT(config.ToText(), HasSubstr("on: [a, b, c]"));
+  EXPECT_THAT(config.MergeText("on: [a]\n\nnot_a_key: 1", "preset").message(), HasSubstr("line 3"));
+  ASSERT_THAT(config.Override("on=d, e"), IsOk());
+  EXPECT_THAT(config.Get<General>().on(), ElementsAre("d", "e"));
+  EXPECT_THAT(config.Override("on=d e").message(), HasSubstr("expected a name"));
+}
+
 TEST(ConfigTest, ACopyChangesAlone) {
   const Config original = Example("batch_size: 4");
   Config copy = original;

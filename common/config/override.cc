@@ -12,6 +12,7 @@
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/config/names.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 #include "utf8_validity.h"
@@ -75,6 +76,11 @@ absl::Status Assign(std::string_view value, const pb::FieldDescriptor& field,
     return absl::OkStatus();
   }
   value = absl::StripAsciiWhitespace(value);
+  if (IsListOfNames(field)) {
+    if (!IsName(value)) return BadInput("cannot use '%s'; expected a name", value);
+    section.GetReflection()->AddString(&section, &field, std::string(value));
+    return absl::OkStatus();
+  }
   // A text proto would read 010 as eight.
   const bool octal = value.size() > 1 && value[0] == '0' && absl::ascii_isdigit(value[1]);
   IgnoreErrors ignore;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "common/config/names.h"
 #include "google/protobuf/text_format.h"
 
 namespace trainmark {
@@ -24,6 +25,7 @@ std::optional<std::string> ValueOf(const pb::Message& section, const pb::FieldDe
   std::vector<std::string> items(reflection.FieldSize(section, &field));
   for (int i = 0; i < items.size(); ++i) {
     printer.PrintFieldValueToString(section, &field, i, &items[i]);
+    if (IsListOfNames(field)) items[i] = reflection.GetRepeatedString(section, &field, i);
   }
   return absl::StrCat("[", absl::StrJoin(items, ", "), "]");
 }
@@ -75,7 +77,8 @@ void List(const pb::Message& section, const std::string& prefix, Key::Role secti
         List(*subsection, absl::StrCat(name, place, "."), role, settings);
       }
     } else if (const std::optional<std::string> value = ValueOf(section, field)) {
-      settings.push_back({name, *value, role});
+      settings.push_back(
+          {name, *value, role, field.cpp_type() == pb::FieldDescriptor::CPPTYPE_DOUBLE});
     }
   }
 }

@@ -21,6 +21,7 @@ struct Setting {
   std::string key;  // With its sections: "schedule.epochs".
   std::string value;
   Key::Role role;
+  bool is_real;  // Whether it is a number with a fraction, and so no size or count.
 };
 
 // Every key that has a value.

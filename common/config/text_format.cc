@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/config/names.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
@@ -30,7 +31,9 @@ absl::Status ParseTextProto(const std::string& text, std::string_view origin, Un
   parser.RecordErrorsTo(&error);
   parser.SetRecursionLimit(kMaxDepth);
   parser.AllowUnknownField(unknown == UnknownKeys::kSkip);
-  if (!parser.ParseFromString(text, &message)) return BadInput("%s, %s", origin, error.text);
+  if (!parser.ParseFromString(QuoteNames(text, *message.GetDescriptor()), &message)) {
+    return BadInput("%s, %s", origin, error.text);
+  }
   return absl::OkStatus();
 }
 

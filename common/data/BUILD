@@ -3,19 +3,23 @@ load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_t
 package(default_visibility = ["//visibility:private"])
 
 torch_library(
-    name = "batch",
-    srcs = ["batch.cc"],
-    hdrs = ["batch.h"],
-    visibility = ["//common:above_data"],
-    deps = ["//common/device:stream"],
-)
-
-torch_library(
-    name = "dataset",
-    hdrs = ["dataset.h"],
+    name = "loader",
+    srcs = [
+        "batch.cc",
+        "loader.cc",
+    ],
+    hdrs = [
+        "batch.h",
+        "dataset.h",
+        "loader.h",
+    ],
+    combine = True,
     visibility = ["//common:above_data"],
     deps = [
-        ":batch",
+        "//common/base:exceptions",
+        "//common/base:status_macros",
+        "//common/device",
+        "//common/device:fast_path",
         "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
         "//third_party:abseil",
@@ -47,6 +51,19 @@ torch_test(
         "//common/testing:images",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
+    ],
+)
+
+cc_library(
+    name = "drawn_images",
+    srcs = ["drawn_images.cc"],
+    hdrs = ["drawn_images.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":image",
+        "//third_party:abseil",
+        "//third_party:libjpeg_turbo",
+        "//third_party:libpng",
     ],
 )
 
@@ -88,27 +105,9 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "loader",
-    srcs = ["loader.cc"],
-    hdrs = ["loader.h"],
-    visibility = ["//common:above_data"],
-    deps = [
-        ":batch",
-        ":dataset",
-        "//common/base:exceptions",
-        "//common/base:status_macros",
-        "//common/device:trace",
-        "//common/samplers:distributed_sampler",
-        "//third_party:abseil",
-    ],
-)
-
 gpu_test(
     name = "loader_gpu_test",
     deps = [
-        ":batch",
-        ":dataset",
         ":loader",
         "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
@@ -119,7 +118,6 @@ gpu_test(
 torch_test(
     name = "loader_test",
     deps = [
-        ":dataset",
         ":loader",
         "//common/base:random",
         "//common/base:status",

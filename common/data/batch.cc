@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "c10/core/DeviceGuard.h"
 #include "common/device/stream.h"
 
 namespace trainmark {
@@ -38,6 +39,12 @@ Batch Batch::Upload(torch::Device device) const {
     });
   });
   return uploaded;
+}
+
+Batch Batch::Pin(torch::Device gpu) const {
+  // A thread that has not chosen a GPU would pin through the first, and set up a context there.
+  const c10::DeviceGuard current(gpu);
+  return Map(*this, [](const torch::Tensor& all) { return all.is_cpu() ? Pinned(all) : all; });
 }
 
 Batch Batch::Clone() const {

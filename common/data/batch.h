@@ -20,6 +20,9 @@ struct Batch {
   // Copies through pinned memory on the stream for copies, while the device trains, and waits for
   // them. To() then hands the result to the stream that uses it.
   Batch Upload(torch::Device device) const;
+  // Copies what is on the host into pinned memory, from which To(gpu) does not wait for the device.
+  Batch Pin(torch::Device gpu) const;
+
   Batch Clone() const;
   // Views of `count` samples.
   Batch Slice(int64_t first, int64_t count) const;

@@ -9,6 +9,8 @@
 
 namespace trainmark {
 
+const FastPath kPrefetch({.name = "prefetch", .on_gpu = true});
+
 Loader::Loader(const Dataset& dataset, DistributedSampler sampler, const Options& options)
     : dataset_(dataset),
       sampler_(std::move(sampler)),
@@ -58,7 +60,9 @@ void Loader::Work() {
 absl::StatusOr<Batch> Loader::Load(int64_t step) const {
   const TraceRange range("load");
   TM_ASSIGN_OR_RETURN(Batch batch, dataset_.Load(sampler_.BatchAt(step)));
-  return options_.upload_to ? batch.Upload(*options_.upload_to) : batch;
+  if (!options_.device.is_cuda()) return batch;
+  return kPrefetch.IsOn(options_.device) ? batch.Upload(options_.device)
+                                         : batch.Pin(options_.device);
 }
 
 }  // namespace trainmark

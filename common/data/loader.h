@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -12,9 +11,13 @@
 #include "absl/synchronization/mutex.h"
 #include "common/data/batch.h"
 #include "common/data/dataset.h"
+#include "common/device/fast_path.h"
 #include "common/samplers/distributed_sampler.h"
 
 namespace trainmark {
+
+// The loader's threads upload batches on a stream of their own, while the device trains.
+extern const FastPath kPrefetch;
 
 // Loads the batches of a range of steps ahead of their use, each on one of several threads, and
 // hands them over in order. Reading starts on construction.
@@ -25,7 +28,9 @@ class Loader {
     int64_t end_step = 0;
     int threads = 1;
     int prefetch = 2;  // How many batches may be ready, beyond one for each thread.
-    std::optional<torch::Device> upload_to = {};  // If set, the threads also Upload their batches.
+    // Where the batches will be used. The threads pin them for a GPU, or with kPrefetch upload
+    // them.
+    torch::Device device = torch::kCPU;
   };
 
   // `dataset` must outlive the loader.

@@ -29,7 +29,7 @@ TEST(PrefetchTest, ABatchStaysWholeUntilTheDeviceHasReadIt) {
   const Slabs slabs;
   const DistributedSampler sampler(std::make_shared<SequentialSampler>(slabs.size()), 4, {},
                                    LastBatch::kFill);
-  Loader loader(slabs, sampler, {.end_step = 100, .threads = 4, .upload_to = device});
+  Loader loader(slabs, sampler, {.end_step = 100, .threads = 4, .device = device});
   const torch::Tensor ballast = torch::ones({device.is_cuda() ? 4096 : 1, 4096}, device);
   const torch::Tensor wrong = torch::zeros({}, device);
   for (int64_t step = 0; !loader.done(); ++step) {

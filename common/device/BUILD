@@ -1,7 +1,50 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test")
 load("//tools/build:cuda.bzl", "if_cuda")
+load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "cost",
+    hdrs = ["cost.h"],
+    visibility = ["//common:above_device"],
+)
+
+# What lets a CPU act as a GPU, and watches it.
+torch_library(
+    name = "emulation",
+    srcs = [
+        "cost_meter.cc",
+        "interceptor.cc",
+        "operator_traffic.cc",
+        "operator_traffic.h",
+        "products.cc",
+        "products.h",
+        "stand_in.cc",
+        "tape.cc",
+    ],
+    hdrs = [
+        "cost_meter.h",
+        "direct_call.h",
+        "interceptor.h",
+        "stand_in.h",
+        "tape.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_device"],
+    deps = [
+        ":cost",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "cost_meter_test",
+    deps = [
+        ":emulation",
+        "//third_party:abseil",
+    ],
+)
 
 torch_library(
     name = "cuda",
@@ -12,16 +55,31 @@ torch_library(
     hdrs = ["cuda.h"],
     tags = ["cuda"],
     visibility = ["//common:above_device"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        "//common/base:files",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(
     name = "device",
-    srcs = ["device.cc"],
-    hdrs = ["device.h"],
+    srcs = [
+        "device.cc",
+        "stopwatch.cc",
+        "stream.cc",
+        "trace.cc",
+    ],
+    hdrs = [
+        "device.h",
+        "stopwatch.h",
+        "stream.h",
+        "trace.h",
+    ],
+    combine = True,
     visibility = ["//common:above_device"],
     deps = [
         ":cuda",
+        "//common/base:files",
         "//common/base:machine",
         "//common/base:status",
         "//common/base:status_macros",
@@ -39,13 +97,37 @@ torch_test(
 )
 
 torch_library(
+    name = "fast_path",
+    srcs = ["fast_path.cc"],
+    hdrs = ["fast_path.h"],
+    visibility = ["//common:above_device"],
+    deps = [
+        ":fast_path_proto",
+        "//third_party:abseil",
+    ],
+)
+
+proto_cc_library(
+    name = "fast_path_proto",
+    src = "fast_path.proto",
+    visibility = ["//common:above_device"],
+    deps = ["//common/config:key_proto"],
+)
+
+torch_test(
+    name = "fast_path_test",
+    deps = [":fast_path"],
+)
+
+torch_library(
     name = "graph",
     srcs = ["graph.cc"],
     hdrs = ["graph.h"],
     visibility = ["//common:above_device"],
     deps = [
         ":cuda",
-        ":tape",
+        ":emulation",
+        ":fast_path",
         "//third_party:abseil",
     ],
 )
@@ -59,59 +141,20 @@ gpu_test(
     ],
 )
 
-torch_library(
-    name = "stopwatch",
-    srcs = ["stopwatch.cc"],
-    hdrs = ["stopwatch.h"],
-    visibility = ["//common:above_device"],
-    deps = [":stream"],
-)
-
 gpu_test(
     name = "stopwatch_gpu_test",
     deps = [
         ":device",
-        ":stopwatch",
         "//common/testing:gpu",
     ],
-)
-
-torch_library(
-    name = "stream",
-    srcs = ["stream.cc"],
-    hdrs = ["stream.h"],
-    visibility = ["//common:above_device"],
-    deps = ["//third_party:abseil"],
-)
-
-torch_library(
-    name = "tape",
-    srcs = ["tape.cc"],
-    hdrs = ["tape.h"],
-    visibility = ["//common:above_device"],
-    deps = ["//third_party:abseil"],
 )
 
 torch_test(
     name = "tape_test",
     deps = [
+        ":emulation",
         ":graph",
-        ":tape",
         "//common/testing:tensor_matchers",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "trace",
-    srcs = ["trace.cc"],
-    hdrs = ["trace.h"],
-    visibility = ["//common:above_device"],
-    deps = [
-        ":cuda",
-        ":device",
-        "//common/base:files",
-        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )

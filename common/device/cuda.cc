@@ -1,16 +1,22 @@
 #include "common/device/cuda.h"
 
+#include <dlfcn.h>
+
 #include <memory>
 #include <utility>
 
+#include "ATen/Context.h"
 #include "ATen/cuda/CUDAGraph.h"
 #include "ATen/detail/CUDAHooksInterface.h"
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "c10/cuda/CUDACachingAllocator.h"
 #include "c10/cuda/CUDAException.h"
 #include "c10/cuda/CUDAGuard.h"
 #include "c10/cuda/CUDAStream.h"
+#include "common/base/files.h"
 #include "nvtx3/nvToolsExt.h"
 #include "torch/csrc/cuda/nccl.h"
 #include "torch/cuda.h"
@@ -36,7 +42,36 @@ std::map<std::string, std::string> LibraryVersions() {
           {"NCCL", absl::StrFormat("%d.%d.%d", nccl >> 32, nccl >> 16 & 0xFFFF, nccl & 0xFFFF)}};
 }
 
+std::string TryRuntimeCompiler() {
+  // LibTorch loads it by this name at its first use, and installs no header for it.
+  const std::string name = absl::StrCat("libnvrtc.so.", CUDART_VERSION / 1000);
+  void* const library = dlopen(name.c_str(), RTLD_NOW);
+  if (library == nullptr) return dlerror();
+  const auto call = [&]<typename Result = int, typename... Arguments>(const char* function,
+                                                                      Arguments... arguments) {
+    return reinterpret_cast<Result (*)(Arguments...)>(dlsym(library, function))(arguments...);
+  };
+  void* program = nullptr;
+  int error = call("nvrtcCreateProgram", &program, "__global__ void Nothing() {}", "nothing.cu",
+                   /*numHeaders=*/0, nullptr, nullptr);
+  if (error == 0) {
+    error = call("nvrtcCompileProgram", program, /*numOptions=*/0, nullptr);
+    call("nvrtcDestroyProgram", &program);
+  }
+  return error == 0 ? "" : call.operator()<const char*>("nvrtcGetErrorString", error);
+}
+
 std::string CardName(c10::Device device) { return PropertiesOf(device).name; }
+
+std::string CardIdentity(c10::Device device) {
+  const cudaUUID_t uuid = PropertiesOf(device).uuid;
+  int version = 0;
+  C10_CUDA_CHECK(cudaDriverGetVersion(&version));
+  // That is only the version of CUDA that it supports. A container may hide the driver's own.
+  const std::string release = ReadFile("/proc/driver/nvidia/version").value_or("");
+  return absl::StrCat(absl::BytesToHexString({uuid.bytes, sizeof uuid.bytes}), " ", version, " ",
+                      release.substr(0, release.find('\n')));
+}
 
 int64_t MemoryBytes(c10::Device device) { return PropertiesOf(device).totalGlobalMem; }
 
@@ -55,20 +90,22 @@ void PushRange(const char* name) { nvtxRangePushA(name); }
 
 void PopRange() { nvtxRangePop(); }
 
-std::function<void()> Capture(c10::Device device, absl::FunctionRef<void()> work) {
+Captured Capture(c10::Device device, absl::FunctionRef<void()> work, const Captured* sibling) {
   torch::cuda::synchronize(device.index());
   // The default stream cannot be captured. Libraries set themselves up for each stream on its first
   // use, which cannot be captured either, so the first run is on the same one.
   const c10::cuda::CUDAStreamGuard side_stream(
-      c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index()));
+      sibling ? *sibling->stream
+              : c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index()).unwrap());
   work();
   torch::cuda::synchronize(device.index());
-  // A graph has a pool of its own, and could not use what the first run left in the cache.
+  // A graph's pool is apart, and could not use what the first run left in the cache.
   c10::cuda::CUDACachingAllocator::emptyCache();
 
   auto graph = std::make_shared<at::cuda::CUDAGraph>();
   // In the default mode, a CUDA call from any other thread would break the capture.
-  graph->capture_begin(/*pool=*/{0, 0}, cudaStreamCaptureModeThreadLocal);
+  graph->capture_begin(sibling ? sibling->pool : c10::MempoolId_t(),
+                       cudaStreamCaptureModeThreadLocal);
   // If the work throws, what is destroyed on the way out needs streams that are not capturing.
   absl::Cleanup abandon = [&] {
     cudaGraph_t unfinished = nullptr;
@@ -80,7 +117,7 @@ std::function<void()> Capture(c10::Device device, absl::FunctionRef<void()> work
   // The first launch uploads the graph, which should not fall to the first timed step.
   graph->replay();
   torch::cuda::synchronize(device.index());
-  return [graph] { graph->replay(); };
+  return {[graph] { graph->replay(); }, graph->pool(), side_stream.current_stream().unwrap()};
 }
 
 }  // namespace trainmark::cuda

@@ -7,10 +7,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "c10/core/Allocator.h"
 #include "c10/core/Device.h"
+#include "c10/core/Stream.h"
 
 namespace trainmark::cuda {
 
@@ -19,7 +22,14 @@ bool IsBuiltIn();
 // Of the CUDA libraries that LibTorch has loaded, by name. Needs no GPU.
 std::map<std::string, std::string> LibraryVersions();
 
+// Has NVRTC compile a trivial program, as LibTorch does for some operators on their first call.
+// Returns what went wrong, or nothing. Needs no GPU.
+std::string TryRuntimeCompiler();
+
+// These three set up no context on the card.
 std::string CardName(c10::Device device);
+// The card's UUID and the version of its driver.
+std::string CardIdentity(c10::Device device);
 
 int64_t MemoryBytes(c10::Device device);
 // The most that tensors have held at one time.
@@ -35,8 +45,15 @@ void ThrowIfFailed(int error);
 void PushRange(const char* name);
 void PopRange();
 
-// Runs `work`, captures it in a CUDA graph, and returns the function that replays the graph.
-std::function<void()> Capture(c10::Device device, absl::FunctionRef<void()> work);
+struct Captured {
+  std::function<void()> replay;
+  // LibTorch reuses a block of memory only within its pool and on its stream.
+  c10::MempoolId_t pool = {};
+  std::optional<c10::Stream> stream = {};
+};
+
+// Runs `work` and captures it in a CUDA graph, which shares the memory of a `sibling`.
+Captured Capture(c10::Device device, absl::FunctionRef<void()> work, const Captured* sibling);
 
 }  // namespace trainmark::cuda
 

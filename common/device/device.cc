@@ -1,5 +1,7 @@
 #include "common/device/device.h"
 
+#include <chrono>
+
 #include "c10/core/impl/VirtualGuardImpl.h"
 #include "common/base/machine.h"
 #include "common/base/status.h"
@@ -20,8 +22,7 @@ absl::StatusOr<int> ChooseGpu(int visible, Shard local, GpuSharing sharing) {
   return local.rank % visible;
 }
 
-absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
-                                           GpuSharing sharing) {
+absl::StatusOr<torch::Device> FindDevice(std::string_view choice, Shard shard, GpuSharing sharing) {
   if (choice == "cpu") return torch::kCPU;
   const int count = cuda::IsBuiltIn() ? torch::cuda::device_count() : 0;
   if (count == 0 && choice == "auto") return torch::kCPU;
@@ -32,10 +33,13 @@ absl::StatusOr<torch::Device> SelectDevice(std::string_view choice, Shard shard,
     return BadInput("--device=cuda: no usable GPU was found; `trainmark doctor` says why");
   }
   TM_ASSIGN_OR_RETURN(const int index, ChooseGpu(count, shard, sharing));
-  const torch::Device device(torch::kCUDA, index);
+  return torch::Device(torch::kCUDA, index);
+}
+
+void MakeCurrent(torch::Device device) {
+  if (!device.is_cuda()) return;
   at::globalContext().lazyInitDevice(torch::kCUDA);
   c10::impl::VirtualGuardImpl(torch::kCUDA).setDevice(device);
-  return device;
 }
 
 std::string DeviceName(torch::Device device) {
@@ -44,6 +48,14 @@ std::string DeviceName(torch::Device device) {
 
 void Synchronize(torch::Device device) {
   if (device.is_cuda()) torch::cuda::synchronize(device.index());
+}
+
+double SecondsFor(torch::Device device, absl::FunctionRef<void()> work) {
+  Synchronize(device);
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  Synchronize(device);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace trainmark

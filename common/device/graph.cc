@@ -9,18 +9,22 @@
 namespace trainmark {
 namespace {
 
-std::function<void()> CaptureOnTape(absl::FunctionRef<void()> work) {
+cuda::Captured CaptureOnTape(absl::FunctionRef<void()> work) {
   work();
   Tape tape = Tape::Record(work);
   for (const Tape::Call& call : tape.calls()) {
     TORCH_CHECK(!call.waits, "a graph cannot hold what waits for the device: ", call.text);
   }
-  return [tape = std::move(tape)] { tape.Replay(); };
+  return {.replay = [tape = std::move(tape)] { tape.Replay(); }};
 }
 
 }  // namespace
 
-Graph::Graph(torch::Device device, absl::FunctionRef<void()> work)
-    : replay_(device.is_cuda() ? cuda::Capture(device, work) : CaptureOnTape(work)) {}
+const FastPath kGraph({.name = "graph", .on_gpu = true});
+
+Graph::Graph(torch::Device device, absl::FunctionRef<void()> work, const Graph* sibling)
+    : capture_(device.is_cuda()
+                   ? cuda::Capture(device, work, sibling ? &sibling->capture_ : nullptr)
+                   : CaptureOnTape(work)) {}
 
 }  // namespace trainmark

@@ -10,15 +10,18 @@ namespace {
 
 bool IsBuiltIn() { return false; }
 std::map<std::string, std::string> LibraryVersions() { return {}; }
+std::string TryRuntimeCompiler() { return ""; }
 void PushRange(const char* /*name*/) {}
 void PopRange() {}
 
 std::string CardName(c10::Device /*device*/) { NoGpu(); }
+std::string CardIdentity(c10::Device /*device*/) { NoGpu(); }
 int64_t MemoryBytes(c10::Device /*device*/) { NoGpu(); }
 int64_t PeakBytes(c10::Device /*device*/) { NoGpu(); }
 void* CurrentStream(c10::Device /*device*/) { NoGpu(); }
 void ThrowIfFailed(int /*error*/) { NoGpu(); }
-std::function<void()> Capture(c10::Device /*device*/, absl::FunctionRef<void()> /*work*/) {
+Captured Capture(c10::Device /*device*/, absl::FunctionRef<void()> /*work*/,
+                 const Captured* /*sibling*/) {
   NoGpu();
 }
 

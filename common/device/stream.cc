@@ -1,7 +1,7 @@
 #include "common/device/stream.h"
 
 #include <map>
-#include <utility>
+#include <tuple>
 
 #include "absl/base/no_destructor.h"
 #include "absl/synchronization/mutex.h"
@@ -12,11 +12,11 @@
 namespace trainmark {
 namespace {
 
-c10::Stream StreamFor(SideStream purpose, torch::Device device) {
+c10::Stream StreamFor(SideStream purpose, torch::Device device, int lane) {
   static absl::NoDestructor<absl::Mutex> mutex;
-  static absl::NoDestructor<std::map<std::pair<SideStream, int>, c10::Stream>> streams;
+  static absl::NoDestructor<std::map<std::tuple<SideStream, int, int>, c10::Stream>> streams;
   const absl::MutexLock lock(*mutex);
-  const std::pair<SideStream, int> key = {purpose, device.index()};
+  const std::tuple<SideStream, int, int> key = {purpose, device.index(), lane};
   if (!streams->contains(key)) {
     // LibTorch deals streams from a pool in turn. Those of NCCL and graphs come from the other one.
     streams->emplace(key, c10::impl::VirtualGuardImpl(device.type())
@@ -31,9 +31,9 @@ c10::Stream CurrentStream(torch::Device device) {
   return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
 }
 
-void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work) {
+void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work, int lane) {
   if (device.is_cpu()) return work();
-  const c10::Stream stream = StreamFor(purpose, device);
+  const c10::Stream stream = StreamFor(purpose, device, lane);
   const c10::StreamGuard current(stream);
   work();
   c10::Event done(device.type());

@@ -11,13 +11,13 @@ namespace trainmark {
 
 c10::Stream CurrentStream(torch::Device device);
 
-// Each purpose has one stream on a device, for all threads, because LibTorch caches memory for each
-// stream apart.
+// Each purpose has one stream on a device for all threads, or one for each of a few lanes, because
+// LibTorch caches memory for each stream apart.
 enum class SideStream { kCopies, kDecoding };
 
 // Calls `work` with that stream as the current one, and makes this thread wait until what it queued
 // is done. Tensors that it made reach another stream through MoveTo.
-void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work);
+void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work, int lane = 0);
 
 // Returns `tensor` on the device, for use on the current stream. A copy from memory that is not
 // pinned may wait for the device.

@@ -1,27 +1,15 @@
 #include "common/device/tape.h"
 
-#include <algorithm>
 #include <sstream>
 #include <utility>
 
-#include "ATen/core/dispatch/Dispatcher.h"
-#include "absl/cleanup/cleanup.h"
-#include "absl/log/absl_check.h"
-#include "absl/strings/match.h"
-#include "c10/core/impl/LocalDispatchKeySet.h"
-#include "torch/library.h"
+#include "common/device/interceptor.h"
 #include "torch/types.h"
 
 namespace trainmark {
 namespace {
 
 using torch::jit::Stack;
-
-// LibTorch leaves this key to outside projects. It comes after autocast and autograd, so it sees
-// the operators that reach a device, those of backward too.
-constexpr c10::DispatchKey kKey = c10::DispatchKey::Fake;
-
-thread_local std::vector<Tape::Call>* recording = nullptr;
 
 void Print(const c10::IValue& value, std::ostream& out) {
   if (value.isList()) {
@@ -46,18 +34,6 @@ std::string Describe(const c10::OperatorHandle& op, const Stack& arguments) {
   return out.str();
 }
 
-bool Waits(const c10::OperatorHandle& op, const Stack& arguments) {
-  // Indexing waits only for a mask, whose true elements must be counted.
-  const std::string& name = op.operator_name().name;
-  if (name == "aten::index" || absl::StrContains(name, "index_put")) {
-    return std::ranges::any_of(arguments[1].toListRef(), [](const c10::IValue& index) {
-      return index.isTensor() && index.toTensor().defined() &&
-             index.toTensor().scalar_type() == torch::kBool;
-    });
-  }
-  return op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape);
-}
-
 // Later calls read the tensors that were recorded, so new results go there.
 void Overwrite(const c10::IValue& recorded, const c10::IValue& fresh) {
   if (recorded.isList()) {
@@ -69,47 +45,40 @@ void Overwrite(const c10::IValue& recorded, const c10::IValue& fresh) {
   }
 }
 
-void RecordOperator(const c10::OperatorHandle& op, Stack* stack) {
-  const c10::impl::ExcludeDispatchKeyGuard not_its_parts(kKey);
-  if (recording == nullptr) return op.callBoxed(stack);
-  const Stack arguments(stack->end() - op.schema().arguments().size(), stack->end());
-  Tape::Call call = {.text = Describe(op, arguments), .waits = Waits(op, arguments)};
-  op.callBoxed(stack);
-  const Stack results(stack->end() - op.schema().returns().size(), stack->end());
-  call.replay = [op, arguments, results] {
-    Stack again = arguments;
-    op.callBoxed(again);
-    for (size_t i = 0; i < results.size(); ++i) Overwrite(results[i], again[i]);
-  };
-  recording->push_back(std::move(call));
-}
+struct Recorder final : Interceptor {
+  void OnOperator(const c10::OperatorHandle& op, Stack& stack) override {
+    const Stack arguments(stack.end() - op.schema().arguments().size(), stack.end());
+    Tape::Call call = {.text = Describe(op, arguments), .waits = WaitsForDevice(op, arguments)};
+    op.callBoxed(stack);
+    const Stack results(stack.end() - op.schema().returns().size(), stack.end());
+    call.replay = [op, arguments, results] {
+      Stack again = arguments;
+      op.callBoxed(again);
+      for (size_t i = 0; i < results.size(); ++i) Overwrite(results[i], again[i]);
+    };
+    calls.push_back(std::move(call));
+  }
+
+  void OnDirectCall(DirectCall call) override {
+    calls.push_back({.text = std::move(call.name), .replay = std::move(call.run)});
+  }
+
+  std::vector<Tape::Call> calls;
+};
 
 }  // namespace
 
 Tape Tape::Record(absl::FunctionRef<void()> work) {
-  ABSL_CHECK(recording == nullptr);
-  torch::Library library(torch::Library::IMPL, "_", kKey, __FILE__, __LINE__);
-  library.fallback(torch::CppFunction::makeFromBoxedFunction<RecordOperator>());
-  const c10::impl::IncludeDispatchKeyGuard intercept(kKey);
+  Recorder recorder;
+  recorder.Watch(work);
   Tape tape;
-  recording = &tape.calls_;
-  {
-    const absl::Cleanup stop = [] { recording = nullptr; };
-    work();
-  }
+  tape.calls_ = std::move(recorder.calls);
   return tape;
 }
 
 void Tape::Replay() const {
   const at::AutoDispatchBelowADInplaceOrView as_recorded;
   for (const Call& call : calls_) call.replay();
-}
-
-void RunAsOneCall(std::string_view name, std::function<void()> work) {
-  if (recording == nullptr) return work();
-  const c10::impl::ExcludeDispatchKeyGuard not_its_parts(kKey);
-  work();
-  recording->push_back({.text = std::string(name), .replay = std::move(work)});
 }
 
 }  // namespace trainmark

@@ -1,14 +1,14 @@
 // What a CUDA graph does, on a CPU: it keeps the operators that some work called, with their scalar
 // arguments and the addresses of their tensors, and replays them without the code in between. So
 // work that would go wrong in a graph goes wrong on a tape, where no GPU is needed to see it.
-// It cannot see a copy to the host or a read through a pointer, which call no operator on a CPU.
+// It cannot see a read through a pointer, nor a copy to the host unless the work runs on the
+// stand-in device.
 
 #ifndef TRAINMARK_COMMON_DEVICE_TAPE_H_
 #define TRAINMARK_COMMON_DEVICE_TAPE_H_
 
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -35,10 +35,6 @@ class Tape {
  private:
   std::vector<Call> calls_;
 };
-
-// Runs `work`, which a tape that is recording takes as one call. It is for what reaches a GPU's
-// stream other than through an operator: our own kernels, and collectives.
-void RunAsOneCall(std::string_view name, std::function<void()> work);
 
 }  // namespace trainmark
 

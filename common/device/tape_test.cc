@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "common/device/direct_call.h"
 #include "common/device/graph.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -54,7 +55,7 @@ TEST(TapeTest, AReplayKeepsTheScalarsThatWereRecorded) {
   int calls = 0;
   const Tape tape = Tape::Record([&] {
     y = x * factor;
-    RunAsOneCall("count", [&] { ++calls; });
+    RunDirectly({DirectCall::kKernel, "count", /*bytes=*/0, [&] { ++calls; }});
   });
   x.fill_(5);
   factor = 3;

@@ -15,14 +15,41 @@ cc_library(
 )
 
 torch_library(
-    name = "agreement",
-    srcs = ["agreement.cc"],
-    hdrs = ["agreement.h"],
+    name = "communicator",
+    srcs = [
+        "agreement.cc",
+        "bandwidth.cc",
+        "communicator.cc",
+        "gradient_reducer.cc",
+        "patience.cc",
+    ],
+    hdrs = [
+        "agreement.h",
+        "bandwidth.h",
+        "communicator.h",
+        "gather_json.h",
+        "gradient_reducer.h",
+        "patience.h",
+    ],
+    combine = True,
     visibility = ["//common:above_distributed"],
     deps = [
+        ":activity",
+        ":backends",
         ":blame",
-        ":communicator",
+        ":launch",
+        ":rendezvous",
+        ":roll_call",
+        ":watchdog",
+        "//common/base:exceptions",
+        "//common/base:median",
+        "//common/base:parallel",
         "//common/base:status",
+        "//common/device",
+        "//common/device:emulation",
+        "//common/formats:json",
+        "//common/kernels:idle_clock",
+        "//common/samplers:shard",
         "//third_party:abseil",
     ],
 )
@@ -40,20 +67,6 @@ torch_library(
     ],
 )
 
-torch_library(
-    name = "bandwidth",
-    srcs = ["bandwidth.cc"],
-    hdrs = ["bandwidth.h"],
-    visibility = ["//common:above_distributed"],
-    deps = [
-        ":communicator",
-        "//common/base:median",
-        "//common/base:parallel",
-        "//common/device",
-        "//third_party:abseil",
-    ],
-)
-
 cc_library(
     name = "blame",
     srcs = ["blame.cc"],
@@ -67,7 +80,6 @@ gpu_test(
     tags = ["cuda"],
     deps = [
         ":communicator",
-        ":gradient_reducer",
         ":launch",
         "//common/device",
         "//common/device:graph",
@@ -76,31 +88,9 @@ gpu_test(
     ],
 )
 
-torch_library(
-    name = "communicator",
-    srcs = ["communicator.cc"],
-    hdrs = ["communicator.h"],
-    visibility = ["//common:above_distributed"],
-    deps = [
-        ":activity",
-        ":backends",
-        ":blame",
-        ":launch",
-        ":rendezvous",
-        ":roll_call",
-        ":watchdog",
-        "//common/base:exceptions",
-        "//common/device:tape",
-        "//common/kernels:idle_clock",
-        "//common/samplers:shard",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "communicator_test",
     deps = [
-        ":agreement",
         ":communicator",
         "//common/base:status",
         "//common/testing:ranks",
@@ -133,34 +123,11 @@ unit_test(
     ],
 )
 
-torch_library(
-    name = "gather_json",
-    hdrs = ["gather_json.h"],
-    visibility = ["//common:above_distributed"],
-    deps = [
-        ":communicator",
-        "//common/formats:json",
-    ],
-)
-
-torch_library(
-    name = "gradient_reducer",
-    srcs = ["gradient_reducer.cc"],
-    hdrs = ["gradient_reducer.h"],
-    visibility = ["//common:above_distributed"],
-    deps = [
-        ":communicator",
-        "//common/base:parallel",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "gradient_reducer_test",
     deps = [
         ":communicator",
-        ":gradient_reducer",
-        "//common/device:tape",
+        "//common/device:emulation",
         "//common/testing:ranks",
         "//common/testing:tensor_matchers",
     ],
@@ -204,19 +171,6 @@ unit_test(
         ":launch",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "patience",
-    srcs = ["patience.cc"],
-    hdrs = ["patience.h"],
-    visibility = ["//common:above_distributed"],
-    deps = [
-        ":communicator",
-        ":watchdog",
-        "//common/base:exceptions",
         "//third_party:abseil",
     ],
 )

@@ -1,16 +1,32 @@
 #include "common/distributed/communicator.h"
 
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "common/base/exceptions.h"
-#include "common/device/tape.h"
+#include "common/device/direct_call.h"
 #include "common/distributed/backends.h"
 #include "common/distributed/blame.h"
 #include "common/distributed/roll_call.h"
 #include "common/distributed/watchdog.h"
 
 namespace trainmark {
+namespace {
+
+int64_t BytesOf(const torch::Tensor& tensor) { return tensor.nbytes(); }
+
+// Fills `to` with copies of `from`, or with zeros if that is empty. Both have one dimension.
+void Repeat(const torch::Tensor& from, const torch::Tensor& to) {
+  if (from.numel() == 0) {
+    to.zero_();
+    return;
+  }
+  for (const torch::Tensor& part : to.split(from.numel()))
+    part.copy_(from.slice(0, 0, part.numel()));
+}
+
+}  // namespace
 
 Communicator::Communicator() = default;
 
@@ -20,15 +36,24 @@ Communicator::Communicator(const Rank& rank, torch::Device device,
 
 Communicator::Communicator(Meeting meeting, torch::Device device, std::chrono::milliseconds timeout,
                            Backend backend, Watchdog* watchdog)
-    : meeting_(std::move(meeting)), timeout_(timeout), watchdog_(watchdog), idle_clock_(device) {
+    : meeting_(std::move(meeting)), timeout_(timeout), backend_(backend), watchdog_(watchdog) {
   if (watchdog != nullptr) activity_ = &watchdog->activity();
-  if (shard().world_size == 1 && backend == Backend::kAuto) return;
-  Await("connecting", [&] {
-    host_ = ConnectGloo(meeting_, "host", timeout);
-    if (device.is_cuda() && backend != Backend::kGloo) {
-      device_ = ConnectNccl(meeting_, "device", timeout);
-    }
-  });
+  if (shard().world_size > 1 || backend != Backend::kAuto) {
+    Await("connecting", [&] { host_ = ConnectGloo(meeting_, "host", timeout); });
+  }
+  UseDevice(device);
+}
+
+std::unique_ptr<Communicator> Communicator::WithoutPeers(Meeting meeting) {
+  auto alone = std::make_unique<Communicator>();
+  alone->meeting_ = std::move(meeting);
+  return alone;
+}
+
+void Communicator::UseDevice(torch::Device device) {
+  idle_clock_ = IdleClock(device);
+  if (!host_ || !device.is_cuda() || backend_ == Backend::kGloo) return;
+  Await("connecting", [&] { device_ = ConnectNccl(meeting_, "device", timeout_); });
 }
 
 Communicator::~Communicator() {
@@ -40,7 +65,7 @@ std::unique_ptr<Communicator> Communicator::ForAnotherThread(const std::string& 
   other->meeting_ = meeting_;
   other->timeout_ = timeout_;
   other->watchdog_ = watchdog_;
-  if (shard().world_size > 1) {
+  if (host_ && shard().world_size > 1) {
     Await("connecting", [&] { other->host_ = ConnectGloo(meeting_, name, timeout_); });
   }
   return other;
@@ -74,20 +99,22 @@ void Communicator::Mean(const torch::Tensor& tensor) {
 }
 
 void Communicator::StartSum(const torch::Tensor& tensor) {
-  if (!host_) return;
-  RunAsOneCall("start sum", [this, tensor] {
+  if (!host_ && shard().world_size == 1) return;
+  const auto start = [this, tensor] {
     std::vector tensors = {tensor};
-    pending_.push_back(BackendFor(tensor).allreduce(tensors));
-  });
+    if (host_) pending_.push_back(BackendFor(tensor).allreduce(tensors));
+  };
+  RunDirectly({DirectCall::kCollective, "all-reduce", BytesOf(tensor), start});
 }
 
 void Communicator::FinishSums() {
   if (!host_) return;
-  RunAsOneCall("finish sums", [this] {
+  const auto finish = [this] {
     Await("all-reduce", [&] {
       for (const auto& work : std::exchange(pending_, {})) work->wait();
     });
-  });
+  };
+  RunDirectly({DirectCall::kStreamWait, "finish all-reduces", /*bytes=*/0, finish});
 }
 
 void Communicator::StartMax(const std::vector<int64_t>& numbers) {
@@ -102,29 +129,52 @@ std::vector<int64_t> Communicator::FinishMax() {
   return {first, first + maxima_.numel()};
 }
 
+std::vector<int64_t> Communicator::Max(std::vector<int64_t> numbers) {
+  if (!host_) return numbers;
+  std::vector tensors = {torch::from_blob(numbers.data(), std::ssize(numbers), torch::kLong)};
+  Await("all-reduce",
+        [&] { host_->allreduce(tensors, {.reduceOp = c10d::ReduceOp::MAX})->wait(); });
+  return numbers;
+}
+
 void Communicator::Broadcast(const torch::Tensor& tensor, int from_rank) {
   if (!host_) return;
-  RunAsOneCall("broadcast", [this, tensor, from_rank] {
+  const auto broadcast = [this, tensor, from_rank] {
     std::vector tensors = {tensor};
     Await("broadcast",
           [&] { BackendFor(tensor).broadcast(tensors, {.rootRank = from_rank})->wait(); });
-  });
+  };
+  RunDirectly({DirectCall::kCollective, "broadcast", BytesOf(tensor), broadcast});
 }
 
 void Communicator::AllToAll(const torch::Tensor& sent, const std::vector<int64_t>& sent_counts,
                             const torch::Tensor& received,
                             const std::vector<int64_t>& received_counts) {
-  if (!host_) {
-    received.copy_(sent);
-    return;
-  }
-  RunAsOneCall("all-to-all", [=, this, from = sent, to = received]() mutable {
+  Finish(StartAllToAll(sent, sent_counts, received, received_counts));
+}
+
+Communicator::Pending Communicator::StartAllToAll(const torch::Tensor& sent,
+                                                  const std::vector<int64_t>& sent_counts,
+                                                  const torch::Tensor& received,
+                                                  const std::vector<int64_t>& received_counts) {
+  const Pending pending = std::make_shared<Pending::element_type>();
+  const auto start = [=, this] {
+    if (!host_) return Repeat(sent.split_with_sizes(sent_counts)[shard().rank], received);
     // Gloo empties the counts that it is given, and a replay needs them again.
-    std::vector<int64_t> from_counts = sent_counts;
-    std::vector<int64_t> to_counts = received_counts;
-    Await("all-to-all",
-          [&] { BackendFor(from).alltoall_base(to, from, to_counts, from_counts)->wait(); });
-  });
+    auto [from, from_counts, to, to_counts] =
+        std::tuple(sent, sent_counts, received, received_counts);
+    *pending = BackendFor(from).alltoall_base(to, from, to_counts, from_counts);
+  };
+  RunDirectly({DirectCall::kCollective, "all-to-all", BytesOf(sent), start});
+  return pending;
+}
+
+void Communicator::Finish(const Pending& all_to_all) {
+  if (!host_) return;
+  const auto finish = [this, all_to_all] {
+    Await("all-to-all", [&] { std::exchange(*all_to_all, {})->wait(); });
+  };
+  RunDirectly({DirectCall::kStreamWait, "finish all-to-all", /*bytes=*/0, finish});
 }
 
 std::string Communicator::Broadcast(std::string bytes, int from_rank) {

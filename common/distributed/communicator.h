@@ -48,6 +48,14 @@ class Communicator {
                Backend backend, Watchdog* watchdog);
   ~Communicator();
 
+  // Acts as one of `meeting.shard.world_size` ranks, with no others. So one process can take a step
+  // with the shapes that it would have among them. Sums and gathers find only this rank's values,
+  // and an all-to-all receives, over and over, what this rank sends itself.
+  static std::unique_ptr<Communicator> WithoutPeers(Meeting meeting);
+
+  // For a communicator that began on the CPU: from now on it also takes this device's tensors.
+  void UseDevice(torch::Device device);
+
   // Collective. Another group of the same ranks, for one other thread and tensors on the host.
   std::unique_ptr<Communicator> ForAnotherThread(const std::string& name);
 
@@ -73,6 +81,12 @@ class Communicator {
   void AllToAll(const torch::Tensor& sent, const std::vector<int64_t>& sent_counts,
                 const torch::Tensor& received, const std::vector<int64_t>& received_counts);
 
+  // The same in the background. `received` may be read once Finish has been called with the result.
+  using Pending = std::shared_ptr<c10::intrusive_ptr<c10d::Work>>;
+  Pending StartAllToAll(const torch::Tensor& sent, const std::vector<int64_t>& sent_counts,
+                        const torch::Tensor& received, const std::vector<int64_t>& received_counts);
+  void Finish(const Pending& all_to_all);
+
   // Starts a sum that goes on in the background until FinishSums.
   void StartSum(const torch::Tensor& tensor);
   void FinishSums();
@@ -81,6 +95,9 @@ class Communicator {
   // FinishMax, but no other StartMax.
   void StartMax(const std::vector<int64_t>& numbers);
   std::vector<int64_t> FinishMax();
+
+  // The same at once. It may come between those two.
+  std::vector<int64_t> Max(std::vector<int64_t> numbers);
 
   std::string Broadcast(std::string bytes, int from_rank = 0);
   // Every rank's `bytes`, in order of rank.
@@ -100,6 +117,7 @@ class Communicator {
 
   Meeting meeting_;
   std::chrono::milliseconds timeout_ = {};
+  Backend backend_ = Backend::kAuto;
   Watchdog* watchdog_ = nullptr;
   Activity unwatched_;
   Activity* activity_ = &unwatched_;

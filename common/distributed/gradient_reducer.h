@@ -28,25 +28,31 @@ class GradientReducer {
   GradientReducer& operator=(const GradientReducer&) = delete;
   ~GradientReducer();
 
-  void Zero() { flat_.zero_(); }
+  // Forgets the gradients. The next to arrive is copied into its place, which saves zeroing that
+  // place and reading it back.
+  void Zero();
 
   // Adds the gradients of `loss` to those that are there, and sums the result over the ranks.
   void BackwardAndSum(const torch::Tensor& loss);
 
+  const std::vector<torch::Tensor>& parameters() const { return parameters_; }
   const torch::Tensor& flat() const { return flat_; }
 
  private:
   struct Bucket {
     torch::Tensor values;
     int parameters = 0;
+    size_t first_parameter = 0;
     int awaited = 0;
   };
 
-  void OnGradient(size_t bucket);
+  void OnGradient(size_t parameter, size_t bucket);
+  void Send(const Bucket& bucket);
 
   std::vector<torch::Tensor> parameters_;
   Communicator& communicator_;
   torch::Tensor flat_;
+  std::vector<torch::Tensor> places_;  // For each parameter, its view into that.
   std::vector<Bucket> buckets_;
   size_t next_to_send_ = 0;  // Past the end, except during BackwardAndSum.
 };

@@ -40,7 +40,8 @@ TEST(GradientReducerTest, ABucketIsSentWhileBackwardGoesOn) {
     const Tape tape = Tape::Record([&] { reducer.BackwardAndSum(loss); });
     std::string calls;
     for (const Tape::Call& call : tape.calls()) calls += call.text + "; ";
-    EXPECT_THAT(calls, testing::ContainsRegex("start sum.*tanh_backward.*start sum.*finish sums"));
+    EXPECT_THAT(calls, testing::ContainsRegex(
+                           "all-reduce;.*tanh_backward.*all-reduce;.*finish all-reduces"));
   });
 }
 

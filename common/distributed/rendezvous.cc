@@ -220,6 +220,22 @@ std::string Meeting::Name(int rank) const {
   return absl::StrCat("rank ", rank, " on ", hosts[rank]);
 }
 
+absl::StatusOr<ServedStore> ServeStore(const std::string& address) {
+  std::signal(SIGPIPE, SIG_IGN);
+  TM_ASSIGN_OR_RETURN(const int socket, Listen(address, /*port=*/0));
+  const int port = PortOf(socket);
+  const c10d::TCPStoreOptions options = {.port = static_cast<uint16_t>(port),
+                                         .isServer = true,
+                                         .waitWorkers = false,
+                                         .masterListenFd = socket};
+  return ServedStore{c10::make_intrusive<c10d::TCPStore>(address, options), port};
+}
+
+Store JoinStore(const std::string& address, int port, std::chrono::milliseconds timeout) {
+  return c10::make_intrusive<c10d::TCPStore>(
+      address, c10d::TCPStoreOptions{.port = static_cast<uint16_t>(port), .timeout = timeout});
+}
+
 absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout,
                              Journal* journal) {
   if (rank.shard().world_size == 1) return Meeting{.store = c10::make_intrusive<c10d::HashStore>()};

@@ -39,6 +39,18 @@ struct Meeting {
 absl::StatusOr<Meeting> Meet(const Rank& rank, std::chrono::milliseconds timeout,
                              Journal* journal = nullptr);
 
+// A store through which processes that the ranks have started can meet in their turn. It serves
+// while it lives, at the `address` of the rank that opened it.
+struct ServedStore {
+  c10::intrusive_ptr<c10d::Store> store;
+  int port;
+};
+absl::StatusOr<ServedStore> ServeStore(const std::string& address);
+
+// Throws if nothing answers within `timeout`.
+c10::intrusive_ptr<c10d::Store> JoinStore(const std::string& address, int port,
+                                          std::chrono::milliseconds timeout);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_DISTRIBUTED_RENDEZVOUS_H_

@@ -1,6 +1,7 @@
 #include "common/distributed/sockets.h"
 
 #include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -61,6 +62,14 @@ absl::StatusOr<int> Listen(const std::string& address, int port) {
   // A socket of IPv6 serves both kinds, if the machine has it.
   const absl::StatusOr<int> both = OpenSocket("::", port, listen_at);
   return both.ok() ? both : OpenSocket("0.0.0.0", port, listen_at);
+}
+
+int PortOf(int socket) {
+  // The port has the same place in an address of IPv4.
+  sockaddr_in6 address = {};
+  socklen_t length = sizeof address;
+  getsockname(socket, reinterpret_cast<sockaddr*>(&address), &length);
+  return ntohs(address.sin6_port);
 }
 
 absl::StatusOr<Route> Probe(const std::string& host, int port) {

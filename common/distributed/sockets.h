@@ -12,6 +12,9 @@ namespace trainmark {
 // Returns a listening socket, which is the caller's. Without an `address` it listens on all.
 absl::StatusOr<int> Listen(const std::string& address, int port);
 
+// That of a listening socket, which the system chooses if Listen is given 0.
+int PortOf(int socket);
+
 // The numeric addresses of a connection's two ends.
 struct Route {
   std::string own;

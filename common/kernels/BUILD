@@ -1,8 +1,13 @@
 load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
 load("//tools/build:cuda.bzl", "if_cuda")
-load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "activation",
+    hdrs = ["activation.h"],
+    visibility = ["//common:above_kernels"],
+)
 
 torch_library(
     name = "arena_allocator",
@@ -12,24 +17,41 @@ torch_library(
     deps = ["//common/base:arena"],
 )
 
+# The operators of convolutional networks.
 torch_library(
-    name = "batch_norm",
+    name = "layers",
     srcs = [
         "batch_norm.cc",
         "batch_norm_cpu.cc",
         "batch_norm_cpu.h",
         "batch_norm_gpu.cc",
         "batch_norm_gpu.h",
+        "bias_relu.cc",
+        "convolution.cc",
     ],
-    hdrs = ["batch_norm.h"],
+    hdrs = [
+        "batch_norm.h",
+        "bias_relu.h",
+        "channels_last.h",
+        "convolution.h",
+    ],
+    combine = True,
     visibility = ["//common:above_kernels"],
     deps = [
-        ":choice",
+        ":activation",
+        ":gpu_activations",
         ":launch",
+        "//common/base:parallel",
+        "//common/device:fast_path",
         "//common/kernels/cpu:batch_norm",
+        "//common/kernels/cpu:bias_relu",
+        "//common/kernels/cpu:convolution",
+        "//common/kernels/cpu:convolution_shape",
+        "//common/kernels/cpu:processors",
         "//common/kernels/gpu:batch_norm",
-        "//common/kernels/gpu:channels",
-        "//common/kernels/gpu:storage",
+        "//common/kernels/gpu:bias_relu",
+        "//common/kernels/gpu:gated_gradient",
+        "//common/kernels/gpu:pooled_norm",
         "//third_party:abseil",
     ],
 )
@@ -37,7 +59,7 @@ torch_library(
 gpu_test(
     name = "batch_norm_gpu_test",
     deps = [
-        ":batch_norm",
+        ":layers",
         "//common/testing:gpu",
         "//common/testing:tensor_matchers",
     ],
@@ -46,86 +68,52 @@ gpu_test(
 torch_test(
     name = "batch_norm_test",
     deps = [
-        ":batch_norm",
+        ":layers",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
-    ],
-)
-
-torch_library(
-    name = "bias_relu",
-    srcs = ["bias_relu.cc"],
-    hdrs = ["bias_relu.h"],
-    visibility = ["//common:above_kernels"],
-    deps = [
-        ":choice",
-        ":launch",
-        "//common/base:parallel",
-        "//common/kernels/cpu:bias_relu",
-        "//common/kernels/gpu:bias_relu",
-        "//common/kernels/gpu:channels",
-        "//third_party:abseil",
     ],
 )
 
 gpu_test(
     name = "bias_relu_gpu_test",
     deps = [
-        ":bias_relu",
-        ":choice",
+        ":layers",
+        "//common/device:fast_path",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],
 )
 
-torch_library(
-    name = "choice",
-    srcs = ["choice.cc"],
-    hdrs = ["choice.h"],
-    visibility = ["//common:above_kernels"],
-    deps = [
-        ":choice_proto",
-        "//common/kernels/cpu:amx",
-    ],
-)
-
-proto_cc_library(
-    name = "choice_proto",
-    src = "choice.proto",
-    visibility = ["//common:above_kernels"],
-    deps = ["//common/config:key_proto"],
-)
-
-torch_test(
-    name = "choice_test",
-    deps = [
-        ":choice",
-        ":choice_proto",
-    ],
-)
-
-torch_library(
-    name = "convolution",
-    srcs = ["convolution.cc"],
-    hdrs = ["convolution.h"],
-    visibility = ["//common:above_kernels"],
-    deps = [
-        ":choice",
-        "//common/kernels/cpu:convolution",
-        "//common/kernels/cpu:convolution_shape",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "convolution_test",
     deps = [
-        ":choice",
-        ":convolution",
+        ":layers",
         "//common/base:machine",
+        "//common/device:fast_path",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
+    ],
+)
+
+gpu_test(
+    name = "fused_blocks_gpu_test",
+    deps = [
+        ":layers",
+        ":linear_relu",
+        "//common/device:fast_path",
+        "//common/testing:fast_path_matchers",
+    ],
+)
+
+torch_library(
+    name = "gpu_activations",
+    hdrs = ["gpu_activations.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":launch",
+        "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:gated_gradient",
     ],
 )
 
@@ -156,7 +144,7 @@ torch_library(
     visibility = ["//common:above_kernels"],
     deps = [
         "//common/device:cuda",
-        "//common/device:tape",
+        "//common/device:emulation",
         "//common/kernels/gpu:kernel",
         "//common/kernels/gpu:storage",
         "//third_party:abseil",
@@ -169,17 +157,32 @@ torch_library(
     hdrs = ["linear.h"],
     visibility = ["//common:above_kernels"],
     deps = [
-        ":choice",
+        "//common/device:fast_path",
         "//common/kernels/cpu:linear",
+        "//common/kernels/cpu:processors",
         "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "linear_relu",
+    srcs = ["linear_relu.cc"],
+    hdrs = ["linear_relu.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":gpu_activations",
+        ":launch",
+        ":linear",
+        "//common/device:fast_path",
+        "//common/kernels/gpu:gated_gradient",
     ],
 )
 
 torch_test(
     name = "linear_test",
     deps = [
-        ":choice",
         ":linear",
+        "//common/device:fast_path",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],
@@ -197,9 +200,9 @@ torch_library(
     hdrs = ["momentum.h"],
     visibility = ["//common:above_kernels"],
     deps = [
-        ":choice",
         ":launch",
         "//common/base:parallel",
+        "//common/device:fast_path",
         "//common/kernels/cpu:momentum",
         "//common/kernels/gpu:momentum",
         "//common/kernels/gpu:tensor_list",
@@ -222,9 +225,9 @@ torch_library(
     hdrs = ["pixels.h"],
     visibility = ["//common:above_kernels"],
     deps = [
-        ":choice",
         ":launch",
         "//common/base:status",
+        "//common/device:fast_path",
         "//common/kernels/gpu:pixels",
         "//third_party:abseil",
     ],

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <optional>
 
+#include "common/kernels/channels_last.h"
 #include "common/kernels/cpu/batch_norm.h"
 #include "torch/autograd.h"
 
@@ -11,8 +12,6 @@ namespace {
 
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
-
-constexpr auto kChannelsLast = torch::MemoryFormat::ChannelsLast;
 
 cpu::Activations ShapeOf(const torch::Tensor& x) {
   return {x.numel() / x.size(1), x.size(1), x.scalar_type() == torch::kBFloat16};

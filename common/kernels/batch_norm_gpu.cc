@@ -1,10 +1,14 @@
 #include "common/kernels/batch_norm_gpu.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "common/kernels/gpu/batch_norm.h"
-#include "common/kernels/gpu/channels.h"
-#include "common/kernels/gpu/storage.h"
+#include "common/kernels/gpu/pooled_norm.h"
+#include "common/kernels/gpu_activations.h"
 #include "common/kernels/launch.h"
 #include "torch/autograd.h"
 
@@ -15,143 +19,263 @@ using gpu::Pack;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-// What forward works out for each channel, as the rows of one tensor that backward reads.
-enum Row { kMean, kInverseDeviation, kScale, kBias, kRows };
+// One tensor that is being normalised, and what is worked out for each of its channels.
+class Channels {
+ public:
+  // Of `rows`. Forward fills the first four, and backward the others.
+  enum Row { kMean, kInverseDeviation, kScale, kBias, kSlope, kOffset, kRows };
 
-template <typename T = float>
-T* RowOf(const torch::Tensor& rows, int row) {
-  return reinterpret_cast<T*>(rows.data_ptr<float>() + row * rows.size(1));
-}
+  Channels(torch::Tensor x, torch::Tensor rows) : x(std::move(x)), rows(std::move(rows)) {}
 
-gpu::Tiling TilingOf(const torch::Tensor& x) {
-  return gpu::Tiling::For(x.numel() / x.size(1), x.size(1));
-}
-
-torch::Tensor Floats(c10::IntArrayRef shape, const torch::Tensor& beside) {
-  return torch::empty(shape, beside.options().dtype(torch::kFloat));
-}
-
-// A view may start anywhere.
-torch::Tensor AlignedForPacks(const torch::Tensor& x) {
-  const bool aligned = reinterpret_cast<uintptr_t>(x.const_data_ptr()) % alignof(Pack<float>) == 0;
-  return aligned ? x : x.clone();
-}
-
-template <typename T>
-void ComputeStatistics(const torch::Tensor& x, const BatchNormTensors& tensors,
-                       const BatchNormOptions& options, const torch::Tensor& rows) {
-  const gpu::Tiling tiling = TilingOf(x);
-  const int strips = options.batch_statistics ? tiling.strips : 0;
-  const torch::Tensor sums = Floats({strips, tiling.channels, 2}, x);
-  Launch(x.device(), strips * tiling.tiles,
-         gpu::SumMoments<T>{tiling, {DataAs<Pack<T>>(x)}, DataAs<gpu::Sums>(sums)});
-  const gpu::Statistics<T> statistics = {
-      .x = options.batch_statistics ? DataAs<Pack<T>>(x) : nullptr,
-      .weight = tensors.weight.const_data_ptr<float>(),
-      .bias = tensors.bias.const_data_ptr<float>(),
-      .running_mean = tensors.running_mean.data_ptr<float>(),
-      .running_var = tensors.running_var.data_ptr<float>(),
-      .momentum = static_cast<float>(options.momentum),
-      .epsilon = static_cast<float>(options.epsilon),
-      .mean = RowOf(rows, kMean),
-      .inverse_deviation = RowOf(rows, kInverseDeviation),
-      .scale = RowOf(rows, kScale),
-      .bias_copy = RowOf(rows, kBias)};
-  Launch(x.device(), tiling.packs,
-         gpu::FinishMoments<T>{tiling, strips, DataAs<gpu::Sums>(sums), statistics});
-}
-
-struct GpuBatchNorm : torch::autograd::Function<GpuBatchNorm> {
-  // Autograd sees only arguments that are tensors, so weight and bias come a second time.
-  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& x,
-                               const std::optional<torch::Tensor>& residual,
-                               const torch::Tensor& /*weight*/, const torch::Tensor& /*bias*/,
-                               const BatchNormTensors& tensors, const BatchNormOptions& options) {
+  // Computes the statistics, and updates the running ones.
+  template <typename T>
+  static Channels Measure(const torch::Tensor& x, const BatchNormTensors& tensors,
+                          const BatchNormOptions& options) {
+    const Channels channels(x, FloatsBeside(x, {kRows, x.size(1)}));
     const gpu::Tiling tiling = TilingOf(x);
-    const torch::Tensor rows = Floats({kRows, tiling.channels}, x);
-    torch::Tensor y = torch::empty_like(x);
-    torch::Tensor passed;
-    if (options.relu) {
-      passed = torch::empty({tiling.pixels, tiling.packs}, x.options().dtype(torch::kByte));
-    }
+    const int strips = options.batch_statistics ? tiling.strips : 0;
+    const torch::Tensor sums = SumsOfStrips(x);
+    Launch(x.device(), strips * tiling.tiles,
+           gpu::SumMoments<T>{tiling, {DataAs<Pack<T>>(x)}, DataAs<gpu::Sums>(sums)}, {x});
+    const gpu::Statistics<T> statistics = {
+        .x = options.batch_statistics ? DataAs<Pack<T>>(x) : nullptr,
+        .weight = tensors.weight.const_data_ptr<float>(),
+        .bias = tensors.bias.const_data_ptr<float>(),
+        .running_mean = tensors.running_mean.data_ptr<float>(),
+        .running_var = tensors.running_var.data_ptr<float>(),
+        .momentum = static_cast<float>(options.momentum),
+        .epsilon = static_cast<float>(options.epsilon),
+        .mean = channels.At(kMean),
+        .inverse_deviation = channels.At(kInverseDeviation),
+        .scale = channels.At(kScale),
+        .bias_copy = channels.At(kBias)};
+    Launch(
+        x.device(), tiling.packs,
+        gpu::FinishMoments<T>{tiling, strips, DataAs<gpu::Sums>(sums), statistics},
+        {channels.rows, tensors.weight, tensors.bias, tensors.running_mean, tensors.running_var});
+    return channels;
+  }
+
+  template <typename T>
+  gpu::Norm<T> Norm() const {
+    return {DataAs<Pack<T>>(x), At<Pack<float>>(kMean), At<Pack<float>>(kScale),
+            At<Pack<float>>(kBias)};
+  }
+
+  // The first pass of backward. It returns the gradients of the weight and the bias, and stores g
+  // if that is defined.
+  template <typename T, typename Source>
+  variable_list SumGradient(const Source& source, const torch::Tensor& g, bool batch_statistics,
+                            const Traffic& of_source) const {
+    const gpu::Tiling tiling = TilingOf(x);
+    const torch::Tensor sums = SumsOfStrips(x);
+    const gpu::GradientTerms<T, Source> terms = {source, DataAs<Pack<T>>(g), DataAs<Pack<T>>(x),
+                                                 At<Pack<float>>(kMean)};
+    Launch(x.device(), tiling.blocks(),
+           gpu::SumStrips<gpu::GradientTerms<T, Source>>{tiling, terms, DataAs<gpu::Sums>(sums)},
+           of_source.Plus(Traffic({x, g}).bytes()));
+    variable_list gradients = {FloatsBeside(x, tiling.channels), FloatsBeside(x, tiling.channels)};
+    const gpu::ParameterGradients parameters = {.batch_statistics = batch_statistics,
+                                                .inverse_deviation = At(kInverseDeviation),
+                                                .scale = At(kScale),
+                                                .weight = DataAs<float>(gradients[0]),
+                                                .bias = DataAs<float>(gradients[1]),
+                                                .slope = At(kSlope),
+                                                .offset = At(kOffset)};
+    Launch(x.device(), tiling.packs,
+           gpu::FinishGradient{tiling, tiling.strips, DataAs<gpu::Sums>(sums), parameters}, {rows});
+    return gradients;
+  }
+
+  // For the second pass, which fills `dx`.
+  template <typename T>
+  gpu::NormGradient<T> Gradient(const torch::Tensor& dx) const {
+    return {DataAs<Pack<T>>(x),      At<Pack<float>>(kMean),   At<Pack<float>>(kScale),
+            At<Pack<float>>(kSlope), At<Pack<float>>(kOffset), DataAs<Pack<T>>(dx)};
+  }
+
+  torch::Tensor x;
+  torch::Tensor rows;
+
+ private:
+  template <typename T = float>
+  T* At(Row row) const {
+    return reinterpret_cast<T*>(rows.data_ptr<float>() + row * rows.size(1));
+  }
+};
+
+gpu::Margins MarginsOf(const torch::Tensor& x, const torch::Tensor& padded) {
+  const int packs = x.size(1) / gpu::kPackSize;
+  return {static_cast<uint32_t>(x.size(2)), static_cast<uint32_t>(x.size(3) * packs),
+          static_cast<int>(padded.size(2) - x.size(2)),
+          static_cast<int>((padded.size(3) - x.size(3)) * packs)};
+}
+
+// Room for a result, with its margin filled in.
+torch::Tensor WithMargin(const torch::Tensor& x, Margin margin) {
+  torch::Tensor y =
+      torch::empty({x.size(0), x.size(1), x.size(2) + margin.rows, x.size(3) + margin.columns},
+                   x.options(), torch::MemoryFormat::ChannelsLast);
+  if (margin.rows > 0) y.slice(2, x.size(2)).zero_();
+  if (margin.columns > 0) y.slice(3, x.size(3)).zero_();
+  return y;
+}
+
+// Autograd sees only arguments that are tensors, so the weights and biases come a second time, in
+// `inputs`: x, weight, bias, and if there are such, the residual, its weight and its bias.
+struct GpuBatchNorm : torch::autograd::Function<GpuBatchNorm> {
+  static variable_list forward(AutogradContext* context, at::TensorList inputs,
+                               const BatchNormTensors& tensors, const BatchNormTensors* of_residual,
+                               const BatchNormOptions& options) {
+    const torch::Tensor& x = inputs[0];
+    const torch::Tensor residual = inputs.size() > 3 ? inputs[3] : torch::Tensor();
+    const torch::Tensor y = WithMargin(x, options.margin);
+    const torch::Tensor passed = options.relu ? BitsFor(x) : torch::Tensor();
+    const gpu::Tiling tiling = TilingOf(x).Finer();
+    const Traffic traffic = {x, residual, y, passed};
     WithStorageType(x.scalar_type(), [&]<typename T>() {
-      ComputeStatistics<T>(x, tensors, options, rows);
-      Launch(x.device(), tiling.Finer().blocks(),
-             gpu::Normalize<T>{.tiling = tiling.Finer(),
-                               .x = DataAs<Pack<T>>(x),
-                               .residual = residual ? DataAs<Pack<T>>(*residual) : nullptr,
-                               .mean = RowOf<Pack<float>>(rows, kMean),
-                               .scale = RowOf<Pack<float>>(rows, kScale),
-                               .bias = RowOf<Pack<float>>(rows, kBias),
-                               .y = DataAs<Pack<T>>(y),
-                               .passed = DataAs<uint8_t>(passed)});
+      const Channels own = Channels::Measure<T>(x, tensors, options);
+      const gpu::NormOutput<T> output = {DataAs<Pack<T>>(y), MarginsOf(x, y),
+                                         DataAs<uint8_t>(passed)};
+      if (of_residual == nullptr) {
+        Launch(x.device(), tiling.blocks(),
+               gpu::Normalize<T>{tiling, {own.Norm<T>()}, DataAs<Pack<T>>(residual), output},
+               traffic);
+        context->save_for_backward({passed, x, own.rows});
+        return;
+      }
+      const Channels other = Channels::Measure<T>(residual, *of_residual, options);
+      Launch(x.device(), tiling.blocks(),
+             gpu::NormalizeBoth<T>{tiling, {own.Norm<T>(), other.Norm<T>()}, nullptr, output},
+             traffic);
+      context->save_for_backward({passed, x, own.rows, residual, other.rows});
     });
-    context->save_for_backward({x, rows, passed});
-    context->saved_data = {{"residual", residual.has_value()},
+    context->saved_data = {{"inputs", std::ssize(inputs)},
                            {"batch_statistics", options.batch_statistics}};
-    return y;
+    context->set_materialize_grads(false);
+    return {y, y.detach()};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const torch::Tensor& x = saved[0];
-    const torch::Tensor& rows = saved[1];
-    const torch::Tensor& passed = saved[2];
-    const torch::Tensor dy =
-        AlignedForPacks(gradients[0].contiguous(torch::MemoryFormat::ChannelsLast));
-    const bool residual = context->saved_data["residual"].toBool();
-    const gpu::Tiling tiling = TilingOf(x);
+    const torch::Tensor& passed = saved[0];
+    const Channels own(saved[1], saved[2]);
+    const BranchGradients incoming(gradients);
+    const int64_t inputs = context->saved_data["inputs"].toInt();
+    const bool batch_statistics = context->saved_data["batch_statistics"].toBool();
 
-    const torch::Tensor sums = Floats({tiling.strips, tiling.channels, 2}, x);
-    const torch::Tensor weight_gradient = Floats(tiling.channels, x);
-    const torch::Tensor bias_gradient = Floats(tiling.channels, x);
-    const torch::Tensor slope = Floats(tiling.channels, x);
-    const torch::Tensor offset = Floats(tiling.channels, x);
-    const torch::Tensor dx = torch::empty_like(x);
-    // Without a ReLU, the residual's gradient is dy itself.
-    const torch::Tensor gated =
-        residual && passed.defined() ? torch::empty_like(x) : torch::Tensor();
-    WithStorageType(x.scalar_type(), [&]<typename T>() {
-      const gpu::Gradient<T> gradient = {DataAs<Pack<T>>(x), DataAs<Pack<T>>(dy),
-                                         DataAs<uint8_t>(passed), RowOf<Pack<float>>(rows, kMean)};
-      Launch(x.device(), tiling.blocks(),
-             gpu::SumGradient<T>{tiling, gradient, DataAs<gpu::Sums>(sums)});
-      const gpu::ParameterGradients parameters = {
-          .batch_statistics = context->saved_data["batch_statistics"].toBool(),
-          .inverse_deviation = RowOf(rows, kInverseDeviation),
-          .scale = RowOf(rows, kScale),
-          .weight = DataAs<float>(weight_gradient),
-          .bias = DataAs<float>(bias_gradient),
-          .slope = DataAs<float>(slope),
-          .offset = DataAs<float>(offset)};
-      Launch(x.device(), tiling.packs,
-             gpu::FinishGradient{tiling, tiling.strips, DataAs<gpu::Sums>(sums), parameters});
-      Launch(x.device(), tiling.Finer().blocks(),
-             gpu::InputGradient<T>{.tiling = tiling.Finer(),
-                                   .gradient = gradient,
-                                   .scale = RowOf<Pack<float>>(rows, kScale),
-                                   .slope = DataAs<Pack<float>>(slope),
-                                   .offset = DataAs<Pack<float>>(offset),
-                                   .dx = DataAs<Pack<T>>(dx),
-                                   .g = DataAs<Pack<T>>(gated)});
+    variable_list results(inputs + 3);
+    results[0] = torch::empty_like(own.x);
+    // g is the residual's gradient. Once it is stored, the second pass reads it and nothing else.
+    const bool stores = inputs > 3 || incoming.other.defined();
+    const torch::Tensor g = stores ? torch::empty_like(own.x) : torch::Tensor();
+    const gpu::Tiling tiling = TilingOf(own.x).Finer();
+    WithStorageType(own.x.scalar_type(), [&]<typename T>() {
+      gpu::DenseSource<T> source = incoming.Source<T>(passed, MarginsOf(own.x, incoming.dy));
+      Traffic read = {incoming.dy, incoming.other, passed};
+      std::ranges::move(own.SumGradient<T>(source, g, batch_statistics, read), results.begin() + 1);
+      if (stores)
+        std::tie(source, read) = std::pair(gpu::DenseSource<T>{DataAs<Pack<T>>(g)}, Traffic({g}));
+      if (saved.size() == 3) {
+        if (inputs > 3) results[3] = g;
+        return Launch(own.x.device(), tiling.blocks(),
+                      gpu::InputGradient<T>{tiling, source, {own.Gradient<T>(results[0])}},
+                      read.Plus(2 * own.x.nbytes()));
+      }
+      const Channels other(saved[3], saved[4]);
+      results[3] = torch::empty_like(other.x);
+      std::ranges::move(other.SumGradient<T>(source, {}, batch_statistics, read),
+                        results.begin() + 4);
+      Launch(own.x.device(), tiling.blocks(),
+             gpu::BothInputGradients<T>{
+                 tiling, source, {own.Gradient<T>(results[0]), other.Gradient<T>(results[3])}},
+             read.Plus(4 * own.x.nbytes()));
     });
-    const torch::Tensor& g = gated.defined() ? gated : dy;
-    return {dx, residual ? g : torch::Tensor(), weight_gradient, bias_gradient, {}, {}};
+    return results;
+  }
+};
+
+gpu::PoolWindows WindowsOf(const torch::Tensor& x, int64_t top, int64_t left) {
+  return {static_cast<int>(x.size(2)), static_cast<int>(x.size(3)),
+          static_cast<uint32_t>(x.size(1) / gpu::kPackSize), static_cast<int>(top),
+          static_cast<int>(left)};
+}
+
+struct GpuPooledNorm : torch::autograd::Function<GpuPooledNorm> {
+  static variable_list forward(AutogradContext* context, const torch::Tensor& x,
+                               const torch::Tensor& /*weight*/, const torch::Tensor& /*bias*/,
+                               const BatchNormTensors& tensors, const BatchNormOptions& options,
+                               PoolPadding padding, bool differentiable) {
+    const torch::Tensor y =
+        torch::empty({x.size(0), x.size(1), (x.size(2) + 1) / 2, (x.size(3) + 1) / 2}, x.options(),
+                     torch::MemoryFormat::ChannelsLast);
+    const torch::Tensor winners =
+        differentiable ? x.new_empty(y.numel(), torch::kByte) : torch::Tensor();
+    const int64_t count = y.numel() / gpu::kPackSize;
+    WithStorageType(x.scalar_type(), [&]<typename T>() {
+      const Channels own = Channels::Measure<T>(x, tensors, options);
+      LaunchThreads(
+          x.device(), count,
+          gpu::NormalizeAndPool<T>{WindowsOf(x, padding.top, padding.left), count, own.Norm<T>(),
+                                   DataAs<Pack<T>>(y), DataAs<gpu::Winners>(winners)},
+          {x, y, winners});
+      context->save_for_backward({winners, x, own.rows});
+    });
+    context->saved_data = {{"top", padding.top},
+                           {"left", padding.left},
+                           {"batch_statistics", options.batch_statistics}};
+    context->set_materialize_grads(false);
+    return {y, y.detach()};
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const Channels own(saved[1], saved[2]);
+    const BranchGradients incoming(gradients);
+    auto& data = context->saved_data;
+    variable_list results(7);
+    results[0] = torch::empty_like(own.x);
+    const gpu::Tiling tiling = TilingOf(own.x).Finer();
+    const Traffic read = {incoming.dy, incoming.other, saved[0]};
+    WithStorageType(own.x.scalar_type(), [&]<typename T>() {
+      const gpu::PooledSource<T> source = {
+          WindowsOf(own.x, data["top"].toInt(), data["left"].toInt()), incoming.Source<T>(),
+          DataAs<gpu::Winners>(saved[0])};
+      std::ranges::move(own.SumGradient<T>(source, {}, data["batch_statistics"].toBool(), read),
+                        results.begin() + 1);
+      Launch(own.x.device(), tiling.blocks(),
+             gpu::PooledInputGradient<T>{tiling, source, {own.Gradient<T>(results[0])}},
+             read.Plus(2 * own.x.nbytes()));
+    });
+    return results;
   }
 };
 
 }  // namespace
 
 bool GpuBatchNormTakes(const torch::Tensor& x) {
-  return IsStorageType(x.scalar_type()) && x.size(1) % gpu::kPackSize == 0;
+  return IsStorageType(x.scalar_type()) && x.size(1) % gpu::kPackSize == 0 &&
+         x.numel() / gpu::kPackSize <= UINT32_MAX;
 }
 
-torch::Tensor BatchNormAddReluOnGpu(const torch::Tensor& x,
-                                    const std::optional<torch::Tensor>& residual,
-                                    const BatchNormTensors& tensors,
-                                    const BatchNormOptions& options) {
-  return GpuBatchNorm::apply(AlignedForPacks(x), residual ? AlignedForPacks(*residual) : residual,
-                             tensors.weight, tensors.bias, tensors, options);
+Forked BatchNormOnGpu(const torch::Tensor& x, const BatchNormTensors& tensors,
+                      const torch::Tensor& residual, const BatchNormTensors* of_residual,
+                      const BatchNormOptions& options) {
+  variable_list inputs = {Packed(x), tensors.weight, tensors.bias};
+  if (residual.defined()) inputs.push_back(Packed(residual));
+  if (of_residual != nullptr) inputs.insert(inputs.end(), {of_residual->weight, of_residual->bias});
+  const variable_list y =
+      GpuBatchNorm::apply(at::TensorList(inputs), tensors, of_residual, options);
+  return {y[0], y[1]};
+}
+
+Forked BatchNormReluPoolOnGpu(const torch::Tensor& x, const BatchNormTensors& tensors,
+                              const BatchNormOptions& options, PoolPadding padding) {
+  const bool differentiable =
+      torch::GradMode::is_enabled() && (x.requires_grad() || tensors.weight.requires_grad());
+  const variable_list y = GpuPooledNorm::apply(Packed(x), tensors.weight, tensors.bias, tensors,
+                                               options, padding, differentiable);
+  return {y[0], y[1]};
 }
 
 }  // namespace trainmark

@@ -1,8 +1,7 @@
 #ifndef TRAINMARK_COMMON_KERNELS_BATCH_NORM_GPU_H_
 #define TRAINMARK_COMMON_KERNELS_BATCH_NORM_GPU_H_
 
-#include <optional>
-
+#include "common/kernels/activation.h"
 #include "common/kernels/batch_norm.h"
 #include "torch/types.h"
 
@@ -10,11 +9,14 @@ namespace trainmark {
 
 bool GpuBatchNormTakes(const torch::Tensor& x);
 
-// BatchNormAddRelu by the kernels of gpu/batch_norm.h. Activations are dense and channels-last.
-torch::Tensor BatchNormAddReluOnGpu(const torch::Tensor& x,
-                                    const std::optional<torch::Tensor>& residual,
-                                    const BatchNormTensors& tensors,
-                                    const BatchNormOptions& options);
+// JoinBranches by the kernels of gpu/batch_norm.h. The residual may be undefined.
+Forked BatchNormOnGpu(const torch::Tensor& x, const BatchNormTensors& tensors,
+                      const torch::Tensor& residual, const BatchNormTensors* of_residual,
+                      const BatchNormOptions& options);
+
+// BatchNormReluPool by those of gpu/pooled_norm.h.
+Forked BatchNormReluPoolOnGpu(const torch::Tensor& x, const BatchNormTensors& tensors,
+                              const BatchNormOptions& options, PoolPadding padding);
 
 }  // namespace trainmark
 

@@ -14,18 +14,18 @@
 namespace trainmark {
 namespace {
 
-using Tensors = std::map<std::string, torch::Tensor>;
+using NamedTensors = std::map<std::string, torch::Tensor>;
 
 // Inputs in doubles, whose activations `type` can hold exactly.
-Tensors RandomInputs(c10::IntArrayRef shape, torch::Dtype type, bool add) {
+NamedTensors RandomInputs(c10::IntArrayRef shape, torch::Dtype type, bool add) {
   torch::manual_seed(1);
   const auto activations = [&] { return (torch::randn(shape) + 1).to(type); };
-  Tensors inputs = {{"x", activations()},
-                    {"dy", activations() - 1},
-                    {"weight", torch::randn(shape[1])},
-                    {"bias", torch::randn(shape[1])},
-                    {"running_mean", torch::randn(shape[1])},
-                    {"running_var", torch::rand(shape[1]) + 0.5}};
+  NamedTensors inputs = {{"x", activations()},
+                         {"dy", activations() - 1},
+                         {"weight", torch::randn(shape[1])},
+                         {"bias", torch::randn(shape[1])},
+                         {"running_mean", torch::randn(shape[1])},
+                         {"running_var", torch::rand(shape[1]) + 0.5}};
   if (add) inputs["residual"] = activations();
   for (auto& [name, tensor] : inputs) tensor = tensor.to(torch::kDouble);
   return inputs;
@@ -33,8 +33,8 @@ Tensors RandomInputs(c10::IntArrayRef shape, torch::Dtype type, bool add) {
 
 // The output, the running statistics and the gradients.
 template <typename Function>
-Tensors Results(Function function, Tensors in, const BatchNormOptions& options, torch::Dtype type,
-                torch::Device device) {
+NamedTensors Results(Function function, NamedTensors in, const BatchNormOptions& options,
+                     torch::Dtype type, torch::Device device) {
   for (auto& [name, tensor] : in) {
     const bool as_is = tensor.dim() > 1 || type == torch::kDouble;
     tensor = tensor.to(device, as_is ? type : torch::kFloat, /*non_blocking=*/false, /*copy=*/true);
@@ -44,7 +44,7 @@ Tensors Results(Function function, Tensors in, const BatchNormOptions& options, 
       function(in["x"], in["residual"],
                {in["weight"], in["bias"], in["running_mean"], in["running_var"]}, options);
   y.backward(in["dy"]);
-  Tensors out = {
+  NamedTensors out = {
       {"y", y}, {"running_mean", in["running_mean"]}, {"running_var", in["running_var"]}};
   for (const auto& [name, tensor] : in) {
     if (tensor.defined() && tensor.requires_grad()) out["d" + name] = tensor.grad();
@@ -52,15 +52,15 @@ Tensors Results(Function function, Tensors in, const BatchNormOptions& options, 
   return out;
 }
 
-void ExpectToMatchTheTwin(c10::IntArrayRef shape, torch::Dtype type, bool add,
-                          const BatchNormOptions& options) {
-  Tensors inputs = RandomInputs(shape, type, add);
+void ExpectToMatchTheReference(c10::IntArrayRef shape, torch::Dtype type, bool add,
+                               const BatchNormOptions& options) {
+  NamedTensors inputs = RandomInputs(shape, type, add);
   const auto exact = [&](const BatchNormOptions& form) {
     return Results(BatchNormAddReluReference, inputs, form, torch::kDouble, torch::kCPU);
   };
   // Where the ReLU's input is all but zero, rounding decides whether a gradient passes.
   inputs["dy"] *= exact({.batch_statistics = options.batch_statistics})["y"].detach().abs() > 1e-4;
-  const Tensors actual = Results(BatchNormAddRelu, inputs, options, type, TestGpu());
+  const NamedTensors actual = Results(BatchNormAddRelu, inputs, options, type, TestGpu());
   EXPECT_THAT(actual.at("y").grad_fn()->name(), testing::HasSubstr("GpuBatchNorm"));
   for (const auto& [name, expected] : exact(options)) {
     const torch::Dtype stored = actual.at(name).scalar_type();
@@ -75,23 +75,23 @@ void ExpectToMatchTheTwin(c10::IntArrayRef shape, torch::Dtype type, bool add,
 // The parameters are batch statistics, a residual, and a ReLU.
 class GpuBatchNormTest : public testing::TestWithParam<std::tuple<bool, bool, bool>> {};
 
-TEST_P(GpuBatchNormTest, MatchesTheTwinInEachFormAndType) {
+TEST_P(GpuBatchNormTest, MatchesTheReferenceInEachFormAndType) {
   const auto [batch_statistics, add, relu] = GetParam();
   for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16, torch::kHalf}) {
-    ExpectToMatchTheTwin({5, 48, 7, 9}, type, add,
-                         {.batch_statistics = batch_statistics, .relu = relu});
+    ExpectToMatchTheReference({5, 48, 7, 9}, type, add,
+                              {.batch_statistics = batch_statistics, .relu = relu});
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuBatchNormTest,
                          testing::Combine(testing::Bool(), testing::Bool(), testing::Bool()));
 
-TEST(GpuBatchNormShapeTest, MatchesTheTwinInEachTiling) {
+TEST(GpuBatchNormShapeTest, MatchesTheReferenceInEachTiling) {
   // One pack; a tile that is not full; many tiles; and strips long enough to load ahead.
   const std::vector<std::vector<int64_t>> shapes = {
       {2, 8, 3, 1}, {3, 264, 5, 5}, {8, 2048, 7, 7}, {7, 64, 112, 101}};
   for (const std::vector<int64_t>& shape : shapes) {
-    ExpectToMatchTheTwin(shape, torch::kBFloat16, /*add=*/true, {.relu = true});
+    ExpectToMatchTheReference(shape, torch::kBFloat16, /*add=*/true, {.relu = true});
   }
 }
 

@@ -47,7 +47,7 @@ class BatchNormTest : public testing::TestWithParam<std::tuple<bool, bool, bool>
     return results;
   }
 
-  void ExpectToMatchTheTwin(torch::Dtype type, double tolerance) {
+  void ExpectToMatchTheReference(torch::Dtype type, double tolerance) {
     const auto expected = Results(BatchNormAddReluReference, type, torch::kDouble);
     ForEachInstructionSet([&] {
       const auto actual = Results(BatchNormAddRelu, type, type);
@@ -59,12 +59,12 @@ class BatchNormTest : public testing::TestWithParam<std::tuple<bool, bool, bool>
   }
 };
 
-TEST_P(BatchNormTest, MatchesTheTwinInFloat) {
-  ExpectToMatchTheTwin(torch::kFloat, 4 * kFloatEpsilon);
+TEST_P(BatchNormTest, MatchesTheReferenceInFloat) {
+  ExpectToMatchTheReference(torch::kFloat, 4 * kFloatEpsilon);
 }
 
-TEST_P(BatchNormTest, MatchesTheTwinInBfloat16) {
-  ExpectToMatchTheTwin(torch::kBFloat16, kBfloat16Epsilon / 2);
+TEST_P(BatchNormTest, MatchesTheReferenceInBfloat16) {
+  ExpectToMatchTheReference(torch::kBFloat16, kBfloat16Epsilon / 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Forms, BatchNormTest,

@@ -5,10 +5,12 @@
 
 #include "absl/log/absl_check.h"
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
+#include "common/kernels/channels_last.h"
 #include "common/kernels/cpu/bias_relu.h"
 #include "common/kernels/gpu/bias_relu.h"
-#include "common/kernels/gpu/channels.h"
+#include "common/kernels/gpu/gated_gradient.h"
+#include "common/kernels/gpu_activations.h"
 #include "common/kernels/launch.h"
 #include "torch/autograd.h"
 
@@ -18,17 +20,9 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr auto kChannelsLast = torch::MemoryFormat::ChannelsLast;
-
-void ApplyOnGpu(const torch::Tensor& x, const torch::Tensor& bias, const torch::Tensor& residual,
-                bool relu) {
-  const gpu::Tiling tiling = gpu::Tiling::For(x.numel() / x.size(1), x.size(1)).Finer();
-  WithStorageType(x.scalar_type(), [&]<typename T>() {
-    Launch(x.device(), tiling.blocks(),
-           gpu::BiasAddRelu<T>{tiling, DataAs<gpu::Pack<T>>(x), DataAs<float>(bias),
-                               DataAs<gpu::Pack<T>>(residual), relu});
-  });
-}
+const FastPath kBiasRelu({.name = "bias_relu",
+                          .on_cpu = FastPath::OnCpu::kByDefault,
+                          .on_gpu = true});
 
 void ApplyOnCpu(const torch::Tensor& x, const torch::Tensor& bias, const torch::Tensor& residual,
                 bool relu) {
@@ -42,11 +36,10 @@ void ApplyOnCpu(const torch::Tensor& x, const torch::Tensor& bias, const torch::
                     [&](int64_t begin, int64_t end) { cpu::BiasAddRelu(pass, begin, end); });
 }
 
-struct FusedBias : torch::autograd::Function<FusedBias> {
+struct CpuFusedBias : torch::autograd::Function<CpuFusedBias> {
   static torch::Tensor forward(AutogradContext* context, torch::Tensor x, const torch::Tensor& bias,
                                const std::optional<torch::Tensor>& residual, bool relu) {
-    const auto apply = ActsAsGpu(x.device()) ? ApplyOnGpu : ApplyOnCpu;
-    apply(x, bias, residual.value_or(torch::Tensor()), relu);
+    ApplyOnCpu(x, bias, residual.value_or(torch::Tensor()), relu);
     context->mark_dirty({x});
     context->save_for_backward({relu ? x : torch::Tensor()});
     context->saved_data["residual"] = residual.has_value();
@@ -64,6 +57,50 @@ struct FusedBias : torch::autograd::Function<FusedBias> {
   }
 };
 
+struct GpuFusedBias : torch::autograd::Function<GpuFusedBias> {
+  static variable_list forward(AutogradContext* context, torch::Tensor x, const torch::Tensor& bias,
+                               const std::optional<torch::Tensor>& residual, bool relu,
+                               bool differentiable) {
+    const gpu::Tiling tiling = TilingOf(x).Finer();
+    const torch::Tensor addend = residual.value_or(torch::Tensor());
+    const torch::Tensor passed = relu && differentiable ? BitsFor(x) : torch::Tensor();
+    WithStorageType(x.scalar_type(), [&]<typename T>() {
+      Launch(x.device(), tiling.blocks(),
+             gpu::BiasAddRelu<T>{tiling, DataAs<gpu::Pack<T>>(x), DataAs<float>(bias),
+                                 DataAs<gpu::Pack<T>>(addend), relu, DataAs<uint8_t>(passed)},
+             {x, x, bias, addend, passed});
+    });
+    context->mark_dirty({x});
+    context->save_for_backward({passed});
+    context->saved_data["residual"] = residual.has_value();
+    context->set_materialize_grads(false);
+    return {x, x.detach()};
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const torch::Tensor passed = context->get_saved_variables()[0];
+    const BranchGradients incoming(gradients);
+    const torch::Tensor& dy = incoming.dy;
+    const torch::Tensor stored =
+        passed.defined() || incoming.other.defined() ? torch::empty_like(dy) : torch::Tensor();
+    variable_list result(5);
+    result[0] = stored.defined() ? stored : dy;
+    if (context->saved_data["residual"].toBool()) result[2] = result[0];
+    if (!stored.defined() && !context->needs_input_grad(1)) return result;
+
+    const torch::Tensor sums = SumsOfStrips(dy);
+    WithStorageType(dy.scalar_type(), [&]<typename T>() {
+      Launch(dy.device(), TilingOf(dy).blocks(),
+             gpu::SumGradient<T>{TilingOf(dy),
+                                 {incoming.Source<T>(passed), DataAs<gpu::Pack<T>>(stored)},
+                                 DataAs<gpu::Sums>(sums)},
+             {dy, incoming.other, passed, stored});
+    });
+    if (context->needs_input_grad(1)) result[1] = FinishBiasGradient(dy, sums);
+    return result;
+  }
+};
+
 bool FastVersionTakes(const torch::Tensor& x) {
   if (x.numel() == 0 || !x.is_contiguous(kChannelsLast) || !IsStorageType(x.scalar_type())) {
     return false;
@@ -76,16 +113,40 @@ bool FastVersionTakes(const torch::Tensor& x) {
 
 torch::Tensor BiasAddRelu(torch::Tensor x, const torch::Tensor& bias, const torch::Tensor& residual,
                           bool relu) {
-  if (!UseFast(Kernel::kBiasRelu, x.device()) || !FastVersionTakes(x)) {
-    return BiasAddReluReference(std::move(x), bias, residual, relu);
+  return BiasAddReluForked(std::move(x), bias, residual, relu).main;
+}
+
+Forked BiasAddReluForked(torch::Tensor x, const torch::Tensor& bias, const torch::Tensor& residual,
+                         bool relu) {
+  const bool taken = FastVersionTakes(x);
+  if (taken) {
+    kBiasRelu.Qualify({x, bias, residual}, [&](const Tensors& in) -> Tensors {
+      const Forked y = BiasAddReluForked(in[0], in[1], in[2], relu);
+      return {y.main, y.shortcut};
+    });
   }
+  if (!taken || !kBiasRelu.IsOn(x.device())) {
+    const torch::Tensor y = BiasAddReluReference(std::move(x), bias, residual, relu);
+    return {y, y};
+  }
+
   ABSL_CHECK(bias.is_contiguous() && bias.numel() == x.size(1));
   std::optional<torch::Tensor> addend;
   if (residual.defined()) {
     ABSL_CHECK(residual.sizes() == x.sizes() && residual.dtype() == x.dtype());
     addend = residual.contiguous(kChannelsLast);
   }
-  return FusedBias::apply(std::move(x), bias, addend, relu);
+  if (!ActsAsGpu(x.device())) {
+    const torch::Tensor y = CpuFusedBias::apply(std::move(x), bias, addend, relu);
+    return {y, y};
+  }
+  const bool differentiable =
+      torch::GradMode::is_enabled() &&
+      (x.requires_grad() || bias.requires_grad() || residual.requires_grad());
+  // Autograd does not let a function with two results overwrite a view.
+  const variable_list y =
+      GpuFusedBias::apply(x.is_view() ? x.clone() : x, bias, addend, relu, differentiable);
+  return {y[0], y[1]};
 }
 
 torch::Tensor BiasAddReluReference(torch::Tensor x, const torch::Tensor& bias,

@@ -1,7 +1,7 @@
 #include <vector>
 
+#include "common/device/fast_path.h"
 #include "common/kernels/bias_relu.h"
-#include "common/kernels/choice.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -12,7 +12,7 @@
 namespace trainmark {
 namespace {
 
-void ExpectToMatchTheTwin(torch::Device device, torch::Dtype type, bool add, bool relu) {
+void ExpectToMatchTheReference(torch::Device device, torch::Dtype type, bool add, bool relu) {
   torch::manual_seed(1);
   const auto activations = [&] {
     return torch::randn({3, 37, 41, 48}).to(type).permute({0, 3, 1, 2});
@@ -41,17 +41,17 @@ void ExpectToMatchTheTwin(torch::Device device, torch::Dtype type, bool add, boo
 
 void ExpectEachFormToMatch(torch::Device device, torch::Dtype type) {
   for (const bool add : {false, true}) {
-    for (const bool relu : {false, true}) ExpectToMatchTheTwin(device, type, add, relu);
+    for (const bool relu : {false, true}) ExpectToMatchTheReference(device, type, add, relu);
   }
 }
 
-TEST(BiasReluTest, TheGpuVersionMatchesTheTwin) {
+TEST(BiasReluTest, TheGpuVersionMatchesTheReference) {
   for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16, torch::kHalf}) {
     ExpectEachFormToMatch(TestGpu(), type);
   }
 }
 
-TEST(BiasReluTest, TheCpuVersionMatchesTheTwin) {
+TEST(BiasReluTest, TheCpuVersionMatchesTheReference) {
   ChooseKernels(KernelChoice::kAll);
   ForEachInstructionSet([] {
     ExpectEachFormToMatch(torch::kCPU, torch::kFloat);

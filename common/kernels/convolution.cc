@@ -4,9 +4,11 @@
 
 #include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
+#include "common/kernels/channels_last.h"
 #include "common/kernels/cpu/convolution.h"
 #include "common/kernels/cpu/convolution_shape.h"
+#include "common/kernels/cpu/processors.h"
 #include "torch/autograd.h"
 
 namespace trainmark {
@@ -15,7 +17,9 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr auto kChannelsLast = torch::MemoryFormat::ChannelsLast;
+const FastPath kConvolution({.name = "convolution",
+                             .on_cpu = cpu::ConvolutionIsFaster() ? FastPath::OnCpu::kByDefault
+                                                                  : FastPath::OnCpu::kOnRequest});
 
 cpu::ConvolutionShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight,
                               const torch::Tensor& output, AutogradContext& context) {
@@ -91,7 +95,7 @@ torch::Tensor Convolution(const torch::Tensor& input, const torch::Tensor& weigh
   const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
                                 ? at::autocast::get_autocast_dtype(torch::kCPU)
                                 : input.scalar_type();
-  if (!UseFast(Kernel::kConvolution, input.device()) || weight.scalar_type() != torch::kFloat ||
+  if (!kConvolution.IsOn(input.device()) || weight.scalar_type() != torch::kFloat ||
       (type != torch::kFloat && type != torch::kBFloat16) || input.numel() == 0) {
     return ConvolutionReference(input, weight, stride, padding);
   }
@@ -105,6 +109,12 @@ torch::Tensor Convolution(const torch::Tensor& input, const torch::Tensor& weigh
 torch::Tensor ConvolutionReference(const torch::Tensor& input, const torch::Tensor& weight,
                                    int64_t stride, const Padding& padding) {
   const auto [x, around] = PadEvenly(input, padding);
+  // With AVX2, oneDNN writes past a buffer in the gradient of a strided 1x1 convolution of fewer
+  // than eight channels. Taking every stride-th pixel first gives the same result.
+  if (x.is_cpu() && stride > 1 && weight.size(2) == 1 && weight.size(1) < 8 && around.top == 0 &&
+      around.left == 0) {
+    return torch::conv2d(x.slice(2, 0, {}, stride).slice(3, 0, {}, stride), weight);
+  }
   return torch::conv2d(x, weight, {}, stride, {around.top, around.left});
 }
 

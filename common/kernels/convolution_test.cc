@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/base/machine.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -42,7 +42,7 @@ std::vector<torch::Tensor> Results(const Case& test, Function convolution, torch
 
 class ConvolutionTest : public testing::TestWithParam<Case> {};
 
-TEST_P(ConvolutionTest, OutputAndGradientsMatchTheTwinInDoubles) {
+TEST_P(ConvolutionTest, OutputAndGradientsMatchTheReferenceInDoubles) {
   ChooseKernels(KernelChoice::kAll);
   const auto expected = Results(GetParam(), ConvolutionReference, torch::kDouble, torch::kDouble);
   ForEachInstructionSet([&] {

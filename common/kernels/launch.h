@@ -4,22 +4,54 @@
 #define TRAINMARK_COMMON_KERNELS_LAUNCH_H_
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <type_traits>
 
+#include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
 #include "c10/util/Type.h"
 #include "common/device/cuda.h"
-#include "common/device/tape.h"
+#include "common/device/direct_call.h"
 #include "common/kernels/gpu/kernel.h"
 #include "common/kernels/gpu/storage.h"
 #include "torch/types.h"
 
 namespace trainmark {
 
+// What a launch reads and writes, for the cost meter. Scratch that stays in the cache is left out.
+class Traffic {
+ public:
+  // Each is passed over once, so one that is both read and written is listed twice. Undefined ones
+  // are skipped. All must be on one device, since a kernel cannot tell where a pointer leads.
+  Traffic(std::initializer_list<torch::Tensor> tensors = {}) {
+    for (const torch::Tensor& tensor : tensors) {
+      if (!tensor.defined()) continue;
+      TORCH_CHECK(tensor.device() == device_.value_or(tensor.device()),
+                  "a kernel was given tensors of both the host and the device");
+      device_ = tensor.device();
+      bytes_ += tensor.nbytes();
+    }
+  }
+
+  // For tensors of which only a part is touched.
+  Traffic Plus(int64_t bytes) const {
+    Traffic more = *this;
+    more.bytes_ += bytes;
+    return more;
+  }
+
+  int64_t bytes() const { return bytes_; }
+
+ private:
+  std::optional<torch::Device> device_;
+  int64_t bytes_ = 0;
+};
+
 // Queues `kernel` on the current stream of a GPU, which must be the current one. A CPU runs it at
 // once, on one thread.
 template <typename Kernel>
-void Launch(torch::Device device, int64_t blocks, const Kernel& kernel) {
+void Launch(torch::Device device, int64_t blocks, const Kernel& kernel, const Traffic& traffic) {
   ABSL_CHECK_LE(blocks, INT32_MAX);
   if (blocks == 0) return;
 #ifdef TRAINMARK_CUDA
@@ -28,13 +60,22 @@ void Launch(torch::Device device, int64_t blocks, const Kernel& kernel) {
   }
 #endif
   ABSL_CHECK(device.is_cpu());
-  RunAsOneCall(c10::demangle_type<Kernel>(), [=] { gpu::RunOnHost(kernel, blocks); });
+  RunDirectly({DirectCall::kKernel, c10::demangle_type<Kernel>(), traffic.bytes(),
+               [=] { gpu::RunOnHost(kernel, blocks); }});
 }
 
 // The same, with as many blocks as hold so many threads.
 template <typename Kernel>
-void LaunchThreads(torch::Device device, int64_t threads, const Kernel& kernel) {
-  Launch(device, (threads + gpu::kThreads - 1) / gpu::kThreads, kernel);
+void LaunchThreads(torch::Device device, int64_t threads, const Kernel& kernel,
+                   const Traffic& traffic) {
+  Launch(device, (threads + gpu::kThreads - 1) / gpu::kThreads, kernel, traffic);
+}
+
+// The type that products on this device give: autocast's while that is on, and otherwise fp32.
+inline torch::Dtype AutocastType(torch::Device device) {
+  return at::autocast::is_autocast_enabled(device.type())
+             ? at::autocast::get_autocast_dtype(device.type())
+             : torch::kFloat;
 }
 
 inline bool IsStorageType(torch::Dtype type) {

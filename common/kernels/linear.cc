@@ -4,8 +4,9 @@
 
 #include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/cpu/linear.h"
+#include "common/kernels/cpu/processors.h"
 #include "torch/autograd.h"
 
 namespace trainmark {
@@ -57,6 +58,10 @@ struct CpuLinear : torch::autograd::Function<CpuLinear> {
 
 }  // namespace
 
+const FastPath kLinear({.name = "linear",
+                        .on_cpu = cpu::ProductsAreFaster() ? FastPath::OnCpu::kByDefault
+                                                           : FastPath::OnCpu::kOnRequest});
+
 torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
                      const torch::Tensor& bias) {
   const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
@@ -65,7 +70,7 @@ torch::Tensor Linear(const torch::Tensor& input, const torch::Tensor& weight,
   const bool in_pairs =
       type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
   const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
-  if (!UseFast(Kernel::kLinear, input.device(), /*proven_here=*/!mkl_wins) ||
+  if (!kLinear.IsOn(input.device(), /*faster_on_cpu=*/!mkl_wins) ||
       weight.scalar_type() != torch::kFloat || (type != torch::kFloat && !in_pairs) ||
       input.size(0) < kMinSamples) {
     return torch::linear(input, weight, bias);

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -33,7 +33,7 @@ std::vector<torch::Tensor> Results(Sizes sizes, torch::Dtype type, torch::Dtype 
 
 class LinearTest : public testing::TestWithParam<Sizes> {};
 
-TEST_P(LinearTest, OutputAndGradientsMatchTheTwinInDoubles) {
+TEST_P(LinearTest, OutputAndGradientsMatchTheReferenceInDoubles) {
   ChooseKernels(KernelChoice::kAll);
   const auto expected = Results(GetParam(), torch::kDouble, torch::kDouble);
   ForEachInstructionSet([&] {

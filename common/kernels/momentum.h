@@ -35,7 +35,8 @@ struct MomentumStep {
   torch::Tensor apply;  // If false nothing changes, even if a gradient is not finite.
 };
 
-// The fast versions make one pass over memory, after one for the norms of adaptive tensors.
+// The fast versions make one pass over memory, after one for the norms of adaptive tensors. The
+// reference may leave the gradients scaled.
 void ApplyMomentum(std::span<const MomentumSlot> slots, const MomentumStep& step);
 
 void ApplyMomentumReference(std::span<const MomentumSlot> slots, const MomentumStep& step);

@@ -18,7 +18,8 @@ void ApplyTo(const List& list, const MomentumStep& step) {
   if (step.lars) {
     squares = torch::empty({list.blocks(), 2}, step.rate.options());
     Launch(device, list.blocks(),
-           gpu::SumSquares{list, gradient_scale, DataAs<gpu::Squares>(squares)});
+           gpu::SumSquares{list, gradient_scale, DataAs<gpu::Squares>(squares)},
+           Traffic().Plus(2 * sizeof(float) * list.elements()));
   }
   Launch(device, list.blocks(),
          gpu::StepWithMomentum{.list = list,
@@ -29,7 +30,9 @@ void ApplyTo(const List& list, const MomentumStep& step) {
                                .epsilon = static_cast<float>(step.epsilon),
                                .rate = step.rate.const_data_ptr<float>(),
                                .gradient_scale = gradient_scale,
-                               .apply = step.apply.const_data_ptr<bool>()});
+                               .apply = step.apply.const_data_ptr<bool>()},
+         Traffic({step.rate, step.gradient_scale, step.apply})
+             .Plus(5 * sizeof(float) * list.elements()));
 }
 
 }  // namespace

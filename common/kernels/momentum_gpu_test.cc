@@ -39,13 +39,15 @@ MomentumStep Step(bool lars, bool apply, const torch::TensorOptions& options) {
 // The parameter is whether the update is LARS.
 class GpuMomentumTest : public testing::TestWithParam<bool> {};
 
-TEST_P(GpuMomentumTest, MatchesTheTwin) {
+TEST_P(GpuMomentumTest, MatchesTheReference) {
   const torch::Device device = TestGpu();
   const std::vector<MomentumSlot> actual = Slots(device);
   const std::vector<MomentumSlot> expected = Slots(torch::kDouble);
   for (int step = 0; step < 2; ++step) {
     ApplyMomentum(actual, Step(GetParam(), /*apply=*/true, device));
     ApplyMomentumReference(expected, Step(GetParam(), /*apply=*/true, torch::kDouble));
+    // An update may leave the gradients scaled.
+    for (size_t i = 0; i < actual.size(); ++i) expected[i].gradient.copy_(actual[i].gradient);
   }
   for (size_t i = 0; i < actual.size(); ++i) {
     EXPECT_THAT(actual[i].weight, TensorNear(expected[i].weight, 8 * kFloatEpsilon)) << i;

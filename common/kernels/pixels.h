@@ -11,13 +11,20 @@ namespace trainmark {
 // Turns bytes into a network's input: (pixels - mean) / deviation, flipped left to right where
 // `mirror` is true.
 //   pixels: [N, H, W, 3] uint8. mirror: [N] bool, or undefined. mean, deviation: [3] fp32.
-// Returns [N, 3, H, W], channels-last. The twin gives fp32. The GPU's version makes one pass, and
-// gives the type that autocast would convert that to.
+// Returns [N, channels, H, W], channels-last, with zeros past the third channel. The reference
+// gives fp32. The GPU's version makes one pass, and gives the type that autocast would convert that
+// to.
 torch::Tensor NormalizePixels(const torch::Tensor& pixels, const torch::Tensor& mirror,
-                              const torch::Tensor& mean, const torch::Tensor& deviation);
+                              const torch::Tensor& mean, const torch::Tensor& deviation,
+                              int channels = 3);
 
 torch::Tensor NormalizePixelsReference(const torch::Tensor& pixels, const torch::Tensor& mirror,
-                                       const torch::Tensor& mean, const torch::Tensor& deviation);
+                                       const torch::Tensor& mean, const torch::Tensor& deviation,
+                                       int channels = 3);
+
+// What a network's first convolution is best given. cuDNN's fast kernels take four channels and not
+// three.
+int InputChannelsFor(torch::Device device);
 
 // For a configuration's `input`, which has `mean` and `deviation`.
 template <typename Input>

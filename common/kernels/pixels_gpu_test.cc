@@ -9,7 +9,7 @@
 namespace trainmark {
 namespace {
 
-TEST(GpuPixelsTest, MatchesTheTwinBitForBit) {
+TEST(GpuPixelsTest, MatchesTheReferenceBitForBit) {
   const torch::Device device = TestGpu();
   const torch::Tensor pixels = torch::randint(256, {3, 5, 101, 3}, torch::kByte).to(device);
   const torch::Tensor mean = torch::tensor({123.68, 116.78, 103.94}).to(device);
@@ -18,6 +18,8 @@ TEST(GpuPixelsTest, MatchesTheTwinBitForBit) {
        {torch::tensor({true, false, true}, device), torch::Tensor()}) {
     const torch::Tensor expected = NormalizePixelsReference(pixels, mirror, mean, deviation);
     EXPECT_THAT(NormalizePixels(pixels, mirror, mean, deviation), TensorEq(expected));
+    EXPECT_THAT(NormalizePixels(pixels, mirror, mean, deviation, /*channels=*/4),
+                TensorEq(torch::cat({expected, 0 * expected.slice(1, 0, 1)}, 1)));
     for (const torch::Dtype type : {torch::kBFloat16, torch::kHalf}) {
       at::autocast::set_autocast_dtype(device.type(), type);
       at::autocast::set_autocast_enabled(device.type(), true);

@@ -5,14 +5,23 @@ package(default_visibility = ["//visibility:private"])
 
 torch_library(
     name = "backbone",
-    srcs = ["backbone.cc"],
-    hdrs = ["backbone.h"],
+    srcs = [
+        "backbone.cc",
+        "layers.cc",
+    ],
+    hdrs = [
+        "backbone.h",
+        "layers.h",
+    ],
+    combine = True,
     visibility = ["//common:above_nn"],
     deps = [
         ":backbone_proto",
         ":initialize",
-        ":layers",
         "//common/base:status",
+        "//common/device:fast_path",
+        "//common/kernels:activation",
+        "//common/kernels:layers",
         "//third_party:abseil",
     ],
 )
@@ -33,17 +42,6 @@ torch_library(
         "//common/base:parallel",
         "//common/base:random",
         "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "layers",
-    srcs = ["layers.cc"],
-    hdrs = ["layers.h"],
-    deps = [
-        "//common/kernels:batch_norm",
-        "//common/kernels:bias_relu",
-        "//common/kernels:convolution",
     ],
 )
 

@@ -50,23 +50,19 @@ class ResidualBlock : public torch::nn::Module {
                  shortcut->register_module("1", MakeNorm(config, out_channels_))};
   }
 
-  torch::Tensor Forward(const torch::Tensor& input) const {
-    torch::Tensor x = input;
-    for (size_t i = 0; i + 1 < path_.size(); ++i) x = path_[i].Forward(x, /*relu=*/true);
-    const torch::Tensor residual =
-        shortcut_.conv ? shortcut_.Forward(input, /*relu=*/false) : input;
-    return path_.back().Forward(x, /*relu=*/true, residual);
+  Forked Forward(const Forked& input) const {
+    BatchNorm::Padded x = {input.main};
+    for (size_t i = 0; i + 1 < path_.size(); ++i) {
+      x = path_[i].norm->Activate(*path_[i].conv, x, path_[i + 1].conv.get());
+    }
+    return path_.back().norm->Join(*path_.back().conv, x,
+                                   {input.shortcut, shortcut_.conv.get(), shortcut_.norm.get()});
   }
 
   int64_t out_channels() const { return out_channels_; }
 
  private:
   struct Layer {
-    torch::Tensor Forward(const torch::Tensor& x, bool relu,
-                          const torch::Tensor& residual = {}) const {
-      return norm->After(*conv, x, relu, residual);
-    }
-
     std::shared_ptr<Conv> conv;
     std::shared_ptr<BatchNorm> norm;
   };
@@ -117,20 +113,18 @@ Backbone::Backbone(const BackboneConfig& config, uint64_t seed)
 }
 
 std::vector<torch::Tensor> Backbone::Forward(const torch::Tensor& images) const {
-  torch::Tensor x = stem_norm_->After(*stem_, images, /*relu=*/true);
-  if (config_.stem() == BackboneConfig::large) x = Pool(x);
+  Forked x;
+  if (config_.stem() == BackboneConfig::large) {
+    x = stem_norm_->ActivateAndPool(*stem_, images, config_.padding() == BackboneConfig::same);
+  } else {
+    x.main = x.shortcut = stem_norm_->Activate(*stem_, {images}).tensor;
+  }
   std::vector<torch::Tensor> outputs;
   for (const auto& stage : stages_) {
     for (const auto& block : stage) x = block->Forward(x);
-    outputs.push_back(x);
+    outputs.push_back(x.main);
   }
   return outputs;
-}
-
-torch::Tensor Backbone::Pool(const torch::Tensor& x) const {
-  if (config_.padding() == BackboneConfig::symmetric) return torch::max_pool2d(x, 3, 2, 1);
-  // An even side is padded only at its end, which rounding the size up does.
-  return torch::max_pool2d(x, 3, 2, {x.size(2) % 2, x.size(3) % 2}, 1, /*ceil_mode=*/true);
 }
 
 }  // namespace trainmark

@@ -25,14 +25,12 @@ class Backbone : public torch::nn::Module {
   // Convolutions start from He's normal distribution over the fan-in.
   Backbone(const BackboneConfig& config, uint64_t seed);
 
-  // images: [N, 3, H, W]. Returns the output of each stage.
+  // images: [N, 3, H, W], perhaps with further channels of zeros. Returns the output of each stage.
   std::vector<torch::Tensor> Forward(const torch::Tensor& images) const;
 
   int64_t out_channels() const { return out_channels_; }
 
  private:
-  torch::Tensor Pool(const torch::Tensor& x) const;
-
   BackboneConfig config_;
   std::shared_ptr<Conv> stem_;
   std::shared_ptr<BatchNorm> stem_norm_;

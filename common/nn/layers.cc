@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/device/fast_path.h"
 #include "common/kernels/bias_relu.h"
 #include "common/kernels/convolution.h"
 
@@ -14,15 +15,29 @@ Conv::Conv(const Options& options)
           torch::empty({options.out_channels, options.in_channels, options.kernel, options.kernel},
                        torch::kFloat, torch::MemoryFormat::ChannelsLast))) {}
 
-torch::Tensor Conv::ForwardWith(const torch::Tensor& x, const torch::Tensor& weight) const {
+Padding Conv::PaddingFor(int64_t height, int64_t width) const {
   const auto total = [&](int64_t size) {
     const int64_t unused = options_.pad_after ? (size - 1) % options_.stride : 0;
     return std::max<int64_t>(options_.kernel - 1 - unused, 0);
   };
-  const int64_t rows = total(x.size(2));
-  const int64_t columns = total(x.size(3));
-  return Convolution(x, weight, options_.stride,
-                     {rows / 2, columns / 2, rows - rows / 2, columns - columns / 2});
+  const int64_t rows = total(height);
+  const int64_t columns = total(width);
+  return {rows / 2, columns / 2, rows - rows / 2, columns - columns / 2};
+}
+
+Margin Conv::MarginFor(const torch::Tensor& x) const {
+  const Padding padding = PaddingFor(x.size(2), x.size(3));
+  return {padding.bottom - padding.top, padding.right - padding.left};
+}
+
+torch::Tensor Conv::ForwardWith(const torch::Tensor& x, const torch::Tensor& weight,
+                                Margin margin) const {
+  Padding padding = PaddingFor(x.size(2) - margin.rows, x.size(3) - margin.columns);
+  padding.bottom -= margin.rows;
+  padding.right -= margin.columns;
+  const int64_t blank = x.size(1) - weight.size(1);
+  return Convolution(x, blank > 0 ? torch::constant_pad_nd(weight, {0, 0, 0, 0, 0, blank}) : weight,
+                     options_.stride, padding);
 }
 
 BatchNorm::BatchNorm(int64_t channels, bool frozen, double epsilon)
@@ -37,21 +52,57 @@ BatchNorm::BatchNorm(int64_t channels, bool frozen, double epsilon)
   batches_ = register_buffer("num_batches_tracked", torch::zeros({}, torch::kLong));
 }
 
-torch::Tensor BatchNorm::After(const Conv& conv, const torch::Tensor& x, bool relu,
-                               const torch::Tensor& residual) const {
-  if (!frozen_) return Apply(conv.Forward(x), residual, relu);
-  const torch::Tensor scale = tensors_.weight * (tensors_.running_var + epsilon_).rsqrt();
-  return BiasAddRelu(conv.ForwardWith(x, conv.weight() * scale.view({-1, 1, 1, 1})),
-                     tensors_.bias.addcmul(tensors_.running_mean, scale, -1), residual, relu);
+BatchNorm::Padded BatchNorm::Activate(const Conv& conv, const Padded& x, const Conv* next) const {
+  if (frozen_) {
+    const auto [unbiased, bias] = Fold(conv, x);
+    return {BiasAddRelu(unbiased, bias, {}, /*relu=*/true)};
+  }
+  const torch::Tensor convolved = conv.Forward(x.tensor, x.margin);
+  BatchNormOptions options = StartCall();
+  if (next != nullptr && ActsAsGpu(convolved.device())) options.margin = next->MarginFor(convolved);
+  return {BatchNormAddRelu(convolved, {}, tensors_, options), options.margin};
 }
 
-torch::Tensor BatchNorm::Apply(const torch::Tensor& x, const torch::Tensor& residual,
-                               bool relu) const {
+Forked BatchNorm::ActivateAndPool(const Conv& conv, const torch::Tensor& x, bool pad_after) const {
+  const auto padding = [&](const torch::Tensor& y) {
+    return pad_after ? PoolPadding{y.size(2) % 2, y.size(3) % 2} : PoolPadding();
+  };
+  // On a GPU the fused pool saves more than folding would.
+  if (frozen_ && !ActsAsGpu(x.device())) {
+    const torch::Tensor activated = Activate(conv, {x}).tensor;
+    const torch::Tensor pooled = MaxPool(activated, padding(activated));
+    return {pooled, pooled};
+  }
+  const torch::Tensor convolved = conv.Forward(x);
+  return BatchNormReluPool(convolved, tensors_, StartCall(), padding(convolved));
+}
+
+Forked BatchNorm::Join(const Conv& conv, const Padded& x, const Shortcut& shortcut) const {
+  const bool projects = shortcut.conv != nullptr;
+  if (frozen_) {
+    // One pass adds both biases.
+    const Folded residual = projects ? shortcut.norm->Fold(*shortcut.conv, {shortcut.input})
+                                     : Folded{shortcut.input, {}};
+    const auto [unbiased, bias] = Fold(conv, x);
+    return BiasAddReluForked(unbiased, projects ? bias + residual.bias : bias, residual.unbiased,
+                             /*relu=*/true);
+  }
+  if (projects) shortcut.norm->StartCall();
+  const torch::Tensor residual = projects ? shortcut.conv->Forward(shortcut.input) : shortcut.input;
+  return JoinBranches(conv.Forward(x.tensor, x.margin), tensors_, residual,
+                      projects ? &shortcut.norm->tensors_ : nullptr, StartCall());
+}
+
+BatchNorm::Folded BatchNorm::Fold(const Conv& conv, const Padded& x) const {
+  const torch::Tensor scale = tensors_.weight * (tensors_.running_var + epsilon_).rsqrt();
+  return {conv.ForwardWith(x.tensor, conv.weight() * scale.view({-1, 1, 1, 1}), x.margin),
+          tensors_.bias.addcmul(tensors_.running_mean, scale, -1)};
+}
+
+BatchNormOptions BatchNorm::StartCall() const {
   const bool batch_statistics = is_training() && !frozen_;
   if (batch_statistics) batches_.add_(1);
-  return BatchNormAddRelu(
-      x, residual, tensors_,
-      {.batch_statistics = batch_statistics, .relu = relu, .epsilon = epsilon_});
+  return {.batch_statistics = batch_statistics, .relu = true, .epsilon = epsilon_};
 }
 
 }  // namespace trainmark

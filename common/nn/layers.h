@@ -6,7 +6,9 @@
 
 #include <cstdint>
 
+#include "common/kernels/activation.h"
 #include "common/kernels/batch_norm.h"
+#include "common/kernels/convolution.h"
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
@@ -27,13 +29,23 @@ class Conv : public torch::nn::Module {
   // The weight is not initialised.
   explicit Conv(const Options& options);
 
-  torch::Tensor Forward(const torch::Tensor& x) const { return ForwardWith(x, weight_); }
+  // `x` may have further channels of zeros, and the `margin` that MarginFor asked for.
+  torch::Tensor Forward(const torch::Tensor& x, Margin margin = {}) const {
+    return ForwardWith(x, weight_, margin);
+  }
   // With another weight of the same shape.
-  torch::Tensor ForwardWith(const torch::Tensor& x, const torch::Tensor& weight) const;
+  torch::Tensor ForwardWith(const torch::Tensor& x, const torch::Tensor& weight,
+                            Margin margin = {}) const;
+
+  // By how much it pads such an input more after than before. A GPU's convolution cannot, so the
+  // input would be copied unless it came with that margin.
+  Margin MarginFor(const torch::Tensor& x) const;
 
   const torch::Tensor& weight() const { return weight_; }
 
  private:
+  Padding PaddingFor(int64_t height, int64_t width) const;
+
   Options options_;
   torch::Tensor weight_;
 };
@@ -44,13 +56,40 @@ class BatchNorm : public torch::nn::Module {
   // A frozen one keeps its statistics, scale and bias as they are. All four are buffers.
   BatchNorm(int64_t channels, bool frozen, double epsilon = 1e-5);
 
-  // norm(conv(x)) + residual, and then the ReLU if there is one. A frozen norm is folded into the
-  // convolution's weight, which saves a pass over the activations and keeping them for backward.
-  torch::Tensor After(const Conv& conv, const torch::Tensor& x, bool relu,
-                      const torch::Tensor& residual = {}) const;
+  // A frozen norm is folded into the weight of the convolution before it, which saves a pass over
+  // the activations and keeping them for backward.
+
+  // A tensor that may have a margin for the convolution that will read it.
+  struct Padded {
+    torch::Tensor tensor;
+    Margin margin = {};
+  };
+
+  // relu(norm(conv(x))), for `next` to read.
+  Padded Activate(const Conv& conv, const Padded& x, const Conv* next = nullptr) const;
+
+  // The same and then MaxPool. With `pad_after`, an even side is padded only at its end.
+  Forked ActivateAndPool(const Conv& conv, const torch::Tensor& x, bool pad_after) const;
+
+  // What a residual block adds: `input`, or with a `conv`, norm(conv(input)).
+  struct Shortcut {
+    torch::Tensor input;
+    const Conv* conv = nullptr;
+    const BatchNorm* norm = nullptr;
+  };
+
+  // relu(norm(conv(x)) + shortcut).
+  Forked Join(const Conv& conv, const Padded& x, const Shortcut& shortcut) const;
 
  private:
-  torch::Tensor Apply(const torch::Tensor& x, const torch::Tensor& residual, bool relu) const;
+  struct Folded {
+    torch::Tensor unbiased;
+    torch::Tensor bias;
+  };
+  Folded Fold(const Conv& conv, const Padded& x) const;
+
+  // Those of the next call, which this counts.
+  BatchNormOptions StartCall() const;
 
   bool frozen_;
   double epsilon_;

@@ -4,16 +4,28 @@ load("//tools/build:proto.bzl", "proto_cc_library")
 package(default_visibility = ["//visibility:private"])
 
 torch_library(
-    name = "loss_scaler",
-    srcs = ["loss_scaler.cc"],
-    hdrs = ["loss_scaler.h"],
+    name = "precision",
+    srcs = [
+        "loss_scaler.cc",
+        "precision.cc",
+    ],
+    hdrs = [
+        "loss_scaler.h",
+        "precision.h",
+    ],
+    combine = True,
     visibility = ["//common:above_optim"],
-    deps = ["//common/checkpoint:state"],
+    deps = [
+        ":precision_proto",
+        "//common/base:machine",
+        "//common/checkpoint:state",
+        "//third_party:abseil",
+    ],
 )
 
 torch_test(
     name = "loss_scaler_test",
-    deps = [":loss_scaler"],
+    deps = [":precision"],
 )
 
 torch_library(
@@ -45,7 +57,7 @@ torch_test(
         ":momentum_optimizer",
         ":momentum_optimizer_proto",
         ":step_state",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/lr:schedule",
         "//common/testing:instruction_sets",
         "//common/testing:oracle",
@@ -61,18 +73,6 @@ torch_library(
     deps = [
         ":step_state",
         "//common/checkpoint:state",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "precision",
-    srcs = ["precision.cc"],
-    hdrs = ["precision.h"],
-    visibility = ["//common:above_optim"],
-    deps = [
-        ":precision_proto",
-        "//common/base:machine",
         "//third_party:abseil",
     ],
 )

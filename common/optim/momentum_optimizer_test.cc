@@ -4,7 +4,7 @@
 #include <string>
 #include <tuple>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/lr/schedule.h"
 #include "common/optim/momentum_optimizer.pb.h"
 #include "common/optim/step_state.h"

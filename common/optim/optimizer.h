@@ -28,7 +28,12 @@ class Optimizer {
   // and the overflow check cover them. Undefined if the optimizer has none on any rank.
   virtual torch::Tensor ShardedSquaredNorm() const { return {}; }
 
+  // It may leave the gradients multiplied by `step.gradient_scale`.
   virtual void Update(const StepState& step) = 0;
+
+  // Called once the weights or its state have been overwritten, for one that keeps what it derives
+  // from them.
+  virtual void OnStateRestored() {}
 
   // What a checkpoint must hold, named after the parameters.
   virtual void AddState(State& state) const = 0;

@@ -2,17 +2,17 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library")
 
 package(default_visibility = ["//visibility:private"])
 
-cc_library(
-    name = "drawn_images",
+torch_library(
+    name = "fast_path_matchers",
     testonly = True,
-    srcs = ["drawn_images.cc"],
-    hdrs = ["drawn_images.h"],
+    hdrs = ["fast_path_matchers.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//common/data:image",
+        ":gpu",
+        ":tensor_matchers",
+        "//common/device:fast_path",
         "//third_party:abseil",
-        "//third_party:libjpeg_turbo",
-        "//third_party:libpng",
+        "//third_party:googletest",
     ],
 )
 
@@ -36,8 +36,8 @@ torch_library(
     visibility = ["//visibility:public"],
     deps = [
         "//common/device",
-        "//common/kernels:choice",
-        "//common/kernels:choice_proto",
+        "//common/device:fast_path",
+        "//common/device:fast_path_proto",
         "//common/samplers:shard",
         "//third_party:abseil",
     ],

@@ -8,8 +8,8 @@
 
 #include "absl/strings/numbers.h"
 #include "common/device/device.h"
-#include "common/kernels/choice.h"
-#include "common/kernels/choice.pb.h"
+#include "common/device/fast_path.h"
+#include "common/device/fast_path.pb.h"
 #include "common/samplers/shard.h"
 #include "torch/types.h"
 
@@ -27,7 +27,10 @@ inline torch::Device TestGpu(Shard shard = {}) {
   FastPathsConfig paths;
   paths.set_emulate_gpu(true);
   ChooseKernels(KernelChoice::kAll, paths);
-  return SelectDevice(TestGpuCount() > 0 ? "cuda" : "cpu", shard, GpuSharing::kAllowed).value();
+  const torch::Device device =
+      FindDevice(TestGpuCount() > 0 ? "cuda" : "cpu", shard, GpuSharing::kAllowed).value();
+  MakeCurrent(device);
+  return device;
 }
 
 }  // namespace trainmark

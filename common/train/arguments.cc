@@ -31,7 +31,7 @@ constexpr CommandForm kCommands[] = {
      "(default) train until the target is met or the schedule ends"},
     {"eval", "preset data cache out seed device nproc weights results annotations",
      "score --weights on the validation split"},
-    {"bench", "preset data cache out seed device nproc max_steps weights profile inference",
+    {"bench", "preset data cache out seed device nproc max_steps weights profile inference cost",
      "time training steps, on generated input or on --data"},
     {"prepare", "preset data cache", "check a data set and fill its cache"},
     {"plan", "preset data cache device nproc max_steps weights profile",
@@ -57,6 +57,7 @@ constexpr Flag kFlags[] = {
     {"profile", "", "trace a few steps into the run folder, for Perfetto"},
     {"cache_cleared", "", "train: log that the page cache was dropped before this run"},
     {"inference", "", "bench: time the model alone, for latency and throughput"},
+    {"cost", "", "bench: count what a step costs a GPU, on any machine; --nproc ranks share it"},
     {"results", "FILE", "eval: score these detections, with no model, against --annotations"},
     {"annotations", "FILE", "eval: the ground truth for --results"}};
 
@@ -90,10 +91,11 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   if (name == "profile") arguments.profile = true;
   if (name == "cache_cleared") arguments.cache_cleared = true;
   if (name == "inference") arguments.inference = true;
+  if (name == "cost") arguments.cost = true;
   if (name == "seed") {
     TM_ASSIGN_OR_RETURN(arguments.seed, ParseNumber<uint64_t>(name, value, 0));
   } else if (name == "nproc") {
-    TM_ASSIGN_OR_RETURN(arguments.nproc, ParseNumber<int>(name, value, 1, 256));
+    TM_ASSIGN_OR_RETURN(arguments.nproc, ParseNumber<int>(name, value, 1, 1 << 16));
     arguments.nproc_given = true;
   } else if (name == "max_steps") {
     TM_ASSIGN_OR_RETURN(arguments.max_steps,
@@ -177,6 +179,14 @@ absl::StatusOr<Arguments> ParseArguments(std::span<const std::string> words) {
   }
   if ((command->name == "predict" || command->name == "prepare") && arguments.data.empty()) {
     return BadInput("%s needs --data", command->name);
+  }
+  for (const std::string_view flag : {"data", "weights", "max_steps", "profile", "inference"}) {
+    if (!arguments.cost || std::ranges::count(flags, flag) == 0) continue;
+    return BadInput("--cost counts one training step on generated input, so it takes no --%s",
+                    flag);
+  }
+  if (arguments.nproc > 256 && !arguments.cost) {
+    return BadInput("--nproc=%d: expected a whole number from 1 to 256", arguments.nproc);
   }
   if (arguments.inference && arguments.profile) return BadInput("--inference takes no --profile");
   if (arguments.resume && arguments.out.empty())

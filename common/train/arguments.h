@@ -33,6 +33,7 @@ struct Arguments {
   bool profile = false;
   bool nproc_given = false;
   bool inference = false;
+  bool cost = false;
   Path results = {};
   Path annotations = {};
   bool cache_cleared = false;

@@ -4,8 +4,12 @@
 
 namespace trainmark {
 
-CapturedStep::CapturedStep(const Batch& example, absl::FunctionRef<Losses(const Batch&)> step)
-    : input_(example.Clone()), graph_(example.ids.device(), [&] { losses_ = step(input_); }) {}
+CapturedStep::CapturedStep(const Batch& example, absl::FunctionRef<Losses(const Batch&)> step,
+                           const CapturedStep* sibling)
+    : input_(example.Clone()),
+      graph_(
+          example.ids.device(), [&] { losses_ = step(input_); },
+          sibling != nullptr ? &sibling->graph_ : nullptr) {}
 
 bool CapturedStep::Fits(const Batch& batch) const {
   return batch.size() == input_.size() &&

@@ -13,8 +13,10 @@ namespace trainmark {
 // A whole training step in a Graph, for batches of one shape.
 class CapturedStep {
  public:
-  // Calls `step` a few times, on a copy of `example`.
-  CapturedStep(const Batch& example, absl::FunctionRef<Losses(const Batch&)> step);
+  // Calls `step` a few times, on a copy of `example`. It shares the memory of its activations with
+  // a `sibling`, which may be null.
+  CapturedStep(const Batch& example, absl::FunctionRef<Losses(const Batch&)> step,
+               const CapturedStep* sibling);
 
   // Whether `batch` has the names, types and shapes of the example.
   bool Fits(const Batch& batch) const;

@@ -22,6 +22,7 @@ absl::StatusOr<ExitCode> PrepareCommand(Job& job);
 absl::StatusOr<ExitCode> PlanCommand(Job& job);
 absl::StatusOr<ExitCode> ProbeCommand(Job& job);
 absl::StatusOr<ExitCode> PredictCommand(Job& job);
+absl::StatusOr<ExitCode> CostCommand(const Request& request, Journal& journal);
 absl::StatusOr<ExitCode> ResultsCommand(const Request& request, Journal& journal);
 absl::StatusOr<ExitCode> ExportCommand(const Arguments& arguments, Journal& journal,
                                        std::string_view weights_entry = {});

@@ -9,6 +9,7 @@
 #include "common/base/status_macros.h"
 #include "common/distributed/agreement.h"
 #include "common/train/presets.h"
+#include "common/train/saved_config.h"
 
 namespace trainmark {
 namespace {
@@ -38,7 +39,7 @@ absl::StatusOr<std::unique_ptr<Communicator>> Connect(const Meeting& meeting, to
   if (backend == Backend::kNccl && !device.is_cuda()) {
     return BadInput("distributed.backend=nccl needs a GPU; on a CPU choose auto or gloo");
   }
-  return std::make_unique<Communicator>(meeting, device, Timeout(config), backend, watchdog);
+  return std::make_unique<Communicator>(meeting, torch::kCPU, Timeout(config), backend, watchdog);
 }
 
 absl::StatusOr<Config> AgreeOnRequest(const Request& request, torch::Device device,
@@ -54,6 +55,9 @@ absl::StatusOr<Config> AgreeOnRequest(const Request& request, torch::Device devi
     seed.mutable_run()->set_seed(leaders.Get<RunConfig>().run().seed());
     own.Merge(seed);
   }
+  const FastPathsConfig paths = leaders.Get<RunConfig>().fast_paths();
+  TM_RETURN_IF_ERROR(SetQualified(paths.qualified_on(),
+                                  {paths.qualified().begin(), paths.qualified().end()}, own));
   TM_RETURN_IF_ERROR(AllOk(CompareWithLeaders(own, leaders), communicator));
 
   const std::string flags =

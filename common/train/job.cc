@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,10 +18,11 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
 #include "common/device/device.h"
+#include "common/device/fast_path.h"
+#include "common/device/graph.h"
 #include "common/distributed/agreement.h"
 #include "common/distributed/patience.h"
 #include "common/kernels/arena_allocator.h"
-#include "common/kernels/choice.h"
 #include "common/optim/precision.h"
 #include "common/samplers/distributed_sampler.h"
 #include "common/samplers/grouped_sampler.h"
@@ -40,10 +42,10 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   at::set_num_threads(threads);
   AllocateTensorsFromArena();
   FastPathsConfig exceptions = config.fast_paths();
-  if (!can_capture) exceptions.add_off(FastPathsConfig::graph);
+  if (!can_capture) exceptions.add_off(kGraph.name());
   ChooseKernels(config.kernels() == RunConfig::all         ? KernelChoice::kAll
                 : config.kernels() == RunConfig::reference ? KernelChoice::kReference
-                                                           : KernelChoice::kProven,
+                                                           : KernelChoice::kAuto,
                 exceptions);
   at::Context& context = at::globalContext();
   context.setBenchmarkCuDNN(!config.deterministic());
@@ -52,16 +54,27 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   if (config.deterministic()) setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*overwrite=*/0);
 }
 
-void AnnounceFastPaths(const std::vector<std::string>& paths, const FastPathsConfig& config,
-                       torch::Device device, Journal& journal) {
+void AnnounceFastPaths(const Request& request, torch::Device device, Journal& journal) {
+  const std::vector<std::string> paths = FastPathsInUse(device);
+  std::vector<std::string_view> notes;
+  if (ActsAsGpu(device) && device.is_cpu()) notes.emplace_back("of an emulated GPU");
+  if (!request.qualification.is_null()) {
+    notes.emplace_back(request.qualification["source"] == "trials" ? "qualified just now"
+                                                                   : "qualified earlier");
+  }
   journal.Say(absl::StrCat("fast paths ", paths.empty() ? "none" : absl::StrJoin(paths, ", "),
-                           ActsAsGpu(device) && device.is_cpu() ? "  (of an emulated GPU)" : ""));
-  for (int i = 0; i < config.on_size(); ++i) {
-    const std::string& name = FastPathsConfig::Name_Name(config.on(i));
+                           notes.empty() ? "" : "  (" + absl::StrJoin(notes, ", ") + ")"));
+  const FastPathsConfig config = request.config.Get<RunConfig>().fast_paths();
+  for (const std::string& name : config.on()) {
     if (std::ranges::count(paths, name) > 0) continue;
     journal.Say(absl::StrCat(
         "warning: the fast path ", name,
         " is off: this workload, device or backend lacks it, or fast_paths.off names it"));
+  }
+  for (const std::string& name : config.off()) {
+    if (std::ranges::count(AllFastPaths(), name, &FastPath::name) > 0) continue;
+    journal.Say(
+        absl::StrCat("warning: fast_paths.off names ", name, ", which this workload lacks"));
   }
 }
 
@@ -90,7 +103,7 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
                               c10::DeviceTypeName(device.type(), /*lower_case=*/true), device_name_,
                               communicator.shard().world_size, threads_,
                               Precision::Value_Name(precision_)));
-  AnnounceFastPaths(fast_paths(), config_.fast_paths(), device, journal);
+  AnnounceFastPaths(request, device, journal);
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
   const int64_t passes = communicator.shard().world_size * config_.accumulation_steps();
@@ -112,10 +125,6 @@ absl::Status Job::Allocate() {
   TM_RETURN_IF_ERROR(workload_->Allocate());
   workload_->AddWeights(weights_);
   return absl::OkStatus();
-}
-
-std::vector<std::string> Job::fast_paths() const {
-  return FastPathsInUse(device_, request_.definition.fast_paths);
 }
 
 absl::Status Job::LoadInitialWeights() {
@@ -215,15 +224,19 @@ Loader Job::LoadValidation(const Dataset& dataset) const {
 }
 
 Loader::Options Job::LoaderOptions(int64_t first_step, int64_t end_step) const {
-  Loader::Options options = {first_step, end_step, loader_threads_, config_.loader().prefetch()};
-  if (UseFast(Kernel::kPrefetch, device_)) options.upload_to = device_;
-  return options;
+  return {first_step, end_step, loader_threads_, config_.loader().prefetch(), device_};
 }
 
-Batch Job::GenerateBatch(int64_t size) const {
+Batch Job::GenerateBatch(int64_t size, int64_t number) const {
   const std::unique_ptr<Dataset> data = workload_->GenerateData();
-  BatchIds ids = {.samples = std::vector<int64_t>(size)};
-  for (int64_t i = 0; i < size; ++i) ids.samples[i] = i % data->size();
+  const std::vector<int> groups = data->Groups();
+  const std::set<int> kinds(groups.begin(), groups.end());
+  const int group = kinds.empty() ? 0 : *std::next(kinds.begin(), number % kinds.size());
+  BatchIds ids;
+  for (int64_t i = number * size; std::ssize(ids.samples) < size; ++i) {
+    const int64_t sample = i % data->size();
+    if (groups.empty() || groups[sample] == group) ids.samples.push_back(sample);
+  }
   return data->Load(ids).value().To(device_);
 }
 

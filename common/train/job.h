@@ -14,7 +14,9 @@
 #include "common/data/batch.h"
 #include "common/data/dataset.h"
 #include "common/data/loader.h"
+#include "common/device/fast_path.h"
 #include "common/distributed/communicator.h"
+#include "common/formats/json.h"
 #include "common/logging/journal.h"
 #include "common/optim/precision.pb.h"
 #include "common/samplers/distributed_sampler.h"
@@ -31,7 +33,8 @@ struct Request {
   const WorkloadDefinition& definition;
   const Arguments& arguments;
   const Config& config;
-  int64_t start_ms;  // When the program began.
+  int64_t start_ms;         // When the program began.
+  Json qualification = {};  // For the summary. Null unless the fast paths had to qualify.
 };
 
 struct OpenedData : Data {
@@ -69,8 +72,8 @@ class Job {
   // Loader::Next, under the eye of the watchdog.
   absl::StatusOr<Batch> NextBatch(Loader& loader) const;
 
-  // Made-up samples, on the device.
-  Batch GenerateBatch(int64_t size) const;
+  // Made-up samples of one group, on the device. Each `number` gives others, and of the next group.
+  Batch GenerateBatch(int64_t size, int64_t number = 0) const;
   // The same, once in each shape that the workload's batches have.
   std::vector<Batch> GenerateEachShape(int64_t size) const;
 
@@ -83,7 +86,7 @@ class Job {
   // Read at the start, since a GPU that has failed answers no more.
   const std::string& device_name() const { return device_name_; }
   Precision::Value precision() const { return precision_; }
-  std::vector<std::string> fast_paths() const;
+  std::vector<std::string> fast_paths() const { return FastPathsInUse(device_); }
   int threads() const { return threads_; }
   Communicator& communicator() const { return communicator_; }
   // For collectives on another thread.

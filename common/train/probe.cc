@@ -9,7 +9,6 @@
 #include "common/base/sha256.h"
 #include "common/base/status_macros.h"
 #include "common/data/loader.h"
-#include "common/kernels/choice.h"
 #include "common/samplers/sampler.h"
 #include "common/train/step_timer.h"
 #include "common/train/training_step.h"
@@ -44,10 +43,8 @@ class Repeated final : public Dataset {
   absl::StatusOr<Batch> Load(const BatchIds& /*ids*/) const override { return batch_.Clone(); }
 
   Loader LoadForever(torch::Device device) const {
-    Loader::Options options = {.end_step = INT64_MAX / 2};
-    if (UseFast(Kernel::kPrefetch, device)) options.upload_to = device;
     return Loader(*this, {std::make_shared<SequentialSampler>(1), 1, Shard(), LastBatch::kFill},
-                  options);
+                  {.end_step = INT64_MAX / 2, .device = device});
   }
 
  private:

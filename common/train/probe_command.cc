@@ -10,6 +10,7 @@
 #include "c10/util/accumulate.h"
 #include "common/base/machine.h"
 #include "common/base/status_macros.h"
+#include "common/device/graph.h"
 #include "common/distributed/bandwidth.h"
 #include "common/distributed/blame.h"
 #include "common/distributed/gather_json.h"
@@ -37,7 +38,7 @@ void RecordOfEachRank(const Job& job, const char* name, const Json& own) {
   Record(job, {{name, GatherJson(own, job.communicator())}});
 }
 
-Json ToJson(const Rounds& rounds) {
+Json RoundsAsJson(const Rounds& rounds) {
   Json json = Json::array();
   for (const StepSplit& round : rounds) {
     json.push_back({round.input, round.compute, round.collectives});
@@ -66,7 +67,7 @@ std::invoke_result_t<Work, Job&> Alone(const Job& job, bool deterministic, Work 
   changes.set_threads(job.threads());
   changes.set_deterministic(deterministic || job.config().deterministic());
   if (!job.communicator().CanBeCaptured(job.device())) {
-    changes.mutable_fast_paths()->add_off(FastPathsConfig::graph);
+    changes.mutable_fast_paths()->add_off(kGraph.name());
   }
   const Request& request = job.request();
   Config config = request.config;
@@ -94,6 +95,7 @@ absl::StatusOr<ExitCode> ProbeCommand(Job& job) {
   }
   Record(job, {{"work", DescribeWork(job)},
                {"sharded", job.weights().is_sharded()},
+               {"qualification", job.request().qualification},
                {"environment", DescribeEnvironment(job.device(), job.threads(), all)}});
   Drill drill(job.config().probe(), meeting.shard.rank, job.device());
 
@@ -109,10 +111,10 @@ absl::StatusOr<ExitCode> ProbeCommand(Job& job) {
   TM_ASSIGN_OR_RETURN(const Rounds alone, Alone(job, /*deterministic=*/false, [&](Job& own) {
                         return TimeRounds(own, all, drill);
                       }));
-  RecordOfEachRank(job, "alone", ToJson(alone));
+  RecordOfEachRank(job, "alone", RoundsAsJson(alone));
   // As many as alone, so that each part weighs the same in a verdict.
   TM_ASSIGN_OR_RETURN(const Rounds together, TimeRounds(job, all, drill, alone.size()));
-  RecordOfEachRank(job, "together", ToJson(together));
+  RecordOfEachRank(job, "together", RoundsAsJson(together));
 
   if (meeting.shard.world_size > 1) {
     const int64_t bytes = int64_t{job.device().is_cpu() ? 16 : 256} << 20;

@@ -21,6 +21,8 @@
 #include "common/train/commands.h"
 #include "common/train/job.h"
 #include "common/train/presets.h"
+#include "common/train/qualify/trial.h"
+#include "common/train/qualify/trial_process.h"
 #include "common/train/rank_main.h"
 #include "common/train/resolve.h"
 #include "common/train/run.pb.h"
@@ -33,7 +35,7 @@ namespace {
 // Where another launcher has put this process. --nproc makes it a job of its own all the same.
 absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Journal& journal) {
   const std::set<std::string> on_several_ranks = {"train", "eval", "bench", "probe"};
-  if (!on_several_ranks.contains(arguments.command) || !arguments.results.empty())
+  if (!on_several_ranks.contains(arguments.command) || !arguments.results.empty() || arguments.cost)
     return std::nullopt;
   absl::StatusOr<std::optional<Placement>> found = DiscoverPlacement(EnvironmentVariables());
   if (!arguments.nproc_given) return found;
@@ -48,6 +50,8 @@ absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Jo
 
 absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
                              const std::vector<std::string>& words) {
+  if (const auto orders = qualify::OrdersForThisProcess())
+    qualify::CarryOutTrial(workload, *orders);
   const int64_t start_ms = NowMilliseconds();
   // `bazel run` starts a program in a folder of its own.
   if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
@@ -78,6 +82,7 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   }
   const Request request = {workload, arguments, config, start_ms};
   if (!arguments.results.empty()) return ResultsCommand(request, journal);
+  if (arguments.cost) return CostCommand(request, journal);
   if (std::atomic<int> failure = 0; placement) {
     return static_cast<ExitCode>(RunRank(request, Rank(*placement, failure)));
   }

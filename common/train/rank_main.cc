@@ -18,6 +18,7 @@
 #include "common/logging/terminal.h"
 #include "common/train/commands.h"
 #include "common/train/connect.h"
+#include "common/train/qualify/qualify.h"
 
 namespace trainmark {
 namespace {
@@ -51,11 +52,18 @@ absl::StatusOr<ExitCode> RunCommand(const Request& request, const Meeting& meeti
                              : meeting.launcher == kOwnLauncher ? GpuSharing::kOneEach
                                                                 : GpuSharing::kMayBeAssigned;
   TM_ASSIGN_OR_RETURN(const torch::Device device,
-                      SelectDevice(request.arguments.device, meeting.local, sharing));
+                      FindDevice(request.arguments.device, meeting.local, sharing));
   TM_ASSIGN_OR_RETURN(communicator, Connect(meeting, device, distributed, &watchdog));
-  TM_ASSIGN_OR_RETURN(const Config config, AgreeOnRequest(request, device, *communicator));
-  Job job({request.definition, request.arguments, config, request.start_ms}, device, *communicator,
-          journal);
+  TM_ASSIGN_OR_RETURN(const Config agreed, AgreeOnRequest(request, device, *communicator));
+  Config config = agreed;
+  TM_ASSIGN_OR_RETURN(
+      const Json qualification,
+      qualify::QualifyFastPaths({request.definition, request.arguments, agreed, request.start_ms},
+                                device, *communicator, journal, config));
+  MakeCurrent(device);
+  communicator->UseDevice(device);
+  Job job({request.definition, request.arguments, config, request.start_ms, qualification}, device,
+          *communicator, journal);
   const RankCommand& command = CommandOf(request);
   if (command.needs_model) TM_RETURN_IF_ERROR(job.Allocate());
   return command.run(job);

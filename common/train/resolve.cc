@@ -10,8 +10,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/base/files.h"
+#include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/device/fast_path.h"
 #include "common/logging/mirror.h"
 #include "common/train/presets.h"
 #include "common/train/run.pb.h"
@@ -41,11 +43,28 @@ std::vector<std::string> Rulesets(const WorkloadDefinition& workload, const Conf
   return workload.BenchmarkOf(config).value_or(Benchmark{}).rulesets;
 }
 
+// A script may give several workloads the same names, so one that this program lacks is refused
+// only if it looks like a slip.
+absl::Status CheckSpelling(const FastPathsConfig& config) {
+  std::vector<std::string> known;
+  for (const FastPath* path : AllFastPaths()) known.emplace_back(path->name());
+  for (const auto& [key, names] :
+       {std::pair("on", &config.on()), std::pair("off", &config.off())}) {
+    for (const std::string& name : *names) {
+      const std::optional<std::string> nearest = NearestWord(name, known);
+      if (nearest.value_or(name) == name) continue;
+      return BadInput("fast_paths.%s: cannot use '%s'; did you mean '%s'?", key, name, *nearest);
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Check(const WorkloadDefinition& workload, const Arguments& arguments,
                    const Config& config) {
   TM_RETURN_IF_ERROR(config.Validate());
   const auto run = config.Get<RunConfig>();
   TM_RETURN_IF_ERROR(Validate(run.target(), workload.metrics));
+  TM_RETURN_IF_ERROR(CheckSpelling(run.fast_paths()));
   const std::vector<std::string> rulesets = Rulesets(workload, config);
   if (std::ranges::count(rulesets, run.submission().ruleset()) == 0) {
     return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
@@ -145,6 +164,10 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   TM_ASSIGN_OR_RETURN(const std::optional<Config> resumed,
                       arguments.resume ? ConfigOfRun(workload, arguments.out) : std::nullopt);
   TM_ASSIGN_OR_RETURN(Config config, StartingPoint(workload, arguments, resumed));
+  // A set holds for the run that it qualified for, and not for those that borrow its configuration.
+  const FastPathsConfig kept = resumed ? resumed->Get<RunConfig>().fast_paths() : FastPathsConfig();
+  TM_RETURN_IF_ERROR(SetQualified(kept.qualified_on(),
+                                  {kept.qualified().begin(), kept.qualified().end()}, config));
   for (const std::string& assignment : arguments.overrides) {
     if (assignment.starts_with("run.")) {
       return BadInput("%s: this key is set by a flag", assignment);

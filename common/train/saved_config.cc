@@ -1,5 +1,7 @@
 #include "common/train/saved_config.h"
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/checkpoint.h"
@@ -40,6 +42,12 @@ std::string ConfigTextForWeights(Config config, std::span<const std::string> pat
   config.Override("logging.mirror=").IgnoreError();
   for (const std::string& name : path_keys) config.Override(name + "=").IgnoreError();
   return config.ToText();
+}
+
+absl::Status SetQualified(std::string_view cards, const std::vector<std::string>& paths,
+                          Config& config) {
+  TM_RETURN_IF_ERROR(config.Override(absl::StrCat("fast_paths.qualified_on=", cards)));
+  return config.Override("fast_paths.qualified=" + absl::StrJoin(paths, ","));
 }
 
 absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,

@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
@@ -19,6 +21,10 @@ inline constexpr char kConfigText[] = "trainmark_config";
 
 // The copy. Weights are passed around, so it leaves out the run's paths.
 std::string ConfigTextForWeights(Config config, std::span<const std::string> path_keys = {});
+
+// Replaces the keys fast_paths.qualified_on and fast_paths.qualified. Empty values unset them.
+absl::Status SetQualified(std::string_view cards, const std::vector<std::string>& paths,
+                          Config& config);
 
 // Nothing if `folder` holds no run.
 absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& workload,

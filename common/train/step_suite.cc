@@ -3,9 +3,11 @@
 #include <memory>
 
 #include "absl/log/absl_check.h"
+#include "absl/strings/str_join.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
 #include "common/config/config.h"
+#include "common/device/stand_in.h"
 #include "common/device/tape.h"
 #include "common/distributed/communicator.h"
 #include "common/distributed/launch.h"
@@ -63,7 +65,7 @@ std::vector<Tape::Call> CallsOf(Job& job, TrainingStep& step, int64_t number) {
 }  // namespace
 
 void StepTest::WithStep(const Overrides& overrides, torch::Device device,
-                        absl::FunctionRef<void(Job&, TrainingStep&)> body) {
+                        absl::FunctionRef<void(Job&, TrainingStep&)> body, int ranks) {
   const Overrides base = {"kernels=all", "fast_paths.emulate_gpu=true", "deterministic=true",
                           "global_batch_size=4"};
   const Arguments arguments = {.seed = 1,
@@ -74,15 +76,16 @@ void StepTest::WithStep(const Overrides& overrides, torch::Device device,
     const std::unique_ptr<Communicator> communicator =
         Connect(Meet(rank, Timeout(distributed)).value(), device, distributed, /*watchdog=*/nullptr)
             .value();
+    communicator->UseDevice(device);
     Journal journal(nullptr);
     Job job({GetParam().workload, arguments, config, /*start_ms=*/0}, device, *communicator,
             journal);
     ABSL_CHECK_OK(job.Allocate());
     TrainingStep step(job);
     body(job, step);
-    return 0;
+    return HasFailure() ? 1 : 0;
   };
-  EXPECT_THAT(Launch(1, main), IsOk());
+  EXPECT_EQ(Launch(ranks, main), absl::StatusOr<int>(0));
 }
 
 StepTest::Outcome StepTest::Train(const Overrides& overrides, bool captured) {
@@ -108,16 +111,56 @@ StepTest::Outcome StepTest::Train(const Overrides& overrides, bool captured) {
 
 namespace {
 
-// The tape reads operators on the CPU, whatever the device under test.
-TEST_P(StepTest, NoOperatorWaitsForTheDevice) {
+// The stand-in device is on the CPU, whatever the device under test.
+TEST_P(StepTest, NoOperatorWaitsForTheDeviceOrMixesItWithTheHost) {
   for (const Overrides& form : Forms()) {
-    WithStep(form, torch::kCPU, [](Job& job, TrainingStep& step) {
-      const Batch batch = BatchAt(job, 0);
-      const Tape tape = Tape::Record([&] { step.Run(batch, 0, 0.01); });
-      EXPECT_THAT(tape.calls(), testing::Not(testing::IsEmpty()));
-      for (const Tape::Call& call : tape.calls()) EXPECT_FALSE(call.waits) << call.text;
+    WithStandInDevice([&](torch::Device stand_in) {
+      WithStep(form, stand_in, [](Job& job, TrainingStep& step) {
+        Batch batch = BatchAt(job, 0);
+        const Tape tape = Tape::Record([&] { step.Run(batch, 0, 0.01); });
+        EXPECT_THAT(tape.calls(), testing::Not(testing::IsEmpty()));
+        for (const Tape::Call& call : tape.calls()) EXPECT_FALSE(call.waits) << call.text;
+
+        // Such a mistake would not show on an emulated GPU.
+        for (auto& [name, tensor] : batch.tensors) tensor = tensor.cpu();
+        EXPECT_THAT(
+            [&] { step.Run(batch, 1, 0.01); },
+            testing::ThrowsMessage<c10::Error>(testing::HasSubstr("both the host and the device")));
+      });
     });
   }
+}
+
+// NCCL allows no mix of captured and eager collectives, nor of different captures.
+TEST_P(StepTest, AllRanksReplayTheSameCaptureOrNone) {
+  const auto on_each_rank = [](Job& job, TrainingStep& step) {
+    ASSERT_THAT(step.WarmUp(), IsOk());
+    const int rank = job.communicator().shard().rank;
+    const int64_t share = job.config().global_batch_size() / 2;
+    // Returns whether the step was replayed.
+    const auto take = [&](const Batch& batch) {
+      const int64_t before = step.replays();
+      std::vector<std::string> calls = {};
+      const Tape tape = Tape::Record([&] { step.Run(batch, 0, 0.001); });
+      for (const Tape::Call& call : tape.calls()) {
+        if (call.text.starts_with("all-")) calls.push_back(call.text);
+      }
+      const std::string issued = absl::StrJoin(calls, " ");
+      EXPECT_THAT(job.communicator().Gather(issued), testing::Each(issued));
+      return step.replays() > before;
+    };
+    EXPECT_TRUE(take(job.GenerateBatch(share)));
+    if (job.workload().RanksHaveLikeBatches()) return;
+    // Such as a batch with a crowded image.
+    Batch odd = job.GenerateBatch(share);
+    if (rank == 1) odd.tensors["more"] = odd.ids;
+    EXPECT_FALSE(take(odd));
+    // Where batches have several shapes, each rank's now fits another capture.
+    EXPECT_EQ(take(job.GenerateBatch(share, /*number=*/rank)),
+              job.GenerateEachShape(share).size() == 1);
+    EXPECT_TRUE(take(job.GenerateBatch(share, /*number=*/1)));
+  };
+  WithStep({"threads=1"}, torch::kCPU, on_each_rank, /*ranks=*/2);
 }
 
 TEST_P(StepTest, TwoStepsCallTheSameOperatorsWithTheSameScalars) {
@@ -157,10 +200,10 @@ TEST_P(StepTest, AGraphHoldsTheCollectives) {
   EXPECT_EQ(Train(group, /*captured=*/true).digest, Train({}, /*captured=*/false).digest);
 }
 
-TEST_P(StepTest, TheKernelsTogetherFollowTheirTwins) {
-  const Outcome twins = Train({"precision=fp32", "kernels=reference"}, /*captured=*/false);
+TEST_P(StepTest, TheKernelsTogetherFollowTheirReferences) {
+  const Outcome references = Train({"precision=fp32", "kernels=reference"}, /*captured=*/false);
   EXPECT_THAT(Train({"precision=fp32"}, /*captured=*/false).losses,
-              testing::Pointwise(testing::DoubleNear(1e-3), twins.losses));
+              testing::Pointwise(testing::DoubleNear(1e-3), references.losses));
 }
 
 }  // namespace

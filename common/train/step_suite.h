@@ -23,9 +23,10 @@ struct StepCase {
 
 class StepTest : public testing::TestWithParam<StepCase> {
  protected:
-  // Calls `body` on the case, with every fast path of a GPU and then the `overrides`.
+  // Calls `body` on the case, with every fast path of a GPU and then the `overrides`. Several
+  // `ranks` are forked.
   static void WithStep(const std::vector<std::string>& overrides, torch::Device device,
-                       absl::FunctionRef<void(Job&, TrainingStep&)> body);
+                       absl::FunctionRef<void(Job&, TrainingStep&)> body, int ranks = 1);
 
   struct Outcome {
     std::vector<double> losses;

@@ -44,6 +44,7 @@ Json Describe(const Job& job, const Summary& summary, const Json& digest) {
       {"weights_sha256", digest},
       {"peak_resident_bytes", ProcessResourceUsage().peak_resident_bytes}};
   if (job.device().is_cuda()) json["peak_device_bytes"] = cuda::PeakBytes(job.device());
+  if (!job.request().qualification.is_null()) json["qualification"] = job.request().qualification;
   json.update(summary.details);
   if (!summary.error.ok()) json["error"] = summary.error.message();
   return json;

@@ -1,13 +1,15 @@
 #include "common/train/training_step.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/arena.h"
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/device/graph.h"
 #include "common/device/trace.h"
-#include "common/kernels/choice.h"
 #include "common/optim/precision.h"
 
 namespace trainmark {
@@ -35,15 +37,32 @@ TrainingStep::TrainingStep(Job& job)
   if (job.precision() == Precision::fp16) scaler_.emplace(state_.loss_scale);
 }
 
+absl::Status TrainingStep::Validate() const {
+  for (const auto& optimizer : optimizers_) TM_RETURN_IF_ERROR(optimizer->Validate());
+  return absl::OkStatus();
+}
+
 Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
   const TraceRange range("step");
   Prepare(step, learning_rate);
-  for (CapturedStep& captured : captured_) {
-    if (!captured.Fits(batch)) continue;
-    const Activity::Span span = Computing();
-    return captured.Replay(batch);
+  CapturedStep* captured = AgreeOnCapture(batch);
+  if (captured == nullptr) return RunEagerly(batch);
+  const Activity::Span span = Computing();
+  return captured->Replay(batch);
+}
+
+// NCCL wants all ranks to launch a collective from the same capture, or all from none. So one batch
+// of another shape makes every rank take the step eagerly. Only the hosts take part in agreeing.
+CapturedStep* TrainingStep::AgreeOnCapture(const Batch& batch) {
+  if (captured_.empty()) return nullptr;
+  const auto own =
+      std::ranges::find_if(captured_, [&](const CapturedStep& one) { return one.Fits(batch); });
+  if (!job_.workload().RanksHaveLikeBatches()) {
+    const int64_t number = std::distance(captured_.begin(), own);
+    const std::vector<int64_t> extremes = job_.communicator().Max({number, -number});
+    if (extremes[0] != -extremes[1]) return nullptr;
   }
-  return RunEagerly(batch);
+  return own != captured_.end() ? &*own : nullptr;
 }
 
 int64_t TrainingStep::replays() const {
@@ -122,7 +141,8 @@ Activity::Span TrainingStep::Computing() const {
 }
 
 absl::Status TrainingStep::WarmUp() {
-  for (const auto& optimizer : optimizers_) TM_RETURN_IF_ERROR(optimizer->Validate());
+  TM_RETURN_IF_ERROR(Validate());
+  OnStateRestored();
   const TraceRange range("warm-up");
   // What a step changes even with the update off.
   std::vector<torch::Tensor> changing = job_.workload().model().buffers();
@@ -138,8 +158,10 @@ absl::Status TrainingStep::WarmUp() {
   captured_.clear();
   for (const Batch& batch : job_.GenerateEachShape(job_.config().global_batch_size() /
                                                    job_.communicator().shard().world_size)) {
-    if (UseFast(Kernel::kGraph, job_.device())) {
-      captured_.emplace_back(batch, [&](const Batch& input) { return RunEagerly(input); });
+    if (kGraph.IsOn(job_.device())) {
+      captured_.emplace_back(
+          batch, [&](const Batch& input) { return RunEagerly(input); },
+          captured_.empty() ? nullptr : &captured_.front());
     } else {
       RunEagerly(batch);
     }
@@ -176,6 +198,10 @@ absl::Status TrainingStep::CheckMemory() {
     job_.journal().Say(absl::StrFormat("tensors need about %.1f GiB of memory", needed / kGiB));
   }
   return absl::OkStatus();
+}
+
+void TrainingStep::OnStateRestored() {
+  for (const auto& optimizer : optimizers_) optimizer->OnStateRestored();
 }
 
 void TrainingStep::AddState(State& state) const {

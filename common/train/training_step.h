@@ -12,6 +12,7 @@
 #include "absl/status/status.h"
 #include "common/checkpoint/state.h"
 #include "common/data/batch.h"
+#include "common/device/fast_path.h"
 #include "common/distributed/activity.h"
 #include "common/distributed/gradient_reducer.h"
 #include "common/optim/loss_scaler.h"
@@ -29,6 +30,9 @@ class TrainingStep {
  public:
   explicit TrainingStep(Job& job);
 
+  // Bad input if an optimizer's configuration does not fit the model.
+  absl::Status Validate() const;
+
   // `batch` is this rank's share, on the device. Returns its losses. Never waits for the device.
   Losses Run(const Batch& batch, int64_t step, double learning_rate);
 
@@ -38,11 +42,15 @@ class TrainingStep {
 
   // Takes a step on made-up input that changes nothing, so that memory is mapped and algorithms are
   // chosen before the clock starts. A batch that would not fit in memory is refused first. With the
-  // fast path `graph` it also captures the step, which Run then replays for batches of that shape.
+  // fast path `graph` it also captures the step, which Run then replays whenever the batches of all
+  // ranks have that shape.
   absl::Status WarmUp();
 
   // How many steps Run has replayed.
   int64_t replays() const;
+
+  // The replicated ones.
+  const Tensors& parameters() const { return reducer_.parameters(); }
 
   // Those of the replicated parameters in one buffer, which each step fills anew.
   const torch::Tensor& gradients() const { return reducer_.flat(); }
@@ -50,7 +58,11 @@ class TrainingStep {
   // That of the optimizers and the loss scale.
   void AddState(State& state) const;
 
+  // Call it once that state or the weights have been overwritten. WarmUp does.
+  void OnStateRestored();
+
  private:
+  CapturedStep* AgreeOnCapture(const Batch& batch);
   Losses ComputeLosses(const Batch& batch);
   Losses ComputeGradients(const Batch& batch);
   void Update();

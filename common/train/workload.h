@@ -22,7 +22,6 @@
 #include "common/data/dataset.h"
 #include "common/distributed/communicator.h"
 #include "common/formats/json.h"
-#include "common/kernels/choice.h"
 #include "common/logging/journal.h"
 #include "common/logging/mllog.h"
 #include "common/logging/progress_line.h"
@@ -88,6 +87,9 @@ class Workload {
   // Made-up input with the shapes of training, for warming up and for `bench`. If batches come
   // in several shapes, its Groups tell them apart, and each is warmed up.
   virtual std::unique_ptr<Dataset> GenerateData() const = 0;
+  // Whether at every step the batches of all ranks have one shape. Then the hosts need not agree on
+  // which graph to replay, and a short step is spared that round trip.
+  virtual bool RanksHaveLikeBatches() const { return false; }
 
   virtual Optimizers CreateOptimizers() = 0;
   // Has the same names at every step. Never waits for the device.
@@ -105,6 +107,10 @@ class Workload {
 
   // What `bench --inference` times. All ranks have batches of one size.
   virtual void RunModel(const Batch& batch) { CreateEvaluator()->Add(batch); }
+
+  // If real input goes through fast paths that generated input does not, such as a decoder, this
+  // returns what calls their FastPath::Qualify on made-up files. It is called several times.
+  virtual std::function<void()> CreateInputTrial() const { return nullptr; }
 
   // Runs the model on the user's files, and hands over a record for each result.
   virtual absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) = 0;
@@ -160,6 +166,14 @@ struct ScoredResults {
   int64_t samples;
 };
 
+// How `bench --cost` gets by without building a model at its full size.
+struct Miniature {
+  std::vector<std::string> overrides = {};  // They save memory, and leave a step's cost as it is.
+  std::string depth_key = {};               // If set, the key that counts identical blocks,
+  int64_t depth = 0;                        // and its real value.
+  int64_t samples = 2;                      // The smallest batch from which the cost is linear.
+};
+
 struct WorkloadDefinition {
   std::optional<Benchmark> BenchmarkOf(const Config& run) const {
     return choose_benchmark ? choose_benchmark(run) : benchmark;
@@ -177,8 +191,6 @@ struct WorkloadDefinition {
   std::function<Benchmark(const Config&)> choose_benchmark = {};
   // The metrics whose best values, with their epochs, go into the summary.
   std::map<std::string, Better> records = {};
-  // Those that it reports, since it has a use for them. Empty stands for all.
-  std::vector<Kernel> fast_paths = {};
   // The metrics that the console shows while training. Empty stands for all.
   std::set<std::string> headline = {};
   // For `eval --results`, if the workload has files of results.
@@ -189,6 +201,8 @@ struct WorkloadDefinition {
   std::string weights_entry = {};
   // Its keys that name files. A run keeps them absolute, and its weights leave them out.
   std::vector<std::string> path_keys = {};
+  // For a model that may not fit on the machine that works out its cost.
+  std::function<Miniature(const Config&, int ranks)> miniature = {};
 };
 
 }  // namespace trainmark

@@ -142,16 +142,13 @@ class Spirals final : public Workload {
 }  // namespace trainmark::spirals
 
 int main(int argc, char** argv) {
-  using trainmark::Kernel;
-  return trainmark::RunProgram(
-      {.name = "spirals",
-       .config = trainmark::spirals::SpiralsConfig::descriptor(),
-       .presets =
-           {
+  return trainmark::RunProgram({.name = "spirals",
+                                .config = trainmark::spirals::SpiralsConfig::descriptor(),
+                                .presets =
+                                    {
 #include "presets.inc"
-           },
-       .metrics = {"accuracy"},
-       .create = trainmark::CreateWorkload<trainmark::spirals::Spirals>,
-       .fast_paths = {Kernel::kMomentum, Kernel::kPrefetch, Kernel::kGraph}},
-      argc, argv);
+                                    },
+                                .metrics = {"accuracy"},
+                                .create = trainmark::CreateWorkload<trainmark::spirals::Spirals>},
+                               argc, argv);
 }

@@ -11,7 +11,11 @@ proto_cc_library(
 
 torch_binary(
     name = "toy",
-    srcs = ["main.cc"],
+    srcs = [
+        "fast_paths.cc",
+        "fast_paths.h",
+        "main.cc",
+    ],
     visibility = [
         "//tests:__pkg__",
         "//tools/benchmarks:__pkg__",
@@ -19,6 +23,7 @@ torch_binary(
     deps = [
         ":config_proto",
         "//common/base:files",
+        "//common/device:fast_path",
         "//common/optim:momentum_optimizer",
         "//common/train:program",
         "//common/train:workload",

@@ -13,6 +13,7 @@
 #include "common/train/program.h"
 #include "common/train/workload.h"
 #include "tests/toy/config.pb.h"
+#include "tests/toy/fast_paths.h"
 #include "torch/types.h"
 
 namespace trainmark::toy {
@@ -113,6 +114,8 @@ class Toy final : public Workload {
                      {"penalty", 1e-4 * line_.square().sum()},
                      {"slope", line_[0]},
                      {"unbounded", torch::full({}, INFINITY)}};
+    // What follows waits for the device, which a graph cannot.
+    if (config_.fault().kind() == FaultConfig::none && !config_.has_trace()) return losses;
     if (!state.apply.item<bool>()) return losses;
 
     const int64_t step = state.step.item<int64_t>() + 1;
@@ -168,7 +171,8 @@ class Toy final : public Workload {
   };
 
   torch::Tensor Errors(const Batch& batch) const {
-    return line_[0] * batch["x"] + line_[1] - batch["y"];
+    const torch::Tensor& y = batch["y"];
+    return Difference(Sum(Product(line_[0], batch["x"], y), line_[1], y), y, y);
   }
 
   void Trace(int64_t step, const torch::Tensor& ids) const {

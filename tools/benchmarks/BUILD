@@ -73,15 +73,27 @@ sh_binary(
     ],
 ) for name in WORKLOADS]
 
+[sh_binary(
+    name = name,
+    srcs = ["@trainmark_oracles//:python"],
+    args = ["$(rootpath %s.py)" % name] + ["$(rootpath //workloads/%s)" % each for each in WORKLOADS],
+    data = [name + ".py"] + ["//workloads/" + each for each in WORKLOADS],
+) for name in [
+    "cost",
+    "qualification",
+]]
+
 filegroup(
     name = "scripts",
     srcs = glob(
         ["*.py"],
         exclude = [
             "coco.py",
+            "cost.py",
             "detection.py",
             "overheads.py",
             "prepare.py",
+            "qualification.py",
             "simulated_cluster.py",
         ],
     ),

@@ -9,7 +9,11 @@ PEER = Path(__file__).with_name("dlrm_peer.py")
 
 
 def contestants(arguments: argparse.Namespace) -> list[str]:
-    names = [*contest.our_names(arguments, ["graph", "embedding", "adagrad"]), "eager", "compile"]
+    names = [
+        *contest.our_names(arguments, ["graph", "embedding", "adagrad", "cross"]),
+        "eager",
+        "compile",
+    ]
     names += ["compile-graphs"] if arguments.device == "cuda" else []
     return names + (["torchrec", "torchrec-compile"] if arguments.torchrec else [])
 

@@ -1,12 +1,23 @@
 """C++ targets, which compile with a precompiled header. The torch_ forms link LibTorch."""
 
+load(":combine.bzl", "combined_source")
+
 # Each is a precompiled header, followed by the files that it was made from.
 _BASE_PCH = [Label("//tools/build:base_pch"), Label("//tools/build:base_pch.h")]
 _TORCH_PCH = [Label("//tools/build:torch_pch"), Label("//tools/build:torch_pch.h")] + _BASE_PCH[1:]
 
-def _library(name, pch, copts = [], **kwargs):
+def _library(name, pch, srcs = [], copts = [], combine = False, **kwargs):
+    if combine:
+        combined_source(
+            name = name + "_combined",
+            srcs = [file for file in srcs if file.endswith(".cc")],
+            testonly = kwargs.get("testonly"),
+            visibility = ["//visibility:private"],
+        )
+        srcs = [name + "_combined"] + [file for file in srcs if not file.endswith(".cc")]
     native.cc_library(
         name = name,
+        srcs = srcs,
         additional_compiler_inputs = pch,
         copts = copts + ["-include-pch", "$(location %s)" % pch[0]],
         linkstatic = True,
@@ -14,7 +25,13 @@ def _library(name, pch, copts = [], **kwargs):
     )
 
 def cc_library(name, **kwargs):
-    """A library that does without LibTorch."""
+    """A library that does without LibTorch.
+
+    Args:
+      name: of the library.
+      **kwargs: for Bazel's cc_library, and `combine`. With that, its .cc files are compiled as one,
+        so the names in their anonymous namespaces must differ.
+    """
     _library(name, _BASE_PCH, **kwargs)
 
 def torch_library(name, deps = [], **kwargs):
@@ -31,6 +48,9 @@ def torch_binary(name, srcs, deps, **kwargs):
 def _test_code(name, deps):
     return {
         "alwayslink": True,
+        # Optimizing a test more than doubles the time to compile it. Clang would refuse a header that
+        # was precompiled for another level, though that changes nothing in it.
+        "copts": ["-O0", "-Xclang", "-fno-validate-pch"],
         "deps": deps + [Label("//third_party:googletest")],
         "srcs": [name + ".cc"],
         "testonly": True,
@@ -57,7 +77,8 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
         kwargs["data"] = kwargs.get("data", []) + [oracle, python]
         kwargs["env"] = {"ORACLE": "$(rootpath %s)" % oracle, "PYTHON": "$(rootpath %s)" % python}
 
-    torch_library(name = name + "_code", visibility = code_visibility, **_test_code(name, deps))
+    tags = kwargs.get("tags", [])
+    torch_library(name = name + "_code", tags = tags, visibility = code_visibility, **_test_code(name, deps))
     native.cc_test(name = name, size = size, deps = [name + "_code"], **kwargs)
 
 def gpu_test(name, deps, **kwargs):

@@ -4,7 +4,7 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
 load(":compile_flags.bzl", "command_of_target", "own_sources")
 
 def _compile_commands_impl(target, ctx):
-    sources = own_sources(target, ctx)
+    sources = own_sources(target, ctx, combined = False)
     if not sources:
         return []
 

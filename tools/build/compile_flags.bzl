@@ -2,6 +2,7 @@
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
+load(":combine.bzl", "CombinedInfo")
 
 # Without this, Clang records the path of a sandbox that is gone when its output is next used.
 ENVIRONMENT = {"PWD": "/proc/self/cwd"}
@@ -49,8 +50,21 @@ def command_of_target(target, ctx, copts):
         user_compile_flags = copts,
     )
 
-def own_sources(target, ctx):
-    """For an aspect: the C++ files that a target compiles, without generated ones."""
+def own_sources(target, ctx, combined):
+    """For an aspect: the C++ files that a target compiles, without generated ones.
+
+    Args:
+      target: of the aspect.
+      ctx: of the aspect.
+      combined: whether files that are compiled as one come as that one, or each by itself.
+
+    Returns:
+      A list of files.
+    """
     if CcInfo not in target or not hasattr(ctx.rule.attr, "copts"):
         return []
-    return [file for file in ctx.rule.files.srcs if file.is_source and file.extension == "cc"]
+    sources = [file for file in ctx.rule.files.srcs if file.is_source and file.extension == "cc"]
+    for source in ctx.rule.attr.srcs:
+        if CombinedInfo in source:
+            sources += source.files.to_list() if combined else source[CombinedInfo].sources
+    return sources

@@ -61,7 +61,6 @@ def gpu_kernels(name, deps = [], **kwargs):
         name = name,
         srcs = if_cuda([name + "_cuda"]),
         hdrs = [name + ".h"],
-        tags = ["cuda"],
         deps = deps + if_cuda([Label("//third_party:cuda_runtime")]),
         **kwargs
     )

@@ -1,15 +1,14 @@
 """Tests written in Python, run by the oracles environment."""
 
-def pytest(name, data = [], env = {}, tags = [], threaded = False, **kwargs):
+def pytest(name, data = [], env = {}, threaded = False, **kwargs):
     """Runs pytest on <name>.py.
 
     Args:
       name: of the test and of its file.
       data: what it runs and reads.
       env: its variables.
-      tags: Bazel's tags.
-      threaded: whether it needs the machine to itself. Otherwise its programs compute on one thread,
-        since small models gain less from a second than from running two tests at once.
+      threaded: whether its programs may compute on several threads. Small models gain less from a
+        second thread than from running two tests at once.
       **kwargs: for sh_test.
     """
     python = Label("@trainmark_oracles//:python")
@@ -19,6 +18,5 @@ def pytest(name, data = [], env = {}, tags = [], threaded = False, **kwargs):
         args = ["$(rootpath %s.py)" % name],
         data = data + [name + ".py", python],
         env = env | {"PYTHON": "$(rootpath %s)" % python} | ({} if threaded else {"OMP_NUM_THREADS": "1"}),
-        tags = tags + (["exclusive-if-local"] if threaded else []),
         **kwargs
     )

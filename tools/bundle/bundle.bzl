@@ -11,6 +11,15 @@ _for_clusters = transition(
     outputs = ["//third_party:cuda", "//third_party:cuda_architectures"],
 )
 
+def _unbundled_impl(ctx):
+    return [DefaultInfo(files = depset(ctx.files.program), runfiles = ctx.runfiles(ctx.files.program))]
+
+unbundled = rule(
+    _unbundled_impl,
+    doc = "A program as it is built for the bundle, before packing changes where it seeks libraries.",
+    attrs = {"program": attr.label(cfg = _for_clusters)},
+)
+
 def _bundle_impl(ctx):
     archive = ctx.actions.declare_file("trainmark.tar.gz")
     launcher = ctx.files.launcher[0]

@@ -63,4 +63,4 @@ done
 echo "${manifest/@LIBTORCH@/$libtorch}" >"$root/bundle.json"
 
 tar --create --directory="$stage" --sort=name --owner=0 --group=0 --numeric-owner \
-  --mode=u+w,go=rX --mtime=2000-01-01T00:00Z trainmark | gzip --no-name --best >"$archive"
+  --mode=u+w,go=rX --mtime=2000-01-01T00:00Z trainmark | gzip --no-name >"$archive"

@@ -5,7 +5,7 @@ load("//tools/build:compile_flags.bzl", "ENVIRONMENT", "command_of_target", "own
 load("//tools/build:precompiled_header.bzl", "OutlineInfo")
 
 def _clang_tidy_impl(target, ctx):
-    sources = own_sources(target, ctx)
+    sources = own_sources(target, ctx, combined = True)
     if not sources:
         return []
     extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])

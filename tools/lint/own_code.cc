@@ -38,7 +38,7 @@ class Plugin : public clang::PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
-const clang::FrontendPluginRegistry::Add<Plugin> registered("own-code", "Skips system headers");
+const clang::FrontendPluginRegistry::Add<Plugin> kRegistered("own-code", "Skips system headers");
 
 }  // namespace
 }  // namespace trainmark

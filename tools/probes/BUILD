@@ -12,6 +12,7 @@ cc_binary(
     deps = [test + "_gpu_test_code" for test in [
         "//common/kernels:batch_norm",
         "//common/kernels:bias_relu",
+        "//common/kernels:fused_blocks",
         "//common/kernels:idle_clock",
         "//common/kernels:momentum",
         "//common/kernels:pixels",
@@ -20,6 +21,7 @@ cc_binary(
         "//common/data:loader",
         "//common/distributed:collectives",
         "//workloads/dlrm/kernels:embedding",
+        "//workloads/dlrm/kernels:interaction",
         "//workloads/dlrm/kernels:update",
         "//workloads/dlrm:workload",
         "//workloads/maskrcnn/kernels:operators",
@@ -30,6 +32,7 @@ cc_binary(
         "//workloads/resnet:workload",
         "//workloads/video/kernels:adamw",
         "//workloads/video/kernels:adaptive_norm",
+        "//workloads/video/kernels:attention",
         "//workloads/video:workload",
     ]],
 )
@@ -44,8 +47,8 @@ torch_binary(
         "//common/base:status_macros",
         "//common/device",
         "//common/device:cuda",
+        "//common/device:fast_path",
         "//common/formats:json",
-        "//common/kernels:choice",
         "//common/kernels:pixels",
         "//third_party:abseil",
         "//workloads/resnet:nvjpeg",

@@ -11,13 +11,14 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/exceptions.h"
 #include "common/base/status_macros.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
+#include "common/device/fast_path.h"
 #include "common/formats/json.h"
-#include "common/kernels/choice.h"
 #include "common/kernels/pixels.h"
 #include "torch/cuda.h"
 #include "torch/version.h"
@@ -44,7 +45,8 @@ std::set<std::string> Loaded(const char* pattern) {
 
 // One kernel of ours, one of cuDNN's and one of LibTorch's.
 absl::Status TryGpu(int index, int count) {
-  TM_ASSIGN_OR_RETURN(const torch::Device device, SelectDevice("cuda", {index, count}));
+  TM_ASSIGN_OR_RETURN(const torch::Device device, FindDevice("cuda", {index, count}));
+  MakeCurrent(device);
   ChooseKernels(KernelChoice::kAll);
   const torch::Tensor ones =
       NormalizePixels(torch::ones({1, 8, 8, 3}, torch::dtype(torch::kByte).device(device)), {},
@@ -52,6 +54,12 @@ absl::Status TryGpu(int index, int count) {
   const auto sum = torch::conv2d(ones, torch::ones({8, 3, 1, 1}, device)).sum().item<double>();
   if (sum == 8 * ones.numel()) return absl::OkStatus();
   return absl::InternalError("a convolution gave a wrong result");
+}
+
+std::string NvrtcError() {
+  const auto error =
+      CatchExceptions([]() -> absl::StatusOr<std::string> { return cuda::TryRuntimeCompiler(); });
+  return error.value_or(std::string(error.status().message()));
 }
 
 Json Examine(bool try_gpus) {
@@ -68,6 +76,7 @@ Json Examine(bool try_gpus) {
           {"cuda_build", cuda::IsBuiltIn()},
           {"versions", versions},
           {"openmp_runtimes", Loaded("lib(gomp|omp|iomp5)")},
+          {"nvrtc_error", NvrtcError()},
           {"gpu_errors", gpu_errors}};
 }
 

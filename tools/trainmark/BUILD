@@ -4,118 +4,75 @@ load("//workloads:all.bzl", "WORKLOADS")
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
-    name = "campaign",
-    srcs = ["campaign.cc"],
-    hdrs = ["campaign.h"],
-    deps = [
-        ":installation",
-        "//common/base:files",
-        "//common/base:process",
-        "//common/base:spelling",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/base:stop_signals",
-        "//common/formats:json",
-        "//common/formats:run_files",
-        "//common/train:arguments",
-        "//third_party:abseil",
-        "//tools/trainmark/results:likeness",
-        "//tools/trainmark/results:rules",
-        "//tools/trainmark/results:series",
-    ],
-)
-
-cc_library(
-    name = "check_item",
-    hdrs = ["check_item.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:process",
-        "//common/formats:json",
-    ],
-)
-
-cc_library(
-    name = "check_report",
-    srcs = ["check_report.cc"],
-    hdrs = ["check_report.h"],
-    deps = [
-        ":check_item",
-        ":check_runner",
-        "//common/formats:json",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "check_runner",
-    srcs = ["check_runner.cc"],
-    hdrs = ["check_runner.h"],
-    deps = [
-        ":check_item",
-        "//common/base:exceptions",
-        "//common/base:files",
-        "//common/base:machine",
-        "//common/base:process",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
     name = "commands",
     srcs = [
         "accept_command.cc",
+        "campaign.cc",
         "check_command.cc",
+        "check_report.cc",
+        "check_runner.cc",
+        "correctness_items.cc",
         "doctor_command.cc",
+        "flags.cc",
+        "out_folder.cc",
         "results_commands.cc",
+        "speed_items.cc",
     ],
-    hdrs = ["commands.h"],
+    hdrs = [
+        "campaign.h",
+        "check_item.h",
+        "check_report.h",
+        "check_runner.h",
+        "commands.h",
+        "correctness_items.h",
+        "flags.h",
+        "out_folder.h",
+        "speed_items.h",
+    ],
+    combine = True,
     deps = [
-        ":campaign",
-        ":check_item",
-        ":check_report",
-        ":check_runner",
-        ":correctness_items",
         ":diagnosis",
         ":driver",
-        ":flags",
         ":installation",
-        ":out_folder",
-        ":speed_items",
-        ":system",
+        "//common/base:exceptions",
         "//common/base:files",
+        "//common/base:flag",
         "//common/base:machine",
+        "//common/base:process",
         "//common/base:spelling",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
         "//common/distributed:discovery",
         "//common/formats:json",
+        "//common/formats:json_parser",
+        "//common/formats:run_files",
         "//common/train:arguments",
         "//third_party:abseil",
-        "//tools/trainmark/accept:judge",
-        "//tools/trainmark/accept:measurements",
-        "//tools/trainmark/accept:probes",
-        "//tools/trainmark/accept:report",
-        "//tools/trainmark/accept:verdict",
-        "//tools/trainmark/page:training_report",
-        "//tools/trainmark/results:comparison",
-        "//tools/trainmark/results:score",
-        "//tools/trainmark/results:series",
+        "//tools/trainmark/accept",
+        "//tools/trainmark/page",
+        "//tools/trainmark/results",
         "//tools/trainmark/submission",
     ],
 )
 
 cc_library(
-    name = "correctness_items",
-    srcs = ["correctness_items.cc"],
-    hdrs = ["correctness_items.h"],
+    name = "diagnosis",
+    srcs = [
+        "diagnosis.cc",
+        "system.cc",
+    ],
+    hdrs = [
+        "diagnosis.h",
+        "system.h",
+    ],
+    combine = True,
     deps = [
-        ":check_item",
+        ":driver",
         ":installation",
-        "//common/base:files",
+        "//common/base:machine",
         "//common/base:process",
+        "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
         "//common/formats:json_parser",
@@ -123,24 +80,9 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "diagnosis",
-    srcs = ["diagnosis.cc"],
-    hdrs = ["diagnosis.h"],
-    deps = [
-        ":system",
-        "//common/base:status",
-        "//common/formats:json",
-        "//third_party:abseil",
-    ],
-)
-
 unit_test(
     name = "diagnosis_test",
-    deps = [
-        ":diagnosis",
-        ":system",
-    ],
+    deps = [":diagnosis"],
 )
 
 cc_library(
@@ -151,25 +93,18 @@ cc_library(
 )
 
 cc_library(
-    name = "flags",
-    srcs = ["flags.cc"],
-    hdrs = ["flags.h"],
-    deps = [
-        "//common/base:flag",
-        "//common/base:spelling",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
     name = "installation",
-    srcs = ["installation.cc"],
-    hdrs = ["installation.h"],
+    srcs = [
+        "installation.cc",
+        "libtorch.cc",
+    ],
+    hdrs = [
+        "installation.h",
+        "libtorch.h",
+    ],
+    combine = True,
     visibility = ["//tools/trainmark:__subpackages__"],
     deps = [
-        ":libtorch",
         "//common/base:files",
         "//common/base:process",
         "//common/base:status",
@@ -194,61 +129,6 @@ cc_binary(
     ],
 )
 
-cc_library(
-    name = "libtorch",
-    srcs = ["libtorch.cc"],
-    hdrs = ["libtorch.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:process",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "out_folder",
-    srcs = ["out_folder.cc"],
-    hdrs = ["out_folder.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:status",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "speed_items",
-    srcs = ["speed_items.cc"],
-    hdrs = ["speed_items.h"],
-    deps = [
-        ":check_item",
-        "//common/base:process",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/formats:json",
-        "//common/formats:json_parser",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "system",
-    srcs = ["system.cc"],
-    hdrs = ["system.h"],
-    deps = [
-        ":driver",
-        ":installation",
-        "//common/base:machine",
-        "//common/base:process",
-        "//common/base:status_macros",
-        "//common/formats:json",
-        "//common/formats:json_parser",
-        "//third_party:abseil",
-    ],
-)
-
 # It is testonly because it carries the GPU check's tests.
 cc_binary(
     name = "trainmark",
@@ -263,7 +143,6 @@ cc_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":commands",
-        ":flags",
         ":installation",
         "//common/base:exceptions",
         "//common/base:exit_code",

@@ -28,7 +28,7 @@
 namespace trainmark::cli {
 namespace {
 
-constexpr Flag kFlags[] = {
+constexpr Flag kAcceptFlags[] = {
     {"workloads", "NAME,...", "default: resnet. Words after -- go to each"},
     {"device", "auto|cpu|cuda", "default: auto, GPUs if the machine has their driver"},
     {"nproc", "N", "ranks to start here (default: a launcher's; or all GPUs, or up to 4 cores)"},
@@ -164,6 +164,7 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
     TM_RETURN_IF_ERROR(MakeRoomFor(ParsePath(flags.Text("save_baseline"))));
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
   if (probes) {
+    probes->baseline = baseline;
     TM_ASSIGN_OR_RETURN(measured, accept::Measure(*probes, installation, folder));
   } else if (!folder.empty()) {
     TM_RETURN_IF_ERROR(
@@ -177,7 +178,7 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
 Subcommand AcceptCommand() {
   return {.name = "accept",
           .help = "decide whether this machine or cluster is healthy, and name the rank at fault",
-          .flags = kFlags,
+          .flags = kAcceptFlags,
           .run = Accept,
           .hint = kWorkloadHint};
 }

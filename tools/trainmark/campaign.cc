@@ -15,6 +15,7 @@
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/formats/json.h"
+#include "common/formats/json_parser.h"
 #include "common/formats/run_files.h"
 #include "common/train/arguments.h"
 #include "tools/trainmark/results/likeness.h"
@@ -65,7 +66,9 @@ class Campaign {
       }
     }
     Json fixed = ListSettings(config);
-    fixed.erase("run.seed");
+    // The seed differs from run to run. The others are not in the records of every release.
+    for (const char* key : {"run.seed", "fast_paths.qualified", "fast_paths.timeout_seconds"})
+      fixed.erase(key);
     fixed["--max_steps"] = arguments.max_steps.value_or(0);
     fixed["the data's digest"] = plan.at("data_sha256");
     if (const auto changes = Differences(record_.value("fixed", fixed), fixed); !changes.empty()) {
@@ -161,6 +164,9 @@ class Campaign {
                                 (run / "output.txt").string())
              << std::flush;
     Command train = Launched({program_, absl::StrCat("--seed=", seed), "--out=" + run.string()});
+    const Json ended = record_["ended"];  // A copy, since the loop adds a key to the record.
+    for (const auto& other : ended.items()) KeepFastPathsOf(folder_ / other.key());
+    train = train.With(record_.value("fast_paths", Words()));
     if (dropped) train.words.emplace_back("--cache_cleared");
     TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(train.With(words()), kNoLimit, run));
     const bool interrupted = CaughtStopSignal() != 0 || StatusOf(run) == "interrupted" ||
@@ -182,6 +188,18 @@ class Campaign {
 
   static bool HasEnded(const Path& run) {
     return !StatusOf(run).empty() && StatusOf(run) != "interrupted";
+  }
+
+  // The first run on GPUs that has ended fixes the set of fast paths for the others.
+  void KeepFastPathsOf(const Path& run) {
+    Json summary = ReadRecord(run / kSummaryFile).value_or(Json::object());
+    const bool on_gpus = summary["device"] == "cuda" || summary.contains("qualification");
+    if (record_.contains("fast_paths") || !on_gpus || !summary["fast_paths"].is_array()) return;
+    const Json& cards = summary.contains("qualification") ? summary["qualification"]["cards"]
+                                                          : summary["device_name"];
+    record_["fast_paths"] =
+        Words{"fast_paths.qualified_on=" + cards.get<std::string>(),
+              "fast_paths.qualified=" + absl::StrJoin(summary["fast_paths"].get<Words>(), ",")};
   }
 
   absl::Status Count(const Path& run) {

@@ -25,14 +25,14 @@
 namespace trainmark::cli {
 namespace {
 
-constexpr Flag kFlags[] = {
+constexpr Flag kCheckFlags[] = {
     {"device", "cuda|cpu", "default: cuda. cpu takes the GPU's paths on the processor"},
     {"out", "DIR", "for report.json and the logs (default: a new folder under runs/)"},
     {"speed", "WORKLOAD", "time it against PyTorch instead; words after -- go to its script"},
     {"python", "PROGRAM", "the Python that has the PyTorch to time (default: python3)"},
     {"only", "TEXT,...", "run just the items whose names hold one of these"},
     {"jobs", "N", "items at a time (default: one for every four cores, up to 4)"},
-    {"time_limit", "SECONDS", "for all items (default: 360, or 460 with --speed; 3600 on a CPU)"}};
+    {"time_limit", "SECONDS", "for all items (default: 560, or 3600 on a CPU)"}};
 
 absl::Status Validate(const Installation& installation, const Flags& flags) {
   if (!flags.Has("speed")) {
@@ -53,9 +53,7 @@ absl::StatusOr<RunOptions> OptionsOf(const Flags& flags, bool on_gpu, int cores)
                             std::filesystem::absolute(flags.Text("out", DatedFolder("check")))};
   TM_RETURN_IF_ERROR(CheckOutIsEmpty(options.folder));
   TM_ASSIGN_OR_RETURN(options.jobs, flags.Count("jobs", speed ? 1 : std::clamp(cores / 4, 1, 4)));
-  TM_ASSIGN_OR_RETURN(const int seconds, flags.Count("time_limit", !on_gpu ? 3600
-                                                                   : speed ? 460
-                                                                           : 360));
+  TM_ASSIGN_OR_RETURN(const int seconds, flags.Count("time_limit", on_gpu ? 560 : 3600));
   options.time_limit = std::chrono::seconds(seconds);
   return options;
 }
@@ -133,7 +131,7 @@ absl::StatusOr<Exit> Check(const Installation& installation, const Flags& flags)
 }  // namespace
 
 Subcommand CheckCommand() {
-  return {"check", "prove the GPU path on this machine, with no data set", kFlags, Check};
+  return {"check", "prove the GPU path on this machine, with no data set", kCheckFlags, Check};
 }
 
 }  // namespace trainmark::cli

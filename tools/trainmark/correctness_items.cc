@@ -79,9 +79,22 @@ Result JudgeTraining(const Ending& ending, const Path& folder) {
             absl::StrFormat("the graph took %s of %s steps", ToText(summary["graph_replays"]),
                             ToText(summary["steps"]))};
   }
-  return {Verdict::kPassed,
-          absl::StrFormat("met its target in %s steps", ToText(summary["steps"])),
-          {{"metrics", summary["metrics"]}, {"fast_paths", paths}}};
+  // A run goes on without a path that is at fault, but the check is there to show it.
+  Result result = {
+      Verdict::kPassed,
+      absl::StrFormat("met its target in %s steps with %s", ToText(summary["steps"]),
+                      paths.empty() ? "no fast path"
+                                    : absl::StrJoin(paths.get<std::vector<std::string>>(), ", ")),
+      {{"metrics", summary["metrics"]},
+       {"fast_paths", paths},
+       {"qualification", summary["qualification"]}}};
+  for (const Json& rejection : summary["qualification"]["rejected"]) {
+    if (rejection["cause"] != "slower") result.verdict = Verdict::kFailed;
+    result.detail = absl::StrFormat("%s did not qualify (%s): %s; %s", rejection.value("path", ""),
+                                    rejection.value("cause", ""), rejection.value("evidence", ""),
+                                    result.detail);
+  }
+  return result;
 }
 
 Result JudgeProfile(const Ending& ending, const Path& folder, bool on_gpu) {
@@ -131,6 +144,8 @@ void AddRuns(const Installation& installation, const std::string& workload, int 
     const auto command = [=, program = installation.Workload(workload)](const Path& folder) {
       Command run = {{program, "--preset=tiny", "--seed=1", "--out=" + (folder / "run").string(),
                       gpus > 0 ? "--device=cuda" : "--device=cpu"}};
+      // A cache of its own, so that the run qualifies its fast paths anew.
+      run.words.push_back("--cache=" + (folder / "cache").string());
       if (gpus == 0) run.words.emplace_back("fast_paths.emulate_gpu=true");
       return run.With(words);
     };
@@ -143,7 +158,7 @@ void AddRuns(const Installation& installation, const std::string& workload, int 
     add("TwoNcclRanks", {"--nproc=2"}, JudgeTraining);
     add("TwoNcclRanksAllFastPaths", {"--nproc=2", "kernels=all"}, JudgeTraining);
   }
-  add("Profile", {"bench", "--profile", "--max_steps=2", "profile.steps=2"},
+  add("Profile", {"bench", "--profile", "--max_steps=2", "profile.steps=2", "kernels=all"},
       [=](const Ending& ending, const Path& folder) {
         return JudgeProfile(ending, folder, gpus > 0);
       });

@@ -133,6 +133,13 @@ std::vector<Finding> Diagnose(const System& system, std::string_view device) {
   if (const std::optional<Finding> finding = DiagnoseLibraries(system.libraries)) {
     findings.push_back(*finding);
   }
+  if (system.libraries.ok() && !system.libraries->nvrtc_error.empty()) {
+    findings.push_back(
+        {true,
+         "NVRTC cannot compile, and some of LibTorch's GPU operators need it: " +
+             system.libraries->nvrtc_error,
+         "add the folder with libnvrtc.so and libnvrtc-builtins.so to LD_LIBRARY_PATH"});
+  }
   for (const std::string& error : system.start_errors) {
     findings.push_back({true, error, "unpack the bundle again"});
   }

@@ -11,7 +11,7 @@
 namespace trainmark::cli {
 namespace {
 
-constexpr Flag kFlags[] = {
+constexpr Flag kDoctorFlags[] = {
     {"device", "auto|cpu|cuda", "what training is meant to use; with cuda, no GPU is a problem"},
     {"json", "", "print JSON"}};
 
@@ -33,7 +33,7 @@ absl::StatusOr<Exit> Doctor(const Installation& installation, const Flags& flags
 
 Subcommand DoctorCommand() {
   return {"doctor", "report devices, driver and libraries, what is wrong, and how to mend it",
-          kFlags, Doctor};
+          kDoctorFlags, Doctor};
 }
 
 }  // namespace trainmark::cli

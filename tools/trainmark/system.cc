@@ -43,8 +43,9 @@ absl::StatusOr<Libraries> ProbeLibraries(const Installation& installation, bool 
     return absl::UnavailableError(absl::StrFormat("a program that links LibTorch fails (%s): %s",
                                                   ending.failure, LastWords(ending)));
   }
-  return Libraries{seen.at("libtorch"), seen.at("cuda_build"), seen.at("versions"),
-                   seen.at("openmp_runtimes"), seen.at("gpu_errors")};
+  return Libraries{seen.at("libtorch"),   seen.at("cuda_build"),
+                   seen.at("versions"),   seen.at("openmp_runtimes"),
+                   seen.at("gpu_errors"), seen.value("nvrtc_error", "")};
 }
 
 System Examine(const Installation& installation, bool try_gpus) {

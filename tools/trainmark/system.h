@@ -24,6 +24,7 @@ struct Libraries {
   std::vector<std::string> openmp_runtimes;
   // For each GPU that LibTorch can see, why it cannot compute; or an empty text.
   std::vector<std::string> gpu_errors;
+  std::string nvrtc_error;  // Why a trivial program does not compile; or an empty text.
 };
 
 struct System {

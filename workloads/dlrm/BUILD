@@ -29,22 +29,53 @@ presets(
 )
 
 torch_library(
-    name = "exchange",
-    srcs = ["exchange.cc"],
-    hdrs = ["exchange.h"],
+    name = "model",
+    srcs = [
+        "exchange.cc",
+        "network.cc",
+        "optimizer.cc",
+        "tables.cc",
+        "with_backward.cc",
+    ],
+    hdrs = [
+        "exchange.h",
+        "model.h",
+        "network.h",
+        "optimizer.h",
+        "tables.h",
+        "with_backward.h",
+    ],
+    combine = True,
     deps = [
+        ":config_proto",
+        ":names",
         ":plan",
         ":shape",
+        "//common/checkpoint:state",
+        "//common/data:loader",
         "//common/distributed:communicator",
+        "//common/kernels:launch",
+        "//common/kernels:linear_relu",
+        "//common/nn:initialize",
+        "//common/nn:module_path",
+        "//common/optim:optimizer",
+        "//third_party:abseil",
+        "//workloads/dlrm/kernels",
     ],
 )
 
 cc_library(
-    name = "memory",
-    srcs = ["memory.cc"],
-    hdrs = ["memory.h"],
+    name = "plan",
+    srcs = [
+        "memory.cc",
+        "plan.cc",
+    ],
+    hdrs = [
+        "memory.h",
+        "plan.h",
+    ],
+    combine = True,
     deps = [
-        ":plan",
         ":shape",
         "//common/base:status",
         "//common/logging:progress_line",
@@ -53,31 +84,47 @@ cc_library(
 )
 
 torch_library(
-    name = "mlperf",
-    srcs = ["mlperf.cc"],
-    hdrs = ["mlperf.h"],
+    name = "workload",
+    srcs = [
+        "mlperf.cc",
+        "placement.cc",
+        "predict.cc",
+        "scorer.cc",
+        "workload.cc",
+    ],
+    hdrs = [
+        "mlperf.h",
+        "placement.h",
+        "predict.h",
+        "scorer.h",
+        "workload.h",
+    ],
+    combine = True,
     deps = [
         ":config_proto",
+        ":model",
+        ":plan",
+        ":presets",
+        ":roc_auc",
+        ":shape",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:status",
+        "//common/base:status_macros",
         "//common/config",
+        "//common/data:loader",
+        "//common/device:cuda",
+        "//common/distributed:communicator",
         "//common/formats:json",
         "//common/logging:mllog",
         "//common/lr:schedule",
+        "//common/optim:precision",
+        "//common/train:run_proto",
         "//common/train:workload",
         "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "model",
-    hdrs = ["model.h"],
-    deps = [
-        ":config_proto",
-        ":network",
-        ":plan",
-        ":tables",
-        "//common/checkpoint:state",
-        "//common/data:batch",
-        "//common/distributed:communicator",
+        "//workloads/dlrm/data:clicks",
+        "//workloads/dlrm/data:samples",
+        "//workloads/dlrm/kernels",
     ],
 )
 
@@ -86,97 +133,6 @@ cc_library(
     hdrs = ["names.h"],
     deps = [
         ":config_proto",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "network",
-    srcs = ["network.cc"],
-    hdrs = ["network.h"],
-    deps = [
-        ":config_proto",
-        ":names",
-        ":shape",
-        "//common/kernels:linear",
-        "//common/nn:initialize",
-        "//common/nn:module_path",
-    ],
-)
-
-torch_library(
-    name = "optimizer",
-    srcs = ["optimizer.cc"],
-    hdrs = ["optimizer.h"],
-    deps = [
-        ":config_proto",
-        ":tables",
-        "//common/optim:optimizer",
-        "//workloads/dlrm/kernels:embedding",
-        "//workloads/dlrm/kernels:update",
-    ],
-)
-
-torch_library(
-    name = "placement",
-    srcs = ["placement.cc"],
-    hdrs = ["placement.h"],
-    deps = [
-        ":config_proto",
-        ":memory",
-        ":plan",
-        ":shape",
-        "//common/base:machine",
-        "//common/base:status_macros",
-        "//common/device:cuda",
-        "//common/distributed:agreement",
-        "//common/train:run_proto",
-        "//common/train:workload",
-        "//third_party:abseil",
-        "//workloads/dlrm/kernels:embedding",
-    ],
-)
-
-cc_library(
-    name = "plan",
-    srcs = ["plan.cc"],
-    hdrs = ["plan.h"],
-    deps = [":shape"],
-)
-
-torch_library(
-    name = "predict",
-    srcs = ["predict.cc"],
-    hdrs = ["predict.h"],
-    deps = [
-        ":config_proto",
-        ":model",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:dataset",
-        "//common/formats:json",
-        "//common/optim:precision",
-        "//common/train:run_proto",
-        "//common/train:workload",
-        "//third_party:abseil",
-        "//workloads/dlrm/data:clicks",
-        "//workloads/dlrm/data:layout",
-        "//workloads/dlrm/data:prepared",
-        "//workloads/dlrm/data:text_reader",
-    ],
-)
-
-torch_library(
-    name = "scorer",
-    srcs = ["scorer.cc"],
-    hdrs = ["scorer.h"],
-    deps = [
-        ":model",
-        ":roc_auc",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/distributed:communicator",
-        "//common/train:workload",
         "//third_party:abseil",
     ],
 )
@@ -191,57 +147,6 @@ cc_library(
         "//common/base:status",
         "//third_party:abseil",
         "//workloads/dlrm/data:row",
-    ],
-)
-
-torch_library(
-    name = "tables",
-    srcs = ["tables.cc"],
-    hdrs = ["tables.h"],
-    deps = [
-        ":config_proto",
-        ":exchange",
-        ":names",
-        ":plan",
-        ":shape",
-        ":with_backward",
-        "//common/checkpoint:state",
-        "//common/distributed:communicator",
-        "//common/nn:initialize",
-        "//third_party:abseil",
-        "//workloads/dlrm/kernels:embedding",
-    ],
-)
-
-torch_library(
-    name = "with_backward",
-    srcs = ["with_backward.cc"],
-    hdrs = ["with_backward.h"],
-    deps = ["//third_party:abseil"],
-)
-
-torch_library(
-    name = "workload",
-    srcs = ["workload.cc"],
-    hdrs = ["workload.h"],
-    deps = [
-        ":config_proto",
-        ":mlperf",
-        ":model",
-        ":optimizer",
-        ":placement",
-        ":predict",
-        ":presets",
-        ":scorer",
-        ":shape",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/train:run_proto",
-        "//common/train:workload",
-        "//third_party:abseil",
-        "//workloads/dlrm/data:clicks",
-        "//workloads/dlrm/data:criteo",
-        "//workloads/dlrm/data:generated_samples",
     ],
 )
 
@@ -262,16 +167,15 @@ torch_test(
         ":config_proto",
         ":model",
         ":names",
-        ":optimizer",
         ":plan",
         ":shape",
         "//common/checkpoint:state",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/testing:oracle",
         "//common/testing:ranks",
         "//common/testing:tensor_matchers",
         "//third_party:abseil",
-        "//workloads/dlrm/kernels:embedding",
+        "//workloads/dlrm/kernels",
     ],
 )
 

@@ -1,7 +1,5 @@
 #include "workloads/dlrm/exchange.h"
 
-#include <numeric>
-
 namespace trainmark::dlrm {
 namespace {
 
@@ -28,37 +26,42 @@ Exchange::Exchange(const Shape& shape, const Plan& plan, torch::Device device,
   sent_columns_ = torch::tensor(sent, torch::kLong).to(device);
 }
 
-torch::Tensor Exchange::ToOwners(const torch::Tensor& items,
-                                 const std::vector<int64_t>& counts) const {
+Exchange::Delivery Exchange::ToOwners(const torch::Tensor& items,
+                                      const std::vector<int64_t>& counts) const {
   const auto [rank, ranks] = communicator_.shard();
   const int64_t item_size = items.numel() / items.size(0);
   std::vector<int64_t> shape = items.sizes().vec();
   shape[0] = counts[rank];
   shape.insert(shape.begin(), ranks);
   const torch::Tensor received = items.new_empty(shape);
-  communicator_.AllToAll(items.contiguous().flatten(), Times(counts, item_size), received.flatten(),
-                         std::vector(ranks, counts[rank] * item_size));
-  return received.transpose(1, 2).contiguous().flatten(0, 1);
+  return {
+      communicator_.StartAllToAll(items.contiguous().flatten(), Times(counts, item_size),
+                                  received.flatten(), std::vector(ranks, counts[rank] * item_size)),
+      received};
 }
 
-torch::Tensor Exchange::SendIds(const torch::Tensor& ids) const {
+torch::Tensor Exchange::Receive(const Delivery& delivery) const {
+  Finish(delivery);
+  return delivery.received.transpose(1, 2).contiguous().flatten(0, 1);
+}
+
+Exchange::Delivery Exchange::SendIds(const torch::Tensor& ids) const {
   return ToOwners(ids.t().index_select(0, sent_columns_), columns_);
 }
 
-torch::Tensor Exchange::SendGradients(const torch::Tensor& gradients) const {
+Exchange::Delivery Exchange::SendGradients(const torch::Tensor& gradients) const {
   return ToOwners(gradients, pieces_);
 }
 
-torch::Tensor Exchange::ReturnSums(const torch::Tensor& sums) const {
+Exchange::Delivery Exchange::ReturnSums(const torch::Tensor& sums,
+                                        const torch::Tensor& received) const {
   const auto [rank, ranks] = communicator_.shard();
   const int64_t samples = sums.size(0) / ranks;
   const int64_t item_size = samples * sums.size(2);
-  torch::Tensor received =
-      sums.new_empty({std::reduce(pieces_.begin(), pieces_.end()), samples, sums.size(2)});
-  communicator_.AllToAll(sums.unflatten(0, {ranks, samples}).transpose(1, 2).contiguous().flatten(),
-                         std::vector(ranks, pieces_[rank] * item_size), received.flatten(),
-                         Times(pieces_, item_size));
-  return received;
+  const torch::Tensor sent = sums.unflatten(0, {ranks, samples}).transpose(1, 2).contiguous();
+  return {communicator_.StartAllToAll(sent.flatten(), std::vector(ranks, pieces_[rank] * item_size),
+                                      received.flatten(), Times(pieces_, item_size)),
+          received};
 }
 
 }  // namespace trainmark::dlrm

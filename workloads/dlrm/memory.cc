@@ -33,7 +33,7 @@ double Lookups(const Shape& shape, const std::vector<Piece>& pieces, bool fused_
     floats += 2 * shape.width + 8 * shape.tables[piece.table].ids;
     largest_bag = std::max(largest_bag, shape.tables[piece.table].ids);
   }
-  // The update's twin takes a bag at a time, and has a row for each id in up to three tensors.
+  // The update's reference takes a bag at a time, and has a row for each id in up to three tensors.
   return floats + (fused_update ? 0 : 3.0 * largest_bag * shape.width);
 }
 

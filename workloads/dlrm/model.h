@@ -23,7 +23,10 @@ struct Model {
 
   // Collective, with batches of one size. Returns [N] in fp32.
   torch::Tensor Logits(const Batch& batch) {
-    return network.Logits(batch["dense"], tables.Embed(batch["ids"]));
+    torch::Tensor bottom;
+    const torch::Tensor embedded =
+        tables.Embed(batch["ids"], [&] { bottom = network.Bottom(batch["dense"]); });
+    return network.Logits(bottom, embedded);
   }
 
   // The mean binary cross-entropy.

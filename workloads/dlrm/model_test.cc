@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/checkpoint/state.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/oracle.h"
 #include "common/testing/ranks.h"
 #include "common/testing/tensor_matchers.h"
@@ -53,7 +53,7 @@ torch::Tensor OwnRows(const torch::Tensor& whole, const State::Entry& entry) {
 }
 
 // The gradients after backward, under the weights' names.
-State GradientsOf(const Model& model) {
+State GradientsOf(Model& model) {
   State state;
   for (const auto& parameter : model.network.named_parameters()) {
     state.Add(parameter.key(), parameter->grad());

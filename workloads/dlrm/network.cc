@@ -3,34 +3,13 @@
 #include <cmath>
 #include <span>
 
-#include "common/kernels/linear.h"
+#include "common/kernels/linear_relu.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
-#include "torch/autograd.h"
 #include "workloads/dlrm/names.h"
 #include "workloads/dlrm/shape.h"
 
 namespace trainmark::dlrm {
-namespace {
-
-using torch::autograd::AutogradContext;
-using torch::autograd::variable_list;
-
-// x + a * b. The backward pass of addcmul would first multiply each factor by 1.
-struct AddProduct : torch::autograd::Function<AddProduct> {
-  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& x,
-                               const torch::Tensor& a, const torch::Tensor& b) {
-    context->save_for_backward({a, b});
-    return x.addcmul(a, b);
-  }
-
-  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const variable_list saved = context->get_saved_variables();
-    return {gradients[0], gradients[0] * saved[1], gradients[0] * saved[0]};
-  }
-};
-
-}  // namespace
 
 Network::Network(const ModelConfig& config, uint64_t seed, torch::Device device)
     : dot_(config.interaction() == ModelConfig::dot), seed_(seed), device_(device) {
@@ -42,8 +21,8 @@ Network::Network(const ModelConfig& config, uint64_t seed, torch::Device device)
   const int64_t joined = shape.top[0];
   for (int i = 0; i < shape.cross_layers; ++i) {
     cross_.push_back({AddXavier(Names::Cross("V_kernels", i), joined, shape.cross_rank),
-                      {AddXavier(Names::Cross("W_kernels", i), shape.cross_rank, joined),
-                       AddParameter(Names::Cross("bias", i), {joined})}});
+                      AddXavier(Names::Cross("W_kernels", i), shape.cross_rank, joined),
+                      AddParameter(Names::Cross("bias", i), {joined})});
   }
   for (int i = 0; i + 1 < std::ssize(shape.top); ++i) {
     top_.push_back(AddLayer(names.Top(i), shape.top[i], shape.top[i + 1]));
@@ -79,28 +58,23 @@ Network::Layer Network::AddLayer(const std::string& name, int64_t in, int64_t ou
   return layer;
 }
 
-torch::Tensor Network::Logits(const torch::Tensor& dense, const torch::Tensor& embedded) const {
-  const auto through = [](std::span<const Layer> layers, torch::Tensor x) {
-    for (const Layer& layer : layers) x = Linear(x, layer.weight, layer.bias).relu_();
-    return x;
-  };
+torch::Tensor Network::Through(std::span<const Layer> layers, torch::Tensor x) {
+  for (const Layer& layer : layers) x = LinearRelu(x, layer.weight, layer.bias);
+  return x;
+}
+
+torch::Tensor Network::Bottom(const torch::Tensor& dense) const { return Through(bottom_, dense); }
+
+torch::Tensor Network::Logits(const torch::Tensor& bottom, const torch::Tensor& embedded) const {
   const torch::Tensor x =
-      through(std::span(top_).first(top_.size() - 1), Interact(through(bottom_, dense), embedded));
+      Through(std::span(top_).first(top_.size() - 1), Interact(bottom, embedded));
   return (x * top_.back().weight).sum(1) + top_.back().bias;
 }
 
 torch::Tensor Network::Interact(const torch::Tensor& bottom, const torch::Tensor& embedded) const {
   const torch::Tensor vectors = torch::cat({bottom.unsqueeze(1), embedded}, 1);
-  if (dot_) {
-    const torch::Tensor products = vectors.bmm(vectors.transpose(1, 2)).flatten(1);
-    return torch::cat({bottom, products.index_select(1, pairs_)}, 1);
-  }
-  const torch::Tensor first = vectors.flatten(1);
-  torch::Tensor x = first;
-  for (const auto& [down, up] : cross_) {
-    x = AddProduct::apply(x, first, Linear(Linear(x, down), up.weight, up.bias));
-  }
-  return x;
+  if (!dot_) return CrossNetwork(vectors.flatten(1), cross_);
+  return torch::cat({bottom, DotProducts(vectors).flatten(1).index_select(1, pairs_)}, 1);
 }
 
 }  // namespace trainmark::dlrm

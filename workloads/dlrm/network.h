@@ -2,11 +2,13 @@
 #define TRAINMARK_WORKLOADS_DLRM_NETWORK_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "torch/nn/module.h"
 #include "workloads/dlrm/config.pb.h"
+#include "workloads/dlrm/kernels/interaction.h"
 
 namespace trainmark::dlrm {
 
@@ -15,20 +17,20 @@ class Network : public torch::nn::Module {
  public:
   Network(const ModelConfig& config, uint64_t seed, torch::Device device);
 
-  // dense: [N, 13]. embedded: [N, 26, width]. Returns [N] in fp32, whatever the precision, since
-  // rounded logits would tie.
-  torch::Tensor Logits(const torch::Tensor& dense, const torch::Tensor& embedded) const;
+  // From the counts, [N, 13], to a vector as wide as a table's row.
+  torch::Tensor Bottom(const torch::Tensor& dense) const;
+
+  // bottom: [N, width]. embedded: [N, 26, width]. Returns [N] in fp32, whatever the precision,
+  // since rounded logits would tie.
+  torch::Tensor Logits(const torch::Tensor& bottom, const torch::Tensor& embedded) const;
 
  private:
   struct Layer {
     torch::Tensor weight;
     torch::Tensor bias;
   };
-  // x = x0 * (up(down(x)) + bias) + x
-  struct Cross {
-    torch::Tensor down;
-    Layer up;
-  };
+
+  static torch::Tensor Through(std::span<const Layer> layers, torch::Tensor x);
 
   // `name` has dots, and the modules on the way are made as needed. The values are zero.
   torch::Tensor AddParameter(const std::string& name, torch::IntArrayRef shape);
@@ -40,7 +42,7 @@ class Network : public torch::nn::Module {
   const uint64_t seed_;
   const torch::Device device_;
   std::vector<Layer> bottom_;
-  std::vector<Cross> cross_;
+  std::vector<CrossLayer> cross_;
   std::vector<Layer> top_;
   torch::Tensor pairs_;  // The places below the diagonal of the flat matrix of dot products.
 };

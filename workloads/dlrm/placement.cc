@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/base/machine.h"
+#include "common/base/parallel.h"
 #include "common/base/status_macros.h"
 #include "common/device/cuda.h"
 #include "common/distributed/agreement.h"
@@ -31,6 +34,12 @@ absl::Status CheckHost(const WorkloadContext& context, const std::vector<Footpri
   return CheckFits(needed, copy, MemoryLimitBytes(), "this host");
 }
 
+// Up to a rank's `share` of the batch, summing a whole table's gradient sends no more than
+// exchanging its sums.
+int64_t MostRowsToReplicate(const ShardingConfig& sharding, int64_t share) {
+  return sharding.has_replicate_up_to_rows() ? sharding.replicate_up_to_rows() : share;
+}
+
 }  // namespace
 
 absl::StatusOr<Plan> PlaceTables(const WorkloadContext& context) {
@@ -39,10 +48,7 @@ absl::StatusOr<Plan> PlaceTables(const WorkloadContext& context) {
   const Shape shape(config.model());
   const auto [rank, ranks] = context.communicator.shard();
   const int64_t share = run.global_batch_size() / ranks;
-  // Up to a rank's share, summing a whole table's gradient sends no more than exchanging its sums.
-  const ShardingConfig& sharding = config.sharding();
-  Plan plan(shape, ranks,
-            sharding.has_replicate_up_to_rows() ? sharding.replicate_up_to_rows() : share);
+  Plan plan(shape, ranks, MostRowsToReplicate(config.sharding(), share));
 
   const bool saves = run.run().command() == "train";
   const bool training = saves || (run.run().command() == "bench" && !context.inference);
@@ -63,6 +69,26 @@ absl::StatusOr<Plan> PlaceTables(const WorkloadContext& context) {
   }
   TM_RETURN_IF_ERROR(AllOk(fits, context.communicator));
   return plan;
+}
+
+Miniature ShrinkTables(const Config& config, int ranks) {
+  constexpr int64_t kMostFloatsOnRank = 1 << 27;
+  const auto dlrm = config.Get<DlrmConfig>();
+  const Shape shape(dlrm.model());
+  const int64_t share = config.Get<RunConfig>().global_batch_size() / ranks;
+  const int64_t replicated = ranks > 1 ? MostRowsToReplicate(dlrm.sharding(), share) : 0;
+  int64_t floats = 0;
+  for (const Shape::Table& table : shape.tables) floats += table.rows * shape.width;
+  const int64_t factor = DivideRoundingUp(floats / ranks + 1, kMostFloatsOnRank);
+  std::vector<int64_t> rows;
+  rows.reserve(shape.tables.size());
+  for (const Shape::Table& table : shape.tables) {
+    rows.push_back(table.rows <= replicated ? table.rows
+                                            : std::max(table.rows / factor, replicated + 1));
+  }
+  return {.overrides = {"model.table_rows=" + absl::StrJoin(rows, ","),
+                        absl::StrCat("sharding.replicate_up_to_rows=", replicated)},
+          .samples = std::max(1024 / ranks, 2)};
 }
 
 }  // namespace trainmark::dlrm

@@ -19,7 +19,8 @@ void Scorer::Add(const Batch& batch) {
       missing == 0 ? own : torch::cat({own, own.new_zeros({missing, own.size(1)})});
   const torch::Tensor embedded = model_.tables.Embed(ids).slice(0, 0, batch.size());
   if (batch.size() == 0) return;
-  const torch::Tensor logits = model_.network.Logits(batch["dense"], embedded);
+  const torch::Tensor logits =
+      model_.network.Logits(model_.network.Bottom(batch["dense"]), embedded);
   auc_.Add(logits, batch["labels"]);
   summed_loss_ +=
       torch::binary_cross_entropy_with_logits(logits, batch["labels"], {}, {}, at::Reduction::None)

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "ATen/autocast_mode.h"
 #include "absl/strings/str_cat.h"
+#include "common/kernels/launch.h"
 #include "common/nn/initialize.h"
 #include "workloads/dlrm/with_backward.h"
 
@@ -28,7 +28,9 @@ Tables::Tables(const ModelConfig& config, Plan plan, uint64_t seed, torch::Devic
   }
   for (const auto& [table, first_row, rows] : plan_.owned[shard_.rank]) {
     owned_bags_.Add(owned_bags_.ids, shape_.tables[table].ids, first_row, rows);
+    owned_share_ += 1.0 * shape_.tables[table].ids * rows / shape_.tables[table].rows;
   }
+  owned_share_ /= std::max(owned_bags_.ids, 1);
   const auto create = [&](const std::vector<Piece>& pieces, const Bags& bags) {
     torch::Tensor matrix = torch::empty({bags.rows, shape_.width}, device);
     for (const Bag* bag = bags.at; const Piece& piece : pieces) {
@@ -47,33 +49,59 @@ Tables::Tables(const ModelConfig& config, Plan plan, uint64_t seed, torch::Devic
   }
   for (const Piece& piece : plan_.replicated) tables.push_back(piece.table);
   table_of_piece_ = torch::tensor(tables, device);
+  pieces_of_table_ =
+      (torch::arange(kTables, device).unsqueeze(1) == table_of_piece_).to(torch::kFloat);
 }
 
-torch::Tensor Tables::Embed(const torch::Tensor& ids) {
-  const torch::DeviceType device = ids.device().type();
-  const torch::Dtype type = at::autocast::is_autocast_enabled(device)
-                                ? at::autocast::get_autocast_dtype(device)
-                                : torch::kFloat;
-  if (shard_.world_size == 1) return EmbedOwned(ids, type);
-  std::vector<torch::Tensor> pieces;
-  if (replicated_bags_.count < kTables) pieces.push_back(EmbedOwned(ids, type));
-  if (replicated_bags_.count > 0) pieces.push_back(EmbedReplicated(ids, type).transpose(0, 1));
-  return owned_.new_zeros({kTables, ids.size(0), shape_.width}, type)
-      .index_add_(0, table_of_piece_, torch::cat(pieces))
-      .transpose(0, 1);
+torch::Tensor Tables::Embed(const torch::Tensor& ids, absl::FunctionRef<void()> meanwhile) {
+  const torch::Dtype type = AutocastType(ids.device());
+  if (shard_.world_size > 1 && replicated_bags_.count < kTables)
+    return EmbedSharded(ids, type, meanwhile);
+  meanwhile();
+  return shard_.world_size == 1 ? EmbedAlone(ids, type) : EmbedReplicated(ids, type);
 }
 
-torch::Tensor Tables::EmbedOwned(const torch::Tensor& ids, torch::Dtype type) {
-  const bool alone = shard_.world_size == 1;
-  const Lookup lookup = {owned_bags_, alone ? ids : exchange_.SendIds(ids)};
+torch::Tensor Tables::EmbedAlone(const torch::Tensor& ids, torch::Dtype type) {
+  const Lookup lookup = {owned_bags_, ids};
+  return WithBackward(
+      anchor_, [&] { return SumBags(lookup, owned_, type); },
+      [this, lookup](const torch::Tensor& gradient) {
+        gradients_.push_back({lookup, gradient});
+        return torch::Tensor();
+      });
+}
+
+torch::Tensor Tables::EmbedSharded(const torch::Tensor& ids, torch::Dtype type,
+                                   absl::FunctionRef<void()> meanwhile) {
+  const int64_t copies = replicated_bags_.count;
+  const int64_t sharded = table_of_piece_.size(0) - copies;
+  const Exchange::Delivery own_ids = exchange_.SendIds(ids);
+  const torch::Tensor replicated = copies > 0 ? EmbedReplicated(ids, type) : anchor_;
+  const Lookup lookup = {owned_bags_, exchange_.Receive(own_ids), owned_share_};
+  const torch::Tensor pieces =
+      owned_.new_empty({sharded + copies, ids.size(0), shape_.width}, type);
+  const Exchange::Delivery sums =
+      exchange_.ReturnSums(SumBags(lookup, owned_, type), pieces.slice(0, 0, sharded));
+  meanwhile();
+
   const auto forward = [&] {
-    const torch::Tensor sums = SumBags(lookup, owned_, type);
-    return alone ? sums : exchange_.ReturnSums(sums);
+    if (copies > 0) pieces.slice(0, sharded).copy_(replicated.transpose(0, 1));
+    exchange_.Finish(sums);
+    // A product adds up a table's pieces in fp32 and in a fixed order, and rounds once.
+    return pieces_of_table_.to(type)
+        .mm(pieces.flatten(1))
+        .view({kTables, ids.size(0), shape_.width})
+        .transpose(0, 1);
   };
-  return WithBackward(anchor_, forward, [this, lookup, alone](const torch::Tensor& gradient) {
-    gradients_.push_back({lookup, alone ? gradient : exchange_.SendGradients(gradient)});
-    return torch::Tensor();
-  });
+  // Autograd takes the newest node first, so the gradients leave before the rest of backward runs.
+  return WithBackward(
+      replicated, forward, [this, lookup, copies, sharded](const torch::Tensor& gradient) {
+        const torch::Tensor of_pieces =
+            gradient.transpose(0, 1).index_select(0, table_of_piece_.slice(0, 0, sharded));
+        arriving_.emplace_back(lookup, exchange_.SendGradients(of_pieces));
+        return copies > 0 ? gradient.index_select(1, table_of_piece_.slice(0, sharded))
+                          : torch::Tensor();
+      });
 }
 
 torch::Tensor Tables::EmbedReplicated(const torch::Tensor& ids, torch::Dtype type) const {
@@ -88,7 +116,10 @@ torch::Tensor Tables::EmbedReplicated(const torch::Tensor& ids, torch::Dtype typ
   });
 }
 
-Tables::SparseGradient Tables::Gradient() const {
+Tables::SparseGradient Tables::Gradient() {
+  for (const auto& [lookup, delivery] : std::exchange(arriving_, {})) {
+    gradients_.push_back({lookup, exchange_.Receive(delivery)});
+  }
   if (gradients_.size() == 1) return gradients_[0];
   // When every table is replicated.
   if (gradients_.empty()) return {{}, owned_.new_empty(0)};
@@ -98,7 +129,7 @@ Tables::SparseGradient Tables::Gradient() const {
     ids.push_back(part.lookup.ids);
     of_sums.push_back(part.of_sums);
   }
-  return {{owned_bags_, torch::cat(ids)}, torch::cat(of_sums)};
+  return {{owned_bags_, torch::cat(ids), owned_share_}, torch::cat(of_sums)};
 }
 
 void Tables::AddTo(State& state, const torch::Tensor& replicated, const torch::Tensor& owned,

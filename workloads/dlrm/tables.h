@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "common/checkpoint/state.h"
 #include "common/distributed/communicator.h"
 #include "torch/types.h"
@@ -35,14 +37,15 @@ class Tables {
   Tables& operator=(const Tables&) = delete;
 
   // Collective, as its backward is, with the same N on all ranks. From int32 [N, columns] to the
-  // sums [N, 26, width], in autocast's type.
-  torch::Tensor Embed(const torch::Tensor& ids);
+  // sums [N, 26, width], in autocast's type. It calls `meanwhile` while the sums travel between the
+  // ranks. In backward, their gradients then travel while that of `meanwhile` runs.
+  torch::Tensor Embed(const torch::Tensor& ids, absl::FunctionRef<void()> meanwhile = [] {});
 
   const torch::Tensor& replicated() const { return replicated_; }
   const torch::Tensor& owned() const { return owned_; }
 
   // That of `owned`, from all backward passes since it was last cleared. There must have been one.
-  SparseGradient Gradient() const;
+  SparseGradient Gradient();
   void ClearGradient() { gradients_.clear(); }
 
   // Adds two matrices of the shapes of those two as 26 tables, with `suffix` after each name.
@@ -50,7 +53,9 @@ class Tables {
              std::string_view suffix = "") const;
 
  private:
-  torch::Tensor EmbedOwned(const torch::Tensor& ids, torch::Dtype type);
+  torch::Tensor EmbedAlone(const torch::Tensor& ids, torch::Dtype type);
+  torch::Tensor EmbedSharded(const torch::Tensor& ids, torch::Dtype type,
+                             absl::FunctionRef<void()> meanwhile);
   torch::Tensor EmbedReplicated(const torch::Tensor& ids, torch::Dtype type) const;
 
   const Shape shape_;
@@ -60,12 +65,15 @@ class Tables {
   const Exchange exchange_;
   Bags replicated_bags_;
   Bags owned_bags_;
+  double owned_share_ = 0;  // See Lookup.
   torch::Tensor replicated_;
   torch::Tensor owned_;
   // It stands in for `owned_` in autograd, which would want a gradient of that shape.
   torch::Tensor anchor_;
-  torch::Tensor table_of_piece_;  // For the pieces of all ranks, and then the replicated ones.
+  torch::Tensor table_of_piece_;   // For the pieces of all ranks, and then the replicated ones.
+  torch::Tensor pieces_of_table_;  // The same as a matrix of 0 and 1: [26, pieces].
   std::vector<SparseGradient> gradients_;
+  std::vector<std::pair<Lookup, Exchange::Delivery>> arriving_;  // More of those.
 };
 
 }  // namespace trainmark::dlrm

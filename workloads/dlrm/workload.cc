@@ -54,6 +54,8 @@ class DlrmWorkload final : public Workload {
     return Generate("timing", kTerabyteTrainingRows);
   }
 
+  bool RanksHaveLikeBatches() const override { return true; }
+
   Optimizers CreateOptimizers() override {
     return OneOptimizer<DlrmOptimizer>(config_.optimizer(), model_->network, model_->tables);
   }
@@ -175,8 +177,7 @@ WorkloadDefinition Definition() {
       .create = CreateWorkload<DlrmWorkload>,
       .choose_benchmark = ChooseBenchmark,
       .records = {{"auc", Better::kHigher}, {"val_loss", Better::kLower}},
-      .fast_paths = {Kernel::kEmbedding, Kernel::kAdagrad, Kernel::kLinear, Kernel::kPrefetch,
-                     Kernel::kGraph}};
+      .miniature = ShrinkTables};
 }
 
 }  // namespace trainmark::dlrm

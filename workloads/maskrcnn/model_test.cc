@@ -9,8 +9,8 @@
 
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
-#include "common/kernels/choice.h"
-#include "common/kernels/choice.pb.h"
+#include "common/device/fast_path.h"
+#include "common/device/fast_path.pb.h"
 #include "common/testing/oracle.h"
 #include "common/testing/status_matchers.h"
 #include "common/testing/temporary_folder.h"
@@ -27,7 +27,7 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-using Tensors = std::map<std::string, torch::Tensor>;
+using NamedTensors = std::map<std::string, torch::Tensor>;
 
 MaskRcnnConfig ConfigOf(const std::string& preset, const std::vector<std::string>& overrides) {
   return ResolveConfig(Definition(), {.preset = preset, .seed = 1, .overrides = overrides})
@@ -47,9 +47,9 @@ Batch BatchOf(Split split, const std::vector<int64_t>& places, MaskRcnnConfig co
 }
 
 // The losses, and the gradient of each parameter that has one.
-Tensors LossesAndGradients(MaskRcnn& model, const Batch& batch, Chooser choose) {
+NamedTensors LossesAndGradients(MaskRcnn& model, const Batch& batch, Chooser choose) {
   model.zero_grad();
-  Tensors results = model.Losses(batch, choose);
+  NamedTensors results = model.Losses(batch, choose);
   torch::Tensor total = torch::zeros({});
   for (const auto& [name, loss] : results) total = total + loss;
   total.backward();
@@ -104,12 +104,12 @@ class TorchvisionTest : public testing::Test {
        "model.rpn.training_proposals=150", "model.rpn.test_candidates=200",
        "model.rpn.test_proposals=100", "model.box_head.samples=48", "model.detections.most=20"});
   MaskRcnn model_{config_, 1, torch::kCPU};
-  Tensors oracle_;
+  NamedTensors oracle_;
   Batch batch_;
 };
 
 TEST_F(TorchvisionTest, LossesAndGradientsMatch) {
-  Tensors results =
+  NamedTensors results =
       LossesAndGradients(model_, batch_,
                          [&](Stage stage, const auto& candidates, const auto& matches,
                              Quota /*quota*/) { return Choose(stage, candidates, matches); });
@@ -167,7 +167,7 @@ TEST(ModelTest, PaddedAndDroppedRowsGiveTheSameLosses) {
     };
     FastPathsConfig paths;
     ChooseKernels(KernelChoice::kReference, paths);
-    const Tensors dropped = results(Shapes::kTight);
+    const NamedTensors dropped = results(Shapes::kTight);
     paths.set_emulate_gpu(true);
     ChooseKernels(KernelChoice::kReference, paths);
     for (const auto& [name, value] : results(Shapes::kFixed)) {
@@ -183,7 +183,7 @@ TEST(ModelTest, ImagesWithoutObjectsTeachOnlyTheBackground) {
   MaskRcnn model(config, 1, torch::kCPU);
   Split split = GenerateSplit("test", 2, config);
   for (coco::AnnotatedImage& image : split.annotations.images) image.objects.clear();
-  const Tensors results =
+  const NamedTensors results =
       LossesAndGradients(model, BatchOf(split, {0, 1}, config, Shapes::kTight), AtRandom);
   for (const auto& [name, value] : results)
     EXPECT_TRUE(value.isfinite().all().item<bool>()) << name;

@@ -13,7 +13,6 @@
 #include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/kernels/choice.h"
 #include "common/kernels/pixels.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
@@ -213,23 +212,19 @@ std::vector<std::string> MetricNames() {
 }  // namespace
 
 WorkloadDefinition Definition() {
-  return {
-      .name = "maskrcnn",
-      .config = MaskRcnnConfig::descriptor(),
-      .presets =
-          {
+  return {.name = "maskrcnn",
+          .config = MaskRcnnConfig::descriptor(),
+          .presets =
+              {
 #include "workloads/maskrcnn/presets.inc"
-          },
-      .metrics = MetricNames(),
-      .benchmark = CocoBenchmark(),
-      .validate = ValidateConfig,
-      .create = CreateWorkload<MaskRcnnWorkload>,
-      .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum, Kernel::kPixels,
-                     Kernel::kPrefetch, Kernel::kGraph, Kernel::kBiasRelu, Kernel::kRoiAlign,
-                     Kernel::kNms, Kernel::kMatching, Kernel::kSampling, Kernel::kMaskTargets},
-      .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
-      .score_results = ScoreResults,
-      .path_keys = {"model.backbone_weights"}};
+              },
+          .metrics = MetricNames(),
+          .benchmark = CocoBenchmark(),
+          .validate = ValidateConfig,
+          .create = CreateWorkload<MaskRcnnWorkload>,
+          .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
+          .score_results = ScoreResults,
+          .path_keys = {"model.backbone_weights"}};
 }
 
 }  // namespace trainmark::maskrcnn

@@ -41,20 +41,44 @@ proto_cc_library(
 )
 
 torch_library(
-    name = "device_decoder",
-    srcs = ["device_decoder.cc"],
-    hdrs = ["device_decoder.h"],
+    name = "images",
+    srcs = [
+        "decoder_trial.cc",
+        "device_decoder.cc",
+        "generated_images.cc",
+        "image_dataset.cc",
+        "transform.cc",
+    ],
+    hdrs = [
+        "decoder_trial.h",
+        "device_decoder.h",
+        "generated_images.h",
+        "image_dataset.h",
+        "transform.h",
+    ],
+    combine = True,
     deps = [
+        ":class_folders",
+        ":config_proto",
         ":gpu_resize",
         ":nvjpeg",
         "//common/base:files",
+        "//common/base:random",
+        "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:decode",
+        "//common/data:drawn_images",
         "//common/data:image",
+        "//common/data:loader",
         "//common/data:resize",
-        "//common/device:stream",
+        "//common/device",
+        "//common/device:fast_path",
         "//common/kernels:launch",
+        "//common/logging:journal",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//common/train:workload",
         "//third_party:abseil",
     ],
 )
@@ -62,27 +86,16 @@ torch_library(
 gpu_test(
     name = "device_decoder_gpu_test",
     deps = [
-        ":device_decoder",
-        ":nvjpeg",
+        ":images",
         "//common/base:files",
         "//common/data:decode",
+        "//common/data:drawn_images",
         "//common/data:resize",
-        "//common/testing:drawn_images",
+        "//common/logging:journal",
         "//common/testing:gpu",
         "//common/testing:images",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "generated_images",
-    srcs = ["generated_images.cc"],
-    hdrs = ["generated_images.h"],
-    deps = [
-        "//common/base:random",
-        "//common/data:dataset",
         "//third_party:abseil",
     ],
 )
@@ -104,37 +117,18 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "image_dataset",
-    srcs = ["image_dataset.cc"],
-    hdrs = ["image_dataset.h"],
-    deps = [
-        ":class_folders",
-        ":config_proto",
-        ":device_decoder",
-        ":transform",
-        "//common/base:files",
-        "//common/base:random",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:dataset",
-        "//common/kernels:choice",
-        "//third_party:abseil",
-    ],
-)
-
 gpu_test(
     name = "image_dataset_gpu_test",
     deps = [
         ":class_folders",
         ":config_proto",
-        ":image_dataset",
+        ":images",
         "//common/base:random",
-        "//common/data:batch",
-        "//common/kernels:choice",
+        "//common/data:drawn_images",
+        "//common/data:loader",
+        "//common/device:fast_path",
         "//common/kernels:pixels",
-        "//common/testing:drawn_images",
+        "//common/logging:journal",
         "//common/testing:gpu",
         "//common/testing:images",
         "//common/testing:temporary_folder",
@@ -160,13 +154,29 @@ torch_test(
     deps = [
         ":config_proto",
         ":model",
+        "//common/checkpoint",
         "//common/checkpoint:state",
-        "//common/checkpoint:stored_state",
-        "//common/config:text_format",
-        "//common/kernels:choice",
+        "//common/config",
+        "//common/device:fast_path",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_test(
+    name = "nvjpeg_test",
+    tags = [
+        "cuda",
+        "manual",
+    ],
+    deps = [
+        ":images",
+        "//common/data:decode",
+        "//common/data:drawn_images",
+        "//common/logging:journal",
+        "//common/testing:temporary_folder",
+        "//third_party:abseil",
     ],
 )
 
@@ -176,8 +186,8 @@ gpu_test(
     deps = [
         ":workload",
         "//common/base:files",
+        "//common/data:drawn_images",
         "//common/formats:json",
-        "//common/testing:drawn_images",
         "//common/testing:gpu",
         "//common/testing:temporary_folder",
         "//common/train:program",
@@ -200,27 +210,12 @@ torch_binary(
     ],
 )
 
-torch_library(
-    name = "transform",
-    srcs = ["transform.cc"],
-    hdrs = ["transform.h"],
-    deps = [
-        ":config_proto",
-        "//common/base:random",
-        "//common/base:status_macros",
-        "//common/data:decode",
-        "//common/data:image",
-        "//common/data:resize",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "transform_test",
     oracle = "transform_oracle.py",
     deps = [
         ":config_proto",
-        ":transform",
+        ":images",
         "//common/base:files",
         "//common/base:random",
         "//common/testing:images",
@@ -237,9 +232,8 @@ torch_library(
     deps = [
         ":class_folders",
         ":config_proto",
-        ":generated_images",
         ":hyperparameters",
-        ":image_dataset",
+        ":images",
         ":model",
         ":presets",
         "//common/base:files",
@@ -247,7 +241,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:image_files",
         "//common/data:loader",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/kernels:pixels",
         "//common/metrics:overflow_count",
         "//common/metrics:top_k",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_format.h"
 #include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -26,6 +28,16 @@ gpu::ResizeImages::Source SourceOf(const torch::Tensor& image, const Cut& cut, I
 
 }  // namespace
 
+DeviceDecoder::DeviceDecoder(torch::Device device, bool use_nvjpeg, Journal& journal)
+    : device_(device), journal_(journal) {
+  if (!use_nvjpeg) return;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    lanes_.push_back(Nvjpeg::Create(device));
+    idle_lanes_.push_back(lane);
+  }
+  description_ = lanes_[0]->Describe();
+}
+
 absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> paths,
                                                   absl::FunctionRef<Cut(int64_t, ImageSize)> choose,
                                                   ImageSize size, bool antialias) {
@@ -49,8 +61,10 @@ absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> p
                                static_cast<int>(images[i].size(0))};
       resize.sources[i] = SourceOf(images[i], choose(first + i, whole), size);
     }
-    RunOn(SideStream::kDecoding, device_,
-          [&] { Launch(device_, images.size() * size.height, resize); });
+    RunOn(SideStream::kDecoding, device_, [&] {
+      Launch(device_, images.size() * size.height, resize,
+             {pixels.narrow(0, first, images.size())});
+    });
   }
   return pixels;
 }
@@ -61,12 +75,8 @@ absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(
   for (const std::string& path : paths) {
     TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadFile(path));
   }
-  std::vector<torch::Tensor> images(files.size());
-  if (nvjpeg_ != nullptr) {
-    const absl::MutexLock lock(mutex_);
-    Nvjpeg& nvjpeg = *nvjpeg_;
-    RunOn(SideStream::kDecoding, device_, [&] { images = nvjpeg.Decode(files); });
-  }
+  std::vector<torch::Tensor> images = DecodeWithNvjpeg(files);
+  decoded_ += files.size();
   for (size_t i = 0; i < files.size(); ++i) {
     if (images[i].defined()) continue;
     absl::StatusOr<Image> image = DecodeImage(files[i]);
@@ -77,9 +87,38 @@ absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(
     RunOn(SideStream::kDecoding, device_, [&] {
       images[i] = torch::empty(on_host.sizes(), on_host.options().device(device_)).copy_(on_host);
     });
-    ++decoded_on_host_;
+    NoteRefusal(paths[i]);
   }
   return images;
+}
+
+std::vector<torch::Tensor> DeviceDecoder::DecodeWithNvjpeg(std::span<const std::string> files) {
+  std::vector<torch::Tensor> images(files.size());
+  if (lanes_.empty()) return images;
+  int lane = 0;
+  {
+    const auto any_idle = [this]()
+                              ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return !idle_lanes_.empty(); };
+    const absl::MutexLock lock(mutex_, absl::Condition(&any_idle));
+    lane = idle_lanes_.back();
+    idle_lanes_.pop_back();
+  }
+  const absl::Cleanup give_back = [&] {
+    const absl::MutexLock lock(mutex_);
+    idle_lanes_.push_back(lane);
+  };
+  // Lane 0 of the stream is for resizing.
+  RunOn(SideStream::kDecoding, device_, [&] { images = lanes_[lane]->Decode(files); }, 1 + lane);
+  return images;
+}
+
+void DeviceDecoder::NoteRefusal(const std::string& path) {
+  const int64_t count = ++decoded_on_host_;
+  int64_t round = 1;
+  while (round < count) round *= 10;
+  if (lanes_.empty() || round != count) return;
+  journal_.Say(absl::StrFormat("note: nvJPEG has left %d of %d images to the host, such as %s",
+                               count, decoded_.load(), path));
 }
 
 }  // namespace trainmark::resnet

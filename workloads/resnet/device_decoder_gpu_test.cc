@@ -6,15 +6,15 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
 #include "common/data/decode.h"
+#include "common/data/drawn_images.h"
 #include "common/data/resize.h"
-#include "common/testing/drawn_images.h"
+#include "common/logging/journal.h"
 #include "common/testing/gpu.h"
 #include "common/testing/images.h"
 #include "common/testing/status_matchers.h"
 #include "common/testing/temporary_folder.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "workloads/resnet/nvjpeg.h"
 
 namespace trainmark::resnet {
 namespace {
@@ -53,7 +53,8 @@ class DeviceDecoderTest : public testing::Test {
   }
 
   const torch::Device device_ = TestGpu();
-  DeviceDecoder decoder_{device_};
+  Journal journal_{nullptr};
+  DeviceDecoder decoder_{device_, /*use_nvjpeg=*/device_.is_cuda(), journal_};
   const TemporaryFolder folder_;
   std::vector<std::string> paths_;
 };
@@ -69,8 +70,7 @@ constexpr int kLevelsBetweenDecoders = 8;
 
 TEST_F(DeviceDecoderTest, NvjpegTakesOrdinaryFiles) {
   if (!device_.is_cuda()) GTEST_SKIP() << "needs a GPU";
-  RecordProperty("detail", Nvjpeg::Create(device_)->uses_decoder_unit() ? "on the decoder unit"
-                                                                        : "without a decoder unit");
+  RecordProperty("detail", decoder_.description());
   Add(Encoding::kJpeg, 66);
   Add(Encoding::kGreyJpeg, 3);
   ExpectToMatchTheHost(/*antialias=*/true, kLevelsBetweenDecoders);

@@ -8,18 +8,21 @@
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/kernels/choice.h"
 
 namespace trainmark::resnet {
 
+const FastPath kNvjpeg({.name = "nvjpeg", .on_gpu = true});
+
 ImageDataset::ImageDataset(ImageList list, InputConfig config,
-                           std::optional<RandomKey> augmentation, torch::Device device)
+                           std::optional<RandomKey> augmentation, torch::Device device,
+                           Journal& journal)
     : list_(std::move(list)),
       config_(std::move(config)),
       augmentation_(augmentation),
       for_gpu_(ActsAsGpu(device)),
-      decoder_(UseFast(Kernel::kNvjpeg, device) ? std::make_unique<DeviceDecoder>(device)
-                                                : nullptr) {}
+      decoder_(kNvjpeg.IsOn(device) ? std::make_unique<DeviceDecoder>(
+                                          device, /*use_nvjpeg=*/device.is_cuda(), journal)
+                                    : nullptr) {}
 
 std::string ImageDataset::Fingerprint() const {
   Sha256 digest;

@@ -9,6 +9,8 @@
 
 #include "common/base/random.h"
 #include "common/data/dataset.h"
+#include "common/device/fast_path.h"
+#include "common/logging/journal.h"
 #include "workloads/resnet/class_folders.h"
 #include "workloads/resnet/config.pb.h"
 #include "workloads/resnet/device_decoder.h"
@@ -16,13 +18,19 @@
 
 namespace trainmark::resnet {
 
+// The device decodes and resizes the images, in place of the loader's threads.
+extern const FastPath kNvjpeg;
+
 // Batches of "pixels", [N, size, size, 3] uint8, and "labels", [N] int64, if the list has them. A
 // GPU flips images itself: for one, "mirror", [N] bool, says which are yet to be flipped.
 class ImageDataset final : public Dataset {
  public:
   // With a key the images are augmented for training.
   ImageDataset(ImageList list, InputConfig config, std::optional<RandomKey> augmentation,
-               torch::Device device);
+               torch::Device device, Journal& journal);
+
+  // For people.
+  std::string WhatDecodes() const { return decoder_ ? decoder_->description() : "the host"; }
 
   int64_t size() const override { return list_.files.size(); }
   // Covers names, sizes and labels, but not the pixels.

@@ -3,9 +3,10 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/random.h"
 #include "common/data/batch.h"
-#include "common/kernels/choice.h"
+#include "common/data/drawn_images.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/pixels.h"
-#include "common/testing/drawn_images.h"
+#include "common/logging/journal.h"
 #include "common/testing/gpu.h"
 #include "common/testing/images.h"
 #include "common/testing/temporary_folder.h"
@@ -27,8 +28,12 @@ TEST(ResNetInputTest, TheDeviceAugmentsAsTheHostDoes) {
   }
   InputConfig config;
   config.set_size(32);
+  Journal journal(nullptr);
   const auto load = [&](torch::Device device) {
-    return ImageDataset(list, config, RandomKey(1, "test"), device).Load(ids).value().To(device);
+    return ImageDataset(list, config, RandomKey(1, "test"), device, journal)
+        .Load(ids)
+        .value()
+        .To(device);
   };
   for (const auto augmentation : {InputConfig::random_crop, InputConfig::shift}) {
     config.set_augmentation(augmentation);

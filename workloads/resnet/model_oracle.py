@@ -59,7 +59,13 @@ def move_relus_into_gaps(model, images):
 
 torch.manual_seed(0)
 variant = sys.argv[2]
-model = torchvision.models.resnet18() if variant == "basic" else torchvision.models.resnet50()
+if variant == "resnet50":
+    model = torchvision.models.resnet50()
+elif variant == "basic":
+    model = torchvision.models.resnet18()
+else:
+    # These differ from ResNet-50 only in the first block of a stage.
+    model = torchvision.models.ResNet(torchvision.models.resnet.Bottleneck, [2, 2, 1, 1])
 if variant == "same":
     pad_as_tensorflow(model)
 if variant == "v1":

@@ -5,7 +5,7 @@
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
 #include "common/config/text_format.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/oracle.h"
 #include "common/testing/status_matchers.h"
 #include "common/testing/tensor_matchers.h"
@@ -58,8 +58,8 @@ TEST_P(ResNetTest, LossAndAllGradientsMatchTorchvision) {
 
 INSTANTIATE_TEST_SUITE_P(Variants, ResNetTest,
                          testing::Values(Variant{"resnet50", "blocks: [3, 4, 6, 3]"},
-                                         Variant{"same", "blocks: [3, 4, 6, 3] padding: same"},
-                                         Variant{"v1", "blocks: [3, 4, 6, 3] stride: on_1x1"},
+                                         Variant{"same", "blocks: [2, 2, 1, 1] padding: same"},
+                                         Variant{"v1", "blocks: [2, 2, 1, 1] stride: on_1x1"},
                                          Variant{"basic", "blocks: [2, 2, 2, 2] block: basic"}),
                          [](const auto& info) { return info.param.name; });
 

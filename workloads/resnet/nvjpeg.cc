@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "c10/util/Exception.h"
 #include "common/data/decode.h"
@@ -32,8 +33,9 @@ class BatchDecoder final : public Nvjpeg {
       return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION,
                             &library);
     };
-    has_unit_ = create(NVJPEG_BACKEND_HARDWARE) == NVJPEG_STATUS_SUCCESS;
-    if (!has_unit_) Check(create(NVJPEG_BACKEND_GPU_HYBRID), "nvjpegCreateEx");
+    unit_status_ = create(NVJPEG_BACKEND_HARDWARE);
+    if (unit_status_ != NVJPEG_STATUS_SUCCESS)
+      Check(create(NVJPEG_BACKEND_GPU_HYBRID), "nvjpegCreateEx");
     library_.reset(library);
     nvjpegJpegState_t state = nullptr;
     Check(nvjpegJpegStateCreate(library_.get(), &state), "nvjpegJpegStateCreate");
@@ -43,7 +45,15 @@ class BatchDecoder final : public Nvjpeg {
     header_.reset(header);
   }
 
-  bool uses_decoder_unit() const override { return has_unit_; }
+  std::string Describe() const override {
+    if (unit_status_ == NVJPEG_STATUS_SUCCESS) return "nvJPEG on the card's decoder unit";
+    if (unit_status_ == NVJPEG_STATUS_ARCH_MISMATCH)
+      return "nvJPEG, on a card without a decoder unit";
+    return absl::StrFormat(
+        "nvJPEG without the decoder unit, which failed to start with status %d; it needs "
+        "libnvcuvid.so.1, which a container has with NVIDIA_DRIVER_CAPABILITIES=compute,video",
+        static_cast<int>(unit_status_));
+  }
 
   std::vector<torch::Tensor> Decode(std::span<const std::string> files) override {
     std::vector<torch::Tensor> images(files.size());
@@ -67,7 +77,7 @@ class BatchDecoder final : public Nvjpeg {
           "nvjpegDecodeBatchedInitialize");
     const nvjpegStatus_t status = nvjpegDecodeBatched(
         library_.get(), state_.get(), data.data(), lengths.data(), outputs.data(),
-        static_cast<cudaStream_t>(cuda::CurrentStream(device_)));
+        static_cast<cudaStream_t>(device_.is_cuda() ? cuda::CurrentStream(device_) : nullptr));
     if (status == NVJPEG_STATUS_ALLOCATOR_FAILURE || status == NVJPEG_STATUS_EXECUTION_FAILED) {
       Check(status, "nvjpegDecodeBatched");
     }
@@ -102,7 +112,7 @@ class BatchDecoder final : public Nvjpeg {
   }
 
   torch::Device device_;
-  bool has_unit_ = false;
+  nvjpegStatus_t unit_status_;
   Owned<nvjpegHandle_t> library_{nullptr, nvjpegDestroy};
   Owned<nvjpegJpegState_t> state_{nullptr, nvjpegJpegStateDestroy};
   Owned<nvjpegJpegStream_t> header_{nullptr, nvjpegJpegStreamDestroy};
@@ -111,7 +121,6 @@ class BatchDecoder final : public Nvjpeg {
 }  // namespace
 
 std::unique_ptr<Nvjpeg> Nvjpeg::Create(torch::Device device) {
-  if (!device.is_cuda()) return nullptr;
   return std::make_unique<BatchDecoder>(device);
 }
 

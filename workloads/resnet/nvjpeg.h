@@ -14,7 +14,7 @@ namespace trainmark::resnet {
 // time. nvjpeg.cc implements it under --config=cuda, and no_nvjpeg.cc otherwise.
 class Nvjpeg {
  public:
-  // Returns null for a CPU. A GPU must be the current one.
+  // Throws if nvJPEG cannot start. A GPU must be the current one.
   static std::unique_ptr<Nvjpeg> Create(torch::Device device);
 
   // Empty in a build without CUDA. Needs no GPU.
@@ -22,8 +22,9 @@ class Nvjpeg {
 
   virtual ~Nvjpeg() = default;
 
-  // If not, the host and ordinary kernels share the work, which is far slower.
-  virtual bool uses_decoder_unit() const = 0;
+  // For people: whether it uses the decoder unit, and if not, why. Without that unit the host and
+  // ordinary kernels share the work, which is far slower.
+  virtual std::string Describe() const = 0;
 
   // Returns each image as [H, W, 3] uint8, or undefined if nvJPEG refuses the file. The work is
   // queued on the current stream, and must be done before `files` go or this is called again.

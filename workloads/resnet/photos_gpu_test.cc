@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
+#include "common/data/drawn_images.h"
 #include "common/formats/json.h"
-#include "common/testing/drawn_images.h"
 #include "common/testing/gpu.h"
 #include "common/testing/temporary_folder.h"
 #include "common/train/program.h"

@@ -15,7 +15,7 @@
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/loader.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/pixels.h"
 #include "common/metrics/overflow_count.h"
 #include "common/metrics/top_k.h"
@@ -27,6 +27,7 @@
 #include "common/train/run.pb.h"
 #include "workloads/resnet/class_folders.h"
 #include "workloads/resnet/config.pb.h"
+#include "workloads/resnet/decoder_trial.h"
 #include "workloads/resnet/generated_images.h"
 #include "workloads/resnet/hyperparameters.h"
 #include "workloads/resnet/image_dataset.h"
@@ -72,6 +73,10 @@ class ResNetWorkload final : public Workload {
   }
 
   std::unique_ptr<Evaluator> CreateEvaluator() override { return std::make_unique<Scorer>(*this); }
+
+  std::function<void()> CreateInputTrial() const override {
+    return CreateDecoderTrial(context_, config_.input());
+  }
 
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override;
 
@@ -125,7 +130,8 @@ class ResNetWorkload final : public Workload {
   torch::Tensor Logits(const Batch& batch) const {
     const torch::Tensor mirror =
         batch.tensors.contains("mirror") ? batch["mirror"] : torch::Tensor();
-    return model_.Classify(NormalizePixels(batch["pixels"], mirror, mean_, deviation_));
+    return model_.Classify(NormalizePixels(batch["pixels"], mirror, mean_, deviation_,
+                                           InputChannelsFor(context_.device)));
   }
 
   std::unique_ptr<Dataset> Generate(std::string_view split, int64_t samples) const {
@@ -209,8 +215,12 @@ absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
   }
   TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(folder, KnownClasses()));
   TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
-  return std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation,
-                                        context_.device);
+  auto images = std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation,
+                                               context_.device, context_.journal);
+  if (ActsAsGpu(context_.device)) {
+    context_.journal.Say(absl::StrCat(folder.string(), " is decoded by ", images->WhatDecodes()));
+  }
+  return images;
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
@@ -223,7 +233,8 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
       WarnIfTooFew(classes);
     }
   }
-  const ImageDataset images({.files = files}, config_.input(), {}, context_.device);
+  const ImageDataset images({.files = files}, config_.input(), {}, context_.device,
+                            context_.journal);
   const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
                                    context_.config.Get<RunConfig>().evaluation().samples_per_rank(),
                                    {}, LastBatch::kShort);
@@ -262,9 +273,7 @@ WorkloadDefinition Definition() {
           .metrics = {"top1", "top5"},
           .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
           .validate = ValidateConfig,
-          .create = CreateWorkload<ResNetWorkload>,
-          .fast_paths = {Kernel::kBatchNorm, Kernel::kConvolution, Kernel::kMomentum,
-                         Kernel::kPixels, Kernel::kPrefetch, Kernel::kNvjpeg, Kernel::kGraph}};
+          .create = CreateWorkload<ResNetWorkload>};
 }
 
 }  // namespace trainmark::resnet

@@ -5,7 +5,8 @@
 namespace trainmark::video {
 
 AveragingAdamW::AveragingAdamW(OptimizerConfig config, const torch::nn::Module& trained,
-                               const torch::nn::Module& average)
+                               const torch::nn::Module& average,
+                               const std::map<std::string, torch::Tensor>& rounded)
     : config_(std::move(config)),
       names_(trained.named_parameters().keys()),
       parameters_(trained.parameters()),
@@ -16,6 +17,14 @@ AveragingAdamW::AveragingAdamW(OptimizerConfig config, const torch::nn::Module& 
     const torch::Tensor start = averages[i].detach();
     parameters_[i].detach().copy_(start);
     tensors_.push_back({parameters_[i], torch::zeros_like(start), torch::zeros_like(start), start});
+    if (rounded.contains(names_[i])) tensors_[i].rounded = rounded.at(names_[i]);
+  }
+  OnStateRestored();
+}
+
+void AveragingAdamW::OnStateRestored() {
+  for (const AdamTensors& one : tensors_) {
+    if (one.rounded.defined()) one.rounded.copy_(one.weight.detach());
   }
 }
 

@@ -1,6 +1,7 @@
 #ifndef TRAINMARK_WORKLOADS_VIDEO_OPTIMIZER_H_
 #define TRAINMARK_WORKLOADS_VIDEO_OPTIMIZER_H_
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,15 @@ namespace trainmark::video {
 // average is the run's result, so the trained weights are part of the optimizer's state.
 class AveragingAdamW final : public Optimizer {
  public:
-  // `trained` starts from the weights that `average` has.
+  // `trained` starts from the weights that `average` has. It keeps the `rounded` copies of those
+  // weights, by name, current.
   AveragingAdamW(OptimizerConfig config, const torch::nn::Module& trained,
-                 const torch::nn::Module& average);
+                 const torch::nn::Module& average,
+                 const std::map<std::string, torch::Tensor>& rounded = {});
 
   std::vector<torch::Tensor> ReplicatedParameters() const override { return parameters_; }
   void Update(const StepState& step) override { ApplyAdamW(tensors_, config_, step, updates_); }
+  void OnStateRestored() override;
   void AddState(State& state) const override;
 
  private:

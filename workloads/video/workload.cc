@@ -1,6 +1,7 @@
 #include "workloads/video/workload.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,7 +10,8 @@
 
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
+#include "common/optim/precision.h"
 #include "common/train/run.pb.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/data/actions.h"
@@ -68,7 +70,15 @@ class VideoWorkload final : public Workload {
 
   Optimizers CreateOptimizers() override {
     trained_ = std::make_unique<Transformer>(config_, context_.device);
-    return OneOptimizer<AveragingAdamW>(config_.optimizer(), *trained_, *average_);
+    const Precision::Value precision =
+        SelectPrecision(context_.config.Get<RunConfig>().precision(), context_.device);
+    std::map<std::string, torch::Tensor> rounded;
+    if (ActsAsGpu(context_.device) &&
+        (precision == Precision::bf16 || precision == Precision::fp16)) {
+      rounded = trained_->UseRoundedWeights(precision == Precision::bf16 ? torch::kBFloat16
+                                                                         : torch::kHalf);
+    }
+    return OneOptimizer<AveragingAdamW>(config_.optimizer(), *trained_, *average_, rounded);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
@@ -242,11 +252,13 @@ WorkloadDefinition Definition() {
           .validate = ValidateConfig,
           .create = CreateWorkload<VideoWorkload>,
           .records = {{"val_loss", Better::kLower}},
-          .fast_paths = {Kernel::kAdaptiveNorm, Kernel::kAdamW, Kernel::kLinear, Kernel::kAttention,
-                         Kernel::kPrefetch, Kernel::kGraph},
           .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
           .weights_entry = "ema",
-          .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"}};
+          .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"},
+          .miniature = [](const Config& config, int /*ranks*/) {
+            return Miniature{.depth_key = "model.depth",
+                             .depth = config.Get<VideoConfig>().model().depth()};
+          }};
 }
 
 }  // namespace trainmark::video

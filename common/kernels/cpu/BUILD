@@ -53,6 +53,16 @@ cc_library(
 )
 
 cc_library(
+    name = "processors",
+    hdrs = ["processors.h"],
+    visibility = [
+        "//common:above_kernels",
+        "//common/kernels:__pkg__",
+    ],
+    deps = [":amx"],
+)
+
+cc_library(
     name = "product",
     hdrs = ["product.h"],
 )

@@ -8,6 +8,7 @@ gpu_kernels(
     visibility = ["//common/kernels:__pkg__"],
     deps = [
         ":channels",
+        ":gated_gradient",
         ":kernel",
         ":storage",
     ],
@@ -49,7 +50,19 @@ cc_library(
         "//common:above_kernels",
         "//common/kernels:__pkg__",
     ],
-    deps = [":kernel"],
+)
+
+gpu_kernels(
+    name = "gated_gradient",
+    visibility = [
+        "//common:above_kernels",
+        "//common/kernels:__pkg__",
+    ],
+    deps = [
+        ":channels",
+        ":kernel",
+        ":storage",
+    ],
 )
 
 cc_library(
@@ -74,6 +87,18 @@ gpu_kernels(
     name = "pixels",
     visibility = ["//common/kernels:__pkg__"],
     deps = [
+        ":kernel",
+        ":storage",
+    ],
+)
+
+gpu_kernels(
+    name = "pooled_norm",
+    visibility = ["//common/kernels:__pkg__"],
+    deps = [
+        ":batch_norm",
+        ":channels",
+        ":gated_gradient",
         ":kernel",
         ":storage",
     ],

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "common/kernels/gpu/channels.h"
+#include "common/kernels/gpu/gated_gradient.h"
 #include "common/kernels/gpu/kernel.h"
 #include "common/kernels/gpu/storage.h"
 
@@ -81,21 +82,53 @@ struct Statistics {
   float* bias_copy;  // Aligned for packs, which the parameter need not be.
 };
 
-// y = (x - mean) * scale + bias + residual, and then the ReLU if there is one.
+// What normalises the channels of one pack.
+struct Affine {
+  TM_DEVICE float Apply(int i, float x) const { return (x - mean[i]) * scale[i] + bias[i]; }
+
+  Pack<float> mean;
+  Pack<float> scale;
+  Pack<float> bias;
+};
+
 template <typename T>
-struct Normalize {
+struct Norm {
+  TM_DEVICE Affine AffineOf(int pack) const { return {mean[pack], scale[pack], bias[pack]}; }
+
+  const Pack<T>* x;
+  const Pack<float>* mean;
+  const Pack<float>* scale;
+  const Pack<float>* bias;
+};
+
+template <typename T>
+struct NormOutput {
+  Pack<T>* y;
+  Margins margins;  // Of y.
+  // A bit for each value that the ReLU let through, which backward reads in place of y. Null
+  // without a ReLU.
+  uint8_t* passed;
+};
+
+// y is the sum of the normalised tensors and the residual, and then the ReLU if there is one.
+template <typename T, int kNorms>
+struct NormalizeAndAdd {
   struct Inputs {
-    Pack<T> x;
+    Pack<T> x[kNorms];
     Pack<T> residual;
   };
 
   TM_DEVICE void Run(Place place) const {
     const int pack = tiling.PackOf(place);
     if (pack < 0) return;
-    const Pack<float> means = mean[pack], scales = scale[pack], biases = bias[pack];
+    Affine affines[kNorms];
+    TM_UNROLL
+    for (int n = 0; n < kNorms; ++n) affines[n] = norms[n].AffineOf(pack);
     const auto load = [&](int64_t index) {
-      Inputs in = {.x = x[index]};
-      if (residual != nullptr) in.residual = residual[index];
+      Inputs in = {};
+      TM_UNROLL
+      for (int n = 0; n < kNorms; ++n) in.x[n] = norms[n].x[index];
+      if (kNorms == 1 && residual != nullptr) in.residual = residual[index];
       return in;
     };
     tiling.ForEachPack(place, load, [&](int64_t index, const Inputs& in) {
@@ -103,58 +136,23 @@ struct Normalize {
       unsigned bits = 0;
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
-        const float value = (in.x[i] - means[i]) * scales[i] + biases[i] + in.residual[i];
+        float value = in.residual[i];
+        TM_UNROLL
+        for (int n = 0; n < kNorms; ++n) value += affines[n].Apply(i, in.x[n][i]);
         // A NaN passes, so that a run that diverges shows it.
-        const bool stopped = passed != nullptr && value <= 0;
+        const bool stopped = output.passed != nullptr && value <= 0;
         out.Set(i, stopped ? 0 : value);
         bits |= unsigned{!stopped} << i;
       }
-      y[index] = out;
-      if (passed != nullptr) passed[index] = bits;
+      output.y[output.margins.IndexOf(index)] = out;
+      if (output.passed != nullptr) output.passed[index] = bits;
     });
   }
 
   Tiling tiling;
-  const Pack<T>* x;
-  const Pack<T>* residual;  // May be null.
-  const Pack<float>* mean;
-  const Pack<float>* scale;
-  const Pack<float>* bias;
-  Pack<T>* y;
-  // A bit for each value that the ReLU let through, which backward reads in place of y. Null
-  // without a ReLU.
-  uint8_t* passed;
-};
-
-// What both passes of backward read. The gradient g is dy, less what the ReLU stopped. As terms, it
-// sums g and g * (x - mean).
-template <typename T>
-struct Gradient {
-  struct Inputs {
-    TM_DEVICE float g(int i) const { return (passed >> i & 1) != 0 ? dy[i] : 0; }
-
-    Pack<T> x;
-    Pack<T> dy;
-    unsigned passed;
-  };
-
-  TM_DEVICE Inputs Load(int64_t index) const {
-    return {x[index], dy[index], passed != nullptr ? passed[index] : ~0u};
-  }
-
-  TM_DEVICE void Sum(const Tiling& tiling, Place place, Sums (&sums)[kPackSize]) const {
-    const Pack<float> means = mean[tiling.PackOf(place)];
-    const auto load = [&](int64_t index) { return Load(index); };
-    tiling.ForEachPack(place, load, [&](int64_t /*index*/, const Inputs& in) {
-      TM_UNROLL
-      for (int i = 0; i < kPackSize; ++i) sums[i].Add({in.g(i), in.g(i) * (in.x[i] - means[i])});
-    });
-  }
-
-  const Pack<T>* x;
-  const Pack<T>* dy;
-  const uint8_t* passed;
-  const Pack<float>* mean;
+  Norm<T> norms[kNorms];
+  const Pack<T>* residual;  // May be null, and is with two norms.
+  NormOutput<T> output;
 };
 
 struct ParameterGradients {
@@ -179,32 +177,55 @@ struct ParameterGradients {
 
 // dx = g * scale + (x - mean) * slope + offset.
 template <typename T>
-struct InputGradient {
-  TM_DEVICE void Run(Place place) const {
-    const int pack = tiling.PackOf(place);
-    if (pack < 0) return;
-    const Pack<float> means = gradient.mean[pack], scales = scale[pack];
-    const Pack<float> slopes = slope[pack], offsets = offset[pack];
-    const auto load = [&](int64_t index) { return gradient.Load(index); };
-    tiling.ForEachPack(place, load, [&](int64_t index, const Gradient<T>::Inputs& in) {
-      Pack<T> of_x, of_residual;
-      TM_UNROLL
-      for (int i = 0; i < kPackSize; ++i) {
-        of_x.Set(i, in.g(i) * scales[i] + (in.x[i] - means[i]) * slopes[i] + offsets[i]);
-        of_residual.Set(i, in.g(i));
-      }
-      dx[index] = of_x;
-      if (g != nullptr) g[index] = of_residual;
-    });
-  }
-
-  Tiling tiling;
-  Gradient<T> gradient;
+struct NormGradient {
+  const Pack<T>* x;
+  const Pack<float>* mean;
   const Pack<float>* scale;
   const Pack<float>* slope;
   const Pack<float>* offset;
   Pack<T>* dx;
-  Pack<T>* g;  // May be null.
+};
+
+// The second pass of backward, for norms whose results were added and so have one g.
+template <typename T, typename Source, int kNorms>
+struct InputGradients {
+  struct Inputs {
+    Source::Loaded loaded;
+    Pack<T> x[kNorms];
+  };
+
+  TM_DEVICE void Run(Place place) const {
+    const int pack = tiling.PackOf(place);
+    if (pack < 0) return;
+    Pack<float> scales[kNorms];
+    Affine lines[kNorms];
+    TM_UNROLL
+    for (int n = 0; n < kNorms; ++n) {
+      scales[n] = norms[n].scale[pack];
+      lines[n] = {norms[n].mean[pack], norms[n].slope[pack], norms[n].offset[pack]};
+    }
+    const auto load = [&](int64_t index) {
+      Inputs in = {source.Load(index), {}};
+      TM_UNROLL
+      for (int n = 0; n < kNorms; ++n) in.x[n] = norms[n].x[index];
+      return in;
+    };
+    tiling.ForEachPack(place, load, [&](int64_t index, const Inputs& in) {
+      TM_UNROLL
+      for (int n = 0; n < kNorms; ++n) {
+        Pack<T> dx;
+        TM_UNROLL
+        for (int i = 0; i < kPackSize; ++i) {
+          dx.Set(i, in.loaded.g(i) * scales[n][i] + lines[n].Apply(i, in.x[n][i]));
+        }
+        norms[n].dx[index] = dx;
+      }
+    });
+  }
+
+  Tiling tiling;
+  Source source;
+  NormGradient<T> norms[kNorms];
 };
 
 template <typename T>
@@ -212,8 +233,14 @@ using SumMoments = SumStrips<MomentTerms<T>>;
 template <typename T>
 using FinishMoments = FinishChannels<Statistics<T>>;
 template <typename T>
-using SumGradient = SumStrips<Gradient<T>>;
+using Normalize = NormalizeAndAdd<T, 1>;
+template <typename T>
+using NormalizeBoth = NormalizeAndAdd<T, 2>;
 using FinishGradient = FinishChannels<ParameterGradients>;
+template <typename T>
+using InputGradient = InputGradients<T, DenseSource<T>, 1>;
+template <typename T>
+using BothInputGradients = InputGradients<T, DenseSource<T>, 2>;
 
 }  // namespace trainmark::gpu
 

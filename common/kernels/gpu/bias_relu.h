@@ -28,12 +28,16 @@ struct BiasAddRelu {
     };
     tiling.ForEachPack(place, load, [&](int64_t index, const Inputs& in) {
       Pack<T> out;
+      unsigned bits = 0;
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
         const float value = in.x[i] + biases[i] + in.residual[i];
-        out.Set(i, relu && value <= 0 ? 0 : value);
+        const bool stopped = relu && value <= 0;
+        out.Set(i, stopped ? 0 : value);
+        bits |= unsigned{!stopped} << i;
       }
       x[index] = out;
+      if (passed != nullptr) passed[index] = bits;
     });
   }
 
@@ -42,6 +46,7 @@ struct BiasAddRelu {
   const float* bias;
   const Pack<T>* residual;  // May be null.
   bool relu;
+  uint8_t* passed;  // If not null, it gets a bit for each value that the ReLU let through.
 };
 
 }  // namespace trainmark::gpu

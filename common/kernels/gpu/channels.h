@@ -49,7 +49,8 @@ struct Tiling {
   // use, since one at a time cannot keep the memory busy.
   template <typename Load, typename Use>
   TM_DEVICE void ForEachPack(Place place, Load load, Use use) const {
-    constexpr int kAhead = 4;
+    // Fewer of a large kind, which would not fit in the registers.
+    constexpr int kAhead = sizeof(load(0)) <= 64 ? 4 : 2;
     const int64_t end = pixels * packs;
     const int64_t step = int64_t{strips} * rows * packs;
     int64_t index = (int64_t{place.block / tiles} * rows + place.thread / columns) * packs;

@@ -13,15 +13,20 @@ template <typename T>
 struct NormalizePixels {
   TM_DEVICE void Run(Place place) const {
     const bool mirrored = mirror != nullptr && mirror[place.block / height];
-    const int64_t row = int64_t{3} * width * place.block;
-    for (int i = place.thread; i < 3 * width; i += kThreads) {
-      const int x = i / 3;
-      const int channel = i % 3;
-      const float level = pixels[row + 3 * (mirrored ? width - 1 - x : x) + channel];
-      Narrow((level - mean[channel]) / deviation[channel], output[row + i]);
+    const int64_t row = int64_t{width} * place.block;
+    for (int i = place.thread; i < channels * width; i += kThreads) {
+      const int x = i / channels;
+      const int channel = i % channels;
+      float value = 0;
+      if (channel < 3) {
+        const float level = pixels[3 * (row + (mirrored ? width - 1 - x : x)) + channel];
+        value = (level - mean[channel]) / deviation[channel];
+      }
+      Narrow(value, output[channels * row + i]);
     }
   }
 
+  int channels;  // Of the output. Those past the third are zero.
   int height;
   int width;
   const uint8_t* pixels;

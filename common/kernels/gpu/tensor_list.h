@@ -19,6 +19,12 @@ struct TensorList {
 
   bool full() const { return count == kCapacity; }
   int blocks() const { return first_block[count]; }
+  int64_t elements() const {
+    int64_t total = 0;
+    for (int i = 0; i < count; ++i) total += slots[i].size;
+    return total;
+  }
+
   void Add(const Slot& slot) {
     slots[count] = slot;
     first_block[count + 1] = first_block[count] + (slot.size + kChunk - 1) / kChunk;

@@ -59,12 +59,49 @@ void JudgeChecksums(const Group& group, Examination& examination) {
   }
 }
 
+// The job leaves such a path off on all ranks, so nothing else would show the card that it failed
+// on.
+void JudgeFastPaths(const Group& group, Examination& examination) {
+  std::map<std::string, std::map<const RankRecord*, const Rejection*>> failures;
+  for (const Rejection& rejection : examination.trial().rejections) {
+    for (const RankRecord* rank : group) {
+      if (rejection.ranks.contains(rank->rank)) failures[rejection.path][rank] = &rejection;
+    }
+  }
+  for (const auto& [path, by_rank] : failures) {
+    const size_t others = group.size() - by_rank.size();
+    const Rejection& first = *by_rank.begin()->second;
+    if (others == 0 && path == "references") {
+      examination.Doubt("qualification failed on every %s (%s): %s", group[0]->kind, first.cause,
+                        first.evidence);
+    } else if (others == 0) {
+      examination.Note(absl::StrFormat("the fast path %s qualified on no %s (%s): %s", path,
+                                       group[0]->kind, first.cause, first.evidence));
+    } else {
+      for (const auto& [rank, rejection] : by_rank) {
+        // A few short calls were timed. The rounds of the probe tell a slow card far better.
+        if (rejection->cause == "slower") {
+          examination.Note(
+              absl::StrFormat("the fast path %s is off, since it was slower on rank %d: %s", path,
+                              rank->rank, rejection->evidence));
+          continue;
+        }
+        examination.Find(*rank, "fast_path",
+                         absl::StrFormat("%s failed here (%s), and not on %d like %s: %s", path,
+                                         rejection->cause, others,
+                                         others == 1 ? "device" : "devices", rejection->evidence));
+      }
+    }
+  }
+}
+
 void JudgeTrial(const Criteria& criteria, Examination& examination) {
   const Trial& trial = examination.trial();
   if (trial.failure) JudgeFailure(*trial.failure, examination);
   std::map<std::string, Group> groups;
   for (const RankRecord& rank : trial.ranks) groups[rank.kind].push_back(&rank);
   for (const auto& [kind, group] : groups) {
+    JudgeFastPaths(group, examination);
     if (!group[0]->checksums.empty()) JudgeChecksums(group, examination);
     if (group[0]->alone.empty()) continue;
     if (group.size() > 1) {

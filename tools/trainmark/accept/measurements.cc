@@ -14,6 +14,7 @@ namespace {
 
 RankRecord ParseRank(int rank, const Json& json) {
   RankRecord record = {rank, json.at("host"), json.at("device"), json.at("device_name")};
+  record.device_name = record.kind;
   record.is_gpu = record.device != "cpu";
   if (record.is_gpu) return record;
   const int threads = json.at("threads");
@@ -51,6 +52,15 @@ absl::StatusOr<Trial> ParseTrial(const Json& json) {
   Trial trial = {json.at("workload"), json.value("work", Json::object()),
                  json.value("sharded", false)};
   if (!trial.work.is_object()) return BadInput("'work' of %s must be an object", trial.workload);
+  // Their order means nothing, and has changed.
+  if (Json& work = trial.work; work.contains("fast_paths"))
+    work["fast_paths"] = work["fast_paths"].get<std::set<std::string>>();
+  if (const Json qualification = json.value("qualification", Json()); !qualification.is_null()) {
+    for (const Json& one : qualification.at("rejected")) {
+      trial.rejections.push_back(
+          {one.at("path"), one.at("cause"), one.at("evidence"), one.at("ranks")});
+    }
+  }
   if (json.contains("failure")) trial.failure = ParseFailure(json["failure"]);
   if (json.contains("environment") || !trial.failure) {
     for (const Json& rank : json.at("environment").at("ranks")) {

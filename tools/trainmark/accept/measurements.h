@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct RankRecord {
   std::string device;  // "cuda:3", or "cpu 4-7" with its cores.
   std::string kind;    // Devices of one kind should agree, in speed and bit for bit.
   bool is_gpu = false;
+  std::string device_name = {};
   std::vector<std::string> checksums = {};
   Rounds alone = {};
   Rounds together = {};
@@ -34,6 +36,14 @@ struct Failure {
   std::map<int, std::string> hosts;  // Of the ranks at fault, which may not be known.
   bool stuck;
   std::string message;
+};
+
+// A fast path that did not qualify on some ranks.
+struct Rejection {
+  std::string path;
+  std::string cause;
+  std::string evidence;  // From the first of them.
+  std::set<int> ranks;
 };
 
 // One workload on all ranks.
@@ -49,6 +59,7 @@ struct Trial {
   std::vector<RankRecord> ranks = {};
   std::map<std::string, double> bandwidth = {};  // Bytes a second, by collective.
   std::optional<Failure> failure = {};
+  std::vector<Rejection> rejections = {};
 };
 
 struct Measurements {

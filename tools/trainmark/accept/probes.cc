@@ -1,12 +1,15 @@
 #include "tools/trainmark/accept/probes.h"
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
+#include <set>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/machine.h"
@@ -34,6 +37,15 @@ constexpr FullSize kFullSizes[] = {{"dlrm", "dcnv2_capped", 8192},
                                    {"resnet", "imagenet", 256},
                                    {"video", "cdit_b", 16}};
 
+// Or a bad card could change the set, and the baseline would no longer fit.
+std::vector<std::string> FastPathsOf(const Trial& good) {
+  std::set<std::string> cards;
+  for (const RankRecord& rank : good.ranks) cards.insert(rank.device_name);
+  const auto paths = good.work.value("fast_paths", std::vector<std::string>());
+  return {"fast_paths.qualified_on=" + absl::StrJoin(cards, ", "),
+          "fast_paths.qualified=" + absl::StrJoin(paths, ",")};
+}
+
 absl::StatusOr<Ending> RunProbe(const Probes& probes, const Installation& installation,
                                 const std::string& workload) {
   Command command = {{installation.Workload(workload), "probe", "--seed=1",
@@ -45,6 +57,8 @@ absl::StatusOr<Ending> RunProbe(const Probes& probes, const Installation& instal
     command = command.With({absl::StrCat("--preset=", size.preset),
                             absl::StrCat("probe.samples_per_rank=", size.samples_per_rank)});
   }
+  const auto good = std::ranges::find(probes.baseline, workload, &Trial::workload);
+  if (good != probes.baseline.end()) command = command.With(FastPathsOf(*good));
   absl::StatusOr<Ending> ending = RunProcess(command.With(probes.arguments), kNoLimit);
   if (CaughtStopSignal() != 0) return absl::CancelledError("interrupted; there is no verdict");
   return ending;

@@ -19,6 +19,7 @@ struct Probes {
   bool on_gpus;
   std::optional<int> nproc;            // Without it, a launcher has started this process as a rank.
   std::vector<std::string> arguments;  // For each workload, over the defaults.
+  std::vector<Trial> baseline;         // Its fast paths are used, and none has to qualify.
 };
 
 // On the first rank, or on the only process. It stops at a workload that fails, whose trial says

@@ -9,152 +9,6 @@ proto_cc_library(
 )
 
 cc_library(
-    name = "array_samples",
-    srcs = ["array_samples.cc"],
-    hdrs = ["array_samples.h"],
-    deps = [
-        ":layout",
-        ":npy",
-        ":samples",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-        "//workloads/dlrm:config_proto",
-        "//workloads/dlrm:shape",
-    ],
-)
-
-torch_library(
-    name = "clicks",
-    srcs = ["clicks.cc"],
-    hdrs = ["clicks.h"],
-    deps = [
-        ":order",
-        ":samples",
-        "//common/base:sha256",
-        "//common/base:status_macros",
-        "//common/data:dataset",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "criteo",
-    srcs = ["criteo.cc"],
-    hdrs = ["criteo.h"],
-    deps = [
-        ":array_samples",
-        ":clicks",
-        ":layout",
-        ":prepare",
-        ":prepared",
-        "//common/base:files",
-        "//common/base:machine",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:dataset",
-        "//common/logging:journal",
-        "//third_party:abseil",
-        "//workloads/dlrm:config_proto",
-        "//workloads/dlrm:shape",
-    ],
-)
-
-cc_library(
-    name = "generated_samples",
-    srcs = ["generated_samples.cc"],
-    hdrs = ["generated_samples.h"],
-    deps = [
-        ":samples",
-        "//common/base:random",
-        "//third_party:abseil",
-        "//workloads/dlrm:shape",
-    ],
-)
-
-cc_library(
-    name = "layout",
-    srcs = ["layout.cc"],
-    hdrs = ["layout.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:parallel",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "order",
-    srcs = ["order.cc"],
-    hdrs = ["order.h"],
-    deps = ["//common/samplers:sampler"],
-)
-
-cc_library(
-    name = "prepare",
-    srcs = ["prepare.cc"],
-    hdrs = ["prepare.h"],
-    deps = [
-        ":layout",
-        ":prepared",
-        ":prepared_writer",
-        ":text_reader",
-        "//common/base:files",
-        "//common/base:machine",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/config:text_format",
-        "//common/logging:journal",
-        "//common/logging:progress_line",
-        "//third_party:abseil",
-        "//workloads/dlrm:config_proto",
-    ],
-)
-
-cc_library(
-    name = "prepared",
-    srcs = ["prepared.cc"],
-    hdrs = ["prepared.h"],
-    deps = [
-        ":prepared_proto",
-        ":row",
-        ":vocabulary",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/config:text_format",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "prepared_writer",
-    srcs = ["prepared_writer.cc"],
-    hdrs = ["prepared_writer.h"],
-    deps = [
-        ":layout",
-        ":prepared",
-        ":prepared_proto",
-        ":row",
-        ":text_reader",
-        ":vocabulary",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/config:text_format",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
     name = "row",
     srcs = ["row.cc"],
     hdrs = ["row.h"],
@@ -167,47 +21,84 @@ cc_library(
 
 cc_library(
     name = "samples",
-    srcs = ["samples.cc"],
-    hdrs = ["samples.h"],
+    srcs = [
+        "array_samples.cc",
+        "generated_samples.cc",
+        "layout.cc",
+        "npy.cc",
+        "order.cc",
+        "prepare.cc",
+        "prepared.cc",
+        "prepared_writer.cc",
+        "samples.cc",
+        "text_reader.cc",
+        "vocabulary.cc",
+    ],
+    hdrs = [
+        "array_samples.h",
+        "generated_samples.h",
+        "layout.h",
+        "npy.h",
+        "order.h",
+        "prepare.h",
+        "prepared.h",
+        "prepared_writer.h",
+        "samples.h",
+        "text_reader.h",
+        "vocabulary.h",
+    ],
+    combine = True,
     deps = [
+        ":prepared_proto",
         ":row",
-        ":vocabulary",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:mapped_file",
+        "//common/base:parallel",
         "//common/base:random",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config",
+        "//common/logging:journal",
+        "//common/logging:progress_line",
+        "//common/samplers:sampler",
+        "//third_party:abseil",
+        "//third_party:zlib",
+        "//workloads/dlrm:config_proto",
+        "//workloads/dlrm:shape",
+    ],
+)
+
+torch_library(
+    name = "clicks",
+    srcs = [
+        "clicks.cc",
+        "criteo.cc",
+    ],
+    hdrs = [
+        "clicks.h",
+        "criteo.h",
+    ],
+    combine = True,
+    deps = [
+        ":samples",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/data:loader",
+        "//common/logging:journal",
         "//third_party:abseil",
         "//workloads/dlrm:config_proto",
         "//workloads/dlrm:shape",
     ],
 )
 
-cc_library(
-    name = "text_reader",
-    srcs = ["text_reader.cc"],
-    hdrs = ["text_reader.h"],
-    deps = [
-        ":row",
-        "//common/base:files",
-        "//common/base:parallel",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-        "//third_party:zlib",
-    ],
-)
-
-cc_library(
-    name = "vocabulary",
-    srcs = ["vocabulary.cc"],
-    hdrs = ["vocabulary.h"],
-    deps = [
-        ":row",
-        "//common/base:parallel",
-        "//third_party:abseil",
-    ],
-)
-
 unit_test(
     name = "order_test",
-    deps = [":order"],
+    deps = [":samples"],
 )
 
 unit_test(
@@ -219,21 +110,10 @@ unit_test(
     ],
 )
 
-cc_library(
-    name = "npy",
-    srcs = ["npy.cc"],
-    hdrs = ["npy.h"],
-    deps = [
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
 unit_test(
     name = "npy_test",
     deps = [
-        ":npy",
+        ":samples",
         "//common/testing:status_matchers",
         "//third_party:abseil",
     ],
@@ -241,7 +121,7 @@ unit_test(
 
 fuzzer(
     name = "npy_fuzzer",
-    deps = [":npy"],
+    deps = [":samples"],
 )
 
 fuzzer(
@@ -252,7 +132,7 @@ fuzzer(
 fuzzer(
     name = "prepared_fuzzer",
     deps = [
-        ":prepared",
+        ":samples",
         "//common/base:files",
         "//common/testing:temporary_folder",
     ],

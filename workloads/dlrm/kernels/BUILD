@@ -22,41 +22,67 @@ cc_library(
 )
 
 torch_library(
-    name = "embedding",
+    name = "kernels",
     srcs = [
         "embedding.cc",
         "embedding_cpu.cc",
         "embedding_gpu.cc",
         "embedding_reference.cc",
+        "interaction.cc",
+        "sorted_uses.cc",
+        "update.cc",
     ],
-    hdrs = ["embedding.h"],
-    visibility = ["//workloads/dlrm:__subpackages__"],
+    hdrs = [
+        "embedding.h",
+        "interaction.h",
+        "rules.h",
+        "sorted_uses.h",
+        "update.h",
+    ],
+    combine = True,
+    visibility = [
+        "//workloads/dlrm:__pkg__",
+        "//workloads/dlrm:__subpackages__",
+    ],
     deps = [
         ":bags",
         ":cpu_rows",
+        ":gpu_cross",
         ":gpu_rows",
-        ":update",
+        ":gpu_sort",
+        ":gpu_update",
         "//common/base:parallel",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
+        "//common/kernels:gpu_activations",
         "//common/kernels:launch",
+        "//common/kernels:linear",
         "//third_party:abseil",
     ],
 )
 
-torch_library(
-    name = "update",
-    srcs = ["update.cc"],
-    hdrs = [
-        "rules.h",
-        "update.h",
-    ],
-    visibility = ["//workloads/dlrm:__subpackages__"],
+gpu_kernels(
+    name = "gpu_cross",
     deps = [
-        ":cpu_rows",
-        ":gpu_update",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
+        "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_sort",
+    deps = [
+        ":gpu_rows",
+        "//common/kernels/gpu:kernel",
+    ],
+)
+
+gpu_test(
+    name = "interaction_gpu_test",
+    deps = [
+        ":kernels",
+        "//common/device:fast_path",
+        "//common/testing:fast_path_matchers",
     ],
 )
 
@@ -82,8 +108,7 @@ gpu_test(
     name = "embedding_gpu_test",
     deps = [
         ":bags",
-        ":embedding",
-        ":update",
+        ":kernels",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
@@ -93,8 +118,8 @@ gpu_test(
 gpu_test(
     name = "update_gpu_test",
     deps = [
-        ":update",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",

@@ -14,6 +14,9 @@ namespace trainmark::dlrm {
 struct Lookup {
   Bags bags;
   torch::Tensor ids;  // int32 [N, columns], contiguous.
+  // The share of the ids whose rows the matrix is expected to have. It is below 1 if a table is
+  // divided among ranks, and bears only on speed.
+  double owned_share = 1;
 };
 
 // weight: fp32 [bags.rows, W]. Returns [N, B, W] in `type`, summed in fp32.
@@ -26,7 +29,7 @@ void UpdateRows(const Lookup& lookup, const torch::Tensor& gradient, const Train
 // Of the rows' gradients, as a scalar on the device.
 torch::Tensor SquaredNormOfRows(const Lookup& lookup, const torch::Tensor& gradient);
 
-// Whether those three run fast kernels, and not their twins.
+// Whether those three run fast kernels, and not their references.
 bool IsFused(int64_t width, torch::Device device);
 
 // The three, as one kind of device does them.

@@ -37,7 +37,7 @@ void ForEachUse(const Lookup& lookup, const Bag& bag, int64_t begin, int64_t end
   }
 }
 
-torch::Tensor Sum(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type) {
+torch::Tensor SumOnCpu(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type) {
   struct Task {
     int bag;
     int64_t begin;
@@ -121,8 +121,8 @@ class SortedUses {
   std::vector<Task> tasks_;
 };
 
-void Update(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
-            const UpdateStep& step) {
+void UpdateOnCpu(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
+                 const UpdateStep& step) {
   if (!step.apply.item<bool>()) return;
   const cpu::Rule rule = CpuRule(step);
   const torch::Tensor values = gradient.to(Supported(gradient.scalar_type()));
@@ -134,7 +134,7 @@ void Update(const Lookup& lookup, const torch::Tensor& gradient, const Trained& 
   });
 }
 
-torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
+torch::Tensor SquaredNormOnCpu(const Lookup& lookup, const torch::Tensor& gradient) {
   const torch::Tensor values = gradient.to(Supported(gradient.scalar_type()));
   const SortedUses sorted(lookup);
   std::vector<double> parts(sorted.tasks().size());
@@ -147,6 +147,6 @@ torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
 
 }  // namespace
 
-EmbeddingKernels EmbeddingOnCpu() { return {Sum, Update, SquaredNorm}; }
+EmbeddingKernels EmbeddingOnCpu() { return {SumOnCpu, UpdateOnCpu, SquaredNormOnCpu}; }
 
 }  // namespace trainmark::dlrm

@@ -1,83 +1,83 @@
+#include <algorithm>
+#include <cstdint>
+
 #include "common/base/parallel.h"
 #include "common/kernels/launch.h"
 #include "workloads/dlrm/kernels/embedding.h"
 #include "workloads/dlrm/kernels/gpu_rows.h"
 #include "workloads/dlrm/kernels/rules.h"
+#include "workloads/dlrm/kernels/sorted_uses.h"
 
 namespace trainmark::dlrm {
 namespace {
 
 using Floats = gpu::Pack<float>;
 
-// A thread for each part of each item.
-template <typename Kernel>
-void LaunchOver(const Lookup& lookup, int64_t items, int64_t parts, const Kernel& kernel) {
-  LaunchThreads(lookup.ids.device(), items * parts, kernel);
-}
-
-gpu::Ids IdsOf(const Lookup& lookup) {
-  return {DataAs<int32_t>(lookup.ids), lookup.ids.size(0), static_cast<int>(lookup.ids.size(1))};
-}
-
-torch::Tensor Sum(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type) {
+torch::Tensor SumOnGpu(const Lookup& lookup, const torch::Tensor& weight, torch::Dtype type) {
   const gpu::Ids ids = IdsOf(lookup);
   const int packs = weight.size(1) / gpu::kPackSize;
   torch::Tensor sums = weight.new_empty({ids.samples, lookup.bags.count, weight.size(1)}, type);
+  const int64_t read = ids.samples * lookup.bags.ids * sizeof(int32_t) +
+                       ExpectedUses(lookup) * packs * sizeof(Floats);
   WithStorageType(type, [&]<typename T>() {
-    LaunchOver(lookup, ids.samples * lookup.bags.count, packs,
-               gpu::SumBags<T>{lookup.bags, ids, packs, DataAs<Floats>(weight),
-                               DataAs<gpu::Pack<T>>(sums)});
+    LaunchThreads(weight.device(), ids.samples * lookup.bags.count * packs,
+                  gpu::SumBags<T>{lookup.bags, ids, packs, DataAs<Floats>(weight),
+                                  DataAs<gpu::Pack<T>>(sums)},
+                  Traffic({sums}).Plus(read));
   });
   return sums;
 }
 
-// Calls `finish(uses, chunks)` with the gpu::SortedUses, whose carries are ready.
+// Calls `finish` with the gpu::SortedUses, whose carries are ready.
 template <typename Function>
 void WithSortedUses(const Lookup& lookup, const torch::Tensor& gradient, Function finish) {
-  const gpu::Ids ids = IdsOf(lookup);
-  const int64_t count = ids.samples * lookup.bags.ids;
-  const torch::Tensor listed_rows = lookup.ids.new_empty(count);
-  const torch::Tensor listed_sources = lookup.ids.new_empty(count);
-  LaunchOver(lookup, ids.samples, lookup.bags.ids,
-             gpu::ListUses{lookup.bags, ids, DataAs<int32_t>(listed_rows),
-                           DataAs<int32_t>(listed_sources)});
-  const auto sorted = listed_rows.sort(/*stable=*/true, 0, /*descending=*/false);
-  const torch::Tensor sources = listed_sources.index_select(0, std::get<1>(sorted));
-  const int64_t chunks = DivideRoundingUp(count, gpu::kUsesPerChunk);
-  const torch::Tensor carries = gradient.new_empty({chunks, gradient.size(2)}, torch::kFloat);
+  const UseList list = SortUses(lookup);
+  const int64_t room = list.rows.size(0);
+  // Threads for a little more than is expected. If the list is longer, they go round again.
+  const int64_t chunks =
+      DivideRoundingUp(std::min(room, ExpectedUses(lookup) * 9 / 8 + 1), gpu::kUsesPerChunk);
+  const torch::Tensor carries = gradient.new_empty(
+      {DivideRoundingUp(room, gpu::kUsesPerChunk), gradient.size(2)}, torch::kFloat);
   WithStorageType(gradient.scalar_type(), [&]<typename T>() {
-    const gpu::SortedUses<T> uses = {.count = count,
+    const gpu::SortedUses<T> uses = {.count = DataAs<int32_t>(list.count),
+                                     .chunks_at_once = chunks,
                                      .packs = static_cast<int>(gradient.size(2) / gpu::kPackSize),
-                                     .rows = DataAs<int32_t>(std::get<0>(sorted)),
-                                     .sources = DataAs<int32_t>(sources),
+                                     .rows = DataAs<int32_t>(list.rows),
+                                     .sources = DataAs<int32_t>(list.sources),
                                      .gradient = DataAs<gpu::Pack<T>>(gradient),
                                      .carries = DataAs<Floats>(carries)};
-    LaunchOver(lookup, chunks, uses.packs, gpu::SumCarries<T>{uses});
-    finish(uses, chunks);
+    LaunchThreads(gradient.device(), chunks * uses.packs, gpu::SumCarries<T>{uses}, {});
+    finish(uses);
   });
 }
 
-void Update(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
-            const UpdateStep& step) {
-  WithSortedUses(lookup, gradient,
-                 [&]<typename T>(const gpu::SortedUses<T>& uses, int64_t /*chunks*/) {
-                   LaunchOver(lookup, uses.count, uses.packs,
-                              gpu::UpdateRows<T>{uses, GpuRule(step), DataAs<Floats>(rows.weight),
-                                                 DataAs<Floats>(rows.squares)});
-                 });
+void UpdateOnGpu(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
+                 const UpdateStep& step) {
+  WithSortedUses(lookup, gradient, [&]<typename T>(const gpu::SortedUses<T>& uses) {
+    // At most, since ids that repeat share a row.
+    const int64_t pack_bytes =
+        (rows.squares.defined() ? 4 : 2) * sizeof(Floats) + sizeof(gpu::Pack<T>);
+    LaunchThreads(
+        gradient.device(), uses.chunks_at_once * gpu::kUsesPerChunk * uses.packs,
+        gpu::UpdateRows<T>{uses, GpuRule(step), DataAs<Floats>(rows.weight),
+                           DataAs<Floats>(rows.squares)},
+        Traffic().Plus(ExpectedUses(lookup) * (uses.packs * pack_bytes + sizeof(gpu::Use))));
+  });
 }
 
-torch::Tensor SquaredNorm(const Lookup& lookup, const torch::Tensor& gradient) {
+torch::Tensor SquaredNormOnGpu(const Lookup& lookup, const torch::Tensor& gradient) {
   torch::Tensor totals;
-  WithSortedUses(lookup, gradient, [&]<typename T>(const gpu::SortedUses<T>& uses, int64_t chunks) {
-    totals = gradient.new_empty({chunks, uses.packs}, torch::kFloat);
-    LaunchOver(lookup, chunks, uses.packs, gpu::MeasureRows<T>{uses, DataAs<float>(totals)});
+  WithSortedUses(lookup, gradient, [&]<typename T>(const gpu::SortedUses<T>& uses) {
+    totals = gradient.new_empty({uses.chunks_at_once, uses.packs}, torch::kFloat);
+    LaunchThreads(gradient.device(), totals.numel(),
+                  gpu::MeasureRows<T>{uses, DataAs<float>(totals)},
+                  Traffic({totals}).Plus(ExpectedUses(lookup) * uses.packs * sizeof(gpu::Pack<T>)));
   });
   return totals.sum();
 }
 
 }  // namespace
 
-EmbeddingKernels EmbeddingOnGpu() { return {Sum, Update, SquaredNorm}; }
+EmbeddingKernels EmbeddingOnGpu() { return {SumOnGpu, UpdateOnGpu, SquaredNormOnGpu}; }
 
 }  // namespace trainmark::dlrm

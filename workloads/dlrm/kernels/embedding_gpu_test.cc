@@ -13,6 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "workloads/dlrm/kernels/bags.h"
+#include "workloads/dlrm/kernels/sorted_uses.h"
 #include "workloads/dlrm/kernels/update.h"
 
 namespace trainmark::dlrm {
@@ -26,9 +27,9 @@ constexpr float kEpsilon = 1e-3;
 
 // A table whose every use is a duplicate, one that takes two passes to sort, and the middle of one
 // whose other rows are elsewhere. No bag reads the second column.
-Lookup Example(torch::Device device) {
+Lookup Example(torch::Device device, double owned_share) {
   torch::manual_seed(1);
-  Lookup lookup;
+  Lookup lookup = {.owned_share = owned_share};
   lookup.bags.Add(/*first_column=*/0, /*size=*/1, /*first_id=*/0, /*bag_rows=*/3);
   lookup.bags.Add(2, 9, 0, 5000);
   lookup.bags.Add(11, 4, 100, 50);
@@ -62,22 +63,27 @@ UpdateStep Step(bool apply, torch::Device device) {
           torch::full({}, apply, torch::dtype(torch::kBool).device(device)), kEpsilon};
 }
 
-// Calls `check(kernels, device, type)`.
+// Calls `check(kernels, device, type, owned_share)`.
 template <typename Check>
 void ForEachVersion(Check check) {
   const torch::Device gpu = TestGpu();
   for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16, torch::kHalf}) {
     SCOPED_TRACE(type);
-    ForEachInstructionSet([&] { check(EmbeddingOnCpu(), torch::kCPU, type); });
-    check(EmbeddingOnGpu(), gpu, type);
-    SCOPED_TRACE("the twin");
-    check(EmbeddingReference(), gpu, type);
+    ForEachInstructionSet([&] { check(EmbeddingOnCpu(), torch::kCPU, type, 1); });
+    check(EmbeddingOnGpu(), gpu, type, 1);
+    {
+      SCOPED_TRACE("sorting only the own ids, of which there are more than expected");
+      check(EmbeddingOnGpu(), gpu, type, /*owned_share=*/0.3);
+    }
+    SCOPED_TRACE("the reference");
+    check(EmbeddingReference(), gpu, type, 1);
   }
 }
 
 TEST(EmbeddingTest, SumsThoseRowsThatItHas) {
-  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type) {
-    const Lookup lookup = Example(device);
+  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type,
+                    double owned_share) {
+    const Lookup lookup = Example(device, owned_share);
     const torch::Tensor weight = torch::randn({lookup.bags.rows, kWidth});
     const torch::Tensor sums = kernels.sum_bags(lookup, weight.to(device), type);
     EXPECT_EQ(sums.scalar_type(), type);
@@ -87,8 +93,9 @@ TEST(EmbeddingTest, SumsThoseRowsThatItHas) {
 }
 
 TEST(EmbeddingTest, AddsARowsUsesBeforeItsStep) {
-  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type) {
-    const Lookup lookup = Example(device);
+  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type,
+                    double owned_share) {
+    const Lookup lookup = Example(device, owned_share);
     const torch::Tensor of_sums = torch::randn({kSamples, 3, kWidth}).to(device, type);
     const torch::Tensor start = torch::randn({lookup.bags.rows, kWidth});
     const auto copy = [&](const torch::Tensor& values) { return values.clone().to(device); };
@@ -109,9 +116,27 @@ TEST(EmbeddingTest, AddsARowsUsesBeforeItsStep) {
   });
 }
 
+// As on a rank of eight, with a bag of 100 ids of which it has an eighth.
+TEST(EmbeddingTest, ARankListsAndSortsOnlyTheIdsThatItOwns) {
+  Lookup lookup = {.owned_share = 0.125};
+  lookup.bags.Add(/*first_column=*/0, /*size=*/100, /*first_id=*/5'000'000, /*bag_rows=*/5'000'000);
+  const torch::Tensor ids = torch::randint(40'000, {kSamples, 100}, torch::kInt) * 1000;
+  lookup.ids = ids.to(TestGpu());
+  const UseList list = SortUses(lookup);
+
+  const torch::Tensor own = (ids >= 5'000'000) & (ids < 10'000'000);
+  const auto [rows, order] =
+      (ids.masked_select(own) - 5'000'000).sort(/*stable=*/true, 0, /*descending=*/false);
+  ASSERT_EQ(list.count.item<int>(), rows.size(0));
+  EXPECT_THAT(list.rows.slice(0, 0, rows.size(0)), TensorEq(rows));
+  EXPECT_THAT(list.sources.slice(0, 0, rows.size(0)),
+              TensorEq(own.nonzero().select(1, 0).index_select(0, order)));
+}
+
 TEST(EmbeddingTest, ASkippedStepChangesNothing) {
-  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type) {
-    const Lookup lookup = Example(device);
+  ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type,
+                    double owned_share) {
+    const Lookup lookup = Example(device, owned_share);
     const torch::Tensor of_sums = torch::full({kSamples, 3, kWidth}, NAN).to(device, type);
     const torch::Tensor start = torch::rand({lookup.bags.rows, kWidth}).to(device);
     const Trained rows = {start.clone(), start.clone()};

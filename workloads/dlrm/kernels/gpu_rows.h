@@ -73,20 +73,38 @@ struct SumBags {
   Pack<T>* sums;
 };
 
-// For each id: its row, or -1, and which of the batch's bags it is in.
-struct ListUses {
-  TM_DEVICE void Run(Place place) const {
-    auto [sample, i] = Part(place, bags.ids);
-    if (sample >= ids.samples) return;
-    const int64_t use = sample * bags.ids + i;
+// One id of the batch: its row, or -1, and which of the batch's bags it is in.
+struct Use {
+  int32_t row;
+  int32_t source;
+};
+
+// The uses of a batch, sample by sample. There are fewer than 2^31.
+struct UsesOfIds {
+  TM_DEVICE int64_t size() const { return ids.samples * bags.ids; }
+
+  TM_DEVICE Use At(int32_t use) const {
+    const int32_t sample = use / bags.ids;
+    int i = use % bags.ids;
     int bag = 0;
     while (i >= bags.at[bag].size) i -= bags.at[bag++].size;
-    rows[use] = ids.RowOf(sample, bags.at[bag], i);
-    sources[use] = static_cast<int32_t>(sample * bags.count + bag);
+    return {ids.RowOf(sample, bags.at[bag], i), sample * bags.count + bag};
   }
 
   dlrm::Bags bags;
   Ids ids;
+};
+
+struct ListUses {
+  TM_DEVICE void Run(Place place) const {
+    const int64_t i = int64_t{place.block} * kThreads + place.thread;
+    if (i >= uses.size()) return;
+    const Use use = uses.At(i);
+    rows[i] = use.row;
+    sources[i] = use.source;
+  }
+
+  UsesOfIds uses;
   int32_t* rows;
   int32_t* sources;
 };
@@ -94,12 +112,16 @@ struct ListUses {
 template <typename T>
 struct SortedUses {
   TM_DEVICE bool IsFirstOfRow(int64_t use) const {
-    return use < count && rows[use] >= 0 && (use == 0 || rows[use - 1] != rows[use]);
+    return rows[use] >= 0 && (use == 0 || rows[use - 1] != rows[use]);
+  }
+
+  TM_DEVICE int64_t EndOf(int64_t chunk) const {
+    return std::min<int64_t>(*count, (chunk + 1) * kUsesPerChunk);
   }
 
   // Of one row's uses, from `first` to at most the end of its chunk.
   TM_DEVICE Pack<float> SumInChunk(int64_t first, int pack) const {
-    const int64_t end = std::min(count, (first / kUsesPerChunk + 1) * kUsesPerChunk);
+    const int64_t end = EndOf(first / kUsesPerChunk);
     Pack<float> sum = {};
     for (int64_t use = first; use < end && rows[use] == rows[first]; ++use) {
       AddTo(sum, gradient[int64_t{sources[use]} * packs + pack]);
@@ -110,13 +132,14 @@ struct SortedUses {
   TM_DEVICE Pack<float> SumOfRow(int64_t first, int pack) const {
     Pack<float> sum = SumInChunk(first, pack);
     for (int64_t chunk = first / kUsesPerChunk + 1;
-         chunk * kUsesPerChunk < count && rows[chunk * kUsesPerChunk] == rows[first]; ++chunk) {
+         chunk * kUsesPerChunk < *count && rows[chunk * kUsesPerChunk] == rows[first]; ++chunk) {
       AddTo(sum, carries[chunk * packs + pack]);
     }
     return sum;
   }
 
-  int64_t count;
+  const int32_t* count;
+  int64_t chunks_at_once;  // How many a launch has threads for.
   int packs;
   const int32_t* rows;
   const int32_t* sources;
@@ -127,10 +150,13 @@ struct SortedUses {
 template <typename T>
 struct SumCarries {
   TM_DEVICE void Run(Place place) const {
-    const auto [chunk, pack] = Part(place, uses.packs);
-    const int64_t first = chunk * kUsesPerChunk;
-    if (first >= uses.count || uses.rows[first] < 0 || uses.IsFirstOfRow(first)) return;
-    uses.carries[chunk * uses.packs + pack] = uses.SumInChunk(first, pack);
+    auto [chunk, pack] = Part(place, uses.packs);
+    if (chunk >= uses.chunks_at_once) return;
+    for (; chunk * kUsesPerChunk < *uses.count; chunk += uses.chunks_at_once) {
+      const int64_t first = chunk * kUsesPerChunk;
+      if (uses.rows[first] < 0 || uses.IsFirstOfRow(first)) continue;
+      uses.carries[chunk * uses.packs + pack] = uses.SumInChunk(first, pack);
+    }
   }
 
   SortedUses<T> uses;
@@ -139,8 +165,15 @@ struct SumCarries {
 template <typename T>
 struct UpdateRows {
   TM_DEVICE void Run(Place place) const {
-    const auto [use, pack] = Part(place, uses.packs);
-    if (!*rule.apply || !uses.IsFirstOfRow(use)) return;
+    const int64_t at_once = uses.chunks_at_once * kUsesPerChunk;
+    auto [use, pack] = Part(place, uses.packs);
+    if (!*rule.apply || use >= at_once) return;
+    for (; use < *uses.count; use += at_once) {
+      if (uses.IsFirstOfRow(use)) Update(use, pack);
+    }
+  }
+
+  TM_DEVICE void Update(int64_t use, int pack) const {
     const int64_t index = int64_t{uses.rows[use]} * uses.packs + pack;
     const bool adagrad = squares != nullptr;
     Pack<float> new_weight = weight[index];
@@ -161,21 +194,21 @@ struct UpdateRows {
   Pack<float>* squares;  // Null for SGD.
 };
 
-// Each item is a chunk, and gives the squared length of the gradients of the rows that start in it.
+// The items take turns at the uses, and each adds up the squared gradients of the rows that it
+// meets.
 template <typename T>
 struct MeasureRows {
   TM_DEVICE void Run(Place place) const {
-    const auto [chunk, pack] = Part(place, uses.packs);
-    const int64_t end = std::min(uses.count, (chunk + 1) * kUsesPerChunk);
-    if (chunk * kUsesPerChunk >= end) return;
+    const auto [item, pack] = Part(place, uses.packs);
+    if (item >= uses.chunks_at_once) return;
     float total = 0;
-    for (int64_t use = chunk * kUsesPerChunk; use < end; ++use) {
+    for (int64_t use = item; use < *uses.count; use += uses.chunks_at_once) {
       if (!uses.IsFirstOfRow(use)) continue;
       const Pack<float> sum = uses.SumOfRow(use, pack);
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) total += sum[i] * sum[i];
     }
-    totals[chunk * uses.packs + pack] = total;
+    totals[item * uses.packs + pack] = total;
   }
 
   SortedUses<T> uses;

@@ -26,7 +26,8 @@ struct UpdateStep {
   float epsilon = 1;    // Above zero.
 };
 
-// By each weight's grad(). The fast versions make one pass over memory.
+// By each weight's grad(), which the reference leaves scaled. All tensors take the same rule. The
+// fast versions make one pass over memory.
 void UpdateDense(std::span<const Trained> tensors, const UpdateStep& step);
 void UpdateDenseReference(std::span<const Trained> tensors, const UpdateStep& step);
 

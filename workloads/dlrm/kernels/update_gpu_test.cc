@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -42,7 +42,7 @@ void ExpectNear(const std::vector<Trained>& actual, const std::vector<Trained>& 
   }
 }
 
-void ExpectTheTwinsUpdate(torch::Device device) {
+void ExpectTheReferencesUpdate(torch::Device device) {
   const std::vector<Trained> actual = Tensors(device);
   const std::vector<Trained> expected = Tensors(torch::kDouble);
   UpdateDense(actual, Step(/*apply=*/true, device));
@@ -55,11 +55,11 @@ void ExpectTheTwinsUpdate(torch::Device device) {
   ExpectNear(skipped, Tensors(device), 0);
 }
 
-TEST(DenseUpdateTest, MatchesTheTwinOnAGpu) { ExpectTheTwinsUpdate(TestGpu()); }
+TEST(DenseUpdateTest, MatchesTheReferenceOnAGpu) { ExpectTheReferencesUpdate(TestGpu()); }
 
-TEST(DenseUpdateTest, MatchesTheTwinOnTheCpu) {
+TEST(DenseUpdateTest, MatchesTheReferenceOnTheCpu) {
   ChooseKernels(KernelChoice::kAll);
-  ForEachInstructionSet([] { ExpectTheTwinsUpdate(torch::kCPU); });
+  ForEachInstructionSet([] { ExpectTheReferencesUpdate(torch::kCPU); });
 }
 
 }  // namespace

@@ -3,47 +3,30 @@ load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_test", "unit_test")
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
 cc_library(
-    name = "annotations",
-    srcs = ["annotations.cc"],
-    hdrs = ["annotations.h"],
-    deps = [
-        ":json_values",
-        ":mask",
-        ":segmentation",
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//third_party:abseil",
+    name = "coco",
+    srcs = [
+        "annotations.cc",
+        "evaluation.cc",
+        "json_values.cc",
+        "mask.cc",
+        "matching.cc",
+        "results.cc",
+        "segmentation.cc",
     ],
-)
-
-cc_library(
-    name = "evaluation",
-    srcs = ["evaluation.cc"],
-    hdrs = ["evaluation.h"],
-    deps = [
-        ":annotations",
-        ":matching",
-        ":results",
-        "//common/base:parallel",
-        "//third_party:abseil",
+    hdrs = [
+        "annotations.h",
+        "evaluation.h",
+        "json_values.h",
+        "mask.h",
+        "matching.h",
+        "results.h",
+        "segmentation.h",
     ],
-)
-
-cc_library(
-    name = "fine_edge",
-    hdrs = ["fine_edge.h"],
-    deps = ["//common/kernels/gpu:kernel"],
-)
-
-cc_library(
-    name = "json_values",
-    srcs = ["json_values.cc"],
-    hdrs = ["json_values.h"],
+    combine = True,
     deps = [
         ":fine_edge",
-        ":mask",
-        ":segmentation",
+        "//common/base:files",
+        "//common/base:parallel",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",
@@ -54,57 +37,16 @@ cc_library(
 )
 
 cc_library(
-    name = "mask",
-    srcs = ["mask.cc"],
-    hdrs = ["mask.h"],
-    deps = [
-        "//common/base:status",
-        "//third_party:abseil",
-    ],
+    name = "fine_edge",
+    hdrs = ["fine_edge.h"],
+    deps = ["//common/kernels/gpu:kernel"],
 )
 
 unit_test(
     name = "mask_test",
     deps = [
-        ":mask",
+        ":coco",
         "//common/base:random",
-    ],
-)
-
-cc_library(
-    name = "matching",
-    srcs = ["matching.cc"],
-    hdrs = ["matching.h"],
-    deps = [
-        ":annotations",
-        ":results",
-    ],
-)
-
-cc_library(
-    name = "results",
-    srcs = ["results.cc"],
-    hdrs = ["results.h"],
-    deps = [
-        ":annotations",
-        ":json_values",
-        ":mask",
-        ":segmentation",
-        "//common/base:parallel",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/formats:json",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "segmentation",
-    srcs = ["segmentation.cc"],
-    hdrs = ["segmentation.h"],
-    deps = [
-        ":fine_edge",
-        ":mask",
     ],
 )
 
@@ -112,8 +54,7 @@ torch_test(
     name = "segmentation_test",
     oracle = "segmentation_oracle.py",
     deps = [
-        ":annotations",
-        ":segmentation",
+        ":coco",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
@@ -123,8 +64,5 @@ torch_test(
 
 fuzzer(
     name = "annotations_fuzzer",
-    deps = [
-        ":annotations",
-        ":results",
-    ],
+    deps = [":coco"],
 )

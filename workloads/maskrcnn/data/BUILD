@@ -3,102 +3,62 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
 cc_library(
-    name = "audit",
-    srcs = ["audit.cc"],
-    hdrs = ["audit.h"],
-    deps = [
-        ":split",
-        ":targets",
-        "//third_party:abseil",
-        "//workloads/maskrcnn:config_proto",
-    ],
-)
-
-torch_library(
-    name = "batcher",
-    srcs = ["batcher.cc"],
-    hdrs = ["batcher.h"],
-    deps = [
-        ":labels",
-        ":targets",
-        "//common/base:parallel",
-        "//common/data:batch",
-        "//common/data:image",
-        "//common/data:resize",
-        "//common/kernels:choice",
-        "//workloads/maskrcnn:config_proto",
-        "//workloads/maskrcnn/kernels:roi_align",
-    ],
-)
-
-torch_library(
-    name = "dataset",
-    srcs = ["dataset.cc"],
-    hdrs = ["dataset.h"],
-    deps = [
-        ":batcher",
-        ":labels",
-        ":split",
-        ":targets",
-        "//common/base:random",
-        "//common/base:sha256",
-        "//common/base:status_macros",
-        "//common/data:dataset",
-        "//third_party:abseil",
-        "//workloads/maskrcnn:config_proto",
-    ],
-)
-
-cc_library(
-    name = "generated",
-    srcs = ["generated.cc"],
-    hdrs = ["generated.h"],
-    deps = [
-        ":split",
-        "//common/base:random",
-        "//third_party:abseil",
-        "//workloads/maskrcnn:config_proto",
-    ],
-)
-
-cc_library(
-    name = "labels",
-    srcs = ["labels.cc"],
-    hdrs = ["labels.h"],
-    deps = [
-        "//common/base:status",
-        "//third_party:abseil",
-        "//workloads/maskrcnn:config_proto",
-        "//workloads/maskrcnn/coco:annotations",
-    ],
-)
-
-cc_library(
     name = "split",
-    srcs = ["split.cc"],
-    hdrs = ["split.h"],
+    srcs = [
+        "audit.cc",
+        "generated.cc",
+        "labels.cc",
+        "split.cc",
+        "targets.cc",
+    ],
+    hdrs = [
+        "audit.h",
+        "generated.h",
+        "labels.h",
+        "split.h",
+        "targets.h",
+    ],
+    combine = True,
     deps = [
         "//common/base:files",
+        "//common/base:parallel",
+        "//common/base:random",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:image",
         "//common/data:image_files",
         "//common/logging:journal",
         "//third_party:abseil",
-        "//workloads/maskrcnn/coco:annotations",
+        "//workloads/maskrcnn:config_proto",
+        "//workloads/maskrcnn/coco",
+        "//workloads/maskrcnn/kernels:corners",
     ],
 )
 
-cc_library(
-    name = "targets",
-    srcs = ["targets.cc"],
-    hdrs = ["targets.h"],
+torch_library(
+    name = "dataset",
+    srcs = [
+        "batcher.cc",
+        "dataset.cc",
+    ],
+    hdrs = [
+        "batcher.h",
+        "dataset.h",
+    ],
+    combine = True,
     deps = [
+        ":split",
         "//common/base:parallel",
+        "//common/base:random",
+        "//common/base:sha256",
+        "//common/base:status_macros",
         "//common/data:image",
+        "//common/data:loader",
+        "//common/data:resize",
+        "//common/device:fast_path",
+        "//third_party:abseil",
         "//workloads/maskrcnn:config_proto",
-        "//workloads/maskrcnn/coco:annotations",
-        "//workloads/maskrcnn/kernels:corners",
+        "//workloads/maskrcnn/kernels",
     ],
 )
 
@@ -106,13 +66,13 @@ torch_test(
     name = "targets_test",
     oracle = "targets_oracle.py",
     deps = [
-        ":batcher",
-        ":targets",
+        ":dataset",
+        ":split",
         "//common/testing:oracle",
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
         "//third_party:abseil",
-        "//workloads/maskrcnn/kernels:mask_targets",
+        "//workloads/maskrcnn/kernels",
         "//workloads/maskrcnn/kernels:versions",
     ],
 )

@@ -61,6 +61,7 @@ struct Room {
   int64_t objects = 1;
   int64_t parts = 1;
   int64_t edges = 1;
+  int64_t edges_of_object = 1;
 };
 
 Room RoomFor(std::span<const Scene> scenes, const MaskRcnnConfig& config, Shapes shapes) {
@@ -69,14 +70,20 @@ Room RoomFor(std::span<const Scene> scenes, const MaskRcnnConfig& config, Shapes
     int64_t edges = 0;
     for (const Target& target : scene.targets) {
       room.parts = std::max(room.parts, std::ssize(target.parts));
+      const int64_t before = edges;
       for (const auto& part : target.parts) edges += part.size();
+      room.edges_of_object = std::max(room.edges_of_object, edges - before);
     }
     room.objects = std::max(room.objects, std::ssize(scene.targets));
     room.edges = std::max(room.edges, edges);
   }
   if (shapes == Shapes::kTight) return room;
+  const int64_t usual_edges = int64_t{12} * config.input().max_size();
+  // The outline of a bitmap has an edge for each step of its border.
+  const bool bitmaps = config.model().mask_head().targets() == MaskHeadConfig::bitmaps;
+  const int64_t usual_of_object = std::max<int64_t>(usual_edges / (bitmaps ? 4 : 16), 256);
   return {RoundUp(room.objects, kUsualObjects), RoundUp(room.parts, 32),
-          RoundUp(room.edges, int64_t{12} * config.input().max_size())};
+          RoundUp(room.edges, usual_edges), RoundUp(room.edges_of_object, usual_of_object)};
 }
 
 void AddObjects(std::span<const Scene> scenes, Room room, const Labels& known, Batch& batch) {
@@ -88,6 +95,7 @@ void AddObjects(std::span<const Scene> scenes, Room room, const Labels& known, B
   auto* labels = static_cast<int64_t*>(add("labels", {count, room.objects}, torch::kLong));
   auto* counts = static_cast<int32_t*>(add("counts", {count}, torch::kInt));
   auto* edges = static_cast<Corners*>(add("edges", {count, room.edges, 4}, torch::kFloat));
+  add("edge_slots", {count, room.edges_of_object}, torch::kByte);
   auto* starts =
       static_cast<int32_t*>(add("starts", {count, room.objects, room.parts + 1}, torch::kInt));
   for (int64_t i = 0; i < count; ++i) {

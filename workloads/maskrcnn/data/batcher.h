@@ -6,6 +6,7 @@
 //   labels    [N, G] int64         zero for padding
 //   counts    [N] int32
 //   edges, starts                  the Outlines of mask_targets.h
+//   edge_slots [N, S] uint8        only its shape counts: no object has more than S edges
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_BATCHER_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_BATCHER_H_
@@ -15,7 +16,7 @@
 
 #include "common/data/batch.h"
 #include "common/data/image.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "workloads/maskrcnn/config.pb.h"
 #include "workloads/maskrcnn/data/labels.h"
 #include "workloads/maskrcnn/data/targets.h"

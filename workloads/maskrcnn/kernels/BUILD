@@ -88,18 +88,40 @@ gpu_kernels(
 )
 
 torch_library(
-    name = "mask_targets",
+    name = "kernels",
     srcs = [
         "mask_targets.cc",
         "mask_targets_reference.cc",
+        "matching.cc",
+        "nms.cc",
+        "roi_align.cc",
+        "roi_align_reference.cc",
+        "sampling.cc",
     ],
-    hdrs = ["mask_targets.h"],
+    hdrs = [
+        "mask_targets.h",
+        "matching.h",
+        "nms.h",
+        "roi_align.h",
+        "sampling.h",
+    ],
+    combine = True,
     deps = [
+        ":bins",
         ":corners",
+        ":cpu_overlaps",
+        ":cpu_roi_align",
         ":gpu_mask_targets",
+        ":gpu_matching",
+        ":gpu_nms",
+        ":gpu_roi_align",
+        ":gpu_sampling",
+        ":match_rule",
+        ":overlaps",
         "//common/base:parallel",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/kernels:launch",
+        "//common/kernels:layers",
         "//third_party:abseil",
         "//workloads/maskrcnn/coco:fine_edge",
     ],
@@ -111,47 +133,11 @@ cc_library(
     deps = ["//common/kernels/gpu:kernel"],
 )
 
-torch_library(
-    name = "matching",
-    srcs = ["matching.cc"],
-    hdrs = ["matching.h"],
-    deps = [
-        ":corners",
-        ":cpu_overlaps",
-        ":gpu_matching",
-        ":match_rule",
-        ":overlaps",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
-    ],
-)
-
-torch_library(
-    name = "nms",
-    srcs = ["nms.cc"],
-    hdrs = ["nms.h"],
-    deps = [
-        ":corners",
-        ":cpu_overlaps",
-        ":gpu_nms",
-        ":overlaps",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
-        "//third_party:abseil",
-    ],
-)
-
 gpu_test(
     name = "operators_gpu_test",
     size = "medium",
     deps = [
-        ":mask_targets",
-        ":matching",
-        ":nms",
-        ":roi_align",
-        ":sampling",
+        ":kernels",
         ":versions",
         "//common/testing:tensor_matchers",
     ],
@@ -161,9 +147,7 @@ torch_test(
     name = "operators_test",
     oracle = "operators_oracle.py",
     deps = [
-        ":matching",
-        ":nms",
-        ":roi_align",
+        ":kernels",
         ":versions",
         "//common/testing:oracle",
         "//common/testing:tensor_matchers",
@@ -177,43 +161,13 @@ torch_library(
 )
 
 torch_library(
-    name = "roi_align",
-    srcs = [
-        "roi_align.cc",
-        "roi_align_reference.cc",
-    ],
-    hdrs = ["roi_align.h"],
-    deps = [
-        ":bins",
-        ":cpu_roi_align",
-        ":gpu_roi_align",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "sampling",
-    srcs = ["sampling.cc"],
-    hdrs = ["sampling.h"],
-    deps = [
-        ":gpu_sampling",
-        ":match_rule",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
-    ],
-)
-
-torch_library(
     name = "versions",
     testonly = True,
     hdrs = ["versions.h"],
     deps = [
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
+        "//third_party:googletest",
     ],
 )

@@ -6,7 +6,7 @@
 
 #include "absl/log/absl_check.h"
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "workloads/maskrcnn/coco/fine_edge.h"
 #include "workloads/maskrcnn/kernels/corners.h"
@@ -14,6 +14,10 @@
 
 namespace trainmark::maskrcnn {
 namespace {
+
+const FastPath kMaskTargets({.name = "mask_targets",
+                             .on_cpu = FastPath::OnCpu::kByDefault,
+                             .on_gpu = true});
 
 // A CPU visits each edge once, and only the columns that it crosses.
 
@@ -57,7 +61,14 @@ torch::Tensor MaskTargets(const Outlines& outlines, const torch::Tensor& boxes,
                           const torch::Tensor& images, const torch::Tensor& objects, int side,
                           MaskRule rule) {
   const torch::Device device = boxes.device();
-  if (!UseFast(Kernel::kMaskTargets, device)) {
+  // Rounding may move a pixel of an outline.
+  kMaskTargets.Qualify(
+      {},
+      [&](const Tensors& /*none*/) -> Tensors {
+        return {MaskTargets(outlines, boxes, images, objects, side, rule)};
+      },
+      /*tolerance=*/0.03);
+  if (!kMaskTargets.IsOn(device)) {
     return MaskTargetsReference(outlines, boxes, images, objects, side, rule);
   }
   ABSL_CHECK_LE(side, kLargestMaskSide);
@@ -76,13 +87,14 @@ torch::Tensor MaskTargets(const Outlines& outlines, const torch::Tensor& boxes,
                             .images = DataAs<int64_t>(images),
                             .objects = DataAs<int64_t>(objects),
                             .targets = DataAs<float>(targets)};
+  const Traffic traffic = {outlines.edges, outlines.starts, boxes, images, objects, targets};
   if (!ActsAsGpu(device)) {
     const auto draw = rule == MaskRule::kRasterize ? Rasterize : Average;
     ParallelFor(job.regions, [&](int64_t region) { draw(job, region); });
   } else if (rule == MaskRule::kRasterize) {
-    LaunchThreads(device, job.regions * side, gpu::RasterizeTargets{job});
+    LaunchThreads(device, job.regions * side, gpu::RasterizeTargets{job}, traffic);
   } else {
-    LaunchThreads(device, targets.numel(), gpu::AverageTargets{job});
+    LaunchThreads(device, targets.numel(), gpu::AverageTargets{job}, traffic);
   }
   return targets;
 }

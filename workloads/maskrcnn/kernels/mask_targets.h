@@ -4,6 +4,8 @@
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_MASK_TARGETS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_MASK_TARGETS_H_
 
+#include <cstdint>
+
 #include "torch/types.h"
 
 namespace trainmark::maskrcnn {
@@ -13,6 +15,9 @@ struct Outlines {
   // [N, G, P + 1] int32: where each of an object's P parts starts among its image's edges, and
   // where the last ends. Parts may be empty.
   torch::Tensor starts;
+  // No object has more edges. The reference's work grows with this bound, since its shapes are
+  // fixed.
+  int64_t most_edges = INT64_MAX;
 };
 
 enum class MaskRule {

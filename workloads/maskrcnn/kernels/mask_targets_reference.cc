@@ -1,5 +1,5 @@
-// Every region is set against every edge of its image. Shapes are [regions, edges, side], or
-// broadcast to that.
+// Every region is set against as many edges as an object may have. Shapes are [regions, edges,
+// side], or broadcast to that.
 
 #include <algorithm>
 #include <cstdint>
@@ -47,10 +47,11 @@ torch::Tensor CrossingRows(const Coordinates& edge, const Coordinates& box, int 
 torch::Tensor Rasterize(const Coordinates& edge, const Coordinates& box, const torch::Tensor& part,
                         int64_t parts, int side) {
   const torch::Tensor places = part * (side + 1) + CrossingRows(edge, box, side);
-  const torch::Tensor flips = places.new_zeros({places.size(0), (parts + 1) * (side + 1), side})
-                                  .scatter_add(1, places, torch::ones_like(places))
-                                  .view({-1, parts + 1, side + 1, side});
-  return (flips.slice(1, 0, parts).slice(2, 0, side).cumsum(2) & 1).any(1);
+  const torch::Tensor flips =
+      places.new_zeros({places.size(0), (parts + 1) * (side + 1), side}, torch::kInt)
+          .scatter_add_(1, places, places.new_ones({}, torch::kInt).expand_as(places))
+          .view({-1, parts + 1, side + 1, side});
+  return (flips.slice(1, 0, parts).slice(2, 0, side).cumsum(2, torch::kInt) & 1).any(1);
 }
 
 // gpu::SampledAxis::ShareFrom.
@@ -82,7 +83,7 @@ torch::Tensor MaskTargetsReference(const Outlines& outlines, const torch::Tensor
                                    const torch::Tensor& images, const torch::Tensor& objects,
                                    int side, MaskRule rule) {
   constexpr int64_t kElementsAtOnce = 1 << 25;
-  const int64_t edges = outlines.edges.size(1);
+  const int64_t edges = std::min(outlines.edges.size(1), outlines.most_edges);
   const int64_t parts = outlines.starts.size(2) - 1;
   const int64_t at_once = std::max<int64_t>(kElementsAtOnce / (edges * side), 1);
   const torch::Tensor numbers = torch::arange(edges, outlines.starts.options());
@@ -91,12 +92,17 @@ torch::Tensor MaskTargetsReference(const Outlines& outlines, const torch::Tensor
     const auto some = [&](const torch::Tensor& all) {
       return all.slice(0, first, first + at_once);
     };
-    const Coordinates edge = outlines.edges.index_select(0, some(images)).chunk(4, 2);
-    const Coordinates box = some(boxes).unsqueeze(1).chunk(4, 2);
     const torch::Tensor starts = outlines.starts.index({some(images), some(objects)});
-    const torch::Tensor passed = torch::searchsorted(starts, numbers.repeat({starts.size(0), 1}),
-                                                     /*out_int32=*/false, /*right=*/true);
-    const torch::Tensor part = (passed - 1).masked_fill(passed == 0, parts).unsqueeze(2);
+    const torch::Tensor places = starts.slice(1, 0, 1) + numbers;
+    const Coordinates edge =
+        outlines.edges
+            .index({some(images).unsqueeze(1),
+                    places.clamp_max(outlines.edges.size(1) - 1).to(torch::kLong)})
+            .chunk(4, 2);
+    const Coordinates box = some(boxes).unsqueeze(1).chunk(4, 2);
+    const torch::Tensor passed =
+        torch::searchsorted(starts, places, /*out_int32=*/false, /*right=*/true);
+    const torch::Tensor part = (passed - 1).unsqueeze(2);
     some(targets).copy_(rule == MaskRule::kRasterize ? Rasterize(edge, box, part, parts, side)
                                                      : Average(edge, box, part < parts, side));
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "workloads/maskrcnn/kernels/corners.h"
 #include "workloads/maskrcnn/kernels/cpu_overlaps.h"
@@ -16,8 +16,12 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-torch::Tensor OnGpu(const torch::Tensor& boxes, const torch::Tensor& objects,
-                    const torch::Tensor& counts, const MatchRule& rule) {
+const FastPath kMatching({.name = "matching",
+                          .on_cpu = FastPath::OnCpu::kByDefault,
+                          .on_gpu = true});
+
+torch::Tensor MatchOnGpu(const torch::Tensor& boxes, const torch::Tensor& objects,
+                         const torch::Tensor& counts, const MatchRule& rule) {
   const torch::Tensor largest = objects.new_zeros({objects.size(0), objects.size(1)});
   torch::Tensor matches = counts.new_empty({objects.size(0), boxes.size(1)});
   gpu::MatchBoxes kernel = {.rule = rule,
@@ -29,9 +33,9 @@ torch::Tensor OnGpu(const torch::Tensor& boxes, const torch::Tensor& objects,
                             .objects = DataAs<Corners>(objects),
                             .counts = DataAs<int32_t>(counts),
                             .largest = DataAs<float>(largest)};
-  if (rule.rescue) LaunchThreads(boxes.device(), matches.numel(), kernel);
+  if (rule.rescue) LaunchThreads(boxes.device(), matches.numel(), kernel, {boxes, objects, counts});
   kernel.matches = DataAs<int32_t>(matches);
-  LaunchThreads(boxes.device(), matches.numel(), kernel);
+  LaunchThreads(boxes.device(), matches.numel(), kernel, {boxes, objects, counts, matches});
   return matches;
 }
 
@@ -65,8 +69,8 @@ void MatchImage(std::span<const Corners> boxes, std::span<const Corners> objects
   }
 }
 
-torch::Tensor OnCpu(const torch::Tensor& boxes, const torch::Tensor& objects,
-                    const torch::Tensor& counts, const MatchRule& rule) {
+torch::Tensor MatchOnCpu(const torch::Tensor& boxes, const torch::Tensor& objects,
+                         const torch::Tensor& counts, const MatchRule& rule) {
   const size_t count = boxes.size(1);
   torch::Tensor matches = counts.new_empty({objects.size(0), boxes.size(1)});
   for (int64_t image = 0; image < objects.size(0); ++image) {
@@ -81,9 +85,16 @@ torch::Tensor OnCpu(const torch::Tensor& boxes, const torch::Tensor& objects,
 
 torch::Tensor Match(const torch::Tensor& boxes, const torch::Tensor& objects,
                     const torch::Tensor& counts, const MatchRule& rule) {
-  const auto version = !UseFast(Kernel::kMatching, boxes.device()) ? MatchReference
-                       : ActsAsGpu(boxes.device())                 ? OnGpu
-                                                                   : OnCpu;
+  // The background is most of the boxes, and as zeros it does not count toward the tolerance.
+  kMatching.Qualify(
+      {},
+      [&](const Tensors& /*none*/) -> Tensors {
+        return {Match(boxes, objects, counts, rule) - kBackground};
+      },
+      kShareOfTies);
+  const auto version = !kMatching.IsOn(boxes.device()) ? MatchReference
+                       : ActsAsGpu(boxes.device())     ? MatchOnGpu
+                                                       : MatchOnCpu;
   return version(boxes.contiguous(), objects.contiguous(), counts.contiguous(), rule);
 }
 

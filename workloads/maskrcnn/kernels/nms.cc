@@ -4,7 +4,7 @@
 
 #include "absl/log/absl_check.h"
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "workloads/maskrcnn/kernels/corners.h"
 #include "workloads/maskrcnn/kernels/cpu_overlaps.h"
@@ -14,8 +14,10 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-torch::Tensor OnGpu(const torch::Tensor& boxes, const torch::Tensor& candidates, float extra,
-                    float threshold) {
+const FastPath kNms({.name = "nms", .on_cpu = FastPath::OnCpu::kByDefault, .on_gpu = true});
+
+torch::Tensor SuppressOnGpu(const torch::Tensor& boxes, const torch::Tensor& candidates,
+                            float extra, float threshold) {
   const int count = boxes.size(1);
   const int words = DivideRoundingUp(count, gpu::kWordBits);
   ABSL_CHECK_LE(words, gpu::KeepSurvivors::kMostWords);
@@ -23,14 +25,16 @@ torch::Tensor OnGpu(const torch::Tensor& boxes, const torch::Tensor& candidates,
   const gpu::BoxLists lists = {count, words, DataAs<Corners>(boxes), DataAs<bool>(candidates),
                                DataAs<uint64_t>(clashes)};
   LaunchThreads(boxes.device(), clashes.numel(),
-                gpu::FindClashes{lists, clashes.numel(), extra, threshold});
+                gpu::FindClashes{lists, clashes.numel(), extra, threshold},
+                {boxes, candidates, clashes});
   torch::Tensor kept = torch::empty_like(candidates);
-  Launch(boxes.device(), boxes.size(0), gpu::KeepSurvivors{lists, DataAs<bool>(kept)});
+  Launch(boxes.device(), boxes.size(0), gpu::KeepSurvivors{lists, DataAs<bool>(kept)},
+         {clashes, candidates, kept});
   return kept;
 }
 
-torch::Tensor OnCpu(const torch::Tensor& boxes, const torch::Tensor& candidates, float extra,
-                    float threshold) {
+torch::Tensor SuppressOnCpu(const torch::Tensor& boxes, const torch::Tensor& candidates,
+                            float extra, float threshold) {
   const size_t count = boxes.size(1);
   torch::Tensor kept = candidates.clone();
   ParallelFor(boxes.size(0), [&](int64_t list) {
@@ -44,9 +48,15 @@ torch::Tensor OnCpu(const torch::Tensor& boxes, const torch::Tensor& candidates,
 
 torch::Tensor Suppress(const torch::Tensor& boxes, const torch::Tensor& candidates, float extra,
                        float threshold) {
-  const auto version = !UseFast(Kernel::kNms, boxes.device()) ? SuppressReference
-                       : ActsAsGpu(boxes.device())            ? OnGpu
-                                                              : OnCpu;
+  kNms.Qualify(
+      {},
+      [&](const Tensors& /*none*/) -> Tensors {
+        return {Suppress(boxes, candidates, extra, threshold)};
+      },
+      kShareOfTies);
+  const auto version = !kNms.IsOn(boxes.device())  ? SuppressReference
+                       : ActsAsGpu(boxes.device()) ? SuppressOnGpu
+                                                   : SuppressOnCpu;
   return version(boxes.contiguous(), candidates.contiguous(), extra, threshold);
 }
 

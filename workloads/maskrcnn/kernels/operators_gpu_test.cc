@@ -23,7 +23,7 @@ torch::Tensor RandomBoxes(int64_t lists, int64_t count, double reach, double lar
   return torch::cat({corner, corner + 1 + (torch::rand_like(corner) * largest).floor()}, 2);
 }
 
-TEST(DetectionOperatorsTest, SuppressionMatchesTheTwin) {
+TEST(DetectionOperatorsTest, SuppressionMatchesTheReference) {
   torch::manual_seed(1);
   for (const int64_t count : {1, 64, 700}) {
     const torch::Tensor boxes = RandomBoxes(3, count, 60, 40);
@@ -38,7 +38,7 @@ TEST(DetectionOperatorsTest, SuppressionMatchesTheTwin) {
   }
 }
 
-TEST(DetectionOperatorsTest, MatchingMatchesTheTwin) {
+TEST(DetectionOperatorsTest, MatchingMatchesTheReference) {
   torch::manual_seed(1);
   const torch::Tensor objects = RandomBoxes(3, 9, 100, 50);
   const torch::Tensor counts = torch::tensor({9, 0, 4}, torch::kInt);
@@ -59,7 +59,7 @@ DrawKey KeyOn(torch::Device device, int64_t step, const torch::Tensor& ids) {
   return {scalar(-0x123456789ABCDEF), scalar(step), ids.to(device), /*purpose=*/1};
 }
 
-TEST(DetectionOperatorsTest, SamplingMatchesTheTwinAndKeepsToItsQuota) {
+TEST(DetectionOperatorsTest, SamplingMatchesTheReferenceAndKeepsToItsQuota) {
   torch::manual_seed(1);
   const torch::Tensor ids = torch::tensor({7, 8, 9}, torch::kLong);
   for (const int64_t boxes : {10, 3000}) {
@@ -110,7 +110,7 @@ std::vector<torch::Tensor> PoolAndBack(Pyramid pyramid, std::vector<Regions> set
   return results;
 }
 
-TEST(DetectionOperatorsTest, RoiAlignMatchesTheTwinForwardAndBackward) {
+TEST(DetectionOperatorsTest, RoiAlignMatchesTheReferenceForwardAndBackward) {
   torch::manual_seed(1);
   const Pyramid pyramid = {torch::randn({3, 16, 26, 19}).to(torch::kBFloat16),
                            torch::randn({3, 16, 13, 10}).to(torch::kBFloat16)};
@@ -134,7 +134,7 @@ TEST(DetectionOperatorsTest, RoiAlignMatchesTheTwinForwardAndBackward) {
   });
 }
 
-TEST(DetectionOperatorsTest, MaskTargetsMatchTheTwin) {
+TEST(DetectionOperatorsTest, MaskTargetsMatchTheReference) {
   torch::manual_seed(1);
   // Two images of three objects, each of two closed parts with six edges.
   const torch::Tensor corners = torch::rand({2, 6, 6, 2}) * 90;

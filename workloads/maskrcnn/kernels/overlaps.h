@@ -5,6 +5,10 @@
 
 namespace trainmark::maskrcnn {
 
+// Rounding decides between overlaps that tie, or that lie on a threshold. So a right kernel may
+// differ from its reference in this share of its choices.
+inline constexpr double kShareOfTies = 0.02;
+
 // Intersection over union of each pair, rounded as corners.h does it.
 //   a: [N or 1, A, 4]. b: [N, B, 4]. Returns [N, A, B].
 inline torch::Tensor Overlaps(const torch::Tensor& a, const torch::Tensor& b, float extra) {

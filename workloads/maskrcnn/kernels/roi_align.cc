@@ -5,7 +5,8 @@
 
 #include "absl/log/absl_check.h"
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
+#include "common/kernels/channels_last.h"
 #include "common/kernels/launch.h"
 #include "torch/autograd.h"
 #include "workloads/maskrcnn/kernels/bins.h"
@@ -18,7 +19,9 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr auto kChannelsLast = torch::MemoryFormat::ChannelsLast;
+const FastPath kRoiAlign({.name = "roi_align",
+                          .on_cpu = FastPath::OnCpu::kByDefault,
+                          .on_gpu = true});
 
 LevelView ViewOf(const torch::Tensor& level, int number) {
   return {level.data_ptr(), static_cast<int>(level.size(2)), static_cast<int>(level.size(3)),
@@ -52,16 +55,21 @@ torch::Tensor Pool(at::TensorList pyramid, const Regions& regions) {
     ParallelFor(view.count, [&](int64_t i) { cpu::PoolRegion(levels, view, i, FormatOf(finest)); });
     return pooled;
   }
+  // An estimate: a region covers about one pixel of its level for each of its samples.
+  const int64_t read = pooled.nbytes() * regions.samples * regions.samples;
   WithStorageType(finest.scalar_type(), [&]<typename T>() {
     gpu::PoolRegions<T> kernel = {.regions = view,
                                   .packs = static_cast<int>(finest.size(1) / gpu::kPackSize)};
     std::ranges::copy(levels, kernel.levels);
-    LaunchThreads(finest.device(), pooled.numel() / gpu::kPackSize, kernel);
+    LaunchThreads(finest.device(), pooled.numel() / gpu::kPackSize, kernel,
+                  Traffic({regions.boxes, regions.images, regions.levels, pooled}).Plus(read));
   });
   return pooled;
 }
 
-void GatherGradient(std::span<const RegionsView> sets, int number, const torch::Tensor& gradient) {
+// `read` is how many bytes of the regions' gradients this level is expected to take.
+void GatherGradient(std::span<const RegionsView> sets, int number, const torch::Tensor& gradient,
+                    int64_t read) {
   const LevelView level = ViewOf(gradient, number);
   if (!ActsAsGpu(gradient.device())) {
     return ParallelFor(gradient.size(0) * level.height, [&](int row) {
@@ -78,7 +86,8 @@ void GatherGradient(std::span<const RegionsView> sets, int number, const torch::
                      .packs = static_cast<int>(gradient.size(1) / gpu::kPackSize),
                      .set_count = static_cast<int>(sets.size())};
     std::ranges::copy(sets, kernel.sets);
-    Launch(gradient.device(), gradient.size(0) * kernel.across * kernel.down, kernel);
+    Launch(gradient.device(), gradient.size(0) * kernel.across * kernel.down, kernel,
+           Traffic({gradient}).Plus(read));
   });
 }
 
@@ -106,15 +115,17 @@ struct FastRoiAlign : torch::autograd::Function<FastRoiAlign> {
         torch::arange(saved.shapes[0][0] + 1, saved.sets[0].images.options());
     variable_list starts;
     std::vector<RegionsView> sets;
+    int64_t bytes = 0;
     for (size_t i = 0; i < gradients.size(); ++i) {
       gradients[i] = gradients[i].contiguous();
+      bytes += gradients[i].nbytes();
       starts.push_back(torch::searchsorted(saved.sets[i].images, images));
       sets.push_back(ViewOf(saved.sets[i], gradients[i], starts.back()));
     }
     variable_list result(saved.shapes.size() + 1);
     for (size_t i = 0; i < saved.shapes.size(); ++i) {
       result[i] = torch::empty(saved.shapes[i], gradients[0].options(), kChannelsLast);
-      GatherGradient(sets, i, result[i]);
+      GatherGradient(sets, i, result[i], bytes / saved.shapes.size());
     }
     return result;
   }
@@ -130,9 +141,9 @@ bool FastVersionTakes(const torch::Tensor& level) {
 
 std::vector<torch::Tensor> RoiAlign(const Pyramid& pyramid, const std::vector<Regions>& sets) {
   ABSL_CHECK(pyramid.size() <= gpu::kMostLevels && sets.size() <= gpu::kMostRegionSets);
-  if (!UseFast(Kernel::kRoiAlign, pyramid[0].device()) || !FastVersionTakes(pyramid[0])) {
-    return RoiAlignReference(pyramid, sets);
-  }
+  if (!FastVersionTakes(pyramid[0])) return RoiAlignReference(pyramid, sets);
+  kRoiAlign.Qualify(pyramid, [&](const Tensors& levels) { return RoiAlign(levels, sets); });
+  if (!kRoiAlign.IsOn(pyramid[0].device())) return RoiAlignReference(pyramid, sets);
   Pyramid dense = pyramid;
   for (torch::Tensor& level : dense) level = level.contiguous(kChannelsLast);
   for (const Regions& set : sets) {

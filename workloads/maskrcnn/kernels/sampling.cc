@@ -5,13 +5,17 @@
 #include <vector>
 
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "workloads/maskrcnn/kernels/gpu_sampling.h"
 #include "workloads/maskrcnn/kernels/match_rule.h"
 
 namespace trainmark::maskrcnn {
 namespace {
+
+const FastPath kSampling({.name = "sampling",
+                          .on_cpu = FastPath::OnCpu::kByDefault,
+                          .on_gpu = true});
 
 gpu::Lots LotsOf(const DrawKey& key) {
   return {DataAs<int64_t>(key.seed), DataAs<int64_t>(key.step), DataAs<int64_t>(key.ids),
@@ -32,11 +36,12 @@ torch::Tensor ChooseLowest(torch::Tensor drawn, Quota quota) {
   return (lots & gpu::kBoxMask).masked_fill(lots == gpu::kNoLot, -1);
 }
 
-torch::Tensor OnGpu(const torch::Tensor& matches, Quota quota, const DrawKey& key) {
+torch::Tensor SampleOnGpu(const torch::Tensor& matches, Quota quota, const DrawKey& key) {
   const torch::Tensor drawn = key.ids.new_empty({2, matches.size(0), matches.size(1)});
   LaunchThreads(matches.device(), matches.numel(),
                 gpu::DrawLots{LotsOf(key), matches.numel(), matches.size(1),
-                              DataAs<int32_t>(matches), DataAs<int64_t>(drawn)});
+                              DataAs<int32_t>(matches), DataAs<int64_t>(drawn)},
+                {key.seed, key.step, key.ids, matches, drawn});
   return ChooseLowest(drawn, quota);
 }
 
@@ -65,7 +70,7 @@ class Lowest {
   std::vector<int64_t> heap_;
 };
 
-torch::Tensor OnCpu(const torch::Tensor& matches, Quota quota, const DrawKey& key) {
+torch::Tensor SampleOnCpu(const torch::Tensor& matches, Quota quota, const DrawKey& key) {
   torch::Tensor chosen = torch::full({matches.size(0), quota.total}, -1, torch::kLong);
   const gpu::Lots lots = LotsOf(key);
   const int64_t boxes = matches.size(1);
@@ -98,9 +103,11 @@ torch::Tensor PhiloxWord(std::array<torch::Tensor, 4> counter, const torch::Tens
 }  // namespace
 
 torch::Tensor Sample(const torch::Tensor& matches, Quota quota, const DrawKey& key) {
-  const auto version = !UseFast(Kernel::kSampling, matches.device()) ? SampleReference
-                       : ActsAsGpu(matches.device())                 ? OnGpu
-                                                                     : OnCpu;
+  kSampling.Qualify(
+      {}, [&](const Tensors& /*none*/) -> Tensors { return {Sample(matches, quota, key)}; });
+  const auto version = !kSampling.IsOn(matches.device()) ? SampleReference
+                       : ActsAsGpu(matches.device())     ? SampleOnGpu
+                                                         : SampleOnCpu;
   return version(matches.contiguous(), quota, key);
 }
 

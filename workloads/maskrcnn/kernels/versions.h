@@ -3,7 +3,7 @@
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "gtest/gtest.h"
@@ -11,7 +11,8 @@
 
 namespace trainmark::maskrcnn {
 
-// Calls `check(device)` with the twins, the GPU's versions and each build of the CPU's in force.
+// Calls `check(device)` with the references, the GPU's versions and each build of the CPU's in
+// force.
 template <typename Check>
 void ForEachVersion(Check check) {
   const torch::Device gpu = TestGpu();
@@ -21,7 +22,7 @@ void ForEachVersion(Check check) {
   }
   ChooseKernels(KernelChoice::kReference);
   {
-    SCOPED_TRACE("the twin");
+    SCOPED_TRACE("the reference");
     check(gpu);
   }
   ChooseKernels(KernelChoice::kAll);

@@ -45,13 +45,14 @@ MaskRcnn::MaskRcnn(const MaskRcnnConfig& config, uint64_t seed, torch::Device de
 }
 
 torch::Tensor MaskRcnn::Normalize(const Batch& batch) const {
-  torch::Tensor images = NormalizePixels(batch["pixels"], /*mirror=*/{}, mean_, deviation_);
+  torch::Tensor images = NormalizePixels(batch["pixels"], /*mirror=*/{}, mean_, deviation_,
+                                         InputChannelsFor(mean_.device()));
   // A whole row of pixels at a time vectorises, where three channels would not.
   const torch::Tensor rows = images.permute({0, 2, 3, 1}).flatten(2);
   const auto before = [&](const torch::Tensor& ends, int64_t size) {
     return (torch::arange(size, ends.options()) < ends.unsqueeze(1)).to(rows.dtype());
   };
-  rows.mul_(before(3 * batch["sizes"].select(1, 0), rows.size(2)).unsqueeze(1));
+  rows.mul_(before(images.size(1) * batch["sizes"].select(1, 0), rows.size(2)).unsqueeze(1));
   rows.mul_(before(batch["sizes"].select(1, 1), rows.size(1)).unsqueeze(2));
   return images;
 }
@@ -70,8 +71,10 @@ Regions MaskRcnn::RegionsOf(const torch::Tensor& boxes, const Rows& rows, int bi
 
 std::map<std::string, torch::Tensor> MaskRcnn::Losses(const Batch& batch, Chooser choose) const {
   const torch::Tensor& sizes = batch["sizes"];
-  const Objects objects = {
-      batch["boxes"], batch["labels"], batch["counts"], {batch["edges"], batch["starts"]}};
+  const Objects objects = {batch["boxes"],
+                           batch["labels"],
+                           batch["counts"],
+                           {batch["edges"], batch["starts"], batch["edge_slots"].size(1)}};
   const Pyramid pyramid = features_.Forward(Normalize(batch));
 
   const torch::Tensor anchors =

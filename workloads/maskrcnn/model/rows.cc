@@ -1,6 +1,6 @@
 #include "workloads/maskrcnn/model/rows.h"
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 
 namespace trainmark::maskrcnn {
 

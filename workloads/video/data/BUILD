@@ -8,42 +8,76 @@ torch_library(
 )
 
 torch_library(
-    name = "clip",
-    srcs = ["clip.cc"],
-    hdrs = ["clip.h"],
+    name = "clips",
+    srcs = [
+        "clip.cc",
+        "generated.cc",
+        "prepare.cc",
+        "split.cc",
+        "windows.cc",
+    ],
+    hdrs = [
+        "clip.h",
+        "generated.h",
+        "prepare.h",
+        "split.h",
+        "windows.h",
+    ],
+    combine = True,
     deps = [
+        ":actions",
+        ":noise",
+        ":sources",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:parallel",
+        "//common/base:periodic",
+        "//common/base:random",
+        "//common/base:sha256",
+        "//common/base:status",
         "//common/base:status_macros",
+        "//common/checkpoint:tensor_file",
+        "//common/data:image_files",
+        "//common/data:loader",
+        "//common/data:resize",
+        "//common/logging:journal",
+        "//common/samplers:shard",
         "//third_party:abseil",
+        "//workloads/video:config_proto",
+        "//workloads/video/model",
+        "//workloads/video/model:shape",
     ],
 )
 
 cc_library(
-    name = "ffmpeg",
-    srcs = ["ffmpeg.cc"],
-    hdrs = ["ffmpeg.h"],
+    name = "sources",
+    srcs = [
+        "ffmpeg.cc",
+        "poses.cc",
+        "sources.cc",
+        "uses.cc",
+    ],
+    hdrs = [
+        "ffmpeg.h",
+        "poses.h",
+        "sources.h",
+        "uses.h",
+    ],
+    combine = True,
     deps = [
         "//common/base:files",
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:image",
+        "//common/data:image_files",
+        "//common/formats:pickle",
+        "//common/formats:pickled_array",
+        "//common/logging:journal",
         "//third_party:abseil",
         "//workloads/video:config_proto",
         "@trainmark_ffmpeg//:location",
-    ],
-)
-
-torch_library(
-    name = "generated",
-    srcs = ["generated.cc"],
-    hdrs = ["generated.h"],
-    deps = [
-        ":clip",
-        ":noise",
-        "//common/base:random",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-        "//workloads/video/model:shape",
     ],
 )
 
@@ -53,115 +87,11 @@ torch_library(
     deps = ["//common/base:random"],
 )
 
-cc_library(
-    name = "poses",
-    srcs = ["poses.cc"],
-    hdrs = ["poses.h"],
-    deps = [
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/formats:pickle",
-        "//common/formats:pickled_array",
-        "//third_party:abseil",
-    ],
-)
-
 unit_test(
     name = "poses_test",
     deps = [
-        ":poses",
+        ":sources",
         "//common/testing:status_matchers",
-    ],
-)
-
-torch_library(
-    name = "prepare",
-    srcs = ["prepare.cc"],
-    hdrs = ["prepare.h"],
-    deps = [
-        ":clip",
-        ":ffmpeg",
-        ":poses",
-        ":sources",
-        "//common/base:exceptions",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:parallel",
-        "//common/base:periodic",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/checkpoint:tensor_file",
-        "//common/data:image_files",
-        "//common/data:resize",
-        "//common/logging:journal",
-        "//common/samplers:shard",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-        "//workloads/video/model:codec",
-        "//workloads/video/model:shape",
-    ],
-)
-
-cc_library(
-    name = "sources",
-    srcs = ["sources.cc"],
-    hdrs = ["sources.h"],
-    deps = [
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:image_files",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "split",
-    srcs = ["split.cc"],
-    hdrs = ["split.h"],
-    deps = [
-        ":clip",
-        ":sources",
-        "//common/logging:journal",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-    ],
-)
-
-cc_library(
-    name = "uses",
-    srcs = ["uses.cc"],
-    hdrs = ["uses.h"],
-    deps = [
-        ":sources",
-        "//common/base:files",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "windows",
-    srcs = ["windows.cc"],
-    hdrs = ["windows.h"],
-    deps = [
-        ":actions",
-        ":clip",
-        ":noise",
-        "//common/base:parallel",
-        "//common/base:random",
-        "//common/base:sha256",
-        "//common/base:status_macros",
-        "//common/checkpoint:tensor_file",
-        "//common/data:dataset",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-        "//workloads/video/model:codec",
-        "//workloads/video/model:noise_schedule",
     ],
 )
 
@@ -169,13 +99,12 @@ torch_test(
     name = "windows_test",
     deps = [
         ":actions",
-        ":split",
-        ":windows",
+        ":clips",
         "//common/testing:tensor_matchers",
     ],
 )
 
 fuzzer(
     name = "poses_fuzzer",
-    deps = [":poses"],
+    deps = [":sources"],
 )

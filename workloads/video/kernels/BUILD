@@ -4,14 +4,32 @@ load("//tools/build:cuda.bzl", "gpu_kernels")
 package(default_visibility = ["//workloads/video:__subpackages__"])
 
 torch_library(
-    name = "adamw",
-    srcs = ["adamw.cc"],
-    hdrs = ["adamw.h"],
+    name = "kernels",
+    srcs = [
+        "adamw.cc",
+        "adaptive_norm.cc",
+        "attention.cc",
+        "gelu.cc",
+    ],
+    hdrs = [
+        "adamw.h",
+        "adaptive_norm.h",
+        "attention.h",
+        "gelu.h",
+    ],
+    combine = True,
     deps = [
         ":cpu_adamw",
+        ":cpu_adaptive_norm",
+        ":cpu_attention",
+        ":cpu_gelu",
         ":gpu_adamw",
-        "//common/kernels:choice",
+        ":gpu_adaptive_norm",
+        "//common/base:parallel",
+        "//common/device:fast_path",
         "//common/kernels:launch",
+        "//common/kernels:linear",
+        "//common/kernels/cpu:processors",
         "//common/optim:step_state",
         "//workloads/video:config_proto",
     ],
@@ -20,8 +38,8 @@ torch_library(
 gpu_test(
     name = "adamw_gpu_test",
     deps = [
-        ":adamw",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
@@ -33,24 +51,11 @@ cc_library(
     hdrs = ["adamw_rule.h"],
 )
 
-torch_library(
-    name = "adaptive_norm",
-    srcs = ["adaptive_norm.cc"],
-    hdrs = ["adaptive_norm.h"],
-    deps = [
-        ":cpu_adaptive_norm",
-        ":gpu_adaptive_norm",
-        "//common/base:parallel",
-        "//common/kernels:choice",
-        "//common/kernels:launch",
-    ],
-)
-
 gpu_test(
     name = "adaptive_norm_gpu_test",
     deps = [
-        ":adaptive_norm",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
         "//common/optim:precision",
         "//common/testing:gpu",
         "//common/testing:instruction_sets",
@@ -58,22 +63,20 @@ gpu_test(
     ],
 )
 
-torch_library(
-    name = "attention",
-    srcs = ["attention.cc"],
-    hdrs = ["attention.h"],
+gpu_test(
+    name = "attention_gpu_test",
     deps = [
-        ":cpu_attention",
-        "//common/base:parallel",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
+        "//common/testing:fast_path_matchers",
     ],
 )
 
 torch_test(
     name = "attention_test",
     deps = [
-        ":attention",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],
@@ -153,21 +156,11 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "gelu",
-    srcs = ["gelu.cc"],
-    hdrs = ["gelu.h"],
-    deps = [
-        ":cpu_gelu",
-        "//common/kernels:choice",
-    ],
-)
-
 torch_test(
     name = "gelu_test",
     deps = [
-        ":gelu",
-        "//common/kernels:choice",
+        ":kernels",
+        "//common/device:fast_path",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
     ],
@@ -178,6 +171,7 @@ gpu_kernels(
     deps = [
         ":adamw_rule",
         "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
         "//common/kernels/gpu:tensor_list",
     ],
 )

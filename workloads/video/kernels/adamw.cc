@@ -1,14 +1,18 @@
 #include "workloads/video/kernels/adamw.h"
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "workloads/video/kernels/cpu_adamw.h"
 #include "workloads/video/kernels/gpu_adamw.h"
 
 namespace trainmark::video {
 namespace {
+
+const FastPath kAdamW({.name = "adamw", .on_cpu = FastPath::OnCpu::kByDefault, .on_gpu = true});
 
 // The members of AdamFactors, in their order and on the device.
 torch::Tensor Factors(const OptimizerConfig& config, const StepState& step,
@@ -26,39 +30,73 @@ torch::Tensor Factors(const OptimizerConfig& config, const StepState& step,
 
 AdamSlot SlotOf(const AdamTensors& one) {
   ABSL_CHECK(one.weight.is_contiguous());
-  return {one.weight.numel(),       DataAs<float>(one.weight.grad()), DataAs<float>(one.weight),
-          DataAs<float>(one.first), DataAs<float>(one.second),        DataAs<float>(one.average)};
+  return {one.weight.numel(),           DataAs<float>(one.weight.grad()),
+          DataAs<float>(one.weight),    DataAs<float>(one.first),
+          DataAs<float>(one.second),    DataAs<float>(one.average),
+          DataAs<uint16_t>(one.rounded)};
 }
 
 void ApplyOnGpu(std::span<const AdamTensors> tensors, const torch::Tensor& factors,
                 const torch::Tensor& apply) {
   gpu::StepAdam kernel = {.factors = DataAs<AdamFactors>(factors), .apply = DataAs<bool>(apply)};
+  int64_t bytes = 0;
   const auto launch = [&] {
-    Launch(factors.device(), kernel.list.blocks(), kernel);
+    Launch(factors.device(), kernel.list.blocks(), kernel,
+           Traffic({factors, apply}).Plus(std::exchange(bytes, 0)));
     kernel.list = {};
   };
   for (const AdamTensors& one : tensors) {
     if (kernel.list.full()) launch();
     kernel.list.Add(SlotOf(one));
+    kernel.to_half |= one.rounded.defined() && one.rounded.scalar_type() == torch::kHalf;
+    bytes += 9 * one.weight.nbytes() + Traffic({one.rounded}).bytes();
   }
   launch();
 }
 
-void ApplyReference(std::span<const AdamTensors> tensors, const torch::Tensor& factors,
-                    const torch::Tensor& apply) {
-  const std::vector<torch::Tensor> all = factors.unbind();
-  const auto [gradient_scale, first_gain, second_gain, kept, stride, epsilon, average_gain] =
-      std::tie(all[0], all[1], all[2], all[3], all[4], all[5], all[6]);
-  const auto set = [&](const torch::Tensor& tensor, const torch::Tensor& value) {
-    tensor.copy_(torch::where(apply, value, tensor));
-  };
-  for (const auto& [weight, first, second, average] : tensors) {
-    const torch::Tensor gradient = weight.grad() * gradient_scale;
-    set(first, first.lerp(gradient, first_gain));
-    set(second, second.lerp(gradient.square(), second_gain));
-    set(weight, weight * kept - stride * first / (second.sqrt() + epsilon));
-    set(average, average.lerp(weight, average_gain));
+void ApplyReference(std::span<const AdamTensors> tensors, const OptimizerConfig& config,
+                    const StepState& step, const torch::Tensor& updates,
+                    const torch::Tensor& average_gain) {
+  Tensors weights, gradients, firsts, seconds, copied, copies;
+  for (const AdamTensors& one : tensors) {
+    weights.push_back(one.weight);
+    gradients.push_back(one.weight.grad());
+    firsts.push_back(one.first);
+    seconds.push_back(one.second);
+    if (!one.rounded.defined()) continue;
+    copied.push_back(one.weight);
+    copies.push_back(one.rounded);
   }
+  at::_fused_adamw_(weights, gradients, firsts, seconds, /*max_exp_avg_sqs=*/{},
+                    Tensors(weights.size(), updates.to(torch::kFloat)), step.learning_rate,
+                    config.beta1(), config.beta2(), config.weight_decay(), config.epsilon(),
+                    /*amsgrad=*/false, /*maximize=*/false, step.gradient_scale.reciprocal(),
+                    step.apply.logical_not().to(torch::kFloat));
+  // The operator over lists would want the gain on the host.
+  const torch::Tensor gain = average_gain * step.apply;
+  for (const AdamTensors& one : tensors) one.average.lerp_(one.weight, gain);
+  if (!copies.empty()) at::_foreach_copy_(copies, copied);
+}
+
+// A part at a time, since copies of all might not fit. Each part fills more than one launch.
+void Qualify(std::span<const AdamTensors> tensors, const OptimizerConfig& config,
+             const StepState& step, const torch::Tensor& updates) {
+  constexpr size_t kAtOnce = 80;
+  if (tensors.size() > kAtOnce) Qualify(tensors.subspan(kAtOnce), config, step, updates);
+  tensors = tensors.first(std::min(tensors.size(), kAtOnce));
+  Tensors operands;
+  for (const AdamTensors& one : tensors) {
+    operands.insert(operands.end(), {one.weight, one.first, one.second, one.average, one.rounded});
+  }
+  kAdamW.Qualify(operands, [&](const Tensors& in) {
+    std::vector<AdamTensors> copies;
+    for (auto next = in.begin(); const AdamTensors& one : tensors) {
+      copies.push_back({*next++, *next++, *next++, *next++, *next++});
+      copies.back().weight.mutable_grad() = one.weight.grad().clone();
+    }
+    ApplyAdamW(copies, config, step, updates.clone());
+    return Tensors();
+  });
 }
 
 }  // namespace
@@ -66,10 +104,11 @@ void ApplyReference(std::span<const AdamTensors> tensors, const torch::Tensor& f
 void ApplyAdamW(std::span<const AdamTensors> tensors, const OptimizerConfig& config,
                 const StepState& step, const torch::Tensor& updates) {
   const torch::NoGradGuard no_grad;
+  if (kAdamW.IsQualifying()) Qualify(tensors, config, step, updates);
   updates.add_(step.apply);
   const torch::Tensor factors = Factors(config, step, updates);
-  if (!UseFast(Kernel::kAdamW, factors.device())) {
-    ApplyReference(tensors, factors, step.apply);
+  if (!kAdamW.IsOn(factors.device())) {
+    ApplyReference(tensors, config, step, updates, /*average_gain=*/factors[-1]);
   } else if (ActsAsGpu(factors.device())) {
     ApplyOnGpu(tensors, factors, step.apply);
   } else if (step.apply.item<bool>()) {

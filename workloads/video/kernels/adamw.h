@@ -17,12 +17,16 @@
 
 namespace trainmark::video {
 
-// All are fp32, contiguous, and of one shape. The gradient is the weight's grad().
+// The first four are fp32. All are contiguous, and of one shape. The gradient is the weight's
+// grad().
 struct AdamTensors {
   torch::Tensor weight;
   torch::Tensor first;
   torch::Tensor second;
   torch::Tensor average;
+  // If defined, it gets the new weight in its own type, which is one of 16 bits for all tensors.
+  // The CPU's fast version takes none.
+  torch::Tensor rounded = {};
 };
 
 // `updates` is an int64 scalar on the device, which this counts up. Without `step.apply` nothing

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -26,6 +26,7 @@ void ExpectToMatchLibTorch(torch::Device device) {
   for (const int64_t size : sizes) {
     const torch::Tensor start = (4 + torch::randn(size)).to(device);
     actual.push_back({start, 0 * start, 0 * start, start.clone()});
+    if (ActsAsGpu(device)) actual.back().rounded = start.to(torch::kBFloat16);
     weights.push_back(start.cpu().to(torch::kDouble));
     averages.push_back(weights.back().clone());
   }
@@ -55,12 +56,21 @@ void ExpectToMatchLibTorch(torch::Device device) {
   for (size_t i = 0; i < sizes.size(); ++i) {
     EXPECT_THAT(actual[i].weight, TensorNear(weights[i], 8 * kFloatEpsilon)) << i;
     EXPECT_THAT(actual[i].average, TensorNear(averages[i], 8 * kFloatEpsilon)) << i;
+    if (!actual[i].rounded.defined()) continue;
+    EXPECT_THAT(actual[i].rounded, TensorEq(actual[i].weight.to(torch::kBFloat16))) << i;
   }
 }
 
-TEST(AdamWTest, TheGpuVersionMatchesLibTorch) { ExpectToMatchLibTorch(TestGpu()); }
+TEST(AdamWTest, TheGpuVersionAndItsReferenceMatchLibTorch) {
+  const torch::Device device = TestGpu();
+  ExpectToMatchLibTorch(device);
+  FastPathsConfig paths;
+  paths.set_emulate_gpu(true);
+  ChooseKernels(KernelChoice::kReference, paths);
+  ExpectToMatchLibTorch(device);
+}
 
-TEST(AdamWTest, TheCpuVersionAndTheTwinMatchLibTorch) {
+TEST(AdamWTest, TheCpuVersionAndTheReferenceMatchLibTorch) {
   ChooseKernels(KernelChoice::kAll);
   ForEachInstructionSet([] { ExpectToMatchLibTorch(torch::kCPU); });
   ChooseKernels(KernelChoice::kReference);

@@ -15,6 +15,7 @@ struct AdamSlot {
   float* first;
   float* second;
   float* average;
+  uint16_t* rounded;  // The weight in 16 bits, or null. Only a GPU has it.
 };
 
 struct AdamFactors {

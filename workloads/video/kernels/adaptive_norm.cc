@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "ATen/autocast_mode.h"
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/launch.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_adaptive_norm.h"
@@ -16,22 +15,26 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
+const FastPath kAdaptiveNorm({.name = "adaptive_norm",
+                              .on_cpu = FastPath::OnCpu::kByDefault,
+                              .on_gpu = true});
+
 TokenShape ShapeOf(const torch::Tensor& x) { return TokenShape(x.size(0), x.size(1), x.size(2)); }
 
 torch::Tensor Dense(const torch::Tensor& x) { return x.defined() ? x.contiguous() : x; }
 
-void Run(const NormForward& pass, const torch::Tensor& like) {
+void Run(const NormForward& pass, const torch::Tensor& like, const Traffic& traffic) {
   if (!ActsAsGpu(like.device())) {
     return cpu::ModulateTokens(pass, like.scalar_type() == torch::kBFloat16);
   }
   WithStorageType(like.scalar_type(), [&]<typename T>() {
     LaunchThreads(like.device(), pass.shape.samples * pass.shape.tokens * gpu::TokenSums::kLanes,
-                  gpu::ModulateTokens<T>{pass});
+                  gpu::ModulateTokens<T>{pass}, traffic);
   });
 }
 
 // Returns the totals, summed over their parts.
-torch::Tensor Run(NormBackward pass, const torch::Tensor& like) {
+torch::Tensor Run(NormBackward pass, const torch::Tensor& like, const Traffic& traffic) {
   const bool gpu = ActsAsGpu(like.device());
   const gpu::TokenTiling tiling(pass.shape);
   pass.parts =
@@ -42,7 +45,7 @@ torch::Tensor Run(NormBackward pass, const torch::Tensor& like) {
   if (gpu) {
     WithStorageType(like.scalar_type(), [&]<typename T>() {
       Launch(like.device(), pass.shape.samples * tiling.strips,
-             gpu::ModulateTokensBackward<T>{pass, tiling});
+             gpu::ModulateTokensBackward<T>{pass, tiling}, traffic.Plus(totals.nbytes()));
     });
   } else {
     cpu::ModulateTokensBackward(pass, like.scalar_type() == torch::kBFloat16);
@@ -67,7 +70,9 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
          .sum = branch ? DataAs<float>(sum) : nullptr,
          .modulated = modulated.data_ptr(),
          .moments = DataAs<TokenMoments>(moments)},
-        modulated);
+        modulated,
+        branch ? Traffic({x, *branch, *gate, shift, scale, sum, modulated, moments})
+               : Traffic({x, shift, scale, modulated, moments}));
     context->save_for_backward(
         {sum, moments, scale, branch.value_or(torch::Tensor()), gate.value_or(torch::Tensor())});
     context->set_materialize_grads(false);
@@ -82,17 +87,18 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
     const torch::Tensor of_modulated = gradients[1].contiguous();
     const torch::Tensor of_x = torch::empty_like(sum);
     const torch::Tensor of_branch = branch.defined() ? torch::empty_like(branch) : branch;
-    const torch::Tensor totals = Run({.shape = ShapeOf(sum),
-                                      .sum = DataAs<float>(sum),
-                                      .moments = DataAs<TokenMoments>(saved[1]),
-                                      .branch = DataAs<char>(branch),
-                                      .gate = DataAs<float>(saved[4]),
-                                      .scale = DataAs<float>(saved[2]),
-                                      .sum_gradient = DataAs<float>(of_sum),
-                                      .modulated_gradient = of_modulated.const_data_ptr(),
-                                      .x_gradient = DataAs<float>(of_x),
-                                      .branch_gradient = DataAs<char>(of_branch)},
-                                     of_modulated);
+    const torch::Tensor totals =
+        Run({.shape = ShapeOf(sum),
+             .sum = DataAs<float>(sum),
+             .moments = DataAs<TokenMoments>(saved[1]),
+             .branch = DataAs<char>(branch),
+             .gate = DataAs<float>(saved[4]),
+             .scale = DataAs<float>(saved[2]),
+             .sum_gradient = DataAs<float>(of_sum),
+             .modulated_gradient = of_modulated.const_data_ptr(),
+             .x_gradient = DataAs<float>(of_x),
+             .branch_gradient = DataAs<char>(of_branch)},
+            of_modulated, {sum, saved[1], branch, of_sum, of_modulated, of_x, of_branch});
     return {of_x,
             totals[NormBackward::kShift],
             totals[NormBackward::kScale],
@@ -107,16 +113,18 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
 Modulated AddAndModulate(const Residual& residual, const torch::Tensor& shift,
                          const torch::Tensor& scale) {
   const torch::Tensor& x = residual.x;
-  const torch::DeviceType device = x.device().type();
-  const torch::Dtype type = at::autocast::is_autocast_enabled(device)
-                                ? at::autocast::get_autocast_dtype(device)
-                                : torch::kFloat;
+  const torch::Dtype type = AutocastType(x.device());
   const bool taken = ActsAsGpu(x.device())
                          ? x.size(2) % gpu::kPackSize == 0
                          : x.size(2) % cpu::kTokenWidthUnit == 0 && type != torch::kHalf;
-  if (!taken || x.scalar_type() != torch::kFloat || !UseFast(Kernel::kAdaptiveNorm, x.device())) {
+  if (!taken || x.scalar_type() != torch::kFloat)
     return AddAndModulateReference(residual, shift, scale);
-  }
+  kAdaptiveNorm.Qualify({x, residual.branch, residual.gate, shift, scale},
+                        [](const Tensors& in) -> Tensors {
+                          const Modulated out = AddAndModulate({in[0], in[1], in[2]}, in[3], in[4]);
+                          return {out.sum, out.tokens};
+                        });
+  if (!kAdaptiveNorm.IsOn(x.device())) return AddAndModulateReference(residual, shift, scale);
   const auto vectors = [&](const torch::Tensor& one) {
     ABSL_CHECK(one.scalar_type() == torch::kFloat && one.numel() == x.size(0) * x.size(2));
     return one.contiguous();

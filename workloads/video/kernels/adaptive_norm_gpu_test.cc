@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/optim/precision.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
@@ -41,7 +41,7 @@ std::vector<torch::Tensor> Results(const Case& one, Function function, Convert c
   return results;
 }
 
-void ExpectToMatchTheTwin(torch::Device device, Precision::Value precision, double tolerance) {
+void ExpectToMatchTheReference(torch::Device device, Precision::Value precision, double tolerance) {
   const auto fast = [&](const Residual& x, const torch::Tensor& shift, const torch::Tensor& scale) {
     const Autocast autocast(precision, device);
     return AddAndModulate(x, shift, scale);
@@ -61,17 +61,17 @@ void ExpectToMatchTheTwin(torch::Device device, Precision::Value precision, doub
 // The mean is 50 deviations from zero, and its rounding grows by as much.
 constexpr double kFloatBound = 50 * kFloatEpsilon;
 
-TEST(AdaptiveNormTest, TheGpuVersionMatchesTheTwin) {
-  ExpectToMatchTheTwin(TestGpu(), Precision::fp32, kFloatBound);
-  ExpectToMatchTheTwin(TestGpu(), Precision::bf16, kBfloat16Epsilon / 2);
-  ExpectToMatchTheTwin(TestGpu(), Precision::fp16, kHalfEpsilon / 2);
+TEST(AdaptiveNormTest, TheGpuVersionMatchesTheReference) {
+  ExpectToMatchTheReference(TestGpu(), Precision::fp32, kFloatBound);
+  ExpectToMatchTheReference(TestGpu(), Precision::bf16, kBfloat16Epsilon / 2);
+  ExpectToMatchTheReference(TestGpu(), Precision::fp16, kHalfEpsilon / 2);
 }
 
-TEST(AdaptiveNormTest, TheCpuVersionMatchesTheTwin) {
+TEST(AdaptiveNormTest, TheCpuVersionMatchesTheReference) {
   ChooseKernels(KernelChoice::kAll);
   ForEachInstructionSet([] {
-    ExpectToMatchTheTwin(torch::kCPU, Precision::fp32, kFloatBound);
-    ExpectToMatchTheTwin(torch::kCPU, Precision::bf16, kBfloat16Epsilon / 2);
+    ExpectToMatchTheReference(torch::kCPU, Precision::fp32, kFloatBound);
+    ExpectToMatchTheReference(torch::kCPU, Precision::bf16, kBfloat16Epsilon / 2);
   });
 }
 

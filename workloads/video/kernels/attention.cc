@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "common/base/parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
+#include "common/kernels/cpu/processors.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_attention.h"
 
@@ -14,19 +15,47 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-torch::Tensor AttendReference(const torch::Tensor& queries, torch::Tensor pairs, int64_t heads,
-                              const torch::Tensor& extra) {
-  if (extra.defined()) {
-    pairs = torch::cat({pairs, extra.to(pairs.dtype()).expand({pairs.size(0), -1, -1})}, 1);
-  }
+const FastPath kAttention({.name = "attention",
+                           .on_cpu = cpu::ProductsAreFaster() ? FastPath::OnCpu::kByDefault
+                                                              : FastPath::OnCpu::kOnRequest});
+
+torch::Tensor AttendByLibTorch(const torch::Tensor& queries, const torch::Tensor& keys,
+                               const torch::Tensor& values, int64_t heads) {
   const auto by_head = [&](const torch::Tensor& x) {
     return x.unflatten(2, {heads, -1}).transpose(1, 2);
   };
-  const std::vector<torch::Tensor> halves = pairs.chunk(2, 2);
-  return torch::scaled_dot_product_attention(by_head(queries), by_head(halves[0]),
-                                             by_head(halves[1]))
+  return torch::scaled_dot_product_attention(by_head(queries), by_head(keys), by_head(values))
       .transpose(1, 2)
       .flatten(2);
+}
+
+// Writes `extra` over the last token of `pairs`, which no other function has saved, and returns the
+// keys and the values.
+struct FillSpareToken : torch::autograd::Function<FillSpareToken> {
+  static variable_list forward(AutogradContext* /*context*/, const torch::Tensor& pairs,
+                               const torch::Tensor& extra) {
+    const torch::Tensor values = pairs.detach();
+    values.slice(1, -1).copy_(extra);
+    variable_list halves = values.chunk(2, 2);
+    for (torch::Tensor& half : halves) half = half.detach();
+    return halves;
+  }
+
+  static variable_list backward(AutogradContext* /*context*/, const variable_list& gradients) {
+    const torch::Tensor of_pairs = torch::cat(gradients, 2);
+    const torch::Tensor of_extra = of_pairs.slice(1, -1).sum(0, /*keepdim=*/true, torch::kFloat);
+    of_pairs.slice(1, -1).zero_();
+    return {of_pairs, of_extra};
+  }
+};
+
+torch::Tensor AttendReference(const torch::Tensor& queries, torch::Tensor pairs, int64_t heads,
+                              const torch::Tensor& extra) {
+  const bool has_room = extra.defined() && SpareTokens(pairs.device()) > 0;
+  if (extra.defined() && !has_room)
+    pairs = torch::cat({pairs, extra.to(pairs.dtype()).expand({pairs.size(0), -1, -1})}, 1);
+  const variable_list halves = has_room ? FillSpareToken::apply(pairs, extra) : pairs.chunk(2, 2);
+  return AttendByLibTorch(queries, halves[0], halves[1], heads);
 }
 
 // A slice of each token's values is read where it lies.
@@ -93,12 +122,25 @@ torch::Tensor Attend(const torch::Tensor& queries, const torch::Tensor& pairs, i
   // The kernel gives each head of a sample to one thread, where LibTorch's also divides the
   // queries.
   if ((type != torch::kFloat && !in_pairs) || queries.size(0) * heads < ThreadCount() ||
-      !UseFast(Kernel::kAttention, queries.device())) {
+      !kAttention.IsOn(queries.device())) {
     return AttendReference(queries, pairs, heads, extra);
   }
   std::optional<torch::Tensor> for_each;
   if (extra.defined()) for_each = extra.to(type).flatten().expand({queries.size(0), -1});
   return CpuAttention::apply(EvenlySpaced(queries), EvenlySpaced(pairs.to(type)), for_each, heads);
 }
+
+torch::Tensor AttendToSelf(const torch::Tensor& triples, int64_t heads) {
+  const int64_t width = triples.size(2) / 3;
+  // Each split is a copy in backward, so there is only one.
+  if (ActsAsGpu(triples.device())) {
+    const variable_list parts = triples.chunk(3, 2);
+    return AttendByLibTorch(parts[0], parts[1], parts[2], heads);
+  }
+  const variable_list parts = triples.split_with_sizes({width, 2 * width}, 2);
+  return Attend(parts[0], parts[1], heads);
+}
+
+int64_t SpareTokens(torch::Device device) { return ActsAsGpu(device) ? 1 : 0; }
 
 }  // namespace trainmark::video

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ATen/Parallel.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -29,8 +29,8 @@ void UseTheKernel() {
   at::set_num_threads(2);
 }
 
-// In double precision, Attend takes the twin.
-void ExpectToMatchTheTwin(const Case& c, torch::Dtype narrow) {
+// In double precision, Attend takes the reference.
+void ExpectToMatchTheReference(const Case& c, torch::Dtype narrow) {
   SCOPED_TRACE(testing::Message() << c.queries << " queries, " << c.keys << " keys, " << narrow);
   const int64_t width = kHeads * c.head_width;
   const torch::Tensor dy = torch::randn({kSamples, c.queries, width});
@@ -60,17 +60,17 @@ void ExpectToMatchTheTwin(const Case& c, torch::Dtype narrow) {
   }
 }
 
-TEST(AttentionTest, MatchesTheTwin) {
+TEST(AttentionTest, MatchesTheReference) {
   UseTheKernel();
   torch::manual_seed(1);
   ForEachInstructionSet([] {
     for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 1, 5, true},
                           Case{7, 128, 16, true}, Case{33, 300, 24, false, /*spread=*/50}}) {
-      ExpectToMatchTheTwin(c, torch::kFloat);
+      ExpectToMatchTheReference(c, torch::kFloat);
     }
     for (const Case& c : {Case{196, 784, 64, true}, Case{196, 196, 72, false}, Case{1, 2, 6, true},
                           Case{7, 128, 16, true}, Case{33, 301, 160, false, /*spread=*/10}}) {
-      ExpectToMatchTheTwin(c, torch::kBFloat16);
+      ExpectToMatchTheReference(c, torch::kBFloat16);
     }
   });
 }

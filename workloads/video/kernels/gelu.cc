@@ -1,6 +1,6 @@
 #include "workloads/video/kernels/gelu.h"
 
-#include "common/kernels/choice.h"
+#include "common/kernels/linear.h"
 #include "torch/autograd.h"
 #include "workloads/video/kernels/cpu_gelu.h"
 
@@ -33,8 +33,8 @@ struct CpuGelu : torch::autograd::Function<CpuGelu> {
 torch::Tensor Gelu(const torch::Tensor& x) {
   const bool taken = x.numel() % cpu::kGeluUnit == 0 &&
                      (x.scalar_type() == torch::kFloat || x.scalar_type() == torch::kBFloat16);
-  return taken && UseFast(Kernel::kLinear, x.device()) ? CpuGelu::apply(x.contiguous())
-                                                       : torch::gelu(x, "tanh");
+  return taken && kLinear.IsOn(x.device()) ? CpuGelu::apply(x.contiguous())
+                                           : torch::gelu(x, "tanh");
 }
 
 }  // namespace trainmark::video

@@ -5,8 +5,8 @@
 
 namespace trainmark::video {
 
-// torch::gelu in its tanh form, which is also its twin. The fast version is for a CPU, and is part
-// of the fast path `linear`.
+// torch::gelu in its tanh form, which is also its reference. The fast version is for a CPU, and is
+// part of the fast path `linear`.
 torch::Tensor Gelu(const torch::Tensor& x);
 
 }  // namespace trainmark::video

@@ -1,6 +1,6 @@
 #include "workloads/video/kernels/gelu.h"
 
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -9,7 +9,7 @@
 namespace trainmark::video {
 namespace {
 
-void ExpectToMatchTheTwin(torch::Dtype type, double reach, double tolerance) {
+void ExpectToMatchTheReference(torch::Dtype type, double reach, double tolerance) {
   const torch::Tensor x = torch::linspace(-reach, reach, 40'000).to(type).requires_grad_();
   const torch::Tensor exact = x.detach().to(torch::kDouble).requires_grad_();
   const torch::Tensor dy = x.detach().cos();
@@ -22,12 +22,12 @@ void ExpectToMatchTheTwin(torch::Dtype type, double reach, double tolerance) {
   EXPECT_THAT(x.grad(), TensorNear(exact.grad(), tolerance));
 }
 
-TEST(GeluTest, MatchesTheTwin) {
+TEST(GeluTest, MatchesTheReference) {
   ChooseKernels(KernelChoice::kAll);
   ForEachInstructionSet([] {
     for (const double reach : {3, 3000}) {
-      ExpectToMatchTheTwin(torch::kFloat, reach, 4 * kFloatEpsilon);
-      ExpectToMatchTheTwin(torch::kBFloat16, reach, kBfloat16Epsilon / 2);
+      ExpectToMatchTheReference(torch::kFloat, reach, 4 * kFloatEpsilon);
+      ExpectToMatchTheReference(torch::kBFloat16, reach, kBfloat16Epsilon / 2);
     }
   });
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "common/kernels/gpu/kernel.h"
+#include "common/kernels/gpu/storage.h"
 #include "common/kernels/gpu/tensor_list.h"
 #include "workloads/video/kernels/adamw_rule.h"
 
@@ -32,6 +33,10 @@ struct StepAdam {
       slot.first[i] = first;
       slot.second[i] = second;
       slot.weight[i] = weight;
+      if (slot.rounded != nullptr && to_half)
+        Narrow(weight, reinterpret_cast<Half*>(slot.rounded)[i]);
+      if (slot.rounded != nullptr && !to_half)
+        Narrow(weight, reinterpret_cast<Bfloat16*>(slot.rounded)[i]);
       slot.average[i] = old.average + rule.average_gain * (weight - old.average);
     });
   }
@@ -39,6 +44,7 @@ struct StepAdam {
   TensorList<video::AdamSlot> list = {};
   const video::AdamFactors* factors;
   const bool* apply;
+  bool to_half = false;  // Whether the rounded weights are fp16, and not bf16.
 };
 
 }  // namespace trainmark::gpu

@@ -3,53 +3,44 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
 package(default_visibility = ["//workloads/video:__subpackages__"])
 
 torch_library(
-    name = "block",
-    srcs = ["block.cc"],
-    hdrs = ["block.h"],
-    deps = [
-        ":dense",
-        "//common/nn:module_path",
-        "//workloads/video/kernels:adaptive_norm",
-        "//workloads/video/kernels:attention",
-        "//workloads/video/kernels:gelu",
+    name = "model",
+    srcs = [
+        "block.cc",
+        "codec.cc",
+        "diffusion.cc",
+        "noise_schedule.cc",
+        "recompute.cc",
+        "transformer.cc",
+        "vae.cc",
     ],
-)
-
-torch_library(
-    name = "codec",
-    srcs = ["codec.cc"],
-    hdrs = ["codec.h"],
+    hdrs = [
+        "block.h",
+        "codec.h",
+        "dense.h",
+        "diffusion.h",
+        "noise_schedule.h",
+        "recompute.h",
+        "transformer.h",
+        "vae.h",
+    ],
+    combine = True,
     deps = [
         ":shape",
-        ":vae",
+        "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/checkpoint",
         "//common/checkpoint:state",
-        "//common/checkpoint:weights",
+        "//common/device:fast_path",
         "//common/distributed:communicator",
-        "//common/logging:journal",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-    ],
-)
-
-torch_library(
-    name = "dense",
-    hdrs = ["dense.h"],
-    deps = [
         "//common/kernels:linear",
+        "//common/logging:journal",
+        "//common/nn:initialize",
         "//common/nn:module_path",
-    ],
-)
-
-torch_library(
-    name = "diffusion",
-    srcs = ["diffusion.cc"],
-    hdrs = ["diffusion.h"],
-    deps = [
-        ":noise_schedule",
+        "//common/optim:precision",
         "//third_party:abseil",
         "//workloads/video:config_proto",
+        "//workloads/video/kernels",
     ],
 )
 
@@ -58,24 +49,11 @@ torch_test(
     size = "medium",
     oracle = "diffusion_oracle.py",
     deps = [
-        ":diffusion",
+        ":model",
         "//common/testing:oracle",
         "//common/testing:tensor_matchers",
         "//third_party:abseil",
     ],
-)
-
-torch_library(
-    name = "noise_schedule",
-    srcs = ["noise_schedule.cc"],
-    hdrs = ["noise_schedule.h"],
-)
-
-torch_library(
-    name = "recompute",
-    srcs = ["recompute.cc"],
-    hdrs = ["recompute.h"],
-    deps = ["//common/optim:precision"],
 )
 
 cc_library(
@@ -89,54 +67,20 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "transformer",
-    srcs = ["transformer.cc"],
-    hdrs = ["transformer.h"],
-    deps = [
-        ":block",
-        ":dense",
-        ":recompute",
-        ":shape",
-        "//common/nn:initialize",
-        "//common/nn:module_path",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
-    ],
-)
-
 torch_test(
     name = "transformer_test",
     size = "medium",
     data = ["//tools/benchmarks:cdit.py"],
     oracle = "transformer_oracle.py",
     deps = [
-        ":diffusion",
-        ":transformer",
+        ":model",
+        "//common/checkpoint",
         "//common/checkpoint:state",
-        "//common/checkpoint:stored_state",
-        "//common/kernels:choice",
+        "//common/device:fast_path",
         "//common/optim:precision",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:tensor_matchers",
-    ],
-)
-
-torch_library(
-    name = "vae",
-    srcs = ["vae.cc"],
-    hdrs = ["vae.h"],
-    deps = [
-        ":shape",
-        "//common/base:files",
-        "//common/base:status",
-        "//common/checkpoint:state",
-        "//common/checkpoint:weights",
-        "//common/logging:journal",
-        "//common/nn:module_path",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
     ],
 )
 
@@ -145,7 +89,7 @@ torch_test(
     size = "medium",
     oracle = "vae_oracle.py",
     deps = [
-        ":vae",
+        ":model",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",

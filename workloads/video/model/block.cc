@@ -46,23 +46,18 @@ Block::Block(torch::nn::Module& module, int64_t width, int64_t heads, torch::Dev
 Stream Block::Forward(const Stream& input, const torch::Tensor& condition) const {
   const std::vector<torch::Tensor> v = Modulations(modulation_, condition, kVectors);
   Modulated x = AddAndModulate(input.target, v[kSelfShift], v[kSelfScale]);
-  x = AddAndModulate({x.sum, AttendToSelf(x.tokens), v[kSelfGate]}, v[kCrossShift], v[kCrossScale]);
+  x = AddAndModulate({x.sum, self_out_(AttendToSelf(self_in_(x.tokens), heads_)), v[kSelfGate]},
+                     v[kCrossShift], v[kCrossScale]);
   const Modulated context = AddAndModulate({input.context}, v[kContextShift], v[kContextScale]);
   x = AddAndModulate({x.sum, AttendToContext(x.tokens, context.tokens), v[kCrossGate]},
                      v[kMlpShift], v[kMlpScale]);
   return {{x.sum, narrow_(Gelu(widen_(x.tokens))), v[kMlpGate]}, context.sum};
 }
 
-torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
-  const int64_t width = tokens.size(2);
-  const auto parts = self_in_(tokens).split_with_sizes({width, 2 * width}, 2);
-  return self_out_(Attend(parts[0], parts[1], heads_));
-}
-
 torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
                                      const torch::Tensor& context) const {
   const int64_t width = tokens.size(2);
-  const auto weights = cross_in_.weight.split_with_sizes({width, 2 * width});
+  const auto weights = cross_in_.WeightToUse().split_with_sizes({width, 2 * width});
   const auto biases = cross_in_.bias.split_with_sizes({width, 2 * width});
   const torch::Tensor pairs = Dense{weights[1], biases[1]}(context);
   const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2);

@@ -14,7 +14,8 @@ namespace trainmark::video {
 // What passes from block to block.
 struct Stream {
   Residual target;  // [B, N, D]
-  // [B, context frames * N, D]. No block changes it, but each hands it on; see AddAndModulate.
+  // [B, context frames * N + SpareTokens(), D]. No block changes it, but each hands it on; see
+  // AddAndModulate.
   torch::Tensor context;
 };
 
@@ -27,8 +28,11 @@ class Block {
   // `condition` is [B, D], after its SiLU.
   Stream Forward(const Stream& input, const torch::Tensor& condition) const;
 
+  std::vector<Dense*> layers() {
+    return {&self_in_, &self_out_, &cross_in_, &cross_out_, &widen_, &narrow_, &modulation_};
+  }
+
  private:
-  torch::Tensor AttendToSelf(const torch::Tensor& tokens) const;
   torch::Tensor AttendToContext(const torch::Tensor& tokens, const torch::Tensor& context) const;
 
   int64_t heads_;

@@ -8,9 +8,23 @@
 
 #include "common/kernels/linear.h"
 #include "common/nn/module_path.h"
+#include "torch/autograd.h"
 #include "torch/nn/module.h"
 
 namespace trainmark::video {
+
+// Gives a weight's rounded copy in its place, and hands the copy's gradient to the weight.
+struct UseRounded : torch::autograd::Function<UseRounded> {
+  static torch::Tensor forward(torch::autograd::AutogradContext* /*context*/,
+                               const torch::Tensor& /*weight*/, const torch::Tensor& rounded) {
+    return rounded.detach();
+  }
+
+  static torch::autograd::variable_list backward(torch::autograd::AutogradContext* /*context*/,
+                                                 const torch::autograd::variable_list& gradients) {
+    return {gradients[0], {}};
+  }
+};
 
 // A fully connected layer on the last dimension.
 struct Dense {
@@ -26,11 +40,18 @@ struct Dense {
   torch::Tensor operator()(const torch::Tensor& x) const {
     std::vector<int64_t> shape = x.sizes().vec();
     shape.back() = weight.size(0);
-    return Linear(x.flatten(0, -2), weight.flatten(1), bias).view(shape);
+    return Linear(x.flatten(0, -2), WeightToUse().flatten(1), bias).view(shape);
+  }
+
+  torch::Tensor WeightToUse() const {
+    return rounded.defined() ? UseRounded::apply(weight, rounded) : weight;
   }
 
   torch::Tensor weight;
   torch::Tensor bias;
+  // If defined, the weight in autocast's type. The optimizer keeps it, which spares each forward
+  // pass the conversion.
+  torch::Tensor rounded = {};
 };
 
 }  // namespace trainmark::video

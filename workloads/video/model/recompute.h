@@ -2,13 +2,11 @@
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_RECOMPUTE_H_
 
 #include <functional>
-#include <vector>
 
+#include "common/device/fast_path.h"
 #include "torch/types.h"
 
 namespace trainmark::video {
-
-using Tensors = std::vector<torch::Tensor>;
 
 // Returns `function(inputs)`, of which only the inputs are kept for backward. That calls it again,
 // under the same autocast, and accumulates the gradients of the parameters that it uses. At least

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/attention.h"
 #include "workloads/video/model/recompute.h"
 
 namespace trainmark::video {
@@ -85,6 +86,20 @@ void Transformer::Initialize(uint64_t seed) {
   }
 }
 
+std::map<std::string, torch::Tensor> Transformer::UseRoundedWeights(torch::Dtype type) {
+  std::map<const void*, std::string> names;
+  for (const auto& parameter : named_parameters())
+    names[parameter->const_data_ptr()] = parameter.key();
+  std::map<std::string, torch::Tensor> copies;
+  for (Block& block : blocks_) {
+    for (Dense* layer : block.layers()) {
+      copies[names.at(layer->weight.const_data_ptr())] = layer->rounded =
+          torch::empty_like(layer->weight, type);
+    }
+  }
+  return copies;
+}
+
 torch::Tensor Transformer::Forward(const torch::Tensor& noisy, const torch::Tensor& timesteps,
                                    const Conditions& conditions) const {
   const torch::Tensor condition = Condition(timesteps, conditions);
@@ -124,7 +139,10 @@ Stream Transformer::Embed(const torch::Tensor& noisy, const Conditions& conditio
   const torch::Tensor context = patches_(shown) + positions_.slice(0, 0, frames);
   torch::Tensor target = patches_(ToPatches(noisy)) + positions_[frames];
   if (skip_) target = target + conditions.ForEachGoal((*skip_)(shown.select(1, -1)));
-  return {{target}, conditions.ForEachGoal(context.flatten(1, 2)).contiguous()};
+  torch::Tensor tokens = context.flatten(1, 2);
+  if (const int64_t spare = SpareTokens(tokens.device()); spare > 0)
+    tokens = torch::constant_pad_nd(tokens, {0, 0, 0, spare});
+  return {{target}, conditions.ForEachGoal(tokens).contiguous()};
 }
 
 // A patch's values go in as (channel, row, column), as a convolution's weight has them.

@@ -6,6 +6,7 @@
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -37,6 +38,10 @@ class Transformer : public torch::nn::Module {
   Transformer(const VideoConfig& config, torch::Device device);
 
   void Initialize(uint64_t seed);
+
+  // From now on the blocks compute with copies of their weights in `type`, which is autocast's. The
+  // caller must fill them and keep them current. They are returned by the names of the parameters.
+  std::map<std::string, torch::Tensor> UseRoundedWeights(torch::Dtype type);
 
   // noisy: [B, C, side, side]. timesteps: [B], of 0 to 999.
   // Returns [B, C, side, side] fp32, with C more channels if the variance is learned.

@@ -4,7 +4,7 @@
 
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
-#include "common/kernels/choice.h"
+#include "common/device/fast_path.h"
 #include "common/optim/precision.h"
 #include "common/testing/oracle.h"
 #include "common/testing/status_matchers.h"

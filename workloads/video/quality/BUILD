@@ -3,44 +3,37 @@ load("//tools/build:cc.bzl", "torch_library", "torch_test")
 package(default_visibility = ["//workloads/video:__subpackages__"])
 
 torch_library(
-    name = "appraisal",
-    srcs = ["appraisal.cc"],
-    hdrs = ["appraisal.h"],
-    deps = [
-        ":frechet",
-        ":plan",
-        ":psnr",
-        "//common/data:batch",
-        "//common/logging:meter",
-        "//common/metrics:merge",
-        "//common/train:workload",
-        "//third_party:abseil",
-        "//workloads/video:forecaster",
+    name = "quality",
+    srcs = [
+        "appraisal.cc",
+        "feature_network.cc",
+        "frechet.cc",
+        "plan.cc",
     ],
-)
-
-torch_library(
-    name = "feature_network",
-    srcs = ["feature_network.cc"],
-    hdrs = ["feature_network.h"],
+    hdrs = [
+        "appraisal.h",
+        "feature_network.h",
+        "frechet.h",
+        "plan.h",
+    ],
+    combine = True,
     deps = [
+        ":psnr",
         "//common/base:exceptions",
         "//common/base:files",
         "//common/base:mapped_file",
         "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
-        "//third_party:abseil",
-    ],
-)
-
-torch_library(
-    name = "frechet",
-    srcs = ["frechet.cc"],
-    hdrs = ["frechet.h"],
-    deps = [
+        "//common/data:loader",
         "//common/distributed:communicator",
+        "//common/logging:journal",
+        "//common/logging:meter",
+        "//common/metrics:merge",
+        "//common/train:workload",
         "//third_party:abseil",
+        "//workloads/video:config_proto",
+        "//workloads/video:forecaster",
     ],
 )
 
@@ -49,23 +42,9 @@ torch_test(
     size = "medium",
     oracle = "frechet_oracle.py",
     deps = [
-        ":frechet",
+        ":quality",
         "//common/testing:oracle",
         "//common/testing:ranks",
-    ],
-)
-
-torch_library(
-    name = "plan",
-    srcs = ["plan.cc"],
-    hdrs = ["plan.h"],
-    deps = [
-        ":feature_network",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/logging:journal",
-        "//third_party:abseil",
-        "//workloads/video:config_proto",
     ],
 )
 

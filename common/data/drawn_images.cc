@@ -1,4 +1,4 @@
-#include "common/testing/drawn_images.h"
+#include "common/data/drawn_images.h"
 
 #include <cmath>
 #include <cstdint>

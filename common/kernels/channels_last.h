@@ -1,0 +1,13 @@
+#ifndef TRAINMARK_COMMON_KERNELS_CHANNELS_LAST_H_
+#define TRAINMARK_COMMON_KERNELS_CHANNELS_LAST_H_
+
+#include "c10/core/MemoryFormat.h"
+
+namespace trainmark {
+
+// The layout of every activation that our kernels for convolutional networks read and write.
+inline constexpr auto kChannelsLast = c10::MemoryFormat::ChannelsLast;
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_KERNELS_CHANNELS_LAST_H_
