@@ -100,18 +100,23 @@ ALONE = ["exclusive-if-local"]
     name = name,
     size = "large",
     data = [
+        "footage.py",
         ":helpers",
         "//tests/toy",
         "//tools/slurm:train.sbatch",
         "//workloads/resnet",
+        "//workloads/video",
         "@trainmark_cluster//:mpirun",
         "@trainmark_cluster//:rclone",
+        "@trainmark_ffmpeg//:ffmpeg",
     ],
     env = {
         "MPIRUN": "$(rootpath @trainmark_cluster//:mpirun)",
         "RCLONE": "$(rootpath @trainmark_cluster//:rclone)",
         "RESNET": "$(rootpath //workloads/resnet)",
         "SBATCH": "$(rootpath //tools/slurm:train.sbatch)",
+        "FFMPEG": "$(rootpath @trainmark_ffmpeg//:ffmpeg)",
+        "VIDEO": "$(rootpath //workloads/video)",
         "TOY": "$(rootpath //tests/toy)",
     },
     tags = tags,
@@ -279,6 +284,42 @@ cc_binary(
     srcs = ["fake_driver.cc"],
     linkshared = True,
 )
+
+cc_binary(
+    name = "no_flock.so",
+    testonly = True,
+    srcs = ["no_flock.cc"],
+    linkshared = True,
+)
+
+[pytest(
+    name = name,
+    size = "large",
+    data = [
+        "footage.py",
+        "mllog_test.py",
+        "scenes.py",
+        ":helpers",
+        ":no_flock.so",
+        "//tests/toy",
+        "//tools/trainmark",
+        "@trainmark_cluster//:rclone",
+        "@trainmark_ffmpeg//:ffmpeg",
+    ] + ["//workloads/" + workload for workload in WORKLOADS] + glob(["stored/**"]),
+    env = {workload.upper(): "$(rootpath //workloads/%s)" % workload for workload in WORKLOADS} | {
+        "FFMPEG": "$(rootpath @trainmark_ffmpeg//:ffmpeg)",
+        "NO_FLOCK": "$(rootpath :no_flock.so)",
+        "RCLONE": "$(rootpath @trainmark_cluster//:rclone)",
+        "TOY": "$(rootpath //tests/toy)",
+        "TRAINMARK": "$(rootpath //tools/trainmark)",
+    },
+) for name in [
+    "caches_test",
+    "eligibility_test",
+    "odd_data_test",
+    "orientation_test",
+    "user_files_test",
+]]
 
 # It needs a PyTorch wheel; see docs/bundle.md.
 pytest(

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from mllog_test import events
@@ -62,6 +63,26 @@ def test_a_launcher_starts_the_runs_and_the_cache_is_logged_truly(trainmark, tmp
     assert logged(tmp_path / "my runs/run-1", "cache_clear") is may_drop
 
 
+def test_runs_keep_only_their_weights_and_the_scheduler_may_flush(trainmark, tmp_path):
+    trainmark(*START, "--runs=1", "--scheduler_flushes", "--", *BRIEF, "evaluation.every_steps=10")
+    run = tmp_path / "my runs/run-1"
+    assert logged(run, "cache_clear") is True
+    [shard] = run.glob("checkpoints/step-*/*.safetensors")
+    assert b"model/fc.bias" in shard.read_bytes() and b"optimizer/" not in shard.read_bytes()
+
+
+def test_a_campaign_of_the_first_release_goes_on_with_its_settings(trainmark, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "stored/campaign-v1", tmp_path / "my runs")
+    record = json.loads((folder / "campaign.json").read_text()) | {"working_folder": str(tmp_path)}
+    (folder / "campaign.json").write_text(json.dumps(record))
+    assert "was not set" in trainmark.refusal(
+        *START, "--", *record["arguments"], "max_gradient_norm=1"
+    )
+    trainmark("campaign", "--out=my runs", "--runs=2")
+    assert "keep_latest: 0" in (folder / "run-2/config.textproto").read_text()
+    trainmark("campaign", "--out=my runs", "--runs=3")
+
+
 def test_a_continued_campaign_still_keeps_the_cache(trainmark, tmp_path):
     pretends_to_drop = """--launcher=/bin/sh -c '[ "$0" = /bin/sh ] || exec "$0" "$@"'"""
     trainmark(*START, "--runs=1", pretends_to_drop, "--", *BRIEF)
@@ -80,6 +101,8 @@ def test_a_bad_configuration_is_refused_before_any_run(trainmark, photos, tmp_pa
     closed = ["--preset=imagenet", f"--data={photos}", "submission.division=closed"]
     said = refusal(*closed, "label_smoothing=0", "optimizer.weight_decay=0.0003")
     assert "label_smoothing" in said and "48 training" in said and "power of 2" in said
+    assert "submission.division=open" in said and "--scheduler_flushes" in said
+    assert "page cache" not in trainmark.refusal(*START, "--scheduler_flushes", "--", *closed)
     assert "not against 6.0.0" in refusal("submission.ruleset=6.0.0")
     assert "did you mean" in refusal("schedule.epoch=3")
     assert "the campaign gives" in refusal("--seed=1")

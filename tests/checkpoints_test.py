@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import time
 
 import pytest
-from processes import saved_steps, summary_of
+from processes import ENDLESS, saved_steps, summary_of
 
 
 def linked(run):
@@ -12,8 +13,38 @@ def linked(run):
     return {link.name: int(os.readlink(link)[5:]) for link in links}
 
 
-def test_by_default_each_evaluation_is_saved_and_kept(toy, tmp_path):
-    toy("--out=run")
+def test_by_default_the_best_and_the_latest_three_are_kept(toy, tmp_path):
+    best = toy.summary("run")["best_step"]
+    assert saved_steps(tmp_path / "run") == sorted({best, 64, 72, 80})
+
+
+def test_a_run_may_keep_only_its_weights_or_nothing(toy, tmp_path):
+    summary = toy.summary("run", "checkpoint.weights_only=true", "--max_steps=20", "--nproc=2")
+    assert saved_steps(tmp_path / "run") == [20]
+    assert (
+        b"optimizer/"
+        not in (tmp_path / "run/checkpoints/latest/shard-00000.safetensors").read_bytes()
+    )
+    assert (
+        toy.summary("again", "eval", "--weights=run")["weights_sha256"] == summary["weights_sha256"]
+    )
+    assert "cannot be resumed" in toy.refusal("--out=run", "--resume")
+    keys = ["checkpoint.weights_only=true", "checkpoint.max_weights_gigabytes=1e-9"]
+    assert "the weights are not saved" in toy("--out=large", *keys).stdout
+    assert not (tmp_path / "large/checkpoints").exists()
+
+
+def test_a_run_saves_and_stops_before_its_deadline(toy, tmp_path):
+    deadline = int(time.time()) + 14
+    said = toy(
+        *ENDLESS, "--nproc=2", "evaluation.every_steps=1000000", f"--deadline={deadline}", code=75
+    )
+    assert "the deadline is near" in said.stdout
+    assert saved_steps(tmp_path / "run")[-1] == summary_of(tmp_path / "run")["steps"]
+
+
+def test_each_evaluation_is_saved(toy, tmp_path):
+    toy("--out=run", "checkpoint.keep_latest=0")
     assert saved_steps(tmp_path / "run") == list(range(8, 81, 8))
     assert linked(tmp_path / "run").keys() == {"latest", "best"}
 
@@ -49,6 +80,7 @@ def test_saves_come_by_time(toy, tmp_path):
     words = [
         "--nproc=2",
         "checkpoint.keep_best=false",
+        "checkpoint.keep_latest=0",
         "fault.kind=slow_step",
         "fault.seconds=0.02",
     ]

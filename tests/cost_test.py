@@ -21,7 +21,7 @@ PINNED = {
     "maskrcnn": (
         "--preset=coco global_batch_size=2 input.min_size=96 input.max_size=128 model.channels=32 "
         "model.backbone.blocks=1,2,1 model.box_head.samples=32 model.box_head.width=64",
-        {"flops": 3_744_221_184, "bytes": 236_979_703, "launches": 891},
+        {"flops": 3_744_221_184, "bytes": 236_979_723, "launches": 893},
     ),
     "dlrm": (
         "--preset=dcnv2 --nproc=4 global_batch_size=512 model.max_table_rows=1000",

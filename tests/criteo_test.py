@@ -64,7 +64,7 @@ def test_every_form_of_the_text_gives_the_same_rows(dlrm, tmp_path, name):
 
 @pytest.mark.parametrize("modulus", [None, 17])
 def test_ids_are_numbered_by_first_appearance_across_days(dlrm, tmp_path, modulus):
-    days = {day: Clicks(200, day, vocabulary=500) for day in [2, 10]}
+    days = {day: Clicks(200, day, vocabulary=500) for day in [9, 10]}
     for day, clicks in days.items():
         clicks.write(tmp_path / f"data/day_{day}")
     words = [f"input.id_modulus={modulus}"] if modulus else []

@@ -115,8 +115,10 @@ def test_weights_say_how_their_ids_were_numbered(dlrm, tmp_path):
         assert "warning" not in dlrm(f"--out=of-{data}", f"--data={data}", *words).stdout
     assert "warning" not in dlrm("eval", "--weights=of-one").stdout
     assert "numbers them otherwise" in dlrm.refusal("eval", "--weights=of-one", "--data=other")
-    assert "learn anew" in dlrm("--weights=of-one", "--data=other", *words).stdout
-    assert "do not say how" in dlrm("eval", "--weights=of-arrays", "--data=one").stdout
+    other = ["--weights=of-one", "--data=other", *words]
+    assert "numbers them otherwise" in dlrm.refusal(*other)
+    dlrm(*other, "allow.unfit_weights=true")
+    assert "do not say how" in dlrm.refusal("eval", "--weights=of-arrays", "--data=one")
 
 
 def test_eval_scores_all_of_a_validation_file(dlrm, tmp_path):

@@ -30,7 +30,7 @@ void Imagine(const std::vector<std::string>& words) {
   const int64_t batch = job.config().global_batch_size();
   const int64_t epoch = DivideRoundingUp(resnet.benchmark->training_samples, batch);
   const Schedule schedule = Schedule::Create(job.config().schedule(), epoch).value();
-  const std::unique_ptr<Hook> log = MllogHook::Create(job, schedule).value();
+  const std::unique_ptr<Hook> log = MllogHook::Create(job, schedule, NowMilliseconds()).value();
   Progress progress = {.last_step = schedule.total_steps(),
                        .next_evaluation = 3 * epoch,
                        .steps_per_epoch = epoch,

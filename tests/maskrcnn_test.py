@@ -110,6 +110,7 @@ def test_the_coco_preset_takes_full_size_steps_on_two_ranks(maskrcnn, sample_dat
 
     edit(data / "annotations/instances_val2017.json", keep_two)
     words = ["--preset=coco", f"--data={data}", "--nproc=2", "global_batch_size=2", "--max_steps=2"]
+    words += ["allow.unfit_weights=true", "schedule.peak_learning_rate=0.02"]
     summary = maskrcnn.summary("run", *words, "evaluation.samples_per_rank=1")
     assert len(summary["losses"]) == 7 and all(
         0 < loss < 100 for loss in summary["losses"].values()
@@ -120,7 +121,7 @@ def test_the_coco_preset_takes_full_size_steps_on_two_ranks(maskrcnn, sample_dat
     [failure] = re.findall("WARNING - +(.*)", result.stdout)
     assert "eval_accuracy" in failure and "0.377" in failure, result.stdout
     last = {event["key"]: event["value"] for event in events(tmp_path / "run/mllog.txt")}
-    assert last["opt_learning_rate_warmup_factor"] == pytest.approx(0.000192)
+    assert last["opt_learning_rate_warmup_factor"] == pytest.approx(0.02 / 625)
 
 
 def test_the_layout_may_be_in_any_letter_case(maskrcnn, scenes):
@@ -143,7 +144,7 @@ def test_mistakes_in_a_data_set_are_named_before_training(maskrcnn, scenes, tmp_
     assert "'green thing', where the training data's category 7 is 'red thing'" in refusal()
     image = scenes / "val/1.png"
     Image.open(image).transpose(Image.Transpose.ROTATE_90).save(image)
-    assert re.search("1.png has .* annotations say .* EXIF", refusal())
+    assert re.search("1.png has .* annotations say", refusal())
     image.unlink()
     assert "val/1.png" in refusal()
     edit(validation, lambda data: [one.pop("segmentation") for one in data["annotations"]])
@@ -163,7 +164,7 @@ def test_what_training_leaves_out_or_doubts_is_reported(maskrcnn, scenes):
 
     assert "warning" not in maskrcnn("prepare", f"--data={scenes}").stdout
     edit(scenes / "annotations/instances_train.json", spoil)
-    said = maskrcnn("prepare", f"--data={scenes}").stdout
+    said = maskrcnn("prepare", f"--data={scenes}", "allow.odd_data=true").stdout
     assert "1 with iscrowd and 0 with empty boxes" in said and "far from their mask" in said
 
 

@@ -82,6 +82,8 @@ def test_the_backbone_starts_from_torchvisions_resnet(maskrcnn, tmp_path):
     assert all(
         ours["backbone.body." + name].equal(weights[name]) for name in weights if "fc." not in name
     )
+    said = maskrcnn.refusal("--preset=coco", "model.backbone_weights=resnet50.pth", *SMALL_HEADS)
+    assert "needs the strides and input of preset torchvision" in said
     # A trained model does not need the file any more.
     (tmp_path / "resnet50.pth").unlink()
     maskrcnn("eval", "--weights=run")
@@ -96,6 +98,8 @@ def test_the_backbone_starts_from_a_run_of_ours(maskrcnn, resnet, tmp_path):
         ours["backbone.body." + name].equal(weights[name]) for name in weights if "fc." not in name
     )
     assert "do not fit" in maskrcnn.refusal("--preset=coco", "model.backbone_weights=resnet")
+    said = maskrcnn.refusal("model.backbone_weights=resnet", "input.mean=0,0,0")
+    assert "was trained with another input.mean" in said
 
 
 def test_the_backbone_starts_from_detectrons_pickle(maskrcnn, tmp_path):
@@ -149,5 +153,5 @@ def test_an_overflow_does_not_pass_for_an_empty_picture(maskrcnn, tmp_path, part
     Image.effect_noise((80, 64), 50).save(tmp_path / "a.png")
     said = maskrcnn("predict", "--weights=vast.safetensors", "--data=a.png", code=1).stderr
     assert "a.png: the model's output is not finite" in said
-    said = maskrcnn("eval", "--weights=vast.safetensors", "generated.validation_samples=4").stdout
-    assert "warning: the model's output is not finite" in said
+    words = ["eval", "--weights=vast.safetensors", "allow.unfit_weights=true"]
+    assert "the model's output is not finite" in maskrcnn(*words, code=1).stderr

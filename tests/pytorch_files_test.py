@@ -11,6 +11,9 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+# These files do not say that they were trained on generated data.
+EVAL = ["eval", "allow.unfit_weights=true"]
+
 
 @pytest.fixture
 def weights(resnet, tmp_path):
@@ -76,7 +79,7 @@ def test_they_load_into_the_model_as_safetensors_do(resnet, weights, tmp_path):
     torch.save({"model": {n: t.double() for n, t in weights.items()}}, tmp_path / "a.pt")
     save_file(prefixed("module.", weights), tmp_path / "b.safetensors")
     digests = {
-        resnet.summary(f"eval-{name}", "eval", f"--weights={name}")["weights_sha256"]
+        resnet.summary(f"eval-{name}", *EVAL, f"--weights={name}")["weights_sha256"]
         for name in ["run", "a.pt", "b.safetensors"]
     }
     assert len(digests) == 1
@@ -90,9 +93,9 @@ class Command:
 
 def test_nothing_is_run(resnet, weights, tmp_path):
     torch.save({"extra": Command(), "model": weights}, tmp_path / "beside.pth")
-    resnet("eval", "--weights=beside.pth")
+    resnet(*EVAL, "--weights=beside.pth")
     torch.save(Command(), tmp_path / "alone.pth")
-    assert "posix.mkdir" in resnet.refusal("eval", "--weights=alone.pth")
+    assert "posix.mkdir" in resnet.refusal(*EVAL, "--weights=alone.pth")
     assert not (tmp_path / "ran").exists()
 
 
@@ -100,7 +103,7 @@ def test_nothing_is_run(resnet, weights, tmp_path):
 def test_what_cannot_be_used_is_named(resnet, weights, tmp_path):
     def refusal(value, save=torch.save):
         save(value, tmp_path / "file.pth")
-        message = resnet.refusal("eval", "--weights=file.pth")
+        message = resnet.refusal(*EVAL, "--weights=file.pth")
         assert "file.pth" in message
         return message
 
@@ -124,11 +127,11 @@ def test_damage_is_bad_input(resnet, weights, tmp_path):
         whole = (tmp_path / "whole.pth").read_bytes()
         for size in [0, 20, 2000, len(whole) - 30]:
             (tmp_path / "cut.pth").write_bytes(whole[:size])
-            assert "cut.pth" in resnet.refusal("eval", "--weights=cut.pth")
+            assert "cut.pth" in resnet.refusal(*EVAL, "--weights=cut.pth")
 
     # A tensor that reaches beyond its storage.
     with zipfile.ZipFile(tmp_path / "whole.pth") as old:
         with zipfile.ZipFile(tmp_path / "short.pth", "w") as new:
             for name in old.namelist():
                 new.writestr(name, old.read(name)[: 8 if "/data/" in name else None])
-        assert "damaged" in resnet.refusal("eval", "--weights=short.pth")
+        assert "damaged" in resnet.refusal(*EVAL, "--weights=short.pth")

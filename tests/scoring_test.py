@@ -15,10 +15,13 @@ def test_training_goes_on_until_the_scores_meet_the_target(toy, tmp_path, ranks)
     keys = ["scoring_seconds=0.3", "checkpoint.keep_latest=1", "checkpoint.every_steps=3"]
     summary = toy.summary("run", *WORDS, *keys, f"--nproc={ranks}")
     assert summary["target_met"] and summary["finished"] and summary["eval_samples"] == 25
-    assert summary["eval_step"] == 40 < summary["steps"] < 80
-    assert saved_steps(tmp_path / "run") == [40, summary["steps"]]
-    scored = toy.summary("best", "eval", "--weights=run/checkpoints/best")
-    assert scored["metrics"] == summary["metrics"]
+    assert summary["eval_step"] == summary["steps"] == saved_steps(tmp_path / "run")[-1] == 40
+    assert "keeps the weights of step 40" in read(tmp_path / "run/logs/rank-0.txt")
+    scored = toy.summary("again", "eval", "--weights=run")
+    for field in ["metrics", "weights_sha256"]:
+        assert scored[field] == summary[field]
+    waited = toy.summary("waited", *WORDS, f"--nproc={ranks}", "evaluation.overlap=false")
+    assert waited["weights_sha256"] == summary["weights_sha256"]
 
     events = [json.loads(line[9:]) for line in read(tmp_path / "run/mllog.txt").splitlines()]
     [accuracy] = [event for event in events if event["key"] == "eval_accuracy"]

@@ -1,6 +1,7 @@
 """From campaigns to a package, with MLPerf's own checkers as the judges."""
 
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from mlperf_logging.rcp_checker import rcp_checker
 
 ACCEPTED = "PACKAGE CHECKER FOUND NO ERRORS"
 IMAGINED_RUN = Path(os.environ["IMAGINED_RUN"]).absolute()
@@ -99,12 +101,61 @@ def test_a_closed_package_passes_every_check(trainmark, tmp_path):
     words = ["--rcp_usage=training", "--rcp_version=4.0.0", tree / "results/big/resnet"]
     mlperf("rcp_checker", *words, folder=tmp_path)
 
+    [result] = json.loads(trainmark("score", "logs", "--json").stdout)["results"]
+    theirs = json.loads((tree / "results/big/resnet/scaling.json").read_text())["scaling_factor"]
+    assert result["scaling_factor"] == pytest.approx(theirs, rel=1e-9) and theirs > 1
+
     def check_repository():
         return mlperf("repo_checker", tree, "training", "4.0.0", folder=tmp_path)
 
     assert "ERROR" not in check_repository()
     (tree / ".bazelrc").touch()
     assert "ERROR" in check_repository()
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "ruleset", "epochs"),
+    [
+        ("resnet", "4.0.0", 30),
+        ("maskrcnn", "3.1.0", 11),
+        ("dlrm", "2.1.0", 1.5),
+        ("dlrm_dcnv2", "6.0.0", 0.5),
+    ],
+)
+def test_scores_are_scaled_as_by_mlperfs_checker(trainmark, tmp_path, benchmark, ruleset, epochs):
+    published = (
+        Path(rcp_checker.__file__).with_name(f"training_{ruleset}") / f"rcps_{benchmark}.json"
+    )
+    sizes = sorted(point["BS"] for point in json.loads(published.read_text()).values())
+    batches = [sizes[0] // 2, *sizes, sizes[-1] - 1, sizes[-1] + 1]
+    for batch, run in itertools.product(batches, range(10 if benchmark == "dlrm_dcnv2" else 5)):
+        events = [
+            ("submission_benchmark", benchmark, {}),
+            ("submission_division", "closed", {}),
+            ("global_batch_size", batch, {}),
+            ("run_start", None, {}),
+            ("eval_accuracy", 0.9, {"epoch_num": epochs * (1 + run / 100)}),
+            ("run_stop", None, {"status": "success"}),
+        ]
+        lines = [
+            json.dumps(
+                {"time_ms": 1000 * run + i, "key": key, "value": value, "metadata": metadata}
+            )
+            for i, (key, value, metadata) in enumerate(events)
+        ]
+        (tmp_path / f"logs/{batch}").mkdir(parents=True, exist_ok=True)
+        (tmp_path / f"logs/{batch}/result_{run}.txt").write_text(
+            "".join(f":::MLLOG {line}\n" for line in lines)
+        )
+    # The checker no longer knows how many runs the original DLRM has.
+    rcp_checker.submission_runs["training"].setdefault("dlrm", 5)
+    results = json.loads(trainmark("score", "logs", "--json").stdout)["results"]
+    assert len(results) == len(batches)
+    for result in results:
+        *_, theirs = rcp_checker.check_directory(
+            result["folder"], "training", ruleset, False, False, rcp_pass="pruned_rcps"
+        )
+        assert result["scaling_factor"] == pytest.approx(theirs, rel=1e-8), result["folder"]
 
 
 def test_what_the_closed_division_forbids_is_not_packaged(trainmark, tmp_path):

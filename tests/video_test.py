@@ -148,6 +148,8 @@ def test_a_model_on_latents_prepares_trains_and_predicts(video, data, tmp_path):
     words = ["--preset=cdit_s", data, "input.size=16", "model.depth=2", "vae.widths=32,64"]
     assert "needs vae.weights" in video.refusal("prepare", *words)
     words += ["vae.weights=vae", "global_batch_size=2", "sampler.steps=3"]
+    assert "lower input.margin from 64" in video.refusal("prepare", *words)
+    words += ["input.margin=1"]
     video("prepare", *words)
     cached = sorted((tmp_path / "cache").rglob("*.latents"))
     pixels = np.fromfile(cached[0].with_suffix("").with_suffix(".rgb"), np.uint8)

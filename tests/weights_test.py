@@ -48,10 +48,10 @@ def test_another_input_than_in_training_draws_a_warning(resnet, photos, trained)
     assert "trained: input.size: 16 -> 32" in printed and printed.count("warning") == 2
 
 
-def test_weights_without_class_names_warn_of_a_short_list(resnet, photos):
+def test_weights_without_class_names_need_a_full_list(resnet, photos):
     resnet("--out=run", "--max_steps=1")
     words = ["eval", "--weights=run", f"--data={photos}"]
-    assert "do not name their 10 classes" in resnet(*words).stdout
+    assert "do not name their 10 classes" in resnet.refusal(*words)
     (photos / "classes.txt").write_text("\n".join([*"abcdefg", "red", "green", "blue"]))
     assert "warning" not in resnet(*words).stdout
 
@@ -62,7 +62,7 @@ def test_weights_that_are_not_finite_are_refused(resnet, tmp_path):
     tensors = load_file(tmp_path / "model.safetensors")
     tensors["fc.bias"][3] = np.nan
     save_file(tensors, tmp_path / "bad.safetensors")
-    assert "fc.bias is not finite" in resnet.refusal("eval", "--weights=bad.safetensors")
+    assert "fc.bias is not finite" in resnet.refusal("--weights=bad.safetensors")
 
 
 def test_an_overflow_does_not_pass_for_a_low_score(resnet, tmp_path):
@@ -71,8 +71,8 @@ def test_an_overflow_does_not_pass_for_a_low_score(resnet, tmp_path):
     tensors = load_file(tmp_path / "model.safetensors")
     vast = {name: tensor * 1e20 for name, tensor in tensors.items() if tensor.ndim > 1}
     save_file(tensors | vast, tmp_path / "vast.safetensors")
-    said = resnet("eval", "--weights=vast.safetensors", "--nproc=2").stdout
-    assert said.count("warning: the model's output is not finite") == 1
+    words = ["eval", "--weights=vast.safetensors", "--nproc=2", "allow.unfit_weights=true"]
+    assert resnet(*words, code=1).stderr.count("the model's output is not finite") == 1
 
 
 def test_a_file_that_stands_for_weights_is_quoted(resnet, tmp_path):

@@ -81,7 +81,10 @@ cc_library(
     srcs = ["machine.cc"],
     hdrs = ["machine.h"],
     visibility = ["//visibility:public"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        ":cgroup",
+        "//third_party:abseil",
+    ],
 )
 
 cc_library(
@@ -195,4 +198,67 @@ cc_library(
     hdrs = ["stop_signals.h"],
     visibility = ["//visibility:public"],
     deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "file_lock",
+    srcs = ["file_lock.cc"],
+    hdrs = ["file_lock.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        ":machine",
+        ":periodic",
+        ":status_macros",
+        ":stop_signals",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "file_lock_test",
+    deps = [
+        ":file_lock",
+        ":files",
+        "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "folder_walk",
+    hdrs = ["folder_walk.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        ":status",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "cgroup",
+    srcs = ["cgroup.cc"],
+    hdrs = ["cgroup.h"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "cgroup_test",
+    deps = [
+        ":cgroup",
+        "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
+    name = "secrets",
+    srcs = ["secrets.cc"],
+    hdrs = ["secrets.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "secrets_test",
+    deps = [":secrets"],
 )

@@ -1,12 +1,13 @@
 #include "common/base/files.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -41,8 +42,9 @@ absl::Status WriteAndSync(const Path& path, std::span<const std::string_view> pa
 }  // namespace
 
 absl::StatusOr<File> File::OpenForReading(const Path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return CannotRead(path, LastError());
+  fcntl(descriptor, F_SETFL, 0);  // Reading a pipe does wait.
   return File(descriptor, path);
 }
 
@@ -51,6 +53,8 @@ absl::StatusOr<File> File::Create(const Path& path) { return OpenForWriting(path
 absl::StatusOr<File> File::OpenForAppending(const Path& path) {
   return OpenForWriting(path, O_APPEND);
 }
+
+absl::StatusOr<File> File::OpenForUpdating(const Path& path) { return OpenForWriting(path, 0); }
 
 absl::StatusOr<File> File::OpenForWriting(const Path& path, int flags) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
@@ -77,6 +81,11 @@ absl::Status File::Append(std::string_view bytes) {
   return absl::OkStatus();
 }
 
+absl::Status File::WriteAt(int64_t offset, std::string_view bytes) {
+  if (lseek(descriptor_, offset, SEEK_SET) < 0) return Cannot("write", path_, LastError());
+  return Append(bytes);
+}
+
 absl::Status File::Truncate(int64_t size) {
   return ftruncate(descriptor_, size) == 0 ? absl::OkStatus() : Cannot("write", path_, LastError());
 }
@@ -85,15 +94,13 @@ absl::Status File::Sync() {
   return fsync(descriptor_) == 0 ? absl::OkStatus() : Cannot("write", path_, LastError());
 }
 
-absl::Status File::Lock() {
-  if (TEMP_FAILURE_RETRY(flock(descriptor_, LOCK_EX)) == 0) return absl::OkStatus();
-  return Cannot("lock", path_, LastError());
-}
-
-bool File::TryLock() { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
-
 absl::StatusOr<std::string> ReadFile(const Path& path) {
   TM_ASSIGN_OR_RETURN(const File file, File::OpenForReading(path));
+  return ReadFile(file);
+}
+
+absl::StatusOr<std::string> ReadFile(const File& file) {
+  const Path& path = file.path();
   struct stat status = {};
   if (fstat(file.descriptor(), &status) != 0) return CannotRead(path, LastError());
   // The size is only a first guess: a pipe has none.
@@ -193,6 +200,17 @@ absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name) {
                     entries[0].path().string(), entries[1].path().string(), name);
   }
   return entries.empty() ? folder / name : entries[0].path();
+}
+
+std::optional<int64_t> FreeBytes(const Path& folder) {
+  struct statvfs space = {};
+  if (statvfs(folder.c_str(), &space) != 0 || space.f_blocks == 0) return std::nullopt;
+  return space.f_bavail * space.f_frsize;
+}
+
+absl::Status CheckStandardOutput() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();
+  return absl::UnavailableError("cannot write to standard output");
 }
 
 }  // namespace trainmark

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,11 +23,14 @@ using Path = std::filesystem::path;
 // An open file, closed on destruction.
 class File {
  public:
+  // Does not wait for a writer if the file is a FIFO.
   static absl::StatusOr<File> OpenForReading(const Path& path);
   // Creates the file, or empties it.
   static absl::StatusOr<File> Create(const Path& path);
   // Creates the file, or keeps what it holds.
   static absl::StatusOr<File> OpenForAppending(const Path& path);
+  // The same, for WriteAt.
+  static absl::StatusOr<File> OpenForUpdating(const Path& path);
 
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
@@ -35,14 +39,13 @@ class File {
 
   // Hands all of `bytes` to the kernel; nothing is buffered here.
   absl::Status Append(std::string_view bytes);
+  absl::Status WriteAt(int64_t offset, std::string_view bytes);
   absl::Status Truncate(int64_t size);
   // Waits until the contents are on the disk. Works for a folder too.
   absl::Status Sync();
-  // Take an exclusive lock that lasts until the file is closed or the process dies.
-  absl::Status Lock();
-  bool TryLock();
 
   int descriptor() const { return descriptor_; }
+  const Path& path() const { return path_; }
 
  private:
   static absl::StatusOr<File> OpenForWriting(const Path& path, int flags);
@@ -54,6 +57,13 @@ class File {
 };
 
 absl::StatusOr<std::string> ReadFile(const Path& path);
+absl::StatusOr<std::string> ReadFile(const File& file);
+
+// The bytes of an array of plain values.
+template <typename T>
+std::string_view BytesOf(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
 
 // UTF-8 text, without a byte-order mark and with "\n" for any line end. Other encodings are bad
 // input.
@@ -84,6 +94,12 @@ absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const P
 // `folder / name`, unless that is absent and an entry differs from it only in the case of ASCII
 // letters. Two such entries are bad input.
 absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name);
+
+// The bytes that this user can still write below `folder`. Nothing if the file system does not say.
+std::optional<int64_t> FreeBytes(const Path& folder);
+
+// Fails if anything that this process has printed on standard output could not be written.
+absl::Status CheckStandardOutput();
 
 }  // namespace trainmark
 

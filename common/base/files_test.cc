@@ -1,5 +1,7 @@
 #include "common/base/files.h"
 
+#include <sys/stat.h>
+
 #include "common/testing/status_matchers.h"
 #include "common/testing/temporary_folder.h"
 #include "gmock/gmock.h"
@@ -35,15 +37,10 @@ TEST(FilesTest, TextMustBeUtf8) {
   EXPECT_THAT(ReadTextFile(folder.Write("latin", "th\xE9")), IsBadInputNaming("latin", "UTF-8"));
 }
 
-TEST(FilesTest, ALockExcludesOthersUntilItsFileIsClosed) {
+TEST(FilesTest, AFifoWithoutAWriterIsEmpty) {
   const TemporaryFolder folder;
-  const Path path = folder.Write("lock", "");
-  {
-    File held = *File::OpenForAppending(path);
-    ASSERT_THAT(held.Lock(), IsOk());
-    EXPECT_FALSE(File::OpenForAppending(path)->TryLock());
-  }
-  EXPECT_TRUE(File::OpenForAppending(path)->TryLock());
+  ASSERT_EQ(mkfifo((folder.path() / "fifo").c_str(), 0600), 0);
+  EXPECT_THAT(ReadFile(folder.path() / "fifo"), IsOkAndHolds(""));
 }
 
 TEST(FilesTest, ANameIsFoundInAnyCaseUnlessThatIsAmbiguous) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +16,7 @@
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "common/base/cgroup.h"
 
 namespace trainmark {
 namespace {
@@ -44,7 +46,10 @@ std::vector<int> UsableCoreNumbers() {
 
 }  // namespace
 
-int UsableCores() { return UsableCoreNumbers().size(); }
+int UsableCores() {
+  const double allowed = UsableCoreNumbers().size();
+  return std::ceil(std::min(allowed, ReadCgroupLimits().cores.value_or(allowed)));
+}
 
 void KeepToShareOfCores(int index, int count) {
   const std::vector<int> numbers = UsableCoreNumbers();
@@ -82,8 +87,7 @@ bool HasNativeBfloat16() { return __builtin_cpu_supports("avx512bf16"); }
 
 int64_t MemoryLimitBytes() {
   const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  int64_t limit = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical) : physical;
+  return std::min(physical, ReadCgroupLimits().memory_bytes.value_or(physical));
 }
 
 ResourceUsage ProcessResourceUsage() {

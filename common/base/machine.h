@@ -9,10 +9,11 @@
 
 namespace trainmark {
 
-// The processors that this process may run on.
+// How many processors this process can keep busy: those that it may run on, or its control group's
+// quota if that is less.
 int UsableCores();
 
-// Their numbers: "0-3,8".
+// The numbers of those that it may run on: "0-3,8".
 std::string CoreList();
 
 // Divides them into `count` equal shares, and keeps this process's threads to one. Does nothing if
@@ -31,7 +32,7 @@ bool HasNativeBfloat16();
 
 inline constexpr double kGiB = 1 << 30;
 
-// The machine's memory, or its container's limit if that is lower.
+// The machine's memory, or its control group's limit if that is lower.
 int64_t MemoryLimitBytes();
 
 struct ResourceUsage {

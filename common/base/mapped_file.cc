@@ -2,8 +2,10 @@
 
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -23,6 +25,11 @@ absl::StatusOr<MappedFile> MappedFile::Open(const Path& path) {
   if (data == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map " + path.string());
   mapped.data_.reset(static_cast<char*>(data), [size](char* start) { munmap(start, size); });
   return mapped;
+}
+
+void MappedFile::Release(std::string_view part) {
+  const size_t into_page = reinterpret_cast<uintptr_t>(part.data()) % getpagesize();
+  madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
 }
 
 }  // namespace trainmark

@@ -16,6 +16,9 @@ class MappedFile {
 
   std::string_view contents() const { return {data_.get(), size_}; }
 
+  // Stops counting `part` of a file's contents as this process's memory. It can still be read.
+  static void Release(std::string_view part);
+
  private:
   std::shared_ptr<char> data_;
   size_t size_ = 0;

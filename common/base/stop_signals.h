@@ -10,10 +10,13 @@
 
 namespace trainmark {
 
-inline constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGUSR1};
+inline constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGUSR1, SIGHUP};
+
+// It is never sent, and stands for a run that stops itself before a deadline.
+inline constexpr int kDeadlineSignal = SIGALRM;
 
 // From now on they are only noted, however often they come. SIGPIPE is ignored, since Ctrl-C also
-// ends the program that the output is piped to.
+// ends the program that the output is piped to. Under nohup, SIGHUP stays ignored.
 void CatchStopSignals();
 
 // The first that was caught, or 0.

@@ -99,7 +99,10 @@ proto_cc_library(
 torch_library(
     name = "state",
     srcs = ["state.cc"],
-    hdrs = ["state.h"],
+    hdrs = [
+        "snapshot.h",
+        "state.h",
+    ],
     visibility = ["//common:above_checkpoint"],
     deps = ["//third_party:abseil"],
 )

@@ -33,6 +33,14 @@ absl::Status Link(const Path& link, int64_t step) {
   return Rename(aside, link);
 }
 
+// It is renamed first, so that a crash leaves no half of a checkpoint.
+absl::Status RemoveCheckpoint(const Path& folder) {
+  const Path doomed = folder.parent_path() / ".removed";
+  TM_RETURN_IF_ERROR(RemoveRecursively(doomed));
+  TM_RETURN_IF_ERROR(Rename(folder, doomed));
+  return RemoveRecursively(doomed);
+}
+
 absl::Status RemoveDanglingLinks(const Path& parent) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(parent));
   for (const Path& entry : entries) {
@@ -78,14 +86,10 @@ absl::Status TidyCheckpoints(const Path& parent, const Retention& retention) {
   if (retention.keep_latest == 0) return absl::OkStatus();
 
   TM_ASSIGN_OR_RETURN(const std::set<Path> linked, LinkedNames(parent));
-  // It is renamed first, so that a crash leaves no half of a checkpoint.
-  const Path doomed = parent / ".removed";
-  TM_RETURN_IF_ERROR(RemoveRecursively(doomed));
   for (int newer = 0; const auto& [step, folder] : checkpoints) {
     if (newer++ < retention.keep_latest || step == retention.also_keep) continue;
     if (linked.contains(folder.filename())) continue;
-    TM_RETURN_IF_ERROR(Rename(folder, doomed));
-    TM_RETURN_IF_ERROR(RemoveRecursively(doomed));
+    TM_RETURN_IF_ERROR(RemoveCheckpoint(folder));
   }
   return absl::OkStatus();
 }
@@ -96,6 +100,14 @@ absl::Status SetAsideCheckpointsAfter(const Path& parent, int64_t step) {
     if (other > step) TM_RETURN_IF_ERROR(SetAside(folder, ".damaged"));
   }
   return RemoveDanglingLinks(parent);
+}
+
+absl::Status RemoveCheckpointsAfter(const Path& parent, int64_t step) {
+  TM_ASSIGN_OR_RETURN(const auto checkpoints, ListCheckpoints(parent));
+  for (const auto& [other, folder] : checkpoints) {
+    if (other > step) TM_RETURN_IF_ERROR(RemoveCheckpoint(folder));
+  }
+  return Exists(parent) ? RemoveDanglingLinks(parent) : absl::OkStatus();
 }
 
 }  // namespace trainmark

@@ -38,6 +38,9 @@ absl::Status TidyCheckpoints(const Path& parent, const Retention& retention);
 // removes the links that lead nowhere.
 absl::Status SetAsideCheckpointsAfter(const Path& parent, int64_t step);
 
+// Removes those after `step`, and the links to them.
+absl::Status RemoveCheckpointsAfter(const Path& parent, int64_t step);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_CHECKPOINT_COLLECTION_H_

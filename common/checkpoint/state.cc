@@ -30,4 +30,15 @@ bool State::is_sharded() const {
   });
 }
 
+int64_t State::TotalBytes() const {
+  int64_t bytes = 0;
+  for (const auto& [name, entry] : tensors_) {
+    const int64_t count =
+        entry.rows ? entry.rows->total * c10::multiply_integers(entry.value.sizes().slice(1))
+                   : entry.value.numel();
+    bytes += count * entry.value.element_size();
+  }
+  return bytes;
+}
+
 }  // namespace trainmark

@@ -38,6 +38,8 @@ class State {
 
   // Whether a tensor is divided among the ranks.
   bool is_sharded() const;
+  // Of all tensors, over all ranks.
+  int64_t TotalBytes() const;
 
   const std::map<std::string, std::string>& aliases() const { return aliases_; }
   const std::map<std::string, Entry>& tensors() const { return tensors_; }

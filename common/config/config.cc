@@ -18,6 +18,23 @@ namespace trainmark {
 
 namespace pb = google::protobuf;
 
+namespace {
+
+void AddDeclarations(const pb::Descriptor& section, const std::string& prefix,
+                     std::map<std::string, Key>& declarations) {
+  for (int i = 0; i < section.field_count(); ++i) {
+    const pb::FieldDescriptor& field = *section.field(i);
+    const std::string name = absl::StrCat(prefix, field.name());
+    if (field.message_type() == nullptr) {
+      declarations[name] = field.options().GetExtension(key);
+    } else if (!field.is_repeated()) {
+      AddDeclarations(*field.message_type(), name + ".", declarations);
+    }
+  }
+}
+
+}  // namespace
+
 struct Config::Schema {
   pb::DescriptorPool pool{pb::DescriptorPool::generated_pool()};
   pb::DynamicMessageFactory factory;
@@ -109,6 +126,12 @@ std::vector<std::string> Config::ChangesFrom(const Config& before, Key::Role rol
     changes.push_back(absl::StrCat(name, ": ", value.first, " -> ", value.second));
   }
   return changes;
+}
+
+std::map<std::string, Key> Config::Declarations() const {
+  std::map<std::string, Key> declarations;
+  AddDeclarations(*message_->GetDescriptor(), "", declarations);
+  return declarations;
 }
 
 }  // namespace trainmark

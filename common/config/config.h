@@ -9,6 +9,7 @@
 #ifndef TRAINMARK_COMMON_CONFIG_CONFIG_H_
 #define TRAINMARK_COMMON_CONFIG_CONFIG_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -70,6 +71,9 @@ class Config {
 
   // Those that have a value, and whose role binds at least as `role` does.
   std::vector<std::string> Keys(Key::Role role) const;
+
+  // Every key that is declared outside a list of sections, by its dotted name.
+  std::map<std::string, Key> Declarations() const;
 
  private:
   struct Schema;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "common/config/names.h"
 #include "google/protobuf/text_format.h"
+#include "utf8_validity.h"
 
 namespace trainmark {
 namespace {
@@ -19,6 +20,10 @@ std::optional<std::string> ValueOf(const pb::Message& section, const pb::FieldDe
   if (!field.is_repeated()) {
     if (!reflection.HasField(section, &field) && !field.has_default_value()) return std::nullopt;
     std::string value;
+    printer.PrintFieldValueToString(section, &field, -1, &value);
+    // A path may have any bytes, and the stored configuration must be UTF-8 all the same.
+    if (utf8_range::IsStructurallyValid(value)) return value;
+    printer.SetUseUtf8StringEscaping(false);
     printer.PrintFieldValueToString(section, &field, -1, &value);
     return value;
   }

@@ -34,8 +34,10 @@ cc_library(
     deps = [
         ":image",
         ":jpeg",
+        ":orientation",
         ":png",
         "//common/base:status",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -81,13 +83,12 @@ cc_library(
     deps = [
         ":decode",
         ":image",
-        "//common/base:exceptions",
+        ":orientation",
         "//common/base:files",
-        "//common/base:machine",
-        "//common/base:sha256",
+        "//common/base:folder_walk",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/logging:journal",
+        "//common/formats:run_files",
         "//third_party:abseil",
     ],
 )
@@ -160,5 +161,67 @@ torch_test(
         ":resize",
         "//common/testing:images",
         "//common/testing:instruction_sets",
+    ],
+)
+
+cc_library(
+    name = "cache",
+    srcs = [
+        "checked_file.cc",
+        "data_cache.cc",
+        "source_digest.cc",
+    ],
+    hdrs = [
+        "checked_file.h",
+        "data_cache.h",
+        "file_stamp.h",
+        "overlap.h",
+        "source_digest.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_data"],
+    deps = [
+        "//common/base:file_lock",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:parallel",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "orientation",
+    srcs = ["orientation.cc"],
+    hdrs = ["orientation.h"],
+    visibility = ["//common:above_data"],
+    deps = [":image"],
+)
+
+cc_library(
+    name = "image_check",
+    srcs = ["image_check.cc"],
+    hdrs = ["image_check.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":cache",
+        ":decode",
+        ":image",
+        ":image_files",
+        ":orientation",
+        "//common/base:exceptions",
+        "//common/base:file_lock",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/logging:journal",
+        "//third_party:abseil",
     ],
 )

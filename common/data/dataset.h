@@ -23,6 +23,10 @@ class Dataset {
   // it.
   virtual std::string Fingerprint() const = 0;
 
+  // A digest of all that is read of the samples, if the fingerprint leaves some of that out. A run
+  // resumes only if both are unchanged.
+  virtual std::string ContentDigest() const { return ""; }
+
   // The order of training, for global batches of the given size.
   virtual std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t /*batch_size*/) const {
     return std::make_shared<RandomSampler>(size(), seed);

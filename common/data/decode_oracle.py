@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 from safetensors.numpy import save_file
 
 
 def rgb(path):
-    image = Image.open(path)
+    image = ImageOps.exif_transpose(Image.open(path))
     if image.mode.startswith("I"):
         # Pillow would clip 16-bit grey at 255.
         image = Image.fromarray(np.round(np.asarray(image) / 257).astype(np.uint8))

@@ -7,6 +7,8 @@
 namespace trainmark {
 
 struct ImageSize {
+  bool operator==(const ImageSize&) const = default;
+
   int width = 0;
   int height = 0;
 };

@@ -1,17 +1,15 @@
-// Finds image files, and checks that they can be decoded.
+// Finds and reads image files.
 
 #ifndef TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
 #define TRAINMARK_COMMON_DATA_IMAGE_FILES_H_
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/data/image.h"
-#include "common/logging/journal.h"
+#include "common/data/orientation.h"
 
 namespace trainmark {
 
@@ -19,24 +17,23 @@ namespace trainmark {
 bool IsClutter(const std::filesystem::directory_entry& entry);
 
 // The files in and below `folder` in byte order, without hidden files and clutter. Whatever else
-// is there counts as an image, so that a format we cannot read is reported and not dropped.
+// is there counts as an image, so that a format we cannot read is reported and not dropped. Run
+// folders are left out, and so are links that lead back up.
 absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
 
-// What `predict` runs on: the images of a folder, which must have some, or else the one file.
+// What `predict` runs on: the images of a folder, which must have some, or else the one file. Of a
+// data set with a folder for training, they are those of its splits.
 absl::StatusOr<std::vector<std::string>> ImagesAt(const Path& path);
 
-// Decodes every file in full, on all cores, and names the first that is broken.
-//
-// Each group of files that passes leaves a mark in `cache`, keyed by their paths, sizes and times,
-// so that a later call or one after an interruption skips them. One process at a time works on the
-// same files.
-//
-// `sizes` are those that annotations give the images, if there are any.
-absl::Status CheckImages(std::span<const std::string> files, const Path& cache, Journal& journal,
-                         std::span<const ImageSize> sizes = {});
+// Twice what the largest image takes as RGBA of 8 bits.
+inline constexpr int64_t kMaxImageFileBytes = int64_t{1} << 31;
 
-// Reads and decodes a file, which must have the size given, if one is.
-absl::StatusOr<Image> ReadImage(const std::string& file, std::optional<ImageSize> size = {});
+// The bytes of an image file. It refuses what is no regular file, and a large file that is no
+// image, without reading it.
+absl::StatusOr<std::string> ReadImageFile(const std::string& path);
+
+// Reads and decodes a file.
+absl::StatusOr<Image> ReadImage(const std::string& path, ExifTag tag = ExifTag::kApply);
 
 }  // namespace trainmark
 

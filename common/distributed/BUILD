@@ -120,6 +120,7 @@ unit_test(
     deps = [
         ":discovery",
         "//common/testing:status_matchers",
+        "//common/testing:temporary_folder",
     ],
 )
 
@@ -158,6 +159,7 @@ cc_library(
     visibility = ["//common:above_distributed"],
     deps = [
         ":discovery",
+        "//common/base:file_lock",
         "//common/base:files",
         "//common/base:stop_signals",
         "//common/samplers:shard",

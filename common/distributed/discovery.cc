@@ -1,5 +1,10 @@
 #include "common/distributed/discovery.h"
 
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <climits>
+#include <fstream>
 #include <initializer_list>
 #include <string_view>
 
@@ -23,12 +28,33 @@ struct Launcher {
   const char* size;
   const char* local_rank;
   const char* local_size;
+  // It is set by this launcher alone. If it is null, `rank` is.
+  const char* sign = nullptr;
 };
 
 constexpr Launcher kTorchrun = {"torchrun", "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE"};
-constexpr Launcher kMpirun = {"mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-                              "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"};
 constexpr Launcher kSrun = {"srun", "SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", ""};
+
+// These may run within a step of srun. Hydra is the mpiexec of MPICH and of Intel MPI, PALS and
+// ALPS are Cray's, and jsrun is LSF's.
+constexpr Launcher kMpiLaunchers[] = {
+    {"jsrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK",
+     "JSM_NAMESPACE_LOCAL_SIZE"},
+    {"mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+     "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"mvapich", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK",
+     "MV2_COMM_WORLD_LOCAL_SIZE"},
+    {"hydra", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"}};
+
+// srun may set their variables too, for the sake of Cray's MPI.
+constexpr Launcher kOtherLaunchers[] = {
+    {"pals", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+    {"aprun", "ALPS_APP_PE", "PMI_SIZE", "", ""},
+    {"pmi", "PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"}};
+
+// Each gives a process its number, under a launcher that says too little to join the processes.
+constexpr const char* kUnknownRanks[] = {"PMIX_RANK", "PMI_ID", "LSF_PM_TASKID", "MP_CHILD",
+                                         "FLUX_TASK_RANK"};
 
 class Discovery {
  public:
@@ -36,17 +62,32 @@ class Discovery {
 
   const Launcher* FindLauncher() const {
     if (Has(kTorchrun.rank)) return &kTorchrun;
-    if (Has(kMpirun.rank) || Has(kMpirun.size)) return &kMpirun;
+    for (const Launcher& launcher : kMpiLaunchers) {
+      if (Has(launcher.sign != nullptr ? launcher.sign : launcher.rank)) return &launcher;
+    }
     // A batch script has SLURM_PROCID and SLURM_NTASKS too, but is no step.
     if (Has(FirstOf({"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_STEP_NODELIST"}))) return &kSrun;
+    for (const Launcher& launcher : kOtherLaunchers) {
+      if (Has(launcher.rank)) return &launcher;
+    }
     return Has(kTorchrun.size) ? &kTorchrun : nullptr;
+  }
+
+  absl::Status CheckNoUnknownLauncher() const {
+    const char* const* found =
+        std::ranges::find_if(kUnknownRanks, [&](const char* name) { return Has(name); });
+    if (found == std::end(kUnknownRanks)) return absl::OkStatus();
+    return BadInput(
+        "%s shows a launcher that Trainmark does not know; give each process RANK, WORLD_SIZE, "
+        "MASTER_ADDR and MASTER_PORT to join them, or add --nproc=1 to make each a job of its own",
+        *found);
   }
 
   absl::StatusOr<std::optional<Placement>> Read(const Launcher& launcher) const {
     Placement placement = {.launcher = launcher.name};
     Shard& shard = placement.shard;
-    const char* size =
-        &launcher == &kSrun ? FirstOf({"SLURM_STEP_NUM_TASKS", kSrun.size}) : launcher.size;
+    const char* size = &launcher == &kSrun ? FirstOf({"SLURM_STEP_NUM_TASKS", kSrun.size})
+                                           : FirstOf({launcher.size, kTorchrun.size});
     TM_ASSIGN_OR_RETURN(shard.world_size, Number(size, 1, kMaxRanks));
     if (shard.world_size == 1) return std::nullopt;
     TM_ASSIGN_OR_RETURN(shard.rank, Number(launcher.rank, 0, shard.world_size - 1));
@@ -87,9 +128,33 @@ class Discovery {
 
   std::string Job(const Launcher& launcher) const {
     if (&launcher == &kTorchrun) return "";
-    if (&launcher == &kMpirun) return Text(FirstOf({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}));
-    return absl::StrCat(Text("SLURM_JOB_ID"), ".",
-                        Text(FirstOf({"SLURM_STEP_ID", "SLURM_STEPID"})));
+    if (&launcher == &kSrun) {
+      return absl::StrCat(Text("SLURM_JOB_ID"), ".",
+                          Text(FirstOf({"SLURM_STEP_ID", "SLURM_STEPID"})));
+    }
+    const char* own =
+        FirstOf({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID", "ALPS_APP_ID"});
+    if (Has(own)) return Text(own);
+    // Hydra names no job. On one machine, all ranks hold a socket to the same helper process.
+    ucred helper = {};
+    socklen_t length = sizeof helper;
+    if (Text(launcher.local_size) == Text(launcher.size) &&
+        getsockopt(Number("PMI_FD", 0, INT_MAX).value_or(-1), SOL_SOCKET, SO_PEERCRED, &helper,
+                   &length) == 0 &&
+        helper.pid > 0) {
+      return absl::StrCat("helper ", helper.pid);
+    }
+    return Text(FirstOf({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}));
+  }
+
+  // The first host of a job of PBS or LSF, or nothing. jsrun's list starts with a host that runs no
+  // rank.
+  std::string FirstHostOfScheduler() const {
+    std::string host;
+    if (!Has("JSM_NAMESPACE_RANK")) {
+      std::ifstream(Text(FirstOf({"PBS_NODEFILE", "LSB_DJOB_HOSTFILE"}))) >> host;
+    }
+    return host;
   }
 
   absl::Status FindAddress(const Launcher& launcher, Placement& placement) const {
@@ -105,12 +170,14 @@ class Discovery {
     placement.address = Text("MASTER_ADDR");
     if (one_machine && !placement.launcher_serves) placement.address = kLoopback;
     if (placement.address.empty() && Has(list) && &launcher != &kTorchrun) {
-      // Open MPI's helpers are a step of their own, which leaves out the host of rank 0.
-      if (&launcher == &kMpirun) list = FirstOf({"SLURM_JOB_NODELIST", "SLURM_NODELIST"});
+      // MPI's helpers are a step of their own, which may leave out the host of rank 0.
+      if (&launcher != &kSrun) list = FirstOf({"SLURM_JOB_NODELIST", "SLURM_NODELIST"});
       const absl::StatusOr<std::string> first = FirstHost(Text(list));
       TM_RETURN_IF_ERROR(At(list, first.status()));
       placement.address = *first;
     }
+    if (placement.address.empty() && &launcher != &kTorchrun)
+      placement.address = FirstHostOfScheduler();
     if (placement.address.empty()) {
       return BadInput("MASTER_ADDR is not set; give every rank the address of rank 0's host");
     }
@@ -133,7 +200,10 @@ class Discovery {
 absl::StatusOr<std::optional<Placement>> DiscoverPlacement(const Variables& variables) {
   const Discovery discovery(variables);
   const Launcher* launcher = discovery.FindLauncher();
-  if (launcher == nullptr) return std::nullopt;
+  if (launcher == nullptr) {
+    TM_RETURN_IF_ERROR(discovery.CheckNoUnknownLauncher());
+    return std::nullopt;
+  }
   absl::StatusOr<std::optional<Placement>> placement = discovery.Read(*launcher);
   TM_RETURN_IF_ERROR(
       At(absl::StrCat("the environment is like that of ", launcher->name), placement.status()));

@@ -1,4 +1,5 @@
-// Finds out whether torchrun, mpirun or srun started this process as one rank of several.
+// Finds out whether a launcher such as torchrun, mpirun or srun started this process as one rank of
+// several.
 
 #ifndef TRAINMARK_COMMON_DISTRIBUTED_DISCOVERY_H_
 #define TRAINMARK_COMMON_DISTRIBUTED_DISCOVERY_H_
@@ -26,7 +27,8 @@ struct Placement {
 };
 
 // Nothing if there is no launcher, or if it started one rank. Where launchers are nested, the
-// innermost counts: torchrun, then mpirun, then srun. A missing or malformed variable is named.
+// innermost counts: torchrun, then those of MPI, then srun. A missing or malformed variable is
+// named, and so is one of a launcher that is not understood.
 absl::StatusOr<std::optional<Placement>> DiscoverPlacement(const Variables& variables);
 
 }  // namespace trainmark

@@ -1,6 +1,10 @@
 #include "common/distributed/discovery.h"
 
+#include <map>
+#include <string>
+
 #include "common/testing/status_matchers.h"
+#include "common/testing/temporary_folder.h"
 #include "gtest/gtest.h"
 
 namespace trainmark {
@@ -83,6 +87,34 @@ TEST(DiscoveryTest, TheInnermostLauncherCounts) {
   EXPECT_EQ(Found(Srun(Mpirun())).shard.rank, 2);
   EXPECT_EQ(Found(Srun(Mpirun())).address, "gpu01");
   EXPECT_EQ(Found(Srun({{"WORLD_SIZE", "8"}})).launcher, "srun");
+}
+
+TEST(DiscoveryTest, TheLaunchersOfOtherMpisAreJoined) {
+  const TemporaryFolder folder;
+  const Variables pbs = {{"PBS_JOBID", "7.head"},
+                         {"PBS_NODEFILE", folder.Write("nodes", "x1\nx1\nx2\n")}};
+  const Variables meeting = {{"MASTER_ADDR", "x1"}, {"MASTER_PORT", "77"}};
+  const std::map<std::string, Variables> launchers = {
+      {"hydra", With(pbs, {{"PMI_RANK", "2"}, {"PMI_SIZE", "4"}, {"MPI_LOCALRANKID", "0"}})},
+      {"pals", With(pbs, {{"PALS_RANKID", "2"}, {"PMI_SIZE", "4"}, {"PALS_APID", "a-b"}})},
+      {"aprun", With(meeting, {{"ALPS_APP_PE", "2"}, {"WORLD_SIZE", "4"}})},
+      {"jsrun", With(meeting, {{"JSM_NAMESPACE_RANK", "2"}, {"JSM_NAMESPACE_SIZE", "4"}})}};
+  for (const auto& [name, variables] : launchers) {
+    const Placement placement = Found(variables);
+    EXPECT_EQ(placement.launcher, name);
+    EXPECT_EQ(placement.shard.rank, 2);
+    EXPECT_EQ(placement.shard.world_size, 4);
+    EXPECT_EQ(placement.address, "x1");
+  }
+  EXPECT_EQ(Found(Srun(launchers.at("hydra"))).launcher, "hydra");
+  EXPECT_EQ(Found(Srun({{"PMI_RANK", "9"}, {"PALS_RANKID", "9"}})).launcher, "srun");
+}
+
+TEST(DiscoveryTest, ALauncherThatSaysTooLittleIsRefused) {
+  EXPECT_THAT(DiscoverPlacement({{"LSF_PM_TASKID", "2"}}).status(),
+              IsBadInputNaming("LSF_PM_TASKID", "WORLD_SIZE", "--nproc=1"));
+  EXPECT_THAT(DiscoverPlacement({{"PALS_RANKID", "0"}}).status(),
+              IsBadInputNaming("pals", "WORLD_SIZE is not set"));
 }
 
 TEST(DiscoveryTest, ABatchScriptOrASingleTaskIsNoRank) {

@@ -16,6 +16,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "common/base/file_lock.h"
 #include "common/base/stop_signals.h"
 
 namespace trainmark {
@@ -87,7 +88,9 @@ absl::StatusOr<int> RunRanks(int count, absl::FunctionRef<int(const Rank&)> main
   const absl::Cleanup unblock = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
 
   std::error_code no_folder;
-  std::string folder = std::filesystem::temp_directory_path(no_folder) / "trainmark-XXXXXX";
+  const Path temporary = std::filesystem::temp_directory_path(no_folder);
+  // The ranks' store is a file that LibTorch locks, which shared memory always allows.
+  std::string folder = (SupportsFlock(temporary) ? temporary : "/dev/shm") / "trainmark-XXXXXX";
   if (no_folder || mkdtemp(folder.data()) == nullptr) {
     return absl::UnavailableError("cannot create a folder for the ranks to meet in; check TMPDIR");
   }

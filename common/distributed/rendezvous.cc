@@ -37,8 +37,17 @@ struct Member {
   std::string store_address;  // Where it found the store.
 };
 
-bool IsLoopback(std::string_view address) {
-  return address.starts_with("127.") || address == "::1";
+// Where this rank serves or finds the store. Only rank 0's host can know better than the name that
+// the ranks were given: Debian maps a host's own name to loopback, and behind a translating gateway
+// the host does not have the address that the others use.
+std::string StoreAddress(const Placement& placement) {
+  if (placement.loopback || placement.launcher_serves) return placement.address;
+  const std::vector<std::string> named = AddressesOf(placement.address);
+  const std::vector<std::string> own = OutwardAddresses();
+  const auto both = std::ranges::find_first_of(named, own);
+  if (both != named.end()) return *both;
+  const bool on_that_host = placement.shard.rank == 0 || std::ranges::any_of(named, IsLoopback);
+  return on_that_host && !named.empty() && !own.empty() ? own[0] : placement.address;
 }
 
 class Rendezvous {
@@ -73,8 +82,8 @@ class Rendezvous {
 
  private:
   std::string WhoIsAbsent() const {
-    return absl::StrFormat("%s did not arrive within %g s (distributed.timeout_seconds)",
-                           ListRanks(absent_), timeout_.count() / 1000.0);
+    return absl::StrFormat("%s did not arrive within %g s (distributed.timeout_seconds)%s",
+                           ListRanks(absent_), timeout_.count() / 1000.0, hint_);
   }
 
   // Returns false once the deadline has passed.
@@ -93,21 +102,26 @@ class Rendezvous {
     FLAGS_caffe2_log_level = std::max<int>(FLAGS_caffe2_log_level, c10::GLOG_ERROR);
     std::signal(SIGPIPE, SIG_IGN);
 
-    const std::string place = absl::StrCat(placement.address, ":", placement.port);
+    const std::string address = StoreAddress(placement);
+    const std::string place = absl::StrCat(address, ":", placement.port);
     c10d::TCPStoreOptions options = {.port = static_cast<uint16_t>(placement.port),
                                      .isServer = shard_.rank == 0 && !placement.launcher_serves,
                                      .waitWorkers = false,
                                      .timeout = timeout_};
     if (options.isServer) {
-      const auto socket = Listen(placement.loopback ? placement.address : "", placement.port);
+      const auto socket = Listen(address, placement.port);
       if (!socket.ok()) {
         return absl::UnavailableError(absl::StrCat("cannot listen at ", place, ": ",
                                                    socket.status().message(), "; set MASTER_PORT"));
       }
       options.masterListenFd = *socket;
+      if (address != placement.address) {
+        hint_ = absl::StrCat("; rank 0 listens at ", place,
+                             ", so set MASTER_ADDR if the others reach it at another address");
+      }
     }
     absl::StatusOr<Route> route;
-    while (!(route = Probe(placement.address, placement.port)).ok()) {
+    while (!(route = Probe(address, placement.port)).ok()) {
       absent_ = {0};
       TM_ASSIGN_OR_RETURN(const bool time_left, Pause());
       if (time_left) continue;
@@ -212,6 +226,7 @@ class Rendezvous {
   Journal* journal_;  // Until it has been told of the wait.
   Route route_ = {"127.0.0.1", "127.0.0.1"};
   std::vector<int> absent_;
+  std::string hint_;  // For when ranks do not arrive.
 };
 
 }  // namespace

@@ -1,15 +1,23 @@
 #include "common/distributed/sockets.h"
 
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <memory>
+#include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/status_macros.h"
 
@@ -40,28 +48,76 @@ void SetOption(int descriptor, int level, int option, Value value) {
   setsockopt(descriptor, level, option, &value, sizeof value);
 }
 
+std::string ToNumbers(const sockaddr* address) {
+  char text[NI_MAXHOST] = "";
+  getnameinfo(address, address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6),
+              text, sizeof text, nullptr, 0, NI_NUMERICHOST);
+  return text;
+}
+
 std::string AddressOf(int descriptor, decltype(&getsockname) end) {
   sockaddr_storage storage = {};
   auto* address = reinterpret_cast<sockaddr*>(&storage);
   socklen_t size = sizeof storage;
-  char text[NI_MAXHOST] = "";
   end(descriptor, address, &size);
-  getnameinfo(address, size, text, sizeof text, nullptr, 0, NI_NUMERICHOST);
-  return text;
+  return ToNumbers(address);
+}
+
+bool IsIpv4(std::string_view address) { return !absl::StrContains(address, ':'); }
+
+std::string LikeliestInterface() {
+  if (const char* chosen = std::getenv("GLOO_SOCKET_IFNAME")) {
+    return {chosen, std::strcspn(chosen, ",")};
+  }
+  std::ifstream routes("/proc/net/route");
+  for (std::string name, destination, rest; std::getline(routes >> name >> destination, rest);) {
+    if (destination == "00000000") return name;
+  }
+  return "";
 }
 
 }  // namespace
 
+bool IsLoopback(std::string_view address) {
+  return address.starts_with("127.") || address == "::1";
+}
+
+std::vector<std::string> AddressesOf(const std::string& host) {
+  const addrinfo wanted = {.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, &wanted, &found) != 0) return {};
+  std::vector<std::string> addresses;
+  for (const addrinfo* one = found; one != nullptr; one = one->ai_next) {
+    addresses.push_back(ToNumbers(one->ai_addr));
+  }
+  freeaddrinfo(found);
+  std::ranges::stable_partition(addresses, IsIpv4);
+  return addresses;
+}
+
+std::vector<std::string> OutwardAddresses() {
+  ifaddrs* interfaces = nullptr;
+  if (getifaddrs(&interfaces) != 0) return {};
+  const std::string likeliest = LikeliestInterface();
+  std::vector<std::string> addresses;
+  for (const ifaddrs* one = interfaces; one != nullptr; one = one->ifa_next) {
+    const int family = one->ifa_addr == nullptr ? AF_UNSPEC : one->ifa_addr->sa_family;
+    if ((family != AF_INET && family != AF_INET6) || (one->ifa_flags & IFF_UP) == 0) continue;
+    const std::string address = ToNumbers(one->ifa_addr);
+    if (IsLoopback(address) || address.starts_with("fe80:")) continue;
+    addresses.insert(one->ifa_name == likeliest ? addresses.begin() : addresses.end(), address);
+  }
+  freeifaddrs(interfaces);
+  std::ranges::stable_partition(addresses, IsIpv4);
+  return addresses;
+}
+
 absl::StatusOr<int> Listen(const std::string& address, int port) {
   const auto listen_at = [](int descriptor, const addrinfo& at) {
     SetOption(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
-    SetOption(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     return bind(descriptor, at.ai_addr, at.ai_addrlen) == 0 && listen(descriptor, -1) == 0;
   };
-  if (!address.empty()) return OpenSocket(address, port, listen_at);
-  // A socket of IPv6 serves both kinds, if the machine has it.
-  const absl::StatusOr<int> both = OpenSocket("::", port, listen_at);
-  return both.ok() ? both : OpenSocket("0.0.0.0", port, listen_at);
+  return OpenSocket(address, port, listen_at);
 }
 
 int PortOf(int socket) {

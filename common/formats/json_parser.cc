@@ -1,6 +1,7 @@
 #include "common/formats/json_parser.h"
 
 #include <string>
+
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 
@@ -21,8 +22,9 @@ struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
 
 }  // namespace
 
-absl::Status CheckJsonDepth(std::string_view text) {
+absl::Status CheckJsonSize(std::string_view text, int64_t max_values) {
   int64_t depth = 0;
+  int64_t values = 0;
   bool quoted = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
@@ -31,6 +33,8 @@ absl::Status CheckJsonDepth(std::string_view text) {
     if (quoted) continue;
     depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
     if (depth > kMaxJsonDepth) return BadInput("it is nested more than %d deep", kMaxJsonDepth);
+    values += letter == ',' || letter == '[' || letter == '{';
+    if (values > max_values) return BadInput("it has more than %d values", max_values);
   }
   return absl::OkStatus();
 }
@@ -42,7 +46,7 @@ absl::Status CheckJsonSyntax(std::string_view text) {
 }
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
-  TM_RETURN_IF_ERROR(CheckJsonDepth(text));
+  TM_RETURN_IF_ERROR(CheckJsonSize(text));
   Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) return CheckJsonSyntax(text);
   return absl::StatusOr<Json>(std::in_place, std::move(json));

@@ -16,7 +16,8 @@ inline constexpr int kMaxJsonDepth = 100;
 inline constexpr std::string_view kNotJson = "it is cut short or is not JSON";
 
 // Bad input if lists and objects lie deeper within each other than that. It takes no memory.
-absl::Status CheckJsonDepth(std::string_view text);
+// A parsed value takes up to a hundred bytes, so their number may need a limit too.
+absl::Status CheckJsonSize(std::string_view text, int64_t max_values = INT64_MAX);
 
 // Bad input that says kNotJson, and where. It builds no value.
 absl::Status CheckJsonSyntax(std::string_view text);

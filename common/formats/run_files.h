@@ -17,6 +17,7 @@ inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
 inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
 inline constexpr std::string_view kLogsFolder = "logs";
 inline constexpr std::string_view kProfileFolder = "profile";
+inline constexpr std::string_view kResultsFolder = "results";
 
 }  // namespace trainmark
 

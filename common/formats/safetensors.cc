@@ -18,6 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
+constexpr int64_t kMaxHeaderValues = 2'000'000;    // A tensor takes about eight.
 constexpr std::string_view kMetadata = "__metadata__";
 
 // Zero for an unknown type.
@@ -79,7 +80,8 @@ absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file) {
   if (length > kMaxHeaderBytes) {
     return BadInput("its header has %d bytes, above the limit of %d", length, kMaxHeaderBytes);
   }
-  TM_RETURN_IF_ERROR(At("damaged safetensors header", CheckJsonDepth(file.substr(0, length))));
+  TM_RETURN_IF_ERROR(At("its safetensors header is damaged or too large",
+                        CheckJsonSize(file.substr(0, length), kMaxHeaderValues)));
   try {
     return ParseHeader(nlohmann::json::parse(file.substr(0, length)), file.substr(length));
   } catch (const nlohmann::json::exception& error) {

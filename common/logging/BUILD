@@ -84,6 +84,7 @@ cc_library(
     deps = [
         "//common/base:files",
         "//common/base:process",
+        "//common/base:secrets",
         "//common/base:status_macros",
         "//third_party:abseil",
     ],

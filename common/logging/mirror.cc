@@ -4,18 +4,21 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/base/process.h"
+#include "common/base/secrets.h"
 #include "common/base/status_macros.h"
 
 namespace trainmark {
 namespace {
 
+// The last of the words is the remote.
 absl::StatusOr<std::string> Rclone(const std::vector<std::string>& words) {
   // It is tried again at the next interval anyway.
   const Command rclone = {.words = {"rclone", "--quiet", "--retries=1", "--low-level-retries=2",
                                     "--contimeout=10s", "--ask-password=false"}};
   TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(rclone.With(words), std::chrono::minutes(2)));
   if (ending.failure.empty()) return ending.output;
-  return absl::UnavailableError(absl::StrCat("rclone: ", ending.failure, ": ", LastWords(ending)));
+  return absl::UnavailableError(absl::StrCat("rclone: ", ending.failure, ": ",
+                                             HideRemoteSecretsIn(LastWords(ending), words.back())));
 }
 
 }  // namespace

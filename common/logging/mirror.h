@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
+#include "common/base/secrets.h"
 
 namespace trainmark {
 
@@ -25,7 +26,8 @@ class Mirror {
   // `source`.
   Mirror(const Path& source, std::string_view parent, std::string skipped);
 
-  const std::string& destination() const { return destination_; }
+  // Without any credentials.
+  std::string destination() const { return HideRemoteSecrets(destination_); }
 
   // Creates the copy's folder, and returns whether it is empty.
   absl::StatusOr<bool> Create() const;

@@ -3,8 +3,22 @@
 #include <array>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace trainmark {
+
+namespace {
+
+// MLPerf's tools search whole lines for the prefix and for some keys, so a user's text must not
+// show them. JSON may spell any letter as an escape.
+std::string ValueText(const Json& value) {
+  return absl::StrReplaceAll(ToText(value), {{":::MLLOG", R"(:::\u004dLLOG)"},
+                                             {"eval_", R"(eval\u005f)"},
+                                             {"global_batch_size", R"(\u0067lobal_batch_size)"},
+                                             {"submission_", R"(submission\u005f)"}});
+}
+
+}  // namespace
 
 std::string FormatMllogLine(const MllogEvent& event, int64_t time_ms) {
   constexpr std::array kTypeNames = {"POINT_IN_TIME", "INTERVAL_START", "INTERVAL_END"};
@@ -18,7 +32,7 @@ std::string FormatMllogLine(const MllogEvent& event, int64_t time_ms) {
                          R"("key": %s, "value": %s, "metadata": {%s}})"
                          "\n",
                          time_ms, kTypeNames[static_cast<int>(event.type)], ToText(event.key),
-                         ToText(event.value), metadata);
+                         ValueText(event.value), metadata);
 }
 
 }  // namespace trainmark

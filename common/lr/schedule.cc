@@ -79,6 +79,11 @@ double Schedule::RateAt(int64_t steps_taken) const {
   return peak * std::pow(config_.drop_factor(), drops);
 }
 
+double Schedule::WarmUpLeftAt(int64_t steps_taken) const {
+  const int64_t t = steps_taken + config_.count_from();
+  return t < warmup_steps_ ? config_.peak_learning_rate() - WarmUpAt(t) : 0;
+}
+
 double Schedule::WarmUpAt(int64_t t) const {
   const double peak = config_.peak_learning_rate();
   const double first = config_.has_warmup_exponent() ? 1 - std::exp2(-config_.warmup_exponent())

@@ -28,6 +28,8 @@ class Schedule {
   static absl::StatusOr<Schedule> Create(const ScheduleConfig& config, int64_t steps_per_epoch);
 
   double RateAt(int64_t steps_taken) const;
+  // The peak less that rate during the warm-up, and 0 after it.
+  double WarmUpLeftAt(int64_t steps_taken) const;
 
   const ScheduleConfig& config() const { return config_; }
   int64_t steps_per_epoch() const { return steps_per_epoch_; }

@@ -29,6 +29,7 @@ torch_library(
     visibility = ["//common:above_metrics"],
     deps = [
         "//common/distributed:communicator",
+        "//common/distributed:roll_call",
         "//common/logging:journal",
         "//third_party:abseil",
     ],

@@ -1,6 +1,7 @@
 #include "common/metrics/overflow_count.h"
 
 #include <cstdint>
+#include <string>
 
 #include "absl/strings/str_cat.h"
 
@@ -9,13 +10,17 @@ namespace trainmark {
 OverflowCount::OverflowCount(torch::Device device)
     : batches_(torch::zeros(1, torch::dtype(torch::kLong).device(device))) {}
 
-void OverflowCount::Warn(Communicator& communicator, Journal& journal) const {
+absl::Status OverflowCount::Report(bool fatal, Communicator& communicator, Journal& journal) const {
   const torch::Tensor all = batches_.cpu().clone();
   communicator.Sum(all);
-  if (const auto batches = all.item<int64_t>(); batches > 0) {
-    journal.Say(absl::StrCat("warning: the model's output is not finite in ", batches,
-                             " of the batches, which lowers the scores; try precision=fp32"));
-  }
+  const auto batches = all.item<int64_t>();
+  if (batches == 0) return absl::OkStatus();
+  const std::string finding =
+      absl::StrCat("the model's output is not finite in ", batches,
+                   " of the batches, which lowers the scores; try precision=fp32");
+  if (fatal) return absl::OutOfRangeError(finding);
+  journal.Say("warning: " + finding);
+  return absl::OkStatus();
 }
 
 }  // namespace trainmark

@@ -1,12 +1,23 @@
 #include "common/optim/momentum_optimizer.h"
 
 #include <fnmatch.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "common/base/status.h"
 
 namespace trainmark {
+
+namespace {
+
+torch::Tensor RateOf(const ParameterGroupConfig& group, const StepState& step) {
+  const torch::Tensor scaled = step.learning_rate * group.rate_factor();
+  if (!group.parallel_warmup()) return scaled;
+  return scaled.add(step.warmup_left, group.rate_factor() - 1).clamp_min(0);
+}
+
+}  // namespace
 
 MomentumOptimizer::MomentumOptimizer(MomentumOptimizerConfig config,
                                      const torch::nn::Module& module)
@@ -45,9 +56,8 @@ void MomentumOptimizer::Update(const StepState& step) {
   for (int i = 0; i < groups_.size(); ++i) {
     if (groups_[i].empty()) continue;
     for (MomentumSlot& slot : groups_[i]) slot.gradient = slot.weight.grad();
-    const torch::Tensor rate = i < config_.groups_size()
-                                   ? step.learning_rate * config_.groups(i).rate_factor()
-                                   : step.learning_rate;
+    const torch::Tensor rate =
+        i < config_.groups_size() ? RateOf(config_.groups(i), step) : step.learning_rate;
     ApplyMomentum(groups_[i], {.lars = config_.kind() == MomentumOptimizerConfig::lars,
                                .momentum = config_.momentum(),
                                .trust = config_.trust(),

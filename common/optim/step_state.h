@@ -12,6 +12,7 @@ struct StepState {
       : step(torch::zeros({}, torch::dtype(torch::kLong).device(device))),
         seed(torch::zeros_like(step)),
         learning_rate(torch::zeros({}, device)),
+        warmup_left(torch::zeros({}, device)),
         loss_scale(torch::ones({}, device)),
         gradient_scale(torch::ones({}, device)),
         apply(torch::ones({}, torch::dtype(torch::kBool).device(device))) {}
@@ -19,6 +20,7 @@ struct StepState {
   torch::Tensor step;  // The number of steps taken before this one.
   torch::Tensor seed;  // The bits of the run's seed, for keyed draws on the device.
   torch::Tensor learning_rate;
+  torch::Tensor warmup_left;  // What the rate has yet to gain in the warm-up.
   torch::Tensor loss_scale;
   // What an optimizer multiplies gradients by. It undoes the loss scale, and clips.
   torch::Tensor gradient_scale;

@@ -27,13 +27,29 @@ int64_t RandomSampler::SampleAt(int64_t epoch, int64_t position) const {
     auto left = static_cast<uint32_t>(value >> half_bits_);
     auto right = static_cast<uint32_t>(value & mask);
     for (uint32_t round = 0; round < kRounds; ++round) {
-      const uint32_t noise =
-          Philox({right, round, static_cast<uint32_t>(epoch), 0}, key_.value())[0];
-      left = std::exchange(right, left ^ (noise & mask));
+      left = std::exchange(right, left ^ (Noise(right, round, epoch) & mask));
     }
     value = uint64_t{left} << half_bits_ | right;
   } while (std::cmp_greater_equal(value, size()));
   return value;
+}
+
+int64_t RandomSampler::PositionOf(int64_t epoch, int64_t sample) const {
+  const uint64_t mask = (uint64_t{1} << half_bits_) - 1;
+  uint64_t value = sample;
+  do {
+    auto left = static_cast<uint32_t>(value >> half_bits_);
+    auto right = static_cast<uint32_t>(value & mask);
+    for (uint32_t round = kRounds; round-- > 0;) {
+      right = std::exchange(left, right ^ (Noise(left, round, epoch) & mask));
+    }
+    value = uint64_t{left} << half_bits_ | right;
+  } while (std::cmp_greater_equal(value, size()));
+  return value;
+}
+
+uint32_t RandomSampler::Noise(uint32_t half, uint32_t round, int64_t epoch) const {
+  return Philox({half, round, static_cast<uint32_t>(epoch), 0}, key_.value())[0];
 }
 
 }  // namespace trainmark

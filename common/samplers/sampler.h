@@ -41,8 +41,12 @@ class RandomSampler final : public Sampler {
   RandomSampler(int64_t size, uint64_t seed);
 
   int64_t SampleAt(int64_t epoch, int64_t position) const override;
+  // The inverse of SampleAt.
+  int64_t PositionOf(int64_t epoch, int64_t sample) const;
 
  private:
+  uint32_t Noise(uint32_t half, uint32_t round, int64_t epoch) const;
+
   RandomKey key_;
   int half_bits_;
 };

@@ -27,7 +27,8 @@ struct CommandForm {
 
 constexpr CommandForm kCommands[] = {
     {"train",
-     "preset data cache out seed device nproc max_steps resume weights profile cache_cleared",
+     "preset data cache out seed device nproc max_steps resume weights profile cache_cleared "
+     "deadline",
      "(default) train until the target is met or the schedule ends"},
     {"eval", "preset data cache out seed device nproc weights results annotations",
      "score --weights on the validation split"},
@@ -45,7 +46,7 @@ constexpr CommandForm kCommands[] = {
 
 constexpr Flag kFlags[] = {
     {"preset", "NAME|FILE", "the configuration to start from (default: tiny)"},
-    {"data", "DIR", "the data set; never written to"},
+    {"data", "DIR", "the data set, whose files are never changed"},
     {"cache", "DIR", "prepared data (default: in the user's cache folder)"},
     {"out", "DIR", "the run folder (default: a new one under runs/)"},
     {"seed", "N", "default: drawn from the system, and logged"},
@@ -56,6 +57,7 @@ constexpr Flag kFlags[] = {
     {"weights", "PATH", "start from a run folder, or a safetensors or PyTorch file"},
     {"profile", "", "trace a few steps into the run folder, for Perfetto"},
     {"cache_cleared", "", "train: log that the page cache was dropped before this run"},
+    {"deadline", "TIME", "train: save and stop before this time, in seconds since 1970"},
     {"inference", "", "bench: time the model alone, for latency and throughput"},
     {"cost", "", "bench: count what a step costs a GPU, on any machine; --nproc ranks share it"},
     {"results", "FILE", "eval: score these detections, with no model, against --annotations"},
@@ -100,6 +102,8 @@ absl::Status SetFlag(std::string_view name, std::string_view value, Arguments& a
   } else if (name == "max_steps") {
     TM_ASSIGN_OR_RETURN(arguments.max_steps,
                         ParseNumber<int64_t>(name, value, 1, int64_t{1} << 40));
+  } else if (name == "deadline") {
+    TM_ASSIGN_OR_RETURN(arguments.deadline, ParseNumber<int64_t>(name, value, 0, int64_t{1} << 40));
   } else if (name == "device") {
     if (value != "auto" && value != "cpu" && value != "cuda") {
       return BadInput("--device=%s: choose from auto, cpu, cuda", value);

@@ -37,6 +37,9 @@ struct Arguments {
   Path results = {};
   Path annotations = {};
   bool cache_cleared = false;
+  std::optional<int64_t> deadline = {};  // In seconds since 1970.
+  // The key logging.mirror with its credentials, which the configuration must not hold.
+  std::string mirror = {};
 };
 
 // `words` are those after the program's name. Paths are relative to the working folder. A flag that

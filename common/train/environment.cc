@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <string>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "common/base/machine.h"
+#include "common/base/secrets.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
 #include "common/distributed/gather_json.h"
@@ -21,34 +21,11 @@
 namespace trainmark {
 namespace {
 
-// Those that bear on speed or placement. A run folder is passed around, so it gets no others.
+// A run folder is passed around, so it gets only variables that are known to be harmless.
 Json VariablesOfNote() {
-  constexpr const char* kPrefixes[] = {"CUBLAS_",
-                                       "CUDA_",
-                                       "CUDNN_",
-                                       "GLOO_",
-                                       "KMP_",
-                                       "MASTER_",
-                                       "MKL_",
-                                       "NCCL_",
-                                       "OMP_",
-                                       "ONEDNN_",
-                                       "PYTORCH_",
-                                       "TORCH_",
-                                       "SLURM_JOB_ID",
-                                       "SLURM_JOB_NODELIST",
-                                       "SLURM_JOB_PARTITION",
-                                       "SLURM_RESTART_COUNT",
-                                       "SLURM_STEP_ID"};
-  constexpr const char* kSecrets[] = {"KEY", "PASS", "SECRET", "TOKEN"};
   Json variables = Json::object();
-  for (const auto& variable : EnvironmentVariables()) {
-    const std::string& name = variable.first;
-    const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
-    const auto holds = [&](const char* word) { return absl::StrContains(name, word); };
-    if (std::ranges::any_of(kPrefixes, starts) && std::ranges::none_of(kSecrets, holds)) {
-      variables[name] = variable.second;
-    }
+  for (const auto& [name, value] : EnvironmentVariables()) {
+    if (IsSafeToRecord(name)) variables[name] = HideUrlPasswords(value);
   }
   return variables;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <random>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,10 +18,12 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
+#include "common/data/data_cache.h"
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
 #include "common/device/graph.h"
 #include "common/distributed/agreement.h"
+#include "common/distributed/discovery.h"
 #include "common/distributed/patience.h"
 #include "common/kernels/arena_allocator.h"
 #include "common/optim/precision.h"
@@ -52,6 +55,24 @@ void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   context.setDeterministicAlgorithms(config.deterministic(), /*warn_only=*/false);
   context.setDeterministicFillUninitializedMemory(false);
   if (config.deterministic()) setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*overwrite=*/0);
+}
+
+AllowConfig Allowances(const Request& request) {
+  AllowConfig allow = request.config.Get<RunConfig>().allow();
+  if (request.arguments.resume && Exists(request.arguments.out / kCheckpointsFolder)) {
+    allow.set_odd_data(true);
+    allow.set_overlapping_splits(true);
+    allow.set_unfit_weights(true);
+  }
+  return allow;
+}
+
+// The processes of `prepare` never meet. Only these launchers name each launch anew.
+std::string IdOfLaunch() {
+  const auto placement = DiscoverPlacement(EnvironmentVariables()).value_or(std::nullopt);
+  const bool named =
+      placement && (placement->launcher == "srun" || placement->launcher == "mpirun");
+  return named ? placement->job : "";
 }
 
 void AnnounceFastPaths(const Request& request, torch::Device device, Journal& journal) {
@@ -94,7 +115,8 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
       loader_threads_(ShareOr(config_.loader().threads(), UsableCores(), communicator, 16)),
       communicator_(communicator),
       side_(communicator.ForAnotherThread("side")),
-      journal_(journal) {
+      journal_(journal),
+      id_(request.arguments.command == "prepare" ? IdOfLaunch() : "") {
   SetUpLibTorch(config_, threads_, communicator.CanBeCaptured(device));
   const RunRecord& record = config_.run();
   journal.Say(absl::StrFormat("%s %s  preset %s  seed %d", record.workload(), record.command(),
@@ -107,18 +129,25 @@ Job::Job(const Request& request, torch::Device device, Communicator& communicato
   journal.Say(absl::StrCat("data ", record.data().empty() ? "generated" : record.data(),
                            record.weights().empty() ? "" : "  weights ", record.weights()));
   const int64_t passes = communicator.shard().world_size * config_.accumulation_steps();
-  workload_ = request.definition.create({.config = request.config,
-                                         .seed = record.seed(),
-                                         .device = device,
-                                         .data = record.data(),
-                                         .cache = request.arguments.cache,
-                                         .out = request.arguments.out,
-                                         .loader_threads = loader_threads_,
-                                         .communicator = communicator,
-                                         .journal = journal,
-                                         .inference = request.arguments.inference,
-                                         .run_folder = [this] { return folder_path_; },
-                                         .samples_per_pass = config_.global_batch_size() / passes});
+  workload_ = request.definition.create(
+      {.config = request.config,
+       .seed = record.seed(),
+       .device = device,
+       .data = record.data(),
+       .cache = request.arguments.cache,
+       .out = request.arguments.out,
+       .loader_threads = loader_threads_,
+       .communicator = communicator,
+       .journal = journal,
+       .inference = request.arguments.inference,
+       .run_folder = [this] { return folder_path_; },
+       .samples_per_pass = config_.global_batch_size() / passes,
+       .allow = Allowances(request),
+       .data_cache =
+           [this] {
+             return DataCache{request_.arguments.cache, journal_, id_,
+                              /*verifies_whole_files=*/request_.arguments.command == "prepare"};
+           }});
 }
 
 absl::Status Job::Allocate() {
@@ -140,7 +169,16 @@ absl::Status Job::LoadInitialWeights() {
   if (config_text.empty()) return absl::OkStatus();
   TM_ASSIGN_OR_RETURN(const Config trained,
                       ParsePreset(request_.definition, config_text, path.string()));
-  for (const std::string& change : request_.config.ChangesFrom(trained, Key::MODEL)) {
+  const std::vector<std::string> changes = request_.config.ChangesFrom(trained, Key::MODEL);
+  const std::string& command = request_.arguments.command;
+  if (!changes.empty() && (command == "eval" || command == "predict") &&
+      !config_.allow().unfit_weights()) {
+    return BadInput(
+        "%s was trained with other settings; leave out --preset and these keys, or add "
+        "allow.unfit_weights=true\n  %s",
+        path.string(), absl::StrJoin(changes, "\n  "));
+  }
+  for (const std::string& change : changes) {
     journal_.Say(absl::StrCat("warning: changed since the weights were trained: ", change));
   }
   return absl::OkStatus();
@@ -175,20 +213,30 @@ absl::Status Job::BeginAttempt() {
 }
 
 absl::StatusOr<OpenedData> Job::OpenData(Splits splits) {
+  if (communicator_.shard().world_size > 1) {
+    id_ = communicator_.Broadcast(absl::StrCat(NowMilliseconds(), "-", std::random_device()()));
+  }
   OpenedData data;
   TM_RETURN_IF_ERROR(Patiently(*side_, [&]() -> absl::Status {
     const Activity::Span span(communicator_.activity(), "opening the data", Activity::kOpenEnded);
     TM_ASSIGN_OR_RETURN(static_cast<Data&>(data), workload_->OpenData(splits));
     data.fingerprint = absl::StrCat(data.training ? data.training->Fingerprint() : "", " ",
                                     data.validation ? data.validation->Fingerprint() : "");
+    data.content_digest = Sha256()
+                              .Add(data.training ? data.training->ContentDigest() : "")
+                              .Add(" ")
+                              .Add(data.validation ? data.validation->ContentDigest() : "")
+                              .Finish();
     return absl::OkStatus();
   }));
   const auto size = [](const auto& split) { return split ? split->size() : 0; };
-  TM_RETURN_IF_ERROR(CheckSame(
-      "the data",
-      absl::StrFormat("%d training and %d validation samples, fingerprint %s", size(data.training),
-                      size(data.validation), data.Digest().substr(0, 12)),
-      communicator_));
+  TM_RETURN_IF_ERROR(
+      CheckSame("the data",
+                absl::StrFormat("%d training and %d validation samples, fingerprint %s %s",
+                                size(data.training), size(data.validation),
+                                data.Digest().substr(0, 12), data.content_digest.substr(0, 12)),
+                communicator_));
+  data.samples_were_read = communicator_.Max({data.samples_were_read})[0] != 0;
   return data;
 }
 

@@ -40,7 +40,9 @@ struct Request {
 struct OpenedData : Data {
   std::string Digest() const;  // Of the fingerprint.
 
-  std::string fingerprint;  // Of the splits that it has.
+  // Both are of the splits that it has.
+  std::string fingerprint;
+  std::string content_digest;
 };
 
 // One rank's means of carrying out a command.
@@ -52,8 +54,8 @@ class Job {
   // Builds the model. It comes before all that needs one.
   absl::Status Allocate();
 
-  // Collective. Loads --weights, if they were given, and warns if they were trained for another
-  // model or input.
+  // Collective. Loads --weights, if they were given. Evaluation and prediction refuse those that
+  // were trained for another model or input, and training says so.
   absl::Status LoadInitialWeights();
 
   // Collective. Claiming changes nothing that the folder holds; beginning does.
@@ -114,6 +116,7 @@ class Job {
   State weights_;
   std::optional<RunFolder> folder_;  // Only the leader has it.
   Path folder_path_;
+  std::string id_;  // For DataCache::job.
 };
 
 }  // namespace trainmark

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
+#include "common/base/secrets.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/weights.h"
@@ -45,7 +47,13 @@ absl::Status Check(const Mirror& mirror, const Job& job) {
 absl::StatusOr<std::unique_ptr<Mirroring>> Mirroring::Start(Job& job) {
   const LoggingConfig& config = job.config().logging();
   if (config.mirror().empty()) return nullptr;
-  Mirror mirror(job.run_folder(), config.mirror(), std::string(kCheckpointsFolder));
+  if (absl::StrContains(job.request().arguments.mirror, kHidden)) {
+    job.journal().Say(
+        "warning: the logs are not mirrored, since credentials are never stored; give "
+        "logging.mirror again");
+    return nullptr;
+  }
+  Mirror mirror(job.run_folder(), job.request().arguments.mirror, std::string(kCheckpointsFolder));
   const bool leader = job.communicator().is_leader();
   TM_RETURN_IF_ERROR(Patiently(job.side(), [&] {
     return leader ? At("logging.mirror", Check(mirror, job)) : absl::OkStatus();

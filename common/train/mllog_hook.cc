@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include "common/base/machine.h"
 #include "common/base/parallel.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
@@ -25,11 +24,12 @@ Json Epochs(int64_t steps, const Progress& progress) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Schedule& schedule) {
+absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Schedule& schedule,
+                                                        int64_t time_ms) {
   TM_ASSIGN_OR_RETURN(File file, File::Create(job.run_folder() / kMllogFile));
   const Benchmark benchmark =
       job.request().definition.BenchmarkOf(job.request().config).value_or(Benchmark{});
-  auto hook = std::make_unique<MllogHook>(std::move(file), job.workload(), benchmark.epoch_offset);
+  auto hook = std::make_unique<MllogHook>(std::move(file), job.workload(), benchmark);
   // Only its caller can drop the page cache of all hosts.
   const bool cleared = job.request().arguments.cache_cleared;
   TM_RETURN_IF_ERROR(hook->Write({{kPoint, "cache_clear", cleared}, {kStart, "init_start"}},
@@ -47,8 +47,8 @@ absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Job& job, const Sc
        {kPoint, "seed", config.run().seed()},
        {kPoint, "global_batch_size", config.global_batch_size()},
        {kPoint, "gradient_accumulation_steps", config.accumulation_steps()}},
-      NowMilliseconds()));
-  TM_RETURN_IF_ERROR(hook->Write(job.workload().Hyperparameters(schedule), NowMilliseconds()));
+      time_ms));
+  TM_RETURN_IF_ERROR(hook->Write(job.workload().Hyperparameters(schedule), time_ms));
   return hook;
 }
 
@@ -60,9 +60,10 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
   std::vector<MllogEvent> events;
   const auto add = [&](MllogEvent line) { events.push_back(std::move(line)); };
   const auto after = [&](int64_t steps) {
-    return Json{{"epoch_num", Epochs(steps + epoch_offset_ * progress.steps_per_epoch, progress)}};
+    return Json{{"epoch_num",
+                 Epochs(steps + benchmark_.epoch_offset * progress.steps_per_epoch, progress)}};
   };
-  const int64_t epoch_ahead = progress.step / progress.steps_per_epoch + 1;
+  const int64_t epoch_ahead = progress.step / progress.steps_per_epoch + benchmark_.first_epoch_num;
   const auto open_block = [&] {
     if (block_) return;
     block_ = epoch_ahead;
@@ -88,7 +89,8 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
       add({kEnd,
            "epoch_stop",
            {},
-           {{"epoch_num", DivideRoundingUp(progress.step, progress.steps_per_epoch)}}});
+           {{"epoch_num", DivideRoundingUp(progress.step, progress.steps_per_epoch) - 1 +
+                              benchmark_.first_epoch_num}}});
       break;
     case Event::kEvaluationStart:
       close_block();

@@ -19,11 +19,12 @@ namespace trainmark {
 // Writes mllog.txt, the record that MLPerf's checker reads. Only the leader has one.
 class MllogHook final : public Hook {
  public:
-  // Starts the file with the submission and the hyperparameters.
-  static absl::StatusOr<std::unique_ptr<Hook>> Create(const Job& job, const Schedule& schedule);
+  // Starts the file with the submission and the hyperparameters, which are logged as of `time_ms`.
+  static absl::StatusOr<std::unique_ptr<Hook>> Create(const Job& job, const Schedule& schedule,
+                                                      int64_t time_ms);
 
-  MllogHook(File file, const Workload& workload, int epoch_offset = 0)
-      : file_(std::move(file)), workload_(workload), epoch_offset_(epoch_offset) {}
+  MllogHook(File file, const Workload& workload, Benchmark benchmark)
+      : file_(std::move(file)), workload_(workload), benchmark_(std::move(benchmark)) {}
 
   // The official record is written even if another hook fails.
   int priority() const override { return 1; }
@@ -35,7 +36,7 @@ class MllogHook final : public Hook {
 
   File file_;
   const Workload& workload_;
-  const int epoch_offset_;
+  const Benchmark benchmark_;
   // A block is the training between two evaluations. This is the first epoch of the open one.
   std::optional<int64_t> block_;
 };

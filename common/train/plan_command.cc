@@ -32,6 +32,7 @@ absl::StatusOr<ExitCode> PlanCommand(Job& job) {
                      {"division", SubmissionConfig::Division_Name(config.submission().division())},
                      {"steps", schedule.total_steps()},
                      {"data_sha256", data.Digest()},
+                     {"content_sha256", data.content_digest},
                      {"hyperparameters", hyperparameters},
                      {"unscored_because", reasons}};
   std::cout << ToText(plan, 2) << "\n";

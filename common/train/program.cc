@@ -6,17 +6,23 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
+#include "common/base/files.h"
 #include "common/base/machine.h"
+#include "common/base/secrets.h"
+#include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/distributed/discovery.h"
 #include "common/distributed/launch.h"
 #include "common/logging/journal.h"
+#include "common/logging/mirror.h"
 #include "common/train/arguments.h"
 #include "common/train/commands.h"
 #include "common/train/job.h"
@@ -48,6 +54,22 @@ absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Jo
   return std::nullopt;
 }
 
+// The configuration is stored, printed and compared, so the mirror's credentials leave it here.
+void MoveCredentials(Config& config, Arguments& arguments) {
+  arguments.mirror = config.Text("logging.mirror");
+  if (!IsRemote(arguments.mirror)) return;
+  RunConfig hidden;
+  hidden.mutable_logging()->set_mirror(HideRemoteSecrets(arguments.mirror));
+  config.Merge(hidden);
+}
+
+absl::Status CheckOutIsNotData(const Path& out, const Path& data) {
+  if (std::error_code absent; out.empty() || !equivalent(out, data, absent))
+    return absl::OkStatus();
+  return BadInput(
+      "--out is the same as --data, whose files are never changed; choose another --out");
+}
+
 absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
                              const std::vector<std::string>& words) {
   if (const auto orders = qualify::OrdersForThisProcess())
@@ -65,9 +87,10 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   if (arguments.command == "train") CatchStopSignals();
   TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement, Discover(arguments, journal));
   if (placement) arguments.nproc = placement->shard.world_size;
-  TM_ASSIGN_OR_RETURN(const Config config, ResolveConfig(workload, arguments));
+  TM_ASSIGN_OR_RETURN(Config config, ResolveConfig(workload, arguments));
   if (arguments.command == "export")
     return ExportCommand(arguments, journal, workload.weights_entry);
+  MoveCredentials(config, arguments);
   if (arguments.command == "config") {
     std::cout << config.ToDescribedText();
     return ExitCode::kDone;
@@ -77,8 +100,9 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
       journal.Say(absl::StrCat("the run in ", arguments.out.string(), " has finished already"));
       return *code;
     }
-  } else if (!arguments.out.empty() && arguments.command != "predict") {
-    TM_RETURN_IF_ERROR(CheckHoldsNoRun(arguments.out));
+  } else if (!arguments.out.empty()) {
+    TM_RETURN_IF_ERROR(CheckOutIsNotData(arguments.out, config.Get<RunConfig>().run().data()));
+    if (arguments.command != "predict") TM_RETURN_IF_ERROR(CheckHoldsNoRun(arguments.out));
   }
   const Request request = {workload, arguments, config, start_ms};
   if (!arguments.results.empty()) return ResultsCommand(request, journal);
@@ -96,7 +120,7 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
 
 int RunProgram(const WorkloadDefinition& workload, int argc, char** argv) {
   const absl::StatusOr<ExitCode> result =
-      CatchExceptions([&] { return Run(workload, {argv + 1, argv + argc}); });
+      UnlessOutputFailed(CatchExceptions([&] { return Run(workload, {argv + 1, argv + argc}); }));
   if (!result.ok()) Complain(result.status());
   return ToExitCode(result);
 }

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/base/exceptions.h"
+#include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
@@ -97,7 +98,15 @@ int RunRank(const Request& request, const Rank& rank) {
   std::unique_ptr<Communicator> communicator;
   const absl::StatusOr<ExitCode> result = CatchExceptions(
       [&] { return RunCommand(request, *meeting, watchdog, journal, communicator); });
-  return result.ok() ? ToExitCode(result) : ToExitCode(watchdog.End(result.status()));
+  if (!result.ok()) return ToExitCode(watchdog.End(result.status()));
+  const absl::StatusOr<ExitCode> checked = UnlessOutputFailed(result);
+  if (!checked.ok()) Complain(checked.status());
+  return ToExitCode(checked);
+}
+
+absl::StatusOr<ExitCode> UnlessOutputFailed(absl::StatusOr<ExitCode> result) {
+  if (result.ok() && *result == ExitCode::kDone) TM_RETURN_IF_ERROR(CheckStandardOutput());
+  return result;
 }
 
 int ToExitCode(const absl::StatusOr<ExitCode>& result) {

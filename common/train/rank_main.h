@@ -17,6 +17,10 @@ int ToExitCode(const absl::StatusOr<ExitCode>& result);
 // Shows an error on standard error.
 void Complain(const absl::Status& error);
 
+// Turns success into a failure if standard output could not be written. A run goes on to its end
+// without its console, since its results are in its folder.
+absl::StatusOr<ExitCode> UnlessOutputFailed(absl::StatusOr<ExitCode> result);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_TRAIN_RANK_MAIN_H_

@@ -1,13 +1,17 @@
 #include "common/train/resolve.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <optional>
 #include <random>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/base/files.h"
 #include "common/base/spelling.h"
@@ -59,6 +63,17 @@ absl::Status CheckSpelling(const FastPathsConfig& config) {
   return absl::OkStatus();
 }
 
+absl::Status CheckWeightsSuitGeneratedData(const WorkloadDefinition& workload,
+                                           const RunConfig& run) {
+  TM_ASSIGN_OR_RETURN(const bool suit, WereTrainedOnGeneratedData(workload, run.run().weights()));
+  if (suit || run.allow().unfit_weights()) return absl::OkStatus();
+  return BadInput(
+      "eval needs --data, since %s is not known to have been trained on generated data; to score "
+      "it "
+      "on that all the same, add allow.unfit_weights=true",
+      run.run().weights());
+}
+
 absl::Status Check(const WorkloadDefinition& workload, const Arguments& arguments,
                    const Config& config) {
   TM_RETURN_IF_ERROR(config.Validate());
@@ -78,6 +93,9 @@ absl::Status Check(const WorkloadDefinition& workload, const Arguments& argument
       (arguments.command == "bench" && !arguments.inference)) {
     TM_RETURN_IF_ERROR(CheckDivision(run, arguments.nproc));
   }
+  if (arguments.command == "eval" && arguments.results.empty() && run.run().data().empty()) {
+    TM_RETURN_IF_ERROR(CheckWeightsSuitGeneratedData(workload, run));
+  }
   return workload.validate ? workload.validate(config) : absl::OkStatus();
 }
 
@@ -94,7 +112,11 @@ absl::StatusOr<Config> StartingPoint(const WorkloadDefinition& workload, const A
   if (!Trains(arguments) && !arguments.weights.empty()) {
     TM_ASSIGN_OR_RETURN(std::optional<Config> trained,
                         ConfigOfWeights(workload, arguments.weights));
-    if (applies(trained)) return *std::move(trained);
+    if (applies(trained)) {
+      // The images are seen upright, however the weights' run saw its own.
+      TM_RETURN_IF_ERROR(trained->Override("exif_orientation=true"));
+      return *std::move(trained);
+    }
   }
   return LoadPreset(workload, preset.empty() ? "tiny" : preset);
 }
@@ -129,6 +151,32 @@ RunConfig AnchorMirror(const std::string& mirror) {
   if (!mirror.empty() && !IsRemote(mirror))
     config.mutable_logging()->set_mirror(ParsePath(mirror).string());
   return config;
+}
+
+// Carries out schedule.for_batch_size. A key that the command line gives is taken as it is.
+absl::Status ScaleScheduleToBatch(std::span<const std::string> overrides, Config& config) {
+  const auto run = config.Get<RunConfig>();
+  const ScheduleConfig& schedule = run.schedule();
+  if (!schedule.has_for_batch_size() || schedule.for_batch_size() == run.global_batch_size()) {
+    return absl::OkStatus();
+  }
+  const double ratio = 1.0 * run.global_batch_size() / schedule.for_batch_size();
+  const auto scale = [&](int64_t steps) { return std::llround(steps / ratio); };
+  std::vector<int64_t> drops(schedule.drop_steps_size());
+  std::ranges::transform(schedule.drop_steps(), drops.begin(), scale);
+  std::map<std::string, std::string> scaled = {
+      {"schedule.for_batch_size=", absl::StrCat(run.global_batch_size())},
+      {"schedule.drop_steps=", absl::StrJoin(drops, ",")},
+      {"schedule.peak_learning_rate=",
+       absl::StrFormat("%.12g", schedule.peak_learning_rate() * ratio)}};
+  if (schedule.has_steps()) {
+    scaled["schedule.steps="] = absl::StrCat(std::max<int64_t>(scale(schedule.steps()), 1));
+  }
+  for (const std::string& given : overrides) {
+    if (!given.starts_with("schedule.for_")) scaled.erase(given.substr(0, given.find('=') + 1));
+  }
+  for (const auto& [key, value] : scaled) TM_RETURN_IF_ERROR(config.Override(key + value));
+  return absl::OkStatus();
 }
 
 RunConfig BatchOfProbe(const RunConfig& run, int ranks) {
@@ -176,18 +224,29 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   }
   config.Merge(Record(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
   config.Merge(AnchorMirror(std::string(config.Get<RunConfig>().logging().mirror())));
-  for (const std::string& name : workload.path_keys) {
-    if (config.Text(name).empty()) continue;
+  for (const auto& [name, declaration] : config.Declarations()) {
+    if (!declaration.path() || config.Text(name).empty()) continue;
     TM_RETURN_IF_ERROR(config.Override(name + "=" + ParsePath(config.Text(name)).string()));
   }
   if (!config.Get<RunConfig>().submission().has_ruleset()) {
     TM_RETURN_IF_ERROR(config.Override("submission.ruleset=" + Rulesets(workload, config).back()));
   }
+  TM_RETURN_IF_ERROR(config.Validate());
+  if (Trains(arguments) || arguments.command == "config") {
+    TM_RETURN_IF_ERROR(ScaleScheduleToBatch(arguments.overrides, config));
+  }
   if (arguments.command == "probe") {
-    TM_RETURN_IF_ERROR(config.Validate());
     config.Merge(BatchOfProbe(config.Get<RunConfig>(), arguments.nproc));
   }
   TM_RETURN_IF_ERROR(Check(workload, arguments, config));
+  const auto weights_only = [](const Config& one) {
+    return one.Get<RunConfig>().checkpoint().weights_only();
+  };
+  if (arguments.resume && (weights_only(config) || (resumed && weights_only(*resumed)))) {
+    return BadInput(
+        "a run that saves only its weights cannot be resumed, so --resume does not go with "
+        "checkpoint.weights_only; a new run may start from those with --weights");
+  }
   if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));
   return config;
 }

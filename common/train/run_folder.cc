@@ -1,5 +1,7 @@
 #include "common/train/run_folder.h"
 
+#include <map>
+#include <optional>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -24,6 +26,28 @@ absl::StatusOr<Path> CreateNewFolder(std::string_view stem) {
   }
 }
 
+// A file of the user's that has a name which a run would use.
+std::optional<Path> FindInTheWay(const Path& folder) {
+  const auto is_there = [](const Path& path) {
+    std::error_code absent;
+    return exists(symlink_status(path, absent));
+  };
+  for (const std::string_view name : {kEnvironmentFile, kMetricsFile}) {
+    if (is_there(folder / name)) return folder / name;
+  }
+  // For each folder, how the names of the run's files in it start.
+  for (const auto& [name, start] : std::map<std::string_view, std::string_view>{
+           {kLogsFolder, "rank-"}, {kProfileFolder, "rank-"}, {kResultsFolder, ""}}) {
+    if (!is_there(folder / name)) continue;
+    const auto entries = ListFolder(folder / name);
+    if (!entries.ok()) return folder / name;
+    for (const Path& entry : *entries) {
+      if (entry.filename().native().starts_with(start)) return entry;
+    }
+  }
+  return std::nullopt;
+}
+
 absl::Status NumberEarlier(const Path& file) {
   for (int number = 1; Exists(file); ++number) {
     const Path earlier =
@@ -44,14 +68,17 @@ absl::Status CheckHoldsNoRun(const Path& path) {
     }
   }
   if (Exists(path) && !IsFolder(path)) return BadInput("--out=%s is not a folder", path.string());
-  return absl::OkStatus();
+  const std::optional<Path> foreign = FindInTheWay(path);
+  if (!foreign) return absl::OkStatus();
+  return BadInput("%s exists, and a run would write there; choose another --out",
+                  foreign->string());
 }
 
 absl::StatusOr<RunFolder> RunFolder::Claim(const Path& path, std::string_view stem, bool resume) {
   TM_ASSIGN_OR_RETURN(Path folder, path.empty() ? CreateNewFolder(stem) : path);
   TM_RETURN_IF_ERROR(CreateFolder(folder));
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(folder / ".lock"));
-  if (!lock.TryLock()) return BadInput("another process is running in %s", folder.string());
+  TM_ASSIGN_OR_RETURN(std::unique_ptr<FileLock> lock, FileLock::Try(folder / ".lock"));
+  if (!lock) return BadInput("another process is running in %s", folder.string());
   if (!resume) TM_RETURN_IF_ERROR(CheckHoldsNoRun(folder));
   return RunFolder(std::move(folder), std::move(lock));
 }

@@ -1,9 +1,11 @@
 #ifndef TRAINMARK_COMMON_TRAIN_RUN_FOLDER_H_
 #define TRAINMARK_COMMON_TRAIN_RUN_FOLDER_H_
 
+#include <memory>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "common/base/file_lock.h"
 #include "common/base/files.h"
 #include "common/formats/run_files.h"
 
@@ -26,10 +28,11 @@ class RunFolder {
   const Path& path() const { return path_; }
 
  private:
-  RunFolder(Path path, File lock) : path_(std::move(path)), lock_(std::move(lock)) {}
+  RunFolder(Path path, std::unique_ptr<FileLock> lock)
+      : path_(std::move(path)), lock_(std::move(lock)) {}
 
   Path path_;
-  File lock_;
+  std::unique_ptr<FileLock> lock_;
 };
 
 }  // namespace trainmark

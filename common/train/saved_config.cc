@@ -8,12 +8,15 @@
 #include "common/checkpoint/weights.h"
 #include "common/config/text_format.h"
 #include "common/logging/journal.h"
-#include "common/train/presets.h"
 #include "common/train/run.pb.h"
 #include "common/train/run_folder.h"
 
 namespace trainmark {
 namespace {
+
+Path RunOfWeights(const Path& weights) {
+  return IsCheckpoint(weights) ? weights / "../.." : weights;
+}
 
 absl::StatusOr<Config> ParseSaved(const WorkloadDefinition& workload, const std::string& text,
                                   const Path& origin) {
@@ -27,20 +30,32 @@ absl::StatusOr<Config> ParseSaved(const WorkloadDefinition& workload, const std:
   if (saved.run().workload() != workload.name) {
     return BadInput("%s is not from a run of %s", origin.string(), workload.name);
   }
-  return ParsePreset(workload, text, origin.string());
+  Config config({RunConfig::descriptor(), workload.config});
+  for (const auto& [name, declaration] : config.Declarations()) {
+    if (!declaration.has_former_default()) continue;
+    TM_RETURN_IF_ERROR(config.Override(absl::StrCat(name, "=", declaration.former_default())));
+  }
+  TM_RETURN_IF_ERROR(config.MergeText(text, origin.string()));
+  return config;
 }
 
 }  // namespace
 
-std::string ConfigTextForWeights(Config config, std::span<const std::string> path_keys) {
+std::string ConfigTextForWeights(Config config) {
   RunConfig no_paths;
   no_paths.mutable_run()->set_preset(
       Path(config.Get<RunConfig>().run().preset()).filename().string());
+  no_paths.mutable_run()->set_trained_on_generated_data(
+      config.Get<RunConfig>().run().data().empty());
   no_paths.mutable_run()->set_data("");
   no_paths.mutable_run()->set_weights("");
   config.Merge(no_paths);
   config.Override("logging.mirror=").IgnoreError();
-  for (const std::string& name : path_keys) config.Override(name + "=").IgnoreError();
+  // What one run allowed says nothing of the uses to which others put its weights.
+  config.Override("allow.unfit_weights=").IgnoreError();
+  for (const auto& [name, declaration] : config.Declarations()) {
+    if (declaration.path()) config.Override(name + "=").IgnoreError();
+  }
   return config.ToText();
 }
 
@@ -58,9 +73,18 @@ absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& work
   return ParseSaved(workload, text, file);
 }
 
+absl::StatusOr<bool> WereTrainedOnGeneratedData(const WorkloadDefinition& workload,
+                                                const Path& weights) {
+  TM_ASSIGN_OR_RETURN(const std::optional<Config> config, ConfigOfWeights(workload, weights));
+  if (!config) return false;
+  const RunRecord record = config->Get<RunConfig>().run();
+  return Exists(RunOfWeights(weights) / kConfigFile) ? record.data().empty()
+                                                     : record.trained_on_generated_data();
+}
+
 absl::StatusOr<std::optional<Config>> ConfigOfWeights(const WorkloadDefinition& workload,
                                                       const Path& weights) {
-  const Path run = IsCheckpoint(weights) ? weights / "../.." : weights;
+  const Path run = RunOfWeights(weights);
   if (Exists(run / kConfigFile)) return ConfigOfRun(workload, run);
   Journal silent(nullptr);
   TM_ASSIGN_OR_RETURN(const StoredState stored,

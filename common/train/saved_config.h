@@ -20,7 +20,7 @@ namespace trainmark {
 inline constexpr char kConfigText[] = "trainmark_config";
 
 // The copy. Weights are passed around, so it leaves out the run's paths.
-std::string ConfigTextForWeights(Config config, std::span<const std::string> path_keys = {});
+std::string ConfigTextForWeights(Config config);
 
 // Replaces the keys fast_paths.qualified_on and fast_paths.qualified. Empty values unset them.
 absl::Status SetQualified(std::string_view cards, const std::vector<std::string>& paths,
@@ -33,6 +33,10 @@ absl::StatusOr<std::optional<Config>> ConfigOfRun(const WorkloadDefinition& work
 // That of the run that the weights lie in, or else their copy. Other programs' weights have none.
 absl::StatusOr<std::optional<Config>> ConfigOfWeights(const WorkloadDefinition& workload,
                                                       const Path& weights);
+
+// False too if the weights do not say.
+absl::StatusOr<bool> WereTrainedOnGeneratedData(const WorkloadDefinition& workload,
+                                                const Path& weights);
 
 }  // namespace trainmark
 

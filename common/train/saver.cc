@@ -1,12 +1,15 @@
 #include "common/train/saver.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "common/base/files.h"
 #include "common/base/machine.h"
+#include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/checkpoint/weights.h"
 #include "common/device/trace.h"
+#include "common/logging/progress_line.h"
 
 namespace trainmark {
 
@@ -15,13 +18,34 @@ Saver::Saver(Job& job, const State& state, Position& position, int64_t steps_per
       config_(job.config().checkpoint()),
       position_(position),
       steps_per_epoch_(steps_per_epoch),
-      writer_(state, job.run_folder() / kCheckpointsFolder, job.side(), job.journal()) {}
+      bytes_(state.TotalBytes()),
+      writer_(state, Folder(), job.side(), job.journal()) {}
+
+absl::Status Saver::CheckSpace() const {
+  const auto check = [&]() -> absl::Status {
+    // None is removed before the next one is on the disk.
+    const int kept = std::max(config_.keep_latest(), 1) +
+                     (config_.keep_best() && job_.config().target().has_metric());
+    TM_ASSIGN_OR_RETURN(const auto present, ListCheckpoints(Folder()));
+    const int64_t count = config_.weights_only()
+                              ? !IsTooLarge()
+                              : 1 + std::max<int64_t>(kept - std::ssize(present), 0);
+    const std::optional<int64_t> free = FreeBytes(Exists(Folder()) ? Folder() : job_.run_folder());
+    if (!free || count * bytes_ <= *free) return absl::OkStatus();
+    return BadInput(
+        "%s has %s free, and needs room for %d checkpoints of %s; make room, choose another --out, "
+        "or "
+        "see checkpoint.keep_latest, keep_best and weights_only",
+        job_.run_folder().string(), FormatBytes(*free), count, FormatBytes(bytes_));
+  };
+  return AllOk(job_.communicator().is_leader() ? check() : absl::OkStatus(), job_.communicator());
+}
 
 absl::Status Saver::Begin() {
   started_step_ = saved_step_ = position_.step();
   started_ms_ = NowMilliseconds();
   if (saved_step_ == 0) return absl::OkStatus();
-  const Path parent = job_.run_folder() / kCheckpointsFolder;
+  const Path parent = Folder();
   // It may have made way for a better one, which was then damaged.
   const bool lost =
       position_.has_best_step() && !Exists(parent / CheckpointName(position_.best_step()));
@@ -39,18 +63,31 @@ absl::Status Saver::Begin() {
 }
 
 bool Saver::IsDue(int64_t step, bool evaluated) const {
+  if (config_.weights_only()) return false;
   if (EndsKeptEpoch(step)) return true;
   if (config_.every_steps() > 0) return step % config_.every_steps() == 0;
   return evaluated && config_.every_seconds() == 0;
 }
 
 bool Saver::IsDueByTime() const {
-  return config_.every_seconds() > 0 && !writing() &&
+  if (config_.weights_only() || writing()) return false;
+  // With a deadline the first save comes at once, to learn how long one takes.
+  if (job_.request().arguments.deadline && !longest_save_ms_) return began_writing_ms_ == 0;
+  return config_.every_seconds() > 0 &&
          NowMilliseconds() - started_ms_ >= 1000 * config_.every_seconds();
 }
 
+bool Saver::IsDeadlineNear() const {
+  const std::optional<int64_t> deadline = job_.request().arguments.deadline;
+  // The last save may have to wait for one that has just begun.
+  constexpr double kSaves = 2.5;
+  constexpr int64_t kSpareMs = 10'000;
+  return deadline &&
+         NowMilliseconds() + kSaves * longest_save_ms_.value_or(0) + kSpareMs >= 1000 * *deadline;
+}
+
 bool Saver::IsContender(int64_t step) const {
-  return config_.keep_best() && job_.config().target().has_metric() &&
+  return config_.keep_best() && !config_.weights_only() && job_.config().target().has_metric() &&
          (step == being_scored_ || step == position_.best_step());
 }
 
@@ -71,26 +108,53 @@ void Saver::NoteScores(const Evaluation& evaluation) {
 absl::Status Saver::Save(bool last) {
   const TraceRange range("save");
   const Activity::Span span(job_.communicator().activity(), "saving", Activity::kOpenEnded);
+  if (IsTooLarge()) {
+    job_.journal().Say(absl::StrFormat(
+        "the weights are not saved, since their %s exceed checkpoint.max_weights_gigabytes",
+        FormatBytes(bytes_)));
+    return absl::OkStatus();
+  }
   const int64_t start_ms = NowMilliseconds();
   TM_RETURN_IF_ERROR(Finish());
+  began_writing_ms_ = NowMilliseconds();
   if (std::exchange(started_step_, position_.step()) == position_.step()) {
     writer_.Tidy(RetentionNow());
   } else if (config_.background() && !last) {
     writer_.Start(position_, RetentionNow());
   } else {
     TM_RETURN_IF_ERROR(writer_.SaveNow(position_, RetentionNow()));
-    saved_step_ = started_step_;
+    NoteSaved();
   }
   started_ms_ = NowMilliseconds();
   if (!last) stalled_ms_ += started_ms_ - start_ms;
   return absl::OkStatus();
 }
 
+absl::Status Saver::SaveEarlierStep() {
+  TM_RETURN_IF_ERROR(Finish());
+  // A checkpoint of that step may exist, but does not know how the run ended.
+  started_step_ = -1;
+  TM_RETURN_IF_ERROR(Save(/*last=*/true));
+  const bool leader = job_.communicator().is_leader();
+  return AllOk(leader ? RemoveCheckpointsAfter(Folder(), position_.step()) : absl::OkStatus(),
+               job_.communicator());
+}
+
 absl::Status Saver::Finish() {
   if (!writer_.started()) return absl::OkStatus();
   TM_RETURN_IF_ERROR(writer_.Finish());
-  saved_step_ = started_step_;
+  NoteSaved();
   return absl::OkStatus();
+}
+
+void Saver::NoteSaved() {
+  saved_step_ = started_step_;
+  longest_save_ms_ = std::max(longest_save_ms_.value_or(0), NowMilliseconds() - began_writing_ms_);
+}
+
+bool Saver::IsTooLarge() const {
+  const double limit = config_.has_max_weights_gigabytes() ? config_.max_weights_gigabytes() : 10;
+  return config_.weights_only() && bytes_ > limit * kGiB;
 }
 
 bool Saver::EndsKeptEpoch(int64_t step) const {

@@ -5,9 +5,11 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "common/base/files.h"
 #include "common/checkpoint/collection.h"
 #include "common/checkpoint/manifest.pb.h"
 #include "common/checkpoint/state.h"
+#include "common/checkpoint/weights.h"
 #include "common/checkpoint/writer.h"
 #include "common/train/evaluate.h"
 #include "common/train/job.h"
@@ -20,6 +22,9 @@ class Saver {
   // The job has claimed its folder. What is referred to must outlive the saver.
   Saver(Job& job, const State& state, Position& position, int64_t steps_per_epoch);
 
+  // Collective. Bad input if the disk has no room for the checkpoints that are to be kept.
+  absl::Status CheckSpace() const;
+
   // Collective. Tidies up after an earlier attempt, and starts the interval.
   absl::Status Begin();
 
@@ -27,6 +32,9 @@ class Saver {
   bool IsDue(int64_t step, bool evaluated) const;
   // By this rank's clock, so the ranks must agree on the answer.
   bool IsDueByTime() const;
+  // Whether the last save must start now to end before --deadline. The ranks must agree on this
+  // too.
+  bool IsDeadlineNear() const;
   // Whether a step is to be saved because it is the best, or may turn out to be.
   bool IsContender(int64_t step) const;
 
@@ -35,6 +43,8 @@ class Saver {
 
   // Collective. Saves the position's step, in the background unless it is the last.
   absl::Status Save(bool last);
+  // Collective. The same for a last step that training has already passed. Later checkpoints go.
+  absl::Status SaveEarlierStep();
   bool writing() const { return writer_.busy(); }
   // Collective. Waits for a save in the background, if there is one.
   absl::Status Finish();
@@ -44,6 +54,9 @@ class Saver {
   double stalled_seconds() const { return stalled_ms_ / 1000.0; }
 
  private:
+  Path Folder() const { return job_.run_folder() / kCheckpointsFolder; }
+  void NoteSaved();
+  bool IsTooLarge() const;
   bool EndsKeptEpoch(int64_t step) const;
   Retention RetentionNow() const;
 
@@ -51,11 +64,14 @@ class Saver {
   const CheckpointConfig& config_;
   Position& position_;
   const int64_t steps_per_epoch_;
+  const int64_t bytes_;  // Of one checkpoint.
   CheckpointWriter writer_;
   int64_t started_step_ = 0;
   int64_t saved_step_ = 0;
   int64_t started_ms_ = 0;
   int64_t stalled_ms_ = 0;
+  int64_t began_writing_ms_ = 0;
+  std::optional<int64_t> longest_save_ms_;
   std::optional<int64_t> being_scored_;
 };
 

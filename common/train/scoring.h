@@ -13,6 +13,14 @@ namespace trainmark {
 // is.
 std::vector<std::string> ReasonsNotToScore(const Request& request, const Progress& progress);
 
+// More such reasons, which depend on what happened before the clock started.
+std::vector<std::string> BrokenClockRules(const Request& request, int64_t run_start_ms,
+                                          bool read_samples_before);
+
+// Whether the clock is to start before the data is opened. A run that cannot be eligible in any
+// case prepares its data off the clock.
+bool OpensDataOnClock(const Request& request);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_TRAIN_SCORING_H_

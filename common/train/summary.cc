@@ -59,6 +59,7 @@ absl::StatusOr<ExitCode> Conclude(Job& job, Summary summary, absl::FunctionRef<v
   } else {
     summary.unscored_because.emplace_back("it failed");
   }
+  summary.error.Update(job.journal().status());
   if (job.communicator().is_leader()) {
     const Path file = job.run_folder() / kSummaryFile;
     summary.error.Update(

@@ -24,6 +24,15 @@ std::vector<Threshold> Thresholds(const TargetConfig& target) {
 
 }  // namespace
 
+EvaluationConfig RoundCadence(EvaluationConfig cadence, int64_t samples, int64_t batch_size) {
+  if (cadence.round_down() && !cadence.has_every_steps() && !cadence.has_first_epoch()) {
+    // A decimal such as 0.05 may be stored as a little less.
+    const double steps = cadence.every_epochs() * samples / batch_size * (1 + 1e-15);
+    cadence.set_every_steps(std::max<int64_t>(steps, 1));
+  }
+  return cadence;
+}
+
 int64_t NextEvaluation(const EvaluationConfig& cadence, int64_t steps_per_epoch, int64_t step) {
   if (cadence.has_every_steps()) return (step / cadence.every_steps() + 1) * cadence.every_steps();
   // Each is rounded by itself, so that a fractional interval does not drift from the epochs.

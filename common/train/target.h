@@ -13,6 +13,9 @@
 
 namespace trainmark {
 
+// The cadence with round_down carried out, for so many training samples in batches of this size.
+EvaluationConfig RoundCadence(EvaluationConfig cadence, int64_t samples, int64_t batch_size);
+
 // The first step after `step` at whose end the cadence calls for an evaluation.
 int64_t NextEvaluation(const EvaluationConfig& cadence, int64_t steps_per_epoch, int64_t step);
 

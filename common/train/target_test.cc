@@ -38,6 +38,13 @@ TEST(CadenceTest, CountsEpochsPartsOfEpochsOrSteps) {
   EXPECT_THAT(FirstFour("every_steps: 7"), ElementsAre(7, 14, 21, 28));
 }
 
+TEST(CadenceTest, RoundingDownGivesTheIntervalOfDcnv2) {
+  const auto cadence = Parse<EvaluationConfig>("every_epochs: 0.05 round_down: true");
+  EXPECT_EQ(RoundCadence(cadence, 4'195'197'692, 55'296).every_steps(), 3793);
+  EXPECT_EQ(RoundCadence(cadence, 599, 10).every_steps(), 2);
+  EXPECT_EQ(RoundCadence(cadence, 600, 10).every_steps(), 3);
+}
+
 TEST(TargetTest, AllThresholdsMustHoldAtOnce) {
   auto target = Parse<TargetConfig>(
       "enabled: true metric: 'score' at_least: 0.5 also { metric: 'loss' at_most: 2 }");

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
@@ -26,14 +27,16 @@ Trainer::Trainer(Job& job, const OpenedData& data, const Schedule& schedule, Tra
       data_(data),
       schedule_(schedule),
       step_(step),
-      config_text_(ConfigTextForWeights(job.request().config, job.request().definition.path_keys)),
+      cadence_(RoundCadence(job.config().evaluation(), data.training->size(),
+                            job.config().global_batch_size())),
+      config_text_(ConfigTextForWeights(job.request().config)),
       losses_(job.workload().OnlyLogged(), job.communicator()),
       timer_(job.device(), job.communicator(), job.config().global_batch_size()),
       stragglers_(job) {
   State weights = job.weights();
   weights.AddText(kConfigText, config_text_);
   state_.Add(kModelPrefix, weights);
-  step.AddState(state_);
+  if (!job.config().checkpoint().weights_only()) step.AddState(state_);
 
   const int64_t total = schedule.total_steps();
   progress_ = {.last_step = std::min(total, job.request().arguments.max_steps.value_or(total)),
@@ -42,6 +45,7 @@ Trainer::Trainer(Job& job, const OpenedData& data, const Schedule& schedule, Tra
                .training_samples = data.training->size(),
                .validation_samples = data.validation->size()};
   position_.set_data_fingerprint(data.fingerprint);
+  position_.set_data_content_digest(data.content_digest);
   position_.set_world_size(job.communicator().shard().world_size);
   position_.set_threads(job.threads());
   position_.set_precision(Precision::Value_Name(job.precision()));
@@ -54,7 +58,9 @@ void Trainer::AddHook(std::unique_ptr<Hook> hook) {
 
 absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
   const Position& saved = checkpoint.position;
-  if (saved.data_fingerprint() != position_.data_fingerprint()) {
+  if (saved.data_fingerprint() != position_.data_fingerprint() ||
+      (saved.has_data_content_digest() &&
+       saved.data_content_digest() != position_.data_content_digest())) {
     return BadInput(
         "%s was made with other samples than --data holds; to go on with these, start a "
         "new run with --preset=%s --weights=%s",
@@ -78,14 +84,18 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
   return absl::OkStatus();
 }
 
-absl::Status Trainer::Run() {
-  TM_RETURN_IF_ERROR(saver_.emplace(job_, state_, position_, progress_.steps_per_epoch).Begin());
+absl::Status Trainer::PrepareToSave() {
+  return saver_.emplace(job_, state_, position_, progress_.steps_per_epoch).CheckSpace();
+}
+
+absl::Status Trainer::Run(std::optional<int64_t> start_ms) {
+  TM_RETURN_IF_ERROR(saver_->Begin());
   Synchronize(job_.device());
   // Before the barrier, so that no rank takes a step while another would still end on a signal.
   if (Watchdog* watchdog = job_.communicator().watchdog()) watchdog->LeaveStopSignalsToCaller();
   job_.communicator().Barrier();
 
-  TM_RETURN_IF_ERROR(Notify(Event::kRunStart));
+  TM_RETURN_IF_ERROR(Notify(Event::kRunStart, start_ms.value_or(NowMilliseconds())));
   absl::Status status = CatchExceptions([&] { return Loop(); });
   if (position_.target_met()) signal_ = 0;
   progress_.succeeded = status.ok() && signal_ == 0 &&
@@ -97,7 +107,9 @@ absl::Status Trainer::Run() {
     return status;
   }
   stragglers_.Finish();
-  TM_RETURN_IF_ERROR(Save(/*last=*/true));
+  const bool went_past =
+      position_.target_met() && scored_state_ && progress_.evaluation.step < progress_.step;
+  TM_RETURN_IF_ERROR(went_past ? ReturnToScoredStep() : Save(/*last=*/true));
   return AddFinalScores();
 }
 
@@ -128,12 +140,14 @@ absl::StatusOr<Ballot> Trainer::TakeStep(Loader& loader) {
   TM_ASSIGN_OR_RETURN(const Batch batch, job_.NextBatch(loader));
   timer_.InputArrived();
   progress_.learning_rate = schedule_.RateAt(progress_.step);
-  const Losses losses = step_.Run(batch.To(job_.device()), progress_.step, progress_.learning_rate);
+  const Losses losses = step_.Run(batch.To(job_.device()), progress_.step, progress_.learning_rate,
+                                  schedule_.WarmUpLeftAt(progress_.step));
   const Ballot ballot = CountBallots();
   timer_.EndStep();
 
   ++progress_.step;
   ++epoch_->steps;
+  ++steps_taken_;
   TM_RETURN_IF_ERROR(losses_.Add(losses));
   return ballot;
 }
@@ -203,7 +217,9 @@ absl::Status Trainer::EvaluateNow() {
   saver_->NoteScoring(progress_.step);
   const bool overlap = job_.config().evaluation().overlap() && !job_.config().deterministic();
   TM_RETURN_IF_ERROR(CollectScores(/*wait=*/!overlap || done()));
-  return pending_ && !done() ? Notify(Event::kScoringAside) : absl::OkStatus();
+  if (!pending_ || done()) return absl::OkStatus();
+  if (job_.config().target().enabled()) scored_state_.emplace(state_);
+  return Notify(Event::kScoringAside);
 }
 
 absl::StatusOr<bool> Trainer::GoOnEvaluating(double share_done) {
@@ -263,6 +279,16 @@ void Trainer::NoteRecords() {
   }
 }
 
+absl::Status Trainer::ReturnToScoredStep() {
+  job_.journal().Say(absl::StrFormat("the run keeps the weights of step %d, which met the target",
+                                     progress_.evaluation.step));
+  scored_state_->Restore();
+  progress_.step = progress_.evaluation.step;
+  position_.set_step(progress_.step);
+  TM_RETURN_IF_ERROR(saver_->SaveEarlierStep());
+  return ReportSave();
+}
+
 absl::Status Trainer::Save(bool last) {
   position_.set_step(progress_.step);
   TM_RETURN_IF_ERROR(saver_->Save(last));
@@ -276,8 +302,8 @@ absl::Status Trainer::ReportSave() {
   return news ? Notify(Event::kSaved) : absl::OkStatus();
 }
 
-absl::Status Trainer::Notify(Event event) {
-  progress_.now_ms = NowMilliseconds();
+absl::Status Trainer::Notify(Event event, int64_t now_ms) {
+  progress_.now_ms = now_ms;
   if (event == Event::kRunStart) progress_.start_ms = progress_.now_ms;
   progress_.next_evaluation = std::min(scheduled_evaluation_, progress_.last_step);
   for (const auto& hook : hooks_) TM_RETURN_IF_ERROR(hook->On(event, progress_));
@@ -285,7 +311,8 @@ absl::Status Trainer::Notify(Event event) {
 }
 
 void Trainer::CastBallot() {
-  Cast({.signal = CaughtStopSignal(),
+  const bool out_of_time = job_.communicator().is_leader() && saver_->IsDeadlineNear();
+  Cast({.signal = out_of_time ? kDeadlineSignal : CaughtStopSignal(),
         .signalled_rank = job_.communicator().shard().rank,
         .save_is_due = job_.communicator().is_leader() && saver_->IsDueByTime(),
         .writing = saver_->writing(),
@@ -296,17 +323,19 @@ void Trainer::CastBallot() {
 Ballot Trainer::CountBallots() {
   const Ballot ballot = Count(job_.communicator());
   if (ballot.signal != 0 && std::exchange(signal_, ballot.signal) == 0) {
-    job_.journal().Say(absl::StrFormat("%s got %s; saving and stopping",
-                                       job_.communicator().meeting().Name(ballot.signalled_rank),
-                                       StopSignalName(signal_)));
+    const std::string cause =
+        signal_ == kDeadlineSignal
+            ? "the deadline is near"
+            : absl::StrCat(job_.communicator().meeting().Name(ballot.signalled_rank), " got ",
+                           StopSignalName(signal_));
+    job_.journal().Say(cause + "; saving and stopping");
   }
   return ballot;
 }
 
 int64_t Trainer::NextScheduledEvaluation() const {
-  return std::min(
-      NextEvaluation(job_.config().evaluation(), progress_.steps_per_epoch, progress_.step),
-      schedule_.total_steps());
+  return std::min(NextEvaluation(cadence_, progress_.steps_per_epoch, progress_.step),
+                  schedule_.total_steps());
 }
 
 }  // namespace trainmark

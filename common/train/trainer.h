@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "common/base/machine.h"
 #include "common/checkpoint/checkpoint.h"
+#include "common/checkpoint/snapshot.h"
 #include "common/checkpoint/state.h"
 #include "common/data/loader.h"
 #include "common/lr/schedule.h"
@@ -37,13 +39,19 @@ class Trainer {
   // Continues from a checkpoint of this run, as if it had never stopped.
   absl::Status Resume(const Checkpoint& checkpoint);
 
+  // Bad input if the run folder, which the job has claimed, has no room for the checkpoints.
+  absl::Status PrepareToSave();
+
   // Trains until the target, the end of the schedule, --max_steps or a stop signal, saves, and
-  // adds the final scores. No sample is read before the clock starts.
-  absl::Status Run();
+  // adds the final scores. It starts the clock before it reads a sample, unless that has been
+  // running since `start_ms`. A run that meets its target ends with the weights that met it.
+  absl::Status Run(std::optional<int64_t> start_ms);
 
   const Progress& progress() const { return progress_; }
   const Position& position() const { return position_; }
   const StragglerWatch& stragglers() const { return stragglers_; }
+  // By this attempt, including any that were taken back because earlier weights met the target.
+  int64_t steps_taken() const { return steps_taken_; }
   // From run_start to run_stop.
   double seconds() const { return seconds_; }
   // Of those, what the steps took with their input.
@@ -69,9 +77,10 @@ class Trainer {
   bool AwaitScores(bool wait);
   absl::Status AddFinalScores();
   void NoteRecords();
+  absl::Status ReturnToScoredStep();
   absl::Status Save(bool last);
   absl::Status ReportSave();
-  absl::Status Notify(Event event);
+  absl::Status Notify(Event event, int64_t now_ms = NowMilliseconds());
 
   void CastBallot();
   Ballot CountBallots();
@@ -84,6 +93,7 @@ class Trainer {
   const OpenedData& data_;
   const Schedule& schedule_;
   TrainingStep& step_;
+  const EvaluationConfig cadence_;
   std::string config_text_;
   State state_;
   std::vector<std::unique_ptr<Hook>> hooks_;
@@ -96,6 +106,9 @@ class Trainer {
   int64_t scheduled_evaluation_ = 0;
   std::unique_ptr<PendingEvaluation> pending_;
   bool pending_is_scheduled_ = false;
+  // Of the step that is being scored while training goes on, in case it meets the target.
+  std::optional<Snapshot> scored_state_;
+  int64_t steps_taken_ = 0;
   int signal_ = 0;
   double seconds_ = 0;
   double seconds_in_steps_ = 0;

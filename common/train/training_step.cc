@@ -1,6 +1,7 @@
 #include "common/train/training_step.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -42,9 +43,10 @@ absl::Status TrainingStep::Validate() const {
   return absl::OkStatus();
 }
 
-Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate) {
+Losses TrainingStep::Run(const Batch& batch, int64_t step, double learning_rate,
+                         double warmup_left) {
   const TraceRange range("step");
-  Prepare(step, learning_rate);
+  Prepare(step, learning_rate, warmup_left);
   CapturedStep* captured = AgreeOnCapture(batch);
   if (captured == nullptr) return RunEagerly(batch);
   const Activity::Span span = Computing();
@@ -71,10 +73,12 @@ int64_t TrainingStep::replays() const {
   return count;
 }
 
-void TrainingStep::Prepare(int64_t step, double learning_rate) {
+void TrainingStep::Prepare(int64_t step, double learning_rate, double warmup_left) {
   const Activity::Span span = Computing();
   state_.step.fill_(step);
   state_.learning_rate.fill_(learning_rate);
+  if (std::exchange(warmup_left_, warmup_left) != warmup_left)
+    state_.warmup_left.fill_(warmup_left);
   state_.apply.fill_(true);
 }
 

@@ -34,10 +34,10 @@ class TrainingStep {
   absl::Status Validate() const;
 
   // `batch` is this rank's share, on the device. Returns its losses. Never waits for the device.
-  Losses Run(const Batch& batch, int64_t step, double learning_rate);
+  Losses Run(const Batch& batch, int64_t step, double learning_rate, double warmup_left = 0);
 
   // The two halves of Run. The first sets the StepState, and the second is what a graph holds.
-  void Prepare(int64_t step, double learning_rate);
+  void Prepare(int64_t step, double learning_rate, double warmup_left = 0);
   Losses RunEagerly(const Batch& batch);
 
   // Takes a step on made-up input that changes nothing, so that memory is mapped and algorithms are
@@ -71,6 +71,7 @@ class TrainingStep {
 
   Job& job_;
   StepState state_;
+  double warmup_left_ = 0;  // As state_ has it.
   std::vector<std::unique_ptr<Optimizer>> optimizers_;
   GradientReducer reducer_;
   const std::set<std::string> only_logged_;

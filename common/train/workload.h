@@ -19,6 +19,7 @@
 #include "common/checkpoint/state.h"
 #include "common/config/config.h"
 #include "common/data/batch.h"
+#include "common/data/data_cache.h"
 #include "common/data/dataset.h"
 #include "common/distributed/communicator.h"
 #include "common/formats/json.h"
@@ -28,6 +29,7 @@
 #include "common/lr/schedule.h"
 #include "common/optim/optimizer.h"
 #include "common/optim/step_state.h"
+#include "common/train/run.pb.h"
 #include "google/protobuf/descriptor.h"
 #include "torch/nn/module.h"
 
@@ -64,6 +66,9 @@ enum class Splits { kTraining, kValidation, kBoth };
 struct Data {
   std::unique_ptr<Dataset> training;
   std::unique_ptr<Dataset> validation;
+  // Whether opening them read samples, and not only names and sizes. MLPerf forbids that off the
+  // clock.
+  bool samples_were_read = false;
 };
 
 class Workload {
@@ -124,6 +129,8 @@ class Workload {
 
 // What is referred to outlives the workload.
 struct WorkloadContext {
+  std::string command() const { return config.Get<RunConfig>().run().command(); }
+
   const Config& config;
   uint64_t seed;
   torch::Device device;
@@ -138,6 +145,10 @@ struct WorkloadContext {
   std::function<Path()> run_folder = {};
   // The size of the batches that ComputeLosses gets.
   int64_t samples_per_pass = 0;
+  // The `allow` keys. A run that resumes has all of them, since its input is what it began with.
+  AllowConfig allow = {};
+  // `cache`, for work that the ranks share in OpenData.
+  std::function<DataCache()> data_cache = {};
 };
 
 // For WorkloadDefinition::create.
@@ -155,8 +166,13 @@ struct Benchmark {
   // Those that its logs are checked against. The last is the default.
   std::vector<std::string> rulesets = {"3.1.0", "4.0.0"};
   std::vector<std::string> tunable =
-      {};                // Keys of the recipe that its closed division leaves free.
-  int epoch_offset = 0;  // Added to the epoch_num of an evaluation.
+      {};                   // Keys of the recipe that its closed division leaves free.
+  int epoch_offset = 0;     // Added to the epoch_num of an evaluation.
+  int first_epoch_num = 1;  // That of the first epoch_start.
+  // If opening the data reads samples or annotations, a closed run does it after run_start.
+  bool opens_data_on_clock = false;
+  // How a configuration breaks the limits that the rules put on the keys which they leave free.
+  std::function<std::vector<std::string>(const Config&)> broken_rules = {};
 };
 
 enum class Better { kHigher, kLower };
@@ -199,8 +215,6 @@ struct WorkloadDefinition {
       score_results = {};
   // The entry that counts in a PyTorch checkpoint with several models, such as "ema".
   std::string weights_entry = {};
-  // Its keys that name files. A run keeps them absolute, and its weights leave them out.
-  std::vector<std::string> path_keys = {};
   // For a model that may not fit on the machine that works out its cost.
   std::function<Miniature(const Config&, int ranks)> miniature = {};
 };

@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <optional>
 #include <random>
+#include <string_view>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "common/base/file_lock.h"
 #include "common/base/process.h"
+#include "common/base/secrets.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -20,6 +25,7 @@
 #include "common/train/arguments.h"
 #include "tools/trainmark/results/likeness.h"
 #include "tools/trainmark/results/rules.h"
+#include "tools/trainmark/results/run.h"
 #include "tools/trainmark/results/series.h"
 
 namespace trainmark::cli {
@@ -29,6 +35,13 @@ using Words = std::vector<std::string>;
 
 constexpr int kFormatVersion = 1;
 constexpr std::chrono::years kNoLimit(100);
+constexpr char kContentsEntry[] = "the digest of the data's contents";
+constexpr char kPresetFile[] = "preset.textproto";
+constexpr std::string_view kMirrorKey = "logging.mirror=";
+constexpr std::string_view kMustFlush =
+    "the page cache must be flushed before each run, which takes root on every host and no "
+    "--keep_cache; add submission.division=open after --, or --scheduler_flushes if your scheduler "
+    "does it";
 
 absl::StatusOr<Arguments> CheckArguments(const Words& words) {
   TM_ASSIGN_OR_RETURN(Arguments arguments, ParseArguments(words));
@@ -49,6 +62,11 @@ class Campaign {
 
   // Prepares the data, and sees that runs would be what they claim and what the earlier ones were.
   absl::Status Check() {
+    if (const std::optional<Path> run = RunOfFirstRelease()) {
+      TM_ASSIGN_OR_RETURN(const std::string preset,
+                          OutputOf({{program_, "config", "--resume", "--out=" + run->string()}}));
+      TM_RETURN_IF_ERROR(WriteFileAtomically(folder_ / kPresetFile, preset));
+    }
     TM_ASSIGN_OR_RETURN(const Arguments arguments, CheckArguments(words()));
     TM_ASSIGN_OR_RETURN(const std::string config, Ask("config"));
     if (!record_.at("launcher").empty() && !arguments.data.empty()) {
@@ -56,31 +74,14 @@ class Campaign {
     }
     TM_ASSIGN_OR_RETURN(const std::string answer, Ask("plan"));
     const Json plan = Json::parse(answer);
-    if (plan.at("division") == "closed") {
-      Words faults = plan.at("unscored_because");
-      std::ranges::move(BrokenLimits(plan.value("benchmark", ""), plan.at("hyperparameters")),
-                        std::back_inserter(faults));
-      if (!faults.empty()) {
-        return BadInput("the closed division of ruleset %s does not allow these runs:\n  %s",
-                        plan.value("ruleset", ""), absl::StrJoin(faults, "\n  "));
-      }
-    }
-    Json fixed = ListSettings(config);
-    // The seed differs from run to run. The others are not in the records of every release.
-    for (const char* key : {"run.seed", "fast_paths.qualified", "fast_paths.timeout_seconds"})
-      fixed.erase(key);
-    fixed["--max_steps"] = arguments.max_steps.value_or(0);
-    fixed["the data's digest"] = plan.at("data_sha256");
-    if (const auto changes = Differences(record_.value("fixed", fixed), fixed); !changes.empty()) {
-      return BadInput("%s was %s when the campaign in %s began, and is now %s", changes[0].name,
-                      changes[0].a, folder_.string(), changes[0].b);
-    }
-    record_["fixed"] = fixed;
+    closed_ = plan.at("division") == "closed";
+    if (closed_) TM_RETURN_IF_ERROR(CheckClosed(plan));
+    TM_RETURN_IF_ERROR(CheckUnchanged(arguments, config, plan));
     if (record_.at("runs") == 0) record_["runs"] = RunsRequired(plan.value("benchmark", ""));
     console_ << absl::StrFormat("%d runs of %s, in the %s division%s\n", runs(),
                                 plan.value("benchmark", ""), plan.value("division", ""),
                                 plan.at("unscored_because").empty() ? "" : "; they are unscored");
-    if (const Words launcher = record_.at("launcher"); !launcher.empty()) {
+    if (const Words launcher = LauncherWithoutSecrets(); !launcher.empty()) {
       console_ << "through " << absl::StrJoin(launcher, " ") << "\n";
     }
     return absl::OkStatus();
@@ -100,12 +101,100 @@ class Campaign {
   }
 
  private:
-  Words words() const { return record_.at("arguments"); }
+  // The first release's presets and defaults were others, so a campaign that it began goes on with
+  // the configuration of a run that has ended. Returns that run, or nothing for any other campaign.
+  std::optional<Path> RunOfFirstRelease() const {
+    if (!record_.contains("fixed") || record_["fixed"].contains(kContentsEntry))
+      return std::nullopt;
+    for (const auto& ended : record_.at("ended").items()) {
+      if (Exists(folder_ / ended.key() / kConfigFile)) return folder_ / ended.key();
+    }
+    return std::nullopt;
+  }
+
+  Words words() const {
+    Words words = record_.at("arguments");
+    if (RunOfFirstRelease()) words.push_back("--preset=" + (folder_ / kPresetFile).string());
+    return words;
+  }
+
   int runs() const { return record_.at("runs"); }
   Path FolderOf(int number) const { return folder_ / absl::StrCat("run-", number); }
 
+  absl::Status CheckClosed(const Json& plan) const {
+    Words faults = plan.at("unscored_because");
+    std::ranges::move(BrokenLimits(plan.value("benchmark", ""), plan.at("hyperparameters")),
+                      std::back_inserter(faults));
+    const Command may_drop = Launched({"/bin/sh", "-c", "test -w /proc/sys/vm/drop_caches"});
+    if (!record_.value("scheduler_flushes", false) &&
+        (record_.value("keep_cache", false) || !OutputOf(may_drop).ok())) {
+      faults.emplace_back(kMustFlush);
+    }
+    if (faults.empty()) return absl::OkStatus();
+    return BadInput("the closed division of ruleset %s does not allow these runs:\n  %s",
+                    plan.value("ruleset", ""), absl::StrJoin(faults, "\n  "));
+  }
+
+  absl::Status CheckUnchanged(const Arguments& arguments, const std::string& config,
+                              const Json& plan) {
+    Json fixed = ListSettings(WithoutCredentials(config));
+    // The seed differs from run to run. The others are not in the records of every release.
+    for (const char* key : {"run.seed", "fast_paths.qualified", "fast_paths.timeout_seconds"})
+      fixed.erase(key);
+    fixed["--max_steps"] = arguments.max_steps.value_or(0);
+    fixed["the data's digest"] = plan.at("data_sha256");
+    Json before = record_.value("fixed", Json::object());
+    if (RunOfFirstRelease()) {
+      // Keys that were added since have their former values, unless the arguments name them.
+      const Json all = fixed;
+      for (const auto& setting : all.items()) {
+        const auto sets = [&](const std::string& word) {
+          return word.starts_with(setting.key() + "=");
+        };
+        if (!before.contains(setting.key()) && std::ranges::none_of(arguments.overrides, sets))
+          fixed.erase(setting.key());
+      }
+      for (Json* settings : {&fixed, &before}) {
+        for (const char* key : {"run.preset", "logging.mirror"}) settings->erase(key);
+      }
+    } else {
+      fixed[kContentsEntry] = plan.at("content_sha256");
+      if (!before.contains(kContentsEntry)) before = fixed;
+    }
+    if (const auto changes = Differences(before, fixed); !changes.empty()) {
+      return BadInput("%s was %s when the campaign in %s began, and is now %s", changes[0].name,
+                      changes[0].a, folder_.string(), changes[0].b);
+    }
+    record_["fixed"] = fixed;
+    return absl::OkStatus();
+  }
+
+  // Returns whether the page cache has been flushed, or will be when the run is launched.
+  absl::StatusOr<bool> FlushPageCache() const {
+    if (record_.value("scheduler_flushes", false)) return true;
+    const Command drop = Launched({"/bin/sh", "-c", "sync && echo 3 >/proc/sys/vm/drop_caches"});
+    const bool dropped = !record_.value("keep_cache", false) && OutputOf(drop).ok();
+    TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    if (closed_ && !dropped) return BadInput("%s", kMustFlush);
+    return dropped;
+  }
+
+  // The folder is passed on with its results, so the record holds no credentials.
   absl::Status Save() const {
-    return WriteFileAtomically(folder_ / kCampaignFile, ToText(record_, 2) + "\n");
+    Json record = record_;
+    for (Json& word : record["arguments"]) {
+      const std::string given = word;
+      if (given.starts_with(kMirrorKey))
+        word = absl::StrCat(kMirrorKey, HideRemoteSecrets(given.substr(kMirrorKey.size())));
+    }
+    record["launcher"] = LauncherWithoutSecrets();
+    return WriteFileAtomically(folder_ / kCampaignFile, ToText(record, 2) + "\n");
+  }
+
+  Words LauncherWithoutSecrets() const {
+    Words launcher = record_.at("launcher");
+    for (std::string& word : launcher) word = HideArgumentSecrets(word);
+    return launcher;
   }
 
   Command Launched(const Words& command) const {
@@ -153,14 +242,15 @@ class Campaign {
   absl::Status Attempt(int number) {
     const Path run = FolderOf(number);
     record_["ended"].erase(run.filename().string());
-    const Command drop = Launched({"/bin/sh", "-c", "sync && echo 3 >/proc/sys/vm/drop_caches"});
-    const bool dropped = !record_.value("keep_cache", false) && OutputOf(drop).ok();
-    TM_RETURN_IF_ERROR(CheckNotInterrupted());
+    TM_ASSIGN_OR_RETURN(const bool dropped, FlushPageCache());
     const uint32_t seed = NewSeed();
     TM_RETURN_IF_ERROR(Save());
     TM_RETURN_IF_ERROR(CreateFolder(run));
     console_ << absl::StrFormat("run %d of %d: seed %d, page cache %s, output in %s\n", number,
-                                runs(), seed, dropped ? "dropped" : "not dropped",
+                                runs(), seed,
+                                record_.value("scheduler_flushes", false) ? "left to the scheduler"
+                                : dropped                                 ? "dropped"
+                                                                          : "not dropped",
                                 (run / "output.txt").string())
              << std::flush;
     Command train = Launched({program_, absl::StrCat("--seed=", seed), "--out=" + run.string()});
@@ -168,6 +258,12 @@ class Campaign {
     for (const auto& other : ended.items()) KeepFastPathsOf(folder_ / other.key());
     train = train.With(record_.value("fast_paths", Words()));
     if (dropped) train.words.emplace_back("--cache_cleared");
+    // A campaign never resumes a run, so checkpoints would only cost time and space.
+    const auto about_checkpoints = [](const std::string& word) {
+      return word.starts_with("checkpoint.");
+    };
+    if (std::ranges::none_of(words(), about_checkpoints))
+      train.words.emplace_back("checkpoint.weights_only=true");
     TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(train.With(words()), kNoLimit, run));
     const bool interrupted = CaughtStopSignal() != 0 || StatusOf(run) == "interrupted" ||
                              ending.exit_code == ExitCode::kInterrupted;
@@ -220,6 +316,7 @@ class Campaign {
   Json record_;
   Path program_;
   std::ostream& console_;
+  bool closed_ = false;
 };
 
 absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
@@ -244,6 +341,11 @@ absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
   const bool restated = !request.workload.empty() && record.at("ended").empty();
   if (!request.launcher.empty() || restated) record["launcher"] = request.launcher;
   if (request.keeps_cache || restated) record["keep_cache"] = request.keeps_cache;
+  if (request.scheduler_flushes || restated)
+    record["scheduler_flushes"] = request.scheduler_flushes;
+  if (absl::StrContains(ToText(record.at("launcher")), kHidden)) {
+    return BadInput("the launcher's credentials are never stored, so give --launcher again");
+  }
   if (request.runs > 0) record["runs"] = request.runs;
   return record;
 }
@@ -269,9 +371,8 @@ absl::Status RunCampaign(const CampaignRequest& request, const Installation& ins
   Campaign campaign(request.folder, record, installation, console);
   TM_RETURN_IF_ERROR(campaign.Check());
   TM_RETURN_IF_ERROR(CreateFolder(request.folder));
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(request.folder / ".lock"));
-  if (!lock.TryLock())
-    return BadInput("another campaign is running in %s", request.folder.string());
+  TM_ASSIGN_OR_RETURN(const auto lock, FileLock::Try(request.folder / ".lock"));
+  if (!lock) return BadInput("another campaign is running in %s", request.folder.string());
   return campaign.RunAll();
 }
 

@@ -24,6 +24,8 @@ struct CampaignRequest {
   std::vector<std::string> launcher;
   int runs = 0;  // For a new campaign, 0 is as many as the rules ask for.
   bool keeps_cache = false;
+  bool scheduler_flushes =
+      false;  // The operator states that the page cache is flushed before each run.
 };
 
 // A run that fails is no error. A stop signal is, once the run has ended.

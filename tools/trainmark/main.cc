@@ -79,7 +79,10 @@ absl::StatusOr<Exit> Run(std::span<const std::string> words) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const auto exit = trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
+  auto exit = trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
+  if (exit.ok() && *exit == trainmark::cli::Exit::kWell) {
+    if (absl::Status printed = trainmark::CheckStandardOutput(); !printed.ok()) exit = printed;
+  }
   if (exit.ok()) return static_cast<int>(*exit);
   if (trainmark::IsInterruption(exit.status())) {
     std::cerr << exit.status().message() << "\n";

@@ -14,6 +14,7 @@
 #include "common/train/arguments.h"
 #include "tools/trainmark/campaign.h"
 #include "tools/trainmark/commands.h"
+#include "tools/trainmark/page/html.h"
 #include "tools/trainmark/page/training_report.h"
 #include "tools/trainmark/results/comparison.h"
 #include "tools/trainmark/results/score.h"
@@ -49,7 +50,8 @@ absl::StatusOr<Exit> Campaign(const Installation& installation, const Flags& fla
   CampaignRequest request = {.folder = PathOf(flags.Text("out")),
                              .workload = flags.Text("workload"),
                              .arguments = flags.passed_on(),
-                             .keeps_cache = flags.Has("keep_cache")};
+                             .keeps_cache = flags.Has("keep_cache"),
+                             .scheduler_flushes = flags.Has("scheduler_flushes")};
   TM_ASSIGN_OR_RETURN(request.launcher, flags.Words("launcher"));
   TM_ASSIGN_OR_RETURN(request.runs, flags.Count("runs", 0));
   TM_RETURN_IF_ERROR(RunCampaign(request, installation, flags.Has("json") ? std::cerr : std::cout));
@@ -123,6 +125,10 @@ absl::StatusOr<Exit> Report(const Installation& /*installation*/, const Flags& f
   const Path beside = IsFolder(series.folder) ? series.folder : series.folder.parent_path();
   Path file = flags.Has("out") ? PathOf(flags.Text("out")) : beside;
   if (file.extension() != ".html" || IsFolder(file)) file /= "report.html";
+  if (Exists(file) && !IsOwnPage(ReadFile(file).value_or(""))) {
+    return BadInput("%s exists, and is no report of Trainmark's; choose another --out",
+                    file.string());
+  }
   TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
   TM_RETURN_IF_ERROR(WriteFileAtomically(file, page));
   Json json = {{"report", file.string()}};
@@ -158,6 +164,8 @@ Subcommand CampaignCommand() {
       {"launcher", "COMMAND", "what starts each run, such as 'srun --nodes=2 --ntasks-per-node=8'"},
       {"runs", "N", "default: as many as MLPerf asks for"},
       {"keep_cache", "", "do not try to drop the page cache before each run"},
+      {"scheduler_flushes", "",
+       "state that the scheduler flushes every host's page cache before each run"},
       kJson};
   return {.name = "campaign",
           .help = "check a configuration, and run it with new seeds",

@@ -47,11 +47,13 @@ void AddDcnv2(const OptimizerConfig& optimizer, const Schedule& schedule,
 
 Benchmark ChooseBenchmark(const Config& config) {
   if (config.Get<DlrmConfig>().model().interaction() == ModelConfig::cross) {
-    return {"dcnv2",
-            kTerabyteTrainingRows,
-            kTerabyteValidationRows,
-            "dlrm_dcnv2",
-            {"3.1.0", "4.0.0", "6.0.0"}};
+    return {.preset = "dcnv2",
+            .training_samples = kTerabyteTrainingRows,
+            .validation_samples = kTerabyteValidationRows,
+            .name = "dlrm_dcnv2",
+            .rulesets = {"3.1.0", "4.0.0", "6.0.0"},
+            .first_epoch_num = 0,
+            .opens_data_on_clock = true};
   }
   return {.preset = "terabyte",
           .training_samples = kTerabyteTrainingRows,
@@ -59,7 +61,8 @@ Benchmark ChooseBenchmark(const Config& config) {
           .name = "dlrm",
           .rulesets = {"2.1.0"},
           .tunable = {"schedule.decay_start_step", "schedule.decay_steps"},
-          .epoch_offset = 1};
+          .epoch_offset = 1,
+          .opens_data_on_clock = true};
 }
 
 std::vector<MllogEvent> MllogHyperparameters(const DlrmConfig& config, const Schedule& schedule) {

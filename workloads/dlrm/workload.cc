@@ -124,42 +124,37 @@ absl::Status DlrmWorkload::AdoptVocabulary(const std::string& digest) {
   if (of_weights == digest || run_.run().weights().empty() || command == "bench") {
     return absl::OkStatus();
   }
-  if (of_weights.empty()) {
-    context_.journal.Say(
-        "warning: the weights do not say how their ids were numbered; their tables fit this data "
-        "only if that was done in the same way, from the same files");
+  const std::string doubt =
+      of_weights.empty() ? "the weights do not say how their ids were numbered, so their tables "
+                           "may not fit this text"
+                         : absl::StrCat("the weights number ids as their training data did, and ",
+                                        context_.data.string(), " numbers them otherwise");
+  if (context_.allow.unfit_weights()) {
+    context_.journal.Say("warning: " + doubt);
     return absl::OkStatus();
   }
-  const std::string difference =
-      absl::StrCat("the weights number ids as their training data did, and ",
-                   context_.data.string(), " numbers them otherwise");
-  if (command != "train") {
-    return BadInput(
-        "%s; predict takes other text, and so does a model that is trained with input.ids=hashed",
-        difference);
-  }
-  context_.journal.Say(absl::StrCat("warning: ", difference, ", so the tables must learn anew"));
-  return absl::OkStatus();
+  return BadInput("%s; %s, or add allow.unfit_weights=true", doubt,
+                  of_weights.empty()
+                      ? "give --data the arrays that they were trained on"
+                      : "predict takes other text, and so does a model with input.ids=hashed");
 }
 
 absl::StatusOr<Data> DlrmWorkload::OpenFiles(Splits splits) {
-  TM_ASSIGN_OR_RETURN(Criteo criteo,
-                      OpenCriteo(context_.data, config_, context_.cache, context_.journal));
+  TM_ASSIGN_OR_RETURN(
+      Criteo criteo,
+      OpenCriteo(context_.data, config_,
+                 {.for_training = splits != Splits::kValidation,
+                  .wants_terabyte = run_.run().preset() == ChooseBenchmark(context_.config).preset,
+                  .allow_missing_days = context_.allow.odd_data(),
+                  .allow_overlap = context_.allow.overlapping_splits()},
+                 context_.data_cache()));
   if (splits != Splits::kValidation && !criteo.training) {
     return BadInput("%s has no rows for training; it needs train.txt or day_<n>",
                     context_.data.string());
   }
   TM_RETURN_IF_ERROR(AdoptVocabulary(criteo.vocabulary));
   expanded_ = criteo.expanded;
-  const std::string& command = run_.run().command();
-  if (command == "prepare" || command == "plan" || command == "train") {
-    TM_RETURN_IF_ERROR(At(context_.data.string(), CheckBothLabelsOccur(*criteo.validation)));
-  }
-  if (command == "prepare" && !criteo.checked) {
-    TM_RETURN_IF_ERROR(CheckSamples(*criteo.validation, context_.journal));
-    TM_RETURN_IF_ERROR(CheckSamples(*criteo.training, context_.journal));
-  }
-  return Data{std::move(criteo.training), std::move(criteo.validation)};
+  return Data{std::move(criteo.training), std::move(criteo.validation), /*samples_were_read=*/true};
 }
 
 }  // namespace

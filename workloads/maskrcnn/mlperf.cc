@@ -1,15 +1,35 @@
 #include "workloads/maskrcnn/mlperf.h"
 
 #include <algorithm>
+#include <cmath>
+#include <string>
 
 namespace trainmark::maskrcnn {
+
+namespace {
+
+std::vector<std::string> BrokenRules(const Config& config) {
+  const auto run = config.Get<RunConfig>();
+  const auto& drops = run.schedule().drop_steps();
+  if (drops.size() == 2) {
+    const double tenth = 1.6 / run.global_batch_size();
+    const double stretch = std::round(drops[0] / (60'000 * tenth)) * tenth;
+    if (std::abs(drops[0] - 60'000 * stretch) < 1 && std::abs(drops[1] - 80'000 * stretch) < 1)
+      return {};
+  }
+  return {"schedule.drop_steps must be (60000, 80000) x (1 + K / 10) x 16 / batch, for a whole K"};
+}
+
+}  // namespace
 
 Benchmark CocoBenchmark() {
   return {.preset = "coco",
           .training_samples = 117'266,  // Those of train2017 that have a usable object.
           .validation_samples = 5'000,
           .rulesets = {"3.1.0"},
-          .tunable = {"schedule.drop_steps", "schedule.warmup_factor"}};
+          .tunable = {"schedule.drop_steps", "schedule.warmup_factor"},
+          .opens_data_on_clock = true,
+          .broken_rules = BrokenRules};
 }
 
 std::vector<MllogEvent> MllogHyperparameters(const MaskRcnnConfig& config, const Schedule& schedule,

@@ -1,5 +1,3 @@
-#include "workloads/maskrcnn/model/model.h"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -22,6 +20,7 @@
 #include "workloads/maskrcnn/data/dataset.h"
 #include "workloads/maskrcnn/data/generated.h"
 #include "workloads/maskrcnn/findings.h"
+#include "workloads/maskrcnn/model/model.h"
 #include "workloads/maskrcnn/workload.h"
 
 namespace trainmark::maskrcnn {
@@ -77,7 +76,9 @@ class TorchvisionTest : public testing::Test {
 
     const TemporaryFolder cache;
     Journal journal(nullptr);
-    Split split = OpenSplit(SampleData() / "coco-mini", "train", cache.path(), journal).value();
+    Split split = OpenSplit(SampleData() / "coco-mini", "train", /*allow_few_masks=*/false,
+                            {cache.path(), journal})
+                      .value();
     std::vector<int64_t> places(2);
     for (const int i : {0, 1}) {
       places[i] = split.annotations.ImageIndex(oracle_["ids"][i].item<int64_t>()).value();

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/files.h"
 #include "common/base/status_macros.h"
+#include "common/data/image_check.h"
 #include "common/data/image_files.h"
 #include "common/data/png.h"
 #include "common/optim/precision.h"
@@ -36,7 +37,7 @@ absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
                            absl::FunctionRef<absl::Status(const Json&)> emit) {
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context.data));
   const bool many = IsFolder(context.data);
-  TM_RETURN_IF_ERROR(CheckImages(files, context.cache, context.journal));
+  TM_RETURN_IF_ERROR(CheckImages(context.data, files, context.data_cache()).status());
   TM_ASSIGN_OR_RETURN(const Path folder, ClaimOutputFolder(context, "pictures"));
   for (const std::string& file : files) {
     TM_ASSIGN_OR_RETURN(Image image, ReadImage(file));

@@ -13,6 +13,7 @@
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/run_files.h"
 #include "workloads/maskrcnn/coco/evaluation.h"
 #include "workloads/maskrcnn/coco/results.h"
 #include "workloads/maskrcnn/findings.h"
@@ -26,7 +27,7 @@ absl::StatusOr<Metrics> SaveAndScore(std::string_view items, coco::Shape shape, 
                                      const Path& run_folder, const std::stop_token& stop) {
   std::string text = absl::StrCat("[", absl::StripPrefix(items, ","), "\n]\n");
   if (!run_folder.empty()) {
-    const Path folder = run_folder / "results";
+    const Path folder = run_folder / kResultsFolder;
     TM_RETURN_IF_ERROR(CreateFolder(folder));
     TM_RETURN_IF_ERROR(WriteFileAtomically(
         folder / (shape == coco::Shape::kBox ? "boxes.json" : "masks.json"), text));
@@ -67,7 +68,8 @@ void Scorer::Add(const Batch& batch) {
 }
 
 absl::StatusOr<Metrics> Scorer::Finish() {
-  overflows_.Warn(context_.communicator, context_.journal);
+  TM_RETURN_IF_ERROR(overflows_.Report(/*fatal=*/context_.command() == "eval",
+                                       context_.communicator, context_.journal));
   boxes_ = absl::StrJoin(context_.communicator.Gather(boxes_), "");
   masks_ = absl::StrJoin(context_.communicator.Gather(masks_), "");
   return Metrics();
@@ -91,6 +93,11 @@ absl::StatusOr<ScoredResults> ScoreResults(const Path& results, const Path& anno
   TM_ASSIGN_OR_RETURN(std::string text, ReadTextFile(results));
   const absl::StatusOr<coco::Results> found = coco::ParseResults(std::move(text), truth);
   TM_RETURN_IF_ERROR(At(results.string(), found.status()));
+  if (found->strays > std::ssize(found->detections)) {
+    return BadInput(
+        "most detections in %s have a category_id that %s lacks; number them as it does",
+        results.string(), annotations.string());
+  }
   if (found->strays > 0) {
     journal.Say(absl::StrFormat("warning: %d detections have a category_id that %s lacks",
                                 found->strays, annotations.string()));

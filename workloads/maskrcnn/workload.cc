@@ -13,9 +13,11 @@
 #include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/data/overlap.h"
 #include "common/kernels/pixels.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
+#include "common/train/exif_tag.h"
 #include "workloads/maskrcnn/coco/evaluation.h"
 #include "workloads/maskrcnn/config.pb.h"
 #include "workloads/maskrcnn/data/audit.h"
@@ -98,6 +100,7 @@ class MaskRcnnWorkload final : public Workload {
 
  private:
   absl::StatusOr<std::shared_ptr<const Split>> Open(bool training) const;
+  absl::StatusOr<Data> DatasetsOf(const std::shared_ptr<const Split>& training) const;
 
   const WorkloadContext context_;
   const MaskRcnnConfig config_;
@@ -111,29 +114,29 @@ class MaskRcnnWorkload final : public Workload {
 absl::Status MaskRcnnWorkload::LoadPretrained() {
   const BackboneConfig& backbone = config_.model().backbone();
   if (config_.model().backbone_weights().empty()) {
-    if (backbone.norm() == BackboneConfig::frozen) {
-      context_.journal.Say(
-          "note: the backbone is random; model.backbone_weights names its weights");
-    }
-    return absl::OkStatus();
+    const bool frozen = backbone.norm() == BackboneConfig::frozen || backbone.frozen_stages() > 0;
+    const bool trains = context_.command() == "train";
+    if (!frozen || !trains || context_.data.empty() || context_.allow.unfit_weights())
+      return absl::OkStatus();
+    return BadInput(
+        "this preset freezes part of the backbone, which would stay random; give "
+        "model.backbone_weights or --weights, or add allow.unfit_weights=true");
   }
   const Path path = config_.model().backbone_weights();
   TM_RETURN_IF_ERROR(
       At("model.backbone_weights", LoadBackbone(path, model_.backbone(), context_.journal)));
-  context_.journal.Say(absl::StrCat("backbone ", path.string()));
-  if (backbone.block() == BackboneConfig::bottleneck &&
-      IsDetectronFile(path) != (backbone.stride() == BackboneConfig::on_1x1)) {
-    context_.journal.Say(
-        "warning: Detectron's weights suit the strides and input of preset coco, and torchvision's "
-        "those of preset torchvision");
+  if (!context_.allow.unfit_weights()) {
+    TM_RETURN_IF_ERROR(At("model.backbone_weights", CheckBackboneSuits(path, config_)));
   }
+  context_.journal.Say(absl::StrCat("backbone ", path.string()));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<const Split>> MaskRcnnWorkload::Open(bool training) const {
   if (!context_.data.empty()) {
     TM_ASSIGN_OR_RETURN(Split split, OpenSplit(context_.data, training ? "train" : "val",
-                                               context_.cache, context_.journal));
+                                               context_.allow.odd_data(), context_.data_cache()));
+    TM_RETURN_IF_ERROR(CheckBoxesFitMasks(split, context_.allow.odd_data(), context_.journal));
     return std::make_shared<const Split>(std::move(split));
   }
   const GeneratedConfig& generated = config_.generated();
@@ -158,27 +161,52 @@ absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
   }
   // Training gives the outputs their meaning. Evaluation goes by the meaning that they have.
   const Split& naming = training ? *training : *validation_;
+  const int64_t outputs = config_.model().classes() - 1;
+  if (!training && categories_.empty() && config_.model().labels() == ModelConfig::in_order &&
+      std::ssize(naming.annotations.categories) < outputs && !context_.allow.unfit_weights()) {
+    return BadInput(
+        "the weights do not name their %d categories, and %s has only %d; list all of them there, "
+        "or "
+        "add allow.unfit_weights=true if these are the first",
+        outputs, naming.name, naming.annotations.categories.size());
+  }
   if (training || categories_.empty()) categories_ = Labels::ToText(naming.annotations.categories);
   const absl::StatusOr<Labels> labels = Labels::FromText(categories_, config_.model());
   TM_RETURN_IF_ERROR(At(naming.name, labels.status()));
   labels_ = *labels;
 
-  Data data;
-  DetectionDataset::Options options = {ShapesFor(context_.device)};
-  if (validation_) {
-    TM_RETURN_IF_ERROR(
-        At(validation_->name, labels_.CheckAgrees(validation_->annotations.categories)));
-    data.validation = std::make_unique<DetectionDataset>(validation_, config_, labels_, options);
-  }
+  return DatasetsOf(training);
+}
+
+absl::StatusOr<Data> MaskRcnnWorkload::DatasetsOf(
+    const std::shared_ptr<const Split>& training) const {
+  DetectionDataset::Options options = {ShapesFor(context_.device),
+                                       RandomKey(context_.seed, "augment")};
+  int64_t training_samples = 0;
   if (training) {
-    for (const std::string& line : AuditForTraining(*training, config_.model()))
-      context_.journal.Say(line);
-    options.augmentation = RandomKey(context_.seed, "augment");
-    data.training = std::make_unique<DetectionDataset>(training, config_, labels_, options);
-    if (data.training->size() == 0) {
+    ReportLeftOut(*training, config_.model(), context_.journal);
+    training_samples = DetectionDataset(training, config_, labels_, options).size();
+    if (training_samples == 0) {
       return BadInput("%s has no object to train on: all are crowds or have empty boxes",
                       training->name);
     }
+  }
+  const int64_t validation_samples = validation_ ? validation_->annotations.images.size() : 0;
+  if (training && validation_) {
+    TM_RETURN_IF_ERROR(CheckOverlap(validation_->checked.CountAlsoIn(training->checked),
+                                    validation_samples, "images",
+                                    context_.allow.overlapping_splits(), context_.journal));
+  }
+  options.tag = ExifTagFor(context_, CocoBenchmark(), training_samples, validation_samples);
+
+  Data data = {.samples_were_read = !context_.data.empty()};
+  if (training)
+    data.training = std::make_unique<DetectionDataset>(training, config_, labels_, options);
+  if (validation_) {
+    TM_RETURN_IF_ERROR(
+        At(validation_->name, labels_.CheckAgrees(validation_->annotations.categories)));
+    options.augmentation.reset();
+    data.validation = std::make_unique<DetectionDataset>(validation_, config_, labels_, options);
   }
   return data;
 }
@@ -223,8 +251,7 @@ WorkloadDefinition Definition() {
           .validate = ValidateConfig,
           .create = CreateWorkload<MaskRcnnWorkload>,
           .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
-          .score_results = ScoreResults,
-          .path_keys = {"model.backbone_weights"}};
+          .score_results = ScoreResults};
 }
 
 }  // namespace trainmark::maskrcnn

@@ -1,15 +1,22 @@
 #include "workloads/resnet/class_folders.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
+#include "utf8_validity.h"
 
 namespace trainmark::resnet {
 namespace {
@@ -17,6 +24,12 @@ namespace {
 absl::Status CheckIsFolder(const Path& data) {
   return IsFolder(data) ? absl::OkStatus()
                         : BadInput("--data: there is no folder %s", data.string());
+}
+
+// The names of classes are stored as lines of UTF-8, and a folder's name may have any bytes.
+std::string ClassOfFolder(const std::string& name) {
+  const bool plain = utf8_range::IsStructurallyValid(name) && !absl::StrContains(name, '\n');
+  return plain ? name : absl::CHexEscape(name);
 }
 
 absl::StatusOr<std::vector<std::string>> ClassFolders(const Path& split) {
@@ -28,7 +41,8 @@ absl::StatusOr<std::vector<std::string>> ClassFolders(const Path& split) {
       return BadInput("%s is not a folder; images belong in %s", entry.path().string(),
                       (split / "<class>").string());
     }
-    names.push_back(entry.path().filename());
+    // A link that leads back up is no class.
+    if (!entry.is_symlink() || !IsWithin(split, entry)) names.push_back(entry.path().filename());
   }
   if (names.empty()) return BadInput("%s holds no class folders", split.string());
   return names;
@@ -72,7 +86,26 @@ absl::StatusOr<std::vector<std::string>> FindClasses(const Path& data) {
   if (Exists(list)) return ReadClasses(list);
   TM_ASSIGN_OR_RETURN(const Path split,
                       TrainingFolder(data).ok() ? TrainingFolder(data) : ValidationFolder(data));
-  return ClassFolders(split);
+  TM_ASSIGN_OR_RETURN(std::vector<std::string> classes, ClassFolders(split));
+  std::ranges::transform(classes, classes.begin(), ClassOfFolder);
+  return classes;
+}
+
+std::string DescribeClasses(const std::vector<std::string>& classes) {
+  constexpr size_t kShown = 5;
+  return absl::StrFormat(
+      "%d classes (%s%s)", classes.size(),
+      absl::StrJoin(std::span(classes).first(std::min(classes.size(), kShown)), ", "),
+      classes.size() > kShown ? ", ..." : "");
+}
+
+absl::Status CheckSeveralClasses(const ImageList& list) {
+  if (list.labels.front() != list.labels.back()) return absl::OkStatus();
+  const Path folder = list.root / *Path(list.files[0]).lexically_relative(list.root).begin();
+  return BadInput(
+      "all images for training are of one class, %s; if the classes' folders lie within it, move "
+      "them up into %s, or else add allow.odd_data=true",
+      folder.string(), list.root.string());
 }
 
 absl::StatusOr<ImageList> ListSplit(const Path& split, const std::vector<std::string>& classes) {
@@ -80,8 +113,9 @@ absl::StatusOr<ImageList> ListSplit(const Path& split, const std::vector<std::st
   for (const std::string& name : classes) labels.emplace(name, labels.size());
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> names, ClassFolders(split));
   ImageList list = {.root = split};
-  for (const std::string& name : names) {
-    const Path folder = split / name;
+  for (const std::string& folder_name : names) {
+    const Path folder = split / folder_name;
+    const std::string name = ClassOfFolder(folder_name);
     if (!labels.contains(name)) {
       const std::optional<std::string> near = NearestWord(name, classes);
       return BadInput("%s is none of the %d classes of %s, train/ or the weights; %s '%s'",

@@ -4,16 +4,23 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
-#include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/decode.h"
+#include "common/data/image_files.h"
 #include "common/device/stream.h"
 #include "common/kernels/launch.h"
 #include "workloads/resnet/gpu_resize.h"
 
 namespace trainmark::resnet {
 namespace {
+
+// `image` is [H, W, 3].
+torch::Tensor Turn(torch::Tensor image, Orientation orientation) {
+  if (orientation.mirror_x) image = image.flip(1);
+  if (orientation.mirror_y) image = image.flip(0);
+  return (orientation.transpose ? image.transpose(0, 1) : image).contiguous();
+}
 
 gpu::ResizeImages::Source SourceOf(const torch::Tensor& image, const Cut& cut, ImageSize size) {
   const auto axis = [](int inputs, double start, double length, int outputs) {
@@ -40,7 +47,7 @@ DeviceDecoder::DeviceDecoder(torch::Device device, bool use_nvjpeg, Journal& jou
 
 absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> paths,
                                                   absl::FunctionRef<Cut(int64_t, ImageSize)> choose,
-                                                  ImageSize size, bool antialias) {
+                                                  ImageSize size, bool antialias, ExifTag tag) {
   const int64_t count = paths.size();
   torch::Tensor pixels;
   RunOn(SideStream::kDecoding, device_, [&] {
@@ -51,7 +58,7 @@ absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> p
   constexpr int64_t kAtOnce = gpu::ResizeImages::kCapacity;
   for (int64_t first = 0; first < count; first += kAtOnce) {
     TM_ASSIGN_OR_RETURN(const std::vector<torch::Tensor> images,
-                        Decode(paths.subspan(first, std::min(kAtOnce, count - first))));
+                        Decode(paths.subspan(first, std::min(kAtOnce, count - first)), tag));
     gpu::ResizeImages resize = {.height = size.height,
                                 .width = size.width,
                                 .antialias = antialias,
@@ -69,17 +76,23 @@ absl::StatusOr<torch::Tensor> DeviceDecoder::Read(std::span<const std::string> p
   return pixels;
 }
 
-absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(
-    std::span<const std::string> paths) {
+absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(std::span<const std::string> paths,
+                                                                 ExifTag tag) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
-    TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadFile(path));
+    TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadImageFile(path));
   }
   std::vector<torch::Tensor> images = DecodeWithNvjpeg(files);
   decoded_ += files.size();
   for (size_t i = 0; i < files.size(); ++i) {
-    if (images[i].defined()) continue;
-    absl::StatusOr<Image> image = DecodeImage(files[i]);
+    if (images[i].defined()) {
+      // nvJPEG gives the stored pixels.
+      const Orientation orientation = Orientation::Of(files[i]);
+      if (tag == ExifTag::kIgnore || !orientation.turns()) continue;
+      RunOn(SideStream::kDecoding, device_, [&] { images[i] = Turn(images[i], orientation); });
+      continue;
+    }
+    absl::StatusOr<Image> image = DecodeImage(files[i], tag);
     TM_RETURN_IF_ERROR(At(paths[i], image.status()));
     const torch::Tensor on_host =
         torch::from_blob(image->row(0), {image->size().height, image->size().width, 3},

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "common/data/image.h"
+#include "common/data/orientation.h"
 #include "common/data/resize.h"
 #include "common/logging/journal.h"
 #include "torch/types.h"
@@ -38,12 +39,13 @@ class DeviceDecoder {
   // `choose` picks what is kept of image i, given its size. An error names the file.
   absl::StatusOr<torch::Tensor> Read(std::span<const std::string> paths,
                                      absl::FunctionRef<Cut(int64_t i, ImageSize)> choose,
-                                     ImageSize size, bool antialias);
+                                     ImageSize size, bool antialias, ExifTag tag = ExifTag::kApply);
 
   int64_t decoded_on_host() const { return decoded_on_host_; }
 
  private:
-  absl::StatusOr<std::vector<torch::Tensor>> Decode(std::span<const std::string> paths);
+  absl::StatusOr<std::vector<torch::Tensor>> Decode(std::span<const std::string> paths,
+                                                    ExifTag tag);
 
   std::vector<torch::Tensor> DecodeWithNvjpeg(std::span<const std::string> files);
   void NoteRefusal(const std::string& path);

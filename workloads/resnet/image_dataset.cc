@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "common/base/files.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/data/image_files.h"
 
 namespace trainmark::resnet {
 
@@ -26,10 +26,9 @@ ImageDataset::ImageDataset(ImageList list, InputConfig config,
 
 std::string ImageDataset::Fingerprint() const {
   Sha256 digest;
-  for (const std::string& file : list_.files) {
-    std::error_code unreachable;  // Reported when the file is read.
-    digest.Add(absl::StrCat(file.substr(list_.root.native().size()), "\n",
-                            std::filesystem::file_size(file, unreachable), "\n"));
+  for (size_t i = 0; i < list_.checked.facts.size(); ++i) {
+    digest.Add(absl::StrCat(list_.files[i].substr(list_.root.native().size()), "\n",
+                            list_.checked.facts[i].bytes, "\n"));
   }
   for (const int64_t label : list_.labels) digest.Add(absl::StrCat(label, "\n"));
   return digest.Finish();
@@ -49,10 +48,10 @@ absl::StatusOr<Batch> ImageDataset::Load(const BatchIds& ids) const {
   }
   const auto cut = [&](int64_t i, ImageSize size) { return transforms[i].CutOf(size); };
   Batch batch = {.ids = torch::tensor(ids.samples, torch::kLong)};
-  TM_ASSIGN_OR_RETURN(
-      batch.tensors["pixels"],
-      decoder_ ? decoder_->Read(paths, cut, {config_.size(), config_.size()}, config_.antialias())
-               : ReadOnHost(paths, transforms));
+  TM_ASSIGN_OR_RETURN(batch.tensors["pixels"],
+                      decoder_ ? decoder_->Read(paths, cut, {config_.size(), config_.size()},
+                                                config_.antialias(), list_.tag)
+                               : ReadOnHost(paths, transforms));
   if (!list_.labels.empty()) batch.tensors["labels"] = torch::tensor(labels, torch::kLong);
   if (for_gpu_) batch.tensors["mirror"] = torch::tensor(mirror, torch::kBool);
   return batch;
@@ -63,9 +62,10 @@ absl::StatusOr<torch::Tensor> ImageDataset::ReadOnHost(
   const int64_t count = paths.size();
   torch::Tensor pixels = torch::empty({count, config_.size(), config_.size(), 3}, torch::kByte);
   for (int64_t i = 0; i < count; ++i) {
-    TM_ASSIGN_OR_RETURN(const std::string file, ReadFile(paths[i]));
+    TM_ASSIGN_OR_RETURN(const std::string file, ReadImageFile(paths[i]));
     uint8_t* output = pixels.data_ptr<uint8_t>() + i * pixels.stride(0);
-    TM_RETURN_IF_ERROR(At(paths[i], transforms[i].Apply(file, /*mirror=*/!for_gpu_, output)));
+    TM_RETURN_IF_ERROR(
+        At(paths[i], transforms[i].Apply(file, /*mirror=*/!for_gpu_, output, list_.tag)));
   }
   return pixels;
 }

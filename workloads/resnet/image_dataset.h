@@ -35,6 +35,7 @@ class ImageDataset final : public Dataset {
   int64_t size() const override { return list_.files.size(); }
   // Covers names, sizes and labels, but not the pixels.
   std::string Fingerprint() const override;
+  std::string ContentDigest() const override { return list_.checked.Digest(); }
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
  private:

@@ -62,13 +62,14 @@ Cut Transform::CutOf(ImageSize size) const {
   return cut;
 }
 
-absl::Status Transform::Apply(std::string_view file, bool mirror, uint8_t* output) const {
+absl::Status Transform::Apply(std::string_view file, bool mirror, uint8_t* output,
+                              ExifTag tag) const {
   Cut cut;
   const auto choose = [&](ImageSize size) {
     cut = CutOf(size);
     return cut.part;
   };
-  TM_ASSIGN_OR_RETURN(const Image image, DecodeImage(file, choose));
+  TM_ASSIGN_OR_RETURN(const Image image, DecodeImage(file, choose, tag));
   Resize(image, cut.window, {config_.size(), config_.size()},
          {.antialias = config_.antialias(), .mirror = mirror && mirrored_}, output);
   return absl::OkStatus();

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "common/base/random.h"
 #include "common/data/image.h"
+#include "common/data/orientation.h"
 #include "common/data/resize.h"
 #include "workloads/resnet/config.pb.h"
 
@@ -26,7 +27,8 @@ class Transform {
 
   // Decodes and resizes on the host, into [size, size, 3] bytes. Without `mirror`, it leaves that
   // to the caller.
-  absl::Status Apply(std::string_view file, bool mirror, uint8_t* output) const;
+  absl::Status Apply(std::string_view file, bool mirror, uint8_t* output,
+                     ExifTag tag = ExifTag::kApply) const;
 
  private:
   const InputConfig& config_;

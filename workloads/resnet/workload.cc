@@ -3,6 +3,7 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
 #include "common/data/loader.h"
+#include "common/data/overlap.h"
 #include "common/device/fast_path.h"
 #include "common/kernels/pixels.h"
 #include "common/metrics/overflow_count.h"
@@ -24,6 +26,7 @@
 #include "common/optim/precision.h"
 #include "common/samplers/distributed_sampler.h"
 #include "common/samplers/sampler.h"
+#include "common/train/exif_tag.h"
 #include "common/train/run.pb.h"
 #include "workloads/resnet/class_folders.h"
 #include "workloads/resnet/config.pb.h"
@@ -35,6 +38,21 @@
 
 namespace trainmark::resnet {
 namespace {
+
+std::vector<std::string> BrokenRules(const Config& config) {
+  const MomentumOptimizerConfig optimizer = config.Get<ResNetConfig>().optimizer();
+  const bool free = optimizer.kind() == MomentumOptimizerConfig::lars &&
+                    config.Get<RunConfig>().global_batch_size() >= 32'000;
+  if (free || optimizer.momentum() == 0.9) return {};
+  return {"optimizer.momentum must be 0.9, except with LARS at a batch of 32k or more"};
+}
+
+Benchmark ImageNetBenchmark() {
+  return {.preset = "imagenet",
+          .training_samples = 1'281'167,
+          .validation_samples = 50'000,
+          .broken_rules = BrokenRules};
+}
 
 class ResNetWorkload final : public Workload {
  public:
@@ -105,7 +123,9 @@ class ResNetWorkload final : public Workload {
       right_ = (logits.argmax(1) == batch["labels"]).slice(0, 0, kShown);
     }
     absl::StatusOr<Metrics> Finish() override {
-      overflows_.Warn(workload_.context_.communicator, workload_.context_.journal);
+      const WorkloadContext& context = workload_.context_;
+      TM_RETURN_IF_ERROR(overflows_.Report(/*fatal=*/context.command() == "eval",
+                                           context.communicator, context.journal));
       const std::vector<double> shares = accuracy_.Compute(workload_.context_.communicator);
       return Metrics{{"top1", shares[0]}, {"top5", shares[1]}};
     }
@@ -144,18 +164,20 @@ class ResNetWorkload final : public Workload {
   }
 
   // For weights that do not name their classes, when the user's list stands in.
-  void WarnIfTooFew(const std::vector<std::string>& classes) const {
-    if (classes.size() >= config_.model().classes()) return;
-    context_.journal.Say(absl::StrFormat(
-        "warning: the weights do not name their %d classes, so the %d of --data are taken to be "
-        "the first; if they are not, list all in order in %s",
-        config_.model().classes(), classes.size(), (context_.data / kClassesFile).string()));
+  absl::Status CheckListsAll(const std::vector<std::string>& classes) const {
+    if (classes.size() >= config_.model().classes() || context_.allow.unfit_weights())
+      return absl::OkStatus();
+    return BadInput(
+        "the weights do not name their %d classes, and --data has only %d; list all in order in "
+        "%s, "
+        "or add allow.unfit_weights=true if these are the first",
+        config_.model().classes(), classes.size(), (context_.data / kClassesFile).string());
   }
 
   absl::StatusOr<Data> OpenGenerated() const;
   absl::StatusOr<Data> OpenFolders(Splits splits);
-  absl::StatusOr<std::unique_ptr<Dataset>> OpenSplit(const Path& folder,
-                                                     std::optional<RandomKey> augmentation) const;
+  absl::StatusOr<ImageList> ListAndCheck(const absl::StatusOr<Path>& folder) const;
+  std::unique_ptr<Dataset> DatasetOf(ImageList list, std::optional<RandomKey> augmentation) const;
 
   const WorkloadContext context_;
   const ResNetConfig config_;
@@ -185,36 +207,57 @@ absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
   if (splits != Splits::kValidation || classes.empty()) {
     TM_ASSIGN_OR_RETURN(classes, FindClasses(context_.data));
     class_lines_ = absl::StrJoin(classes, "\n");
-    if (splits == Splits::kValidation) WarnIfTooFew(classes);
+    if (splits == Splits::kValidation) TM_RETURN_IF_ERROR(CheckListsAll(classes));
   }
   if (classes.size() > config_.model().classes()) {
     return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
                     context_.data.string(), classes.size(), config_.model().classes(),
                     classes.size());
   }
+  context_.journal.Say(DescribeClasses(classes));
+
   // The smaller split first, so that a mistake in it shows at once.
-  Data data;
+  ImageList validation, training;
   if (splits != Splits::kTraining) {
-    TM_ASSIGN_OR_RETURN(const Path folder, ValidationFolder(context_.data));
-    TM_ASSIGN_OR_RETURN(data.validation, OpenSplit(folder, {}));
+    TM_ASSIGN_OR_RETURN(validation, ListAndCheck(ValidationFolder(context_.data)));
   }
   if (splits != Splits::kValidation) {
-    TM_ASSIGN_OR_RETURN(const Path folder, TrainingFolder(context_.data));
-    TM_ASSIGN_OR_RETURN(data.training, OpenSplit(folder, RandomKey(context_.seed, "augment")));
+    TM_ASSIGN_OR_RETURN(training, ListAndCheck(TrainingFolder(context_.data)));
+    if (!context_.allow.odd_data()) TM_RETURN_IF_ERROR(CheckSeveralClasses(training));
+    TM_RETURN_IF_ERROR(CheckOverlap(validation.checked.CountAlsoIn(training.checked),
+                                    validation.files.size(), "images",
+                                    context_.allow.overlapping_splits(), context_.journal));
+  }
+  training.tag = validation.tag =
+      ExifTagFor(context_, ImageNetBenchmark(), training.files.size(), validation.files.size());
+
+  Data data = {.samples_were_read = training.checked.read_any || validation.checked.read_any};
+  if (splits != Splits::kTraining) data.validation = DatasetOf(std::move(validation), {});
+  if (splits != Splits::kValidation) {
+    data.training = DatasetOf(std::move(training), RandomKey(context_.seed, "augment"));
   }
   return data;
 }
 
-absl::StatusOr<std::unique_ptr<Dataset>> ResNetWorkload::OpenSplit(
-    const Path& folder, std::optional<RandomKey> augmentation) const {
+absl::StatusOr<ImageList> ResNetWorkload::ListAndCheck(const absl::StatusOr<Path>& folder) const {
+  TM_RETURN_IF_ERROR(folder.status());
   for (const Path& written : {context_.out, context_.cache}) {
-    if (!written.empty() && IsWithin(written, folder)) {
+    if (!written.empty() && IsWithin(written, *folder)) {
       return BadInput("%s is among the images of %s; choose another --out or --cache",
-                      written.string(), folder.string());
+                      written.string(), folder->string());
     }
   }
-  TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(folder, KnownClasses()));
-  TM_RETURN_IF_ERROR(CheckImages(list.files, context_.cache, context_.journal));
+  TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(*folder, KnownClasses()));
+  context_.journal.Say(absl::StrFormat("%d images of %d classes in %s", list.files.size(),
+                                       std::set(list.labels.begin(), list.labels.end()).size(),
+                                       folder->string()));
+  TM_ASSIGN_OR_RETURN(list.checked, CheckImages(*folder, list.files, context_.data_cache()));
+  return list;
+}
+
+std::unique_ptr<Dataset> ResNetWorkload::DatasetOf(ImageList list,
+                                                   std::optional<RandomKey> augmentation) const {
+  const Path folder = list.root;
   auto images = std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation,
                                                context_.device, context_.journal);
   if (ActsAsGpu(context_.device)) {
@@ -230,7 +273,7 @@ absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)
     TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(context_.data, kClassesFile));
     if (Exists(list)) {
       TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
-      WarnIfTooFew(classes);
+      TM_RETURN_IF_ERROR(CheckListsAll(classes));
     }
   }
   const ImageDataset images({.files = files}, config_.input(), {}, context_.device,
@@ -271,7 +314,7 @@ WorkloadDefinition Definition() {
 #include "workloads/resnet/presets.inc"
               },
           .metrics = {"top1", "top5"},
-          .benchmark = Benchmark{"imagenet", 1'281'167, 50'000},
+          .benchmark = ImageNetBenchmark(),
           .validate = ValidateConfig,
           .create = CreateWorkload<ResNetWorkload>};
 }

@@ -65,6 +65,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/checkpoint:tensor_file",
+        "//common/data:orientation",
         "//common/device:fast_path",
         "//common/formats:json",
         "//common/optim:optimizer",

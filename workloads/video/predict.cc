@@ -28,7 +28,7 @@ absl::StatusOr<Rollout> RollOut(const Clip& clip, const Forecaster& forecaster, 
                                 const VideoConfig& config, torch::Device device) {
   const int64_t seen = config.model().context_frames();
   const int64_t step = config.sampler().rollout_step();
-  TM_ASSIGN_OR_RETURN(const torch::Tensor pixels, clip.pixels());
+  TM_ASSIGN_OR_RETURN(const torch::Tensor pixels, clip.pixels(torch::arange(clip.frames)));
   const torch::Tensor context = pixels.slice(0, 0, seen);
   Outlook outlook = {.context = codec.Encode(context.to(device)).unsqueeze(0),
                      .has_actions = torch::full(1, 1.0 * clip.poses.defined(), device),
@@ -71,7 +71,7 @@ absl::Status PredictClips(const Forecaster& forecaster, const Codec& codec,
   // Only the contexts are encoded, so the cache needs no latents.
   TM_ASSIGN_OR_RETURN(
       const std::vector<Clip> clips,
-      Prepare(sources, {config, Codec(), context.device, context.cache, {}, context.journal}));
+      Prepare(sources, {config, Codec(), context.device, context.data, context.data_cache(), {}}));
   const int rate = config.input().frames_per_second();
   const int64_t first = std::llround(config.predict().start_seconds() * rate);
   const int64_t seen = config.model().context_frames();

@@ -10,6 +10,7 @@
 
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/data/orientation.h"
 #include "common/device/fast_path.h"
 #include "common/optim/precision.h"
 #include "common/train/run.pb.h"
@@ -192,23 +193,33 @@ absl::StatusOr<SplitClips> VideoWorkload::GenerateClips() const {
 
 absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
   TM_ASSIGN_OR_RETURN(std::vector<Source> sources, FindSources(context_.data, context_.journal));
-  TM_RETURN_IF_ERROR(AssignUses(context_.data, sources, context_.journal));
+  TM_RETURN_IF_ERROR(
+      AssignUses(context_.data, config_.input().published_layout(), sources, context_.journal));
   std::erase_if(sources, [&](const Source& source) {
     return (splits == Splits::kValidation && source.use == Source::kTraining) ||
            (splits == Splits::kTraining && source.use == Source::kValidation);
   });
   TM_ASSIGN_OR_RETURN(codec_, Codec::Open(config_, context_.device, context_.journal));
+  const bool upright = context_.config.Get<RunConfig>().exif_orientation();
   TM_ASSIGN_OR_RETURN(const std::vector<Clip> clips,
-                      Prepare(sources, {config_, codec_, context_.device, context_.cache,
-                                        context_.communicator.shard(), context_.journal}));
+                      Prepare(sources, {config_, codec_, context_.device, context_.data,
+                                        context_.data_cache(), context_.communicator.shard(),
+                                        upright ? ExifTag::kApply : ExifTag::kIgnore}));
   const auto posed = std::ranges::count_if(clips, [](auto& clip) { return clip.poses.defined(); });
   context_.journal.Say(absl::StrFormat("%d clips, %d of them with poses", clips.size(), posed));
-  if (const auto turning = std::ranges::find_if(clips, TurnsWildly); turning != clips.end()) {
-    context_.journal.Say(absl::StrFormat(
-        "warning: %s mostly turns by over a radian from frame to frame; is its yaw in degrees?",
-        turning->name));
+  const auto turning = std::ranges::find_if(clips, TurnsWildly);
+  if (turning != clips.end() && !context_.allow.odd_data()) {
+    return BadInput(
+        "%s mostly turns by over a radian from frame to frame; give its yaw in radians, or add "
+        "allow.odd_data=true if it is",
+        turning->name);
   }
-  return Split(sources, clips, config_.input(), context_.journal);
+  SplitClips split = Split(sources, clips, config_.input(), context_.journal);
+  context_.journal.Say(absl::StrFormat("%d clips for training and %d for validation",
+                                       split.training.size(), split.validation.size()));
+  TM_RETURN_IF_ERROR(
+      CheckSplitsAreApart(split, context_.allow.overlapping_splits(), context_.journal));
+  return split;
 }
 
 absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view split,
@@ -221,13 +232,14 @@ absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view
   }
   if (windows.size() == 0) {
     return BadInput(
-        "%s gets %d clips, and none has the %d frames of a window; add longer clips, or see "
-        "input.split and input.validation_share",
-        split, short_ones.size(), frames);
+        "%s gets %d clips, and none has the %d frames of a window; add longer clips, lower "
+        "input.margin from %d, or see input.split and input.validation_share",
+        split, short_ones.size(), frames, config_.input().margin());
   }
   if (!short_ones.empty()) {
     context_.journal.Say(
-        absl::StrFormat("note: %d clips for %s are too short for a window of %d frames, such as %s",
+        absl::StrFormat("note: %d clips for %s are too short for a window of %d frames, such as "
+                        "%s; see input.margin",
                         short_ones.size(), split, frames, short_ones[0]));
   }
   return std::make_unique<Windows>(std::move(windows));
@@ -254,7 +266,7 @@ WorkloadDefinition Definition() {
           .records = {{"val_loss", Better::kLower}},
           .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
           .weights_entry = "ema",
-          .path_keys = {"vae.weights", "quality.image_network", "quality.video_network"},
+
           .miniature = [](const Config& config, int /*ranks*/) {
             return Miniature{.depth_key = "model.depth",
                              .depth = config.Get<VideoConfig>().model().depth()};

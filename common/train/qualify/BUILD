@@ -21,6 +21,7 @@ cc_library(
     combine = True,
     visibility = ["//common/train:__pkg__"],
     deps = [
+        "//common/base:file_lock",
         "//common/base:files",
         "//common/base:process",
         "//common/base:sha256",
@@ -56,6 +57,7 @@ torch_library(
     deps = [
         ":search",
         "//common/base:exceptions",
+        "//common/base:file_lock",
         "//common/base:files",
         "//common/base:machine",
         "//common/base:sha256",

@@ -1,6 +1,7 @@
 #include "common/train/qualify/cache_key.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -22,10 +23,11 @@ Json SettingsOfStep(const Request& request) {
                                         "loader.threads",      "precision"};
   const WorkloadDefinition& workload = request.definition;
   Json settings = {{"clips", request.config.Get<RunConfig>().has_max_gradient_norm()}};
+  std::map<std::string, Key> declarations = request.config.Declarations();
   for (const Setting& setting : request.config.Settings()) {
     const std::string section = setting.key.substr(0, setting.key.find_first_of(".["));
     const bool own = workload.config->FindFieldByName(section) != nullptr && !setting.is_real &&
-                     std::ranges::count(workload.path_keys, setting.key) == 0;
+                     !declarations[setting.key].path();
     if (own || shared.contains(setting.key)) settings[setting.key] = setting.value;
   }
   return settings;

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/file_lock.h"
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -132,7 +133,7 @@ class Qualifier {
     Config config = request_.config;
     for (const char* key : {"fast_paths.on=", "fast_paths.qualified="})
       config.Override(key).IgnoreError();
-    orders.config = ConfigTextForWeights(config, request_.definition.path_keys);
+    orders.config = ConfigTextForWeights(config);
 
     // What the user has decided is not tried. The graph holds all the others, so it comes last.
     const bool can_capture = orders.trains && !(device_.is_cuda() && run_.distributed().backend() ==
@@ -192,7 +193,7 @@ class Qualifier {
   }
 
   absl::StatusOr<Verdict> TryAlone(const TrialOrders& orders, const CachedVerdict& cached) {
-    TM_ASSIGN_OR_RETURN(const std::optional<File> turn, cached.AwaitTurn(card_, journal_));
+    TM_ASSIGN_OR_RETURN(const std::unique_ptr<FileLock> turn, cached.AwaitTurn(card_, journal_));
     if (std::optional<Verdict> meanwhile = Trusted(cached)) return *meanwhile;
     TM_ASSIGN_OR_RETURN(
         Verdict verdict,

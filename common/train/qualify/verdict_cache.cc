@@ -1,10 +1,10 @@
 #include "common/train/qualify/verdict_cache.h"
 
-#include <cerrno>
+#include <memory>
 #include <string>
 #include <utility>
 
-#include "absl/time/clock.h"
+#include "common/base/file_lock.h"
 #include "common/base/sha256.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
@@ -41,19 +41,14 @@ absl::Status CachedVerdict::Write(const Verdict& verdict) const {
   return WriteFileAtomically(file_, ToText(record, 2) + "\n");
 }
 
-absl::StatusOr<std::optional<File>> CachedVerdict::AwaitTurn(std::string_view card,
-                                                             Journal& journal) const {
-  if (file_.empty() || !CreateFolder(file_.parent_path()).ok()) return std::nullopt;
-  absl::StatusOr<File> lock =
-      File::OpenForAppending(file_.parent_path() / (ShortDigest(card) + ".lock"));
-  if (!lock.ok()) return std::nullopt;
-  for (bool told = false; !lock->TryLock(); told = true) {
-    if (errno != EWOULDBLOCK) return std::nullopt;
-    if (!told) journal.Say("waiting for another process that is qualifying on this card");
-    TM_RETURN_IF_ERROR(CheckNotInterrupted());
-    absl::SleepFor(absl::Milliseconds(50));
-  }
-  return *std::move(lock);
+absl::StatusOr<std::unique_ptr<FileLock>> CachedVerdict::AwaitTurn(std::string_view card,
+                                                                   Journal& journal) const {
+  if (file_.empty() || !CreateFolder(file_.parent_path()).ok()) return nullptr;
+  auto lock = FileLock::Await(file_.parent_path() / (ShortDigest(card) + ".lock"), [&] {
+    journal.Say("waiting for another process that is qualifying on this card");
+  });
+  if (!lock.ok() && !IsInterruption(lock.status())) return nullptr;
+  return lock;
 }
 
 }  // namespace trainmark::qualify

@@ -4,9 +4,11 @@
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_CACHE_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_CACHE_H_
 
+#include <memory>
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "common/base/file_lock.h"
 #include "common/base/files.h"
 #include "common/formats/json.h"
 #include "common/logging/journal.h"
@@ -23,9 +25,10 @@ class CachedVerdict {
   absl::Status Write(const Verdict& verdict) const;
 
   // Waits until no other process is qualifying on `card`, since two would disturb each other's
-  // timings and might not fit. The turn lasts while the result lives. It is empty where the cache
-  // cannot be written or has no locks. Only a stop signal is an error.
-  absl::StatusOr<std::optional<File>> AwaitTurn(std::string_view card, Journal& journal) const;
+  // timings and might not fit. The turn lasts while the result lives. It is null where the cache
+  // cannot be written. Only a stop signal is an error.
+  absl::StatusOr<std::unique_ptr<FileLock>> AwaitTurn(std::string_view card,
+                                                      Journal& journal) const;
 
   const Path& file() const { return file_; }
 

@@ -65,6 +65,11 @@ std::string Html::ToPage(std::string_view title) const {
   return absl::StrCat(kHead, Tag("title", {title}).markup_, "\n", markup_, "\n</html>\n");
 }
 
+bool IsOwnPage(std::string_view contents) {
+  // The style may differ from release to release.
+  return contents.starts_with(kHead.substr(0, kHead.find("<style>")));
+}
+
 Html Table(const Row& header, std::span<const Row> rows) {
   Html body = header.empty() ? Html() : Cells("th", header);
   for (const Row& row : rows) body += Cells("td", row);

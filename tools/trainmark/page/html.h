@@ -35,6 +35,9 @@ class Html {
   std::string markup_;
 };
 
+// Whether a file's contents are a page that ToPage made.
+bool IsOwnPage(std::string_view contents);
+
 using Row = std::vector<Html>;
 
 // `header` may be empty.

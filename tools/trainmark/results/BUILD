@@ -10,6 +10,7 @@ cc_library(
         "history.cc",
         "likeness.cc",
         "log.cc",
+        "reference_points.cc",
         "rules.cc",
         "run.cc",
         "score.cc",
@@ -22,6 +23,7 @@ cc_library(
         "history.h",
         "likeness.h",
         "log.h",
+        "reference_points.h",
         "rules.h",
         "run.h",
         "score.h",
@@ -32,6 +34,7 @@ cc_library(
     deps = [
         "//common/base:files",
         "//common/base:mapped_file",
+        "//common/base:secrets",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",

@@ -32,6 +32,9 @@ Json DataOf(const Run& run, const Run& other) {
   if (run.summary.contains("data_sha256") && other.summary.contains("data_sha256")) {
     data["the data's digest"] = run.summary["data_sha256"];
   }
+  if (run.summary.contains("content_sha256") && other.summary.contains("content_sha256")) {
+    data["the digest of the data's contents"] = run.summary["content_sha256"];
+  }
   data["--weights"] = run.settings.value("run.weights", "") == "\"\"" ? "none" : "given";
   return data;
 }

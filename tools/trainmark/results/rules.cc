@@ -39,6 +39,8 @@ std::vector<Limit> ResNetLimits(const Json& values) {
       Equals(prefix + "end_learning_rate", 0.0001),
       OfNumber(prefix + "weight_decay", "0.0001 times a power of 2",
                [](double value) { return IsWhole(std::log2(value / 0.0001)); })};
+  if (!lars || values.value("global_batch_size", Json()) < 32'000)
+    limits.push_back(Equals(prefix + "momentum", 0.9));
   if (lars) {
     limits.insert(limits.end(), {Equals("lars_opt_learning_rate_decay_poly_power", 2),
                                  Equals("lars_epsilon", 0)});
@@ -48,15 +50,28 @@ std::vector<Limit> ResNetLimits(const Json& values) {
   return limits;
 }
 
+bool AreMaskRcnnDecaySteps(const Json& steps, const Json& batch) {
+  if (!batch.is_number() || !steps.is_array() || steps.size() != 2 ||
+      !std::ranges::all_of(steps, &Json::is_number))
+    return false;
+  const double tenth = 1.6 / batch.get<double>();
+  const double stretch = std::round(steps[0].get<double>() / (60'000 * tenth)) * tenth;
+  return std::abs(steps[0].get<double>() - 60'000 * stretch) < 1 &&
+         std::abs(steps[1].get<double>() - 80'000 * stretch) < 1;
+}
+
 std::vector<Limit> MaskRcnnLimits(const Json& values) {
   const bool small = values.value("global_batch_size", Json()) < 16;
-  return {OfNumber(
-              "opt_base_learning_rate", "0.02 times a whole number, or over one below batch 16",
-              [=](double rate) { return IsWhole(rate / 0.02) || (small && IsWhole(0.02 / rate)); }),
-          MultipleOf("num_image_candidates", 1000),
-          Equals("opt_learning_rate_decay_factor", 0.1),
-          {"opt_learning_rate_decay_steps", "two steps",
-           [](const Json& steps) { return steps.is_array() && steps.size() == 2; }}};
+  return {
+      OfNumber(
+          "opt_base_learning_rate", "0.02 times a whole number, or over one below batch 16",
+          [=](double rate) { return IsWhole(rate / 0.02) || (small && IsWhole(0.02 / rate)); }),
+      MultipleOf("num_image_candidates", 1000),
+      Equals("opt_learning_rate_decay_factor", 0.1),
+      {"opt_learning_rate_decay_steps", "(60000, 80000) x (1 + K / 10) x 16 / batch for a whole K",
+       [batch = values.value("global_batch_size", Json())](const Json& steps) {
+         return AreMaskRcnnDecaySteps(steps, batch);
+       }}};
 }
 
 std::vector<Limit> Dcnv2Limits() {

@@ -5,10 +5,13 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/base/secrets.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json_parser.h"
@@ -82,6 +85,19 @@ Json ListSettings(std::string_view config_text) {
   return settings;
 }
 
+std::string WithoutCredentials(std::string_view config_text) {
+  std::vector<std::string> lines = absl::StrSplit(config_text, '\n');
+  for (std::string& line : lines) {
+    std::string_view quoted = absl::StripAsciiWhitespace(line);
+    std::string mirror;
+    if (absl::ConsumePrefix(&quoted, "mirror: \"") && absl::ConsumeSuffix(&quoted, "\"") &&
+        absl::CUnescape(quoted, &mirror) && HideRemoteSecrets(mirror) != mirror) {
+      line = absl::StrCat("  mirror: \"", absl::CEscape(HideRemoteSecrets(mirror)), "\"");
+    }
+  }
+  return absl::StrJoin(lines, "\n");
+}
+
 absl::StatusOr<Run> Run::Read(const Path& path) {
   Run run = {path, IsFolder(path) ? path / kMllogFile : path};
   TM_ASSIGN_OR_RETURN(const std::string text, Exists(run.log_file) ? ReadFile(run.log_file) : "");
@@ -92,7 +108,16 @@ absl::StatusOr<Run> Run::Read(const Path& path) {
   TM_ASSIGN_OR_RETURN(run.summary, ReadRecord(path / kSummaryFile));
   TM_ASSIGN_OR_RETURN(run.environment, ReadRecord(path / kEnvironmentFile));
   TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
-  run.settings = ListSettings(config);
+  run.settings = ListSettings(WithoutCredentials(config));
+  // The first release recorded every variable with one of some prefixes.
+  const Json recorded = run.environment.value("variables", Json::object());
+  for (const auto& [name, value] : recorded.items()) {
+    if (IsSafeToRecord(name)) {
+      run.environment["variables"][name] = HideUrlPasswords(value.get<std::string>());
+    } else {
+      run.environment["variables"].erase(name);
+    }
+  }
   if (run.summary.value("resumed_from_step", Json(0)) != 0) {
     run.failure = "it was resumed, so its log times only a part of it";
   }

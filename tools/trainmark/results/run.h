@@ -45,6 +45,9 @@ absl::StatusOr<Json> ReadRecord(const Path& file);
 // "schedule.epochs": "3" for each value of a configuration that Trainmark wrote.
 Json ListSettings(std::string_view config_text);
 
+// A configuration that Trainmark wrote, without the credentials that its first release stored.
+std::string WithoutCredentials(std::string_view config_text);
+
 }  // namespace trainmark::cli
 
 #endif  // TRAINMARK_TOOLS_TRAINMARK_RESULTS_RUN_H_

@@ -9,6 +9,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "tools/trainmark/results/facts.h"
+#include "tools/trainmark/results/reference_points.h"
 #include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
@@ -28,7 +29,8 @@ Json Conditions(const Run& run) {
   const Json logged = run.log.Values();
   for (const char* key : {"submission_division", "global_batch_size", "eval_samples"})
     take(logged, key);
-  for (const char* key : {"world_size", "device_name", "data_sha256"}) take(run.summary, key);
+  for (const char* key : {"world_size", "device_name", "data_sha256", "content_sha256"})
+    take(run.summary, key);
   for (const auto& setting : run.settings.items()) {
     const std::string section = setting.key().substr(0, setting.key().find('.'));
     if (section != "run" && section != "logging" && section != "distributed")
@@ -95,6 +97,8 @@ absl::StatusOr<Score> ScoreOf(const Series& series) {
   if (!times.empty()) std::tie(score.fastest, score.slowest) = std::pair(times[0], times.back());
   score.none_because = WhyNoScore(series, runs.size() - times.size());
   if (!score.none_because.empty()) return score;
+  if (!Exists(scaling_file) && ReasonsUnscored(series).empty())
+    score.scaling_factor = ScalingFactor(series);
 
   const size_t dropped = RunsDroppedAtEachEnd(series.benchmark);
   const std::span<const double> kept(&times[dropped], runs.size() - 2 * dropped);

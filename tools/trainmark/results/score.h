@@ -17,7 +17,9 @@ namespace trainmark::cli {
 struct Score {
   std::optional<double> minutes;
   std::string none_because;
-  double scaling_factor = 1;  // From a scaling.json beside the runs. It is part of `minutes`.
+  // From a scaling.json beside the runs, or else from the reference points. It is part of
+  // `minutes`.
+  double scaling_factor = 1;
   std::vector<bool> counted;  // For each run.
   // Of the runs that did not fail, in seconds.
   Sample times;

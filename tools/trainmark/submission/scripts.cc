@@ -8,6 +8,7 @@
 #include "common/formats/run_files.h"
 #include "tools/trainmark/results/facts.h"
 #include "tools/trainmark/results/likeness.h"
+#include "tools/trainmark/results/run.h"
 #include "tools/trainmark/results/score.h"
 
 namespace trainmark::cli {
@@ -69,7 +70,8 @@ absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& seri
       Quote("global_batch_size=" + Plain(run.log.Values().value("global_batch_size", Json(1)))),
       Quote(run.log.Text("submission_division")));
   if (run.has_folder()) {
-    TM_ASSIGN_OR_RETURN(files[std::string(kConfigFile)], ReadFile(run.path / kConfigFile));
+    TM_ASSIGN_OR_RETURN(const std::string config, ReadFile(run.path / kConfigFile));
+    files[std::string(kConfigFile)] = WithoutCredentials(config);
     recipe = absl::StrCat("--preset=\"$here/", kConfigFile, "\"");
   }
   const std::string start = absl::StrFormat(

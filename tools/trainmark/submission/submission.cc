@@ -116,9 +116,9 @@ class SystemFolder {
       TM_ASSIGN_OR_RETURN(submission_.files[results / absl::StrCat("result_", i, ".txt")],
                           ReadFile(series.runs[i].log_file));
     }
-    if (Exists(series.folder / "scaling.json")) {
-      TM_ASSIGN_OR_RETURN(submission_.files[results / "scaling.json"],
-                          ReadFile(series.folder / "scaling.json"));
+    if (score.scaling_factor != 1) {
+      submission_.files[results / "scaling.json"] =
+          ToText({{"scaling_factor", score.scaling_factor}});
     }
     submission_.results.push_back({{"benchmark", series.benchmark},
                                    {"system", name_},

@@ -29,6 +29,10 @@ class ArraySamples final : public Samples {
 
   // Whether the files have each table's ids in full, so that none are made up.
   bool has_multi_hot() const { return !bags_.empty(); }
+  // The files that it reads.
+  std::vector<Path> paths() const {
+    return {part_.dense, part_.labels, has_multi_hot() ? part_.multi_hot : part_.sparse};
+  }
 
  private:
   ArraySamples(Part part, Shape shape, const InputConfig& input);

@@ -13,14 +13,25 @@ namespace trainmark::dlrm {
 Clicks::Clicks(Sources sources, int64_t first, int64_t size, int64_t columns, dlrm::Order order)
     : sources_(std::move(sources)), first_(first), size_(size), columns_(columns), order_(order) {}
 
-std::string Clicks::Fingerprint() const {
+absl::StatusOr<Batch> Clicks::LoadProbes() const {
   constexpr int64_t kProbes = 256;
   BatchIds ids;
   for (int64_t i = 0; i < kProbes; ++i) ids.samples.push_back(i * (size_ - 1) / (kProbes - 1));
+  return Load(ids);
+}
+
+void Clicks::ReadFrom(std::shared_ptr<const Samples> shuffled) {
+  fingerprint_ = Fingerprint();
+  sources_ = {std::move(shuffled)};
+  first_ = 0;
+}
+
+std::string Clicks::Fingerprint() const {
+  if (!fingerprint_.empty()) return fingerprint_;
   Sha256 digest;
   for (const auto& source : sources_) digest.Add(absl::StrCat(source->checksum(), "\n"));
   // A bad sample is named when its turn comes. Logarithms may differ between machines.
-  if (const absl::StatusOr<Batch> batch = Load(ids); batch.ok()) {
+  if (const absl::StatusOr<Batch> batch = LoadProbes(); batch.ok()) {
     for (const torch::Tensor& values : {(*batch)["labels"], (*batch)["ids"]}) {
       digest.Add({static_cast<const char*>(values.const_data_ptr()), values.nbytes()});
     }

@@ -25,6 +25,15 @@ class Clicks final : public Dataset {
   int64_t size() const override { return size_; }
   // Of the sources' checksums, and of some samples that are spread over the whole.
   std::string Fingerprint() const override;
+  // Bad input if one of those samples cannot be read.
+  absl::StatusOr<Batch> LoadProbes() const;
+  std::string ContentDigest() const override { return content_digest_; }
+
+  void SetContentDigest(std::string digest) { content_digest_ = std::move(digest); }
+  // From now on it reads the same samples from `shuffled`, in that one's order. The fingerprint
+  // stays.
+  void ReadFrom(std::shared_ptr<const Samples> shuffled);
+
   std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t batch_size) const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
@@ -34,6 +43,8 @@ class Clicks final : public Dataset {
   int64_t size_;
   int64_t columns_;
   dlrm::Order order_;
+  std::string content_digest_;
+  std::string fingerprint_;  // Only after ReadFrom.
 };
 
 // Samples [first, first + count) of a data set, or as many of them as it has.

@@ -1,18 +1,24 @@
 #include "workloads/dlrm/data/criteo.h"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "common/base/machine.h"
+#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/data/checked_file.h"
+#include "common/data/source_digest.h"
 #include "workloads/dlrm/data/array_samples.h"
 #include "workloads/dlrm/data/clicks.h"
 #include "workloads/dlrm/data/layout.h"
 #include "workloads/dlrm/data/prepare.h"
 #include "workloads/dlrm/data/prepared.h"
+#include "workloads/dlrm/data/shuffle.h"
+#include "workloads/dlrm/data/survey.h"
 #include "workloads/dlrm/shape.h"
 
 namespace trainmark::dlrm {
@@ -20,15 +26,23 @@ namespace {
 
 class PreparedSamples final : public RowSamples {
  public:
-  PreparedSamples(const Prepared& prepared, const DlrmConfig& config)
-      : RowSamples(prepared.rows(), Shape(config.model()), config.input()),
-        file_(prepared.file),
+  PreparedSamples(CheckedFile rows, const Prepared& prepared, const DlrmConfig& config)
+      : RowSamples({}, Shape(config.model()), config.input()),
+        file_(std::move(rows)),
         checksum_(Totals(prepared.manifest).rows_crc32c()) {}
 
+  int64_t size() const override { return file_.size() / sizeof(Row); }
   uint32_t checksum() const override { return checksum_; }
+  absl::Status Read(int64_t index, Sample sample) const override {
+    TM_ASSIGN_OR_RETURN(const std::string_view bytes, file_.Read(index * sizeof(Row), sizeof(Row)));
+    Convert(*reinterpret_cast<const Row*>(bytes.data()), sample);
+    return absl::OkStatus();
+  }
+
+  const CheckedFile& file() const { return file_; }
 
  private:
-  MappedFile file_;
+  CheckedFile file_;
   uint32_t checksum_;
 };
 
@@ -39,24 +53,33 @@ bool HasArrays(const std::vector<Part>& parts) {
   });
 }
 
-// `once` is what input.order=shuffled_once means for these sources.
+// `digest` is that of all the sources' contents.
 absl::StatusOr<Criteo> Assemble(const Clicks::Sources& sources, Split split,
-                                const DlrmConfig& config, Order once) {
+                                const std::string& digest, const DlrmConfig& config) {
   if (split.validation == 0) return BadInput("it has no rows for validation");
   const InputConfig::Order chosen = config.input().order();
-  const Order order = chosen == InputConfig::rows      ? Order::kRows
-                      : chosen == InputConfig::batches ? Order::kBatches
-                                                       : once;
+  const Order order = chosen == InputConfig::rows            ? Order::kRows
+                      : chosen == InputConfig::shuffled_once ? Order::kStored
+                                                             : Order::kBatches;
   const int64_t columns = Shape(config.model()).columns;
   Criteo criteo = {
       .validation = std::make_unique<Clicks>(sources, split.training, split.validation, columns)};
+  criteo.validation->SetContentDigest(digest);
   if (split.training > 0) {
     criteo.training = std::make_unique<Clicks>(sources, 0, split.training, columns, order);
+    criteo.training->SetContentDigest(digest);
   }
   return criteo;
 }
 
-absl::StatusOr<Criteo> FromPrepared(const Prepared& prepared, const DlrmConfig& config) {
+absl::Status CheckForTraining(const Criteo& criteo, const CriteoOptions& options,
+                              const DataCache& cache) {
+  TM_RETURN_IF_ERROR(CheckBothLabelsOccur(*criteo.validation));
+  return SurveySamples(*criteo.training, *criteo.validation, options.allow_overlap, cache);
+}
+
+absl::StatusOr<Criteo> FromPrepared(const Prepared& prepared, const DlrmConfig& config,
+                                    const CriteoOptions& options, const DataCache& cache) {
   const PreparedManifest& manifest = prepared.manifest;
   const PreparedManifest wanted = SettingsOf(config.input());
   if (manifest.renumbered() != wanted.renumbered() ||
@@ -68,17 +91,38 @@ absl::StatusOr<Criteo> FromPrepared(const Prepared& prepared, const DlrmConfig& 
         manifest.id_modulus() == 0 ? "no input.id_modulus"
                                    : absl::StrFormat("input.id_modulus=%d", manifest.id_modulus()));
   }
+  TM_ASSIGN_OR_RETURN(CheckedFile rows, prepared.OpenRows(cache));
+  TM_RETURN_IF_ERROR(rows.VerifyIfAsked(cache));
+  const auto samples = std::make_shared<PreparedSamples>(std::move(rows), prepared, config);
+  // The rows' checksum stands for their contents, whatever form the text had.
+  const std::string digest = absl::StrCat(samples->size(), " ", samples->checksum());
   TM_ASSIGN_OR_RETURN(
       Criteo criteo,
-      Assemble({std::make_shared<PreparedSamples>(prepared, config)},
-               {manifest.training_rows(), manifest.validation_rows()}, config, Order::kFixed));
+      Assemble({samples}, {manifest.training_rows(), manifest.validation_rows()}, digest, config));
   criteo.vocabulary = manifest.vocabulary_sha256();
   criteo.expanded = Shape(config.model()).multi_hot();
-  criteo.checked = true;
+  if (!options.for_training || !criteo.training) return criteo;
+
+  // Or a damaged block would pass for other data when a run resumes.
+  TM_RETURN_IF_ERROR(criteo.training->LoadProbes().status());
+  TM_RETURN_IF_ERROR(criteo.validation->LoadProbes().status());
+  TM_RETURN_IF_ERROR(CheckForTraining(criteo, options, cache));
+  const InputConfig::Order order = config.input().order();
+  if (order == InputConfig::shuffled_once || order == InputConfig::shuffled_batches) {
+    TM_ASSIGN_OR_RETURN(const Path folders, cache.Folder("criteo-shuffled-v1"));
+    TM_ASSIGN_OR_RETURN(CheckedFile shuffled, ShuffleRows(samples->file(), manifest.training_rows(),
+                                                          folders / prepared.Key(), cache.journal));
+    TM_RETURN_IF_ERROR(shuffled.VerifyIfAsked(cache));
+    criteo.training->ReadFrom(
+        std::make_shared<PreparedSamples>(std::move(shuffled), prepared, config));
+  }
   return criteo;
 }
 
-absl::StatusOr<Criteo> FromArrays(const std::vector<Part>& parts, const DlrmConfig& config) {
+// torchrec's preparation has shuffled the rows.
+absl::StatusOr<Criteo> FromArrays(const std::vector<Part>& parts, const DlrmConfig& config,
+                                  const CriteoOptions& options, const DataCache& cache) {
+  Sha256 digest;
   const Shape shape(config.model());
   Clicks::Sources sources;
   std::vector<int64_t> rows;
@@ -86,13 +130,18 @@ absl::StatusOr<Criteo> FromArrays(const std::vector<Part>& parts, const DlrmConf
   for (const Part& part : parts) {
     TM_ASSIGN_OR_RETURN(auto samples, ArraySamples::Open(part, shape, config.input()));
     expanded |= shape.multi_hot() && !samples->has_multi_hot();
+    for (const Path& file : options.for_training ? samples->paths() : std::vector<Path>()) {
+      TM_ASSIGN_OR_RETURN(const std::string contents, DigestSources({&file, 1}, cache));
+      digest.Add(contents);
+    }
     rows.push_back(samples->size());
     sources.push_back(std::move(samples));
   }
-  // torchrec's preparation has shuffled the rows.
   TM_ASSIGN_OR_RETURN(Criteo criteo,
-                      Assemble(sources, SplitRows(parts, rows), config, Order::kStored));
+                      Assemble(sources, SplitRows(parts, rows), digest.Finish(), config));
   criteo.expanded = expanded;
+  if (options.for_training && criteo.training)
+    TM_RETURN_IF_ERROR(CheckForTraining(criteo, options, cache));
   return criteo;
 }
 
@@ -107,46 +156,27 @@ bool IsRawText(const Path& data) {
   return !Exists(data / kManifestFile) && !HasArrays(FindParts(data).value_or(std::vector<Part>()));
 }
 
-absl::StatusOr<Criteo> OpenCriteo(const Path& data, const DlrmConfig& config, const Path& cache,
-                                  Journal& journal) {
+absl::StatusOr<Criteo> OpenCriteo(const Path& data, const DlrmConfig& config,
+                                  const CriteoOptions& options, const DataCache& cache) {
   if (Exists(data / kManifestFile)) {
     TM_ASSIGN_OR_RETURN(const Prepared prepared, Prepared::Open(data));
-    return Named(data, FromPrepared(prepared, config));
+    return Named(data, FromPrepared(prepared, config, options, cache));
   }
   TM_ASSIGN_OR_RETURN(std::vector<Part> parts, FindParts(data));
   if (parts.back().role == Role::kUnlabelled) {
-    journal.Say("note: the test file is left to predict; rows for validation go in val.txt");
+    cache.journal.Say("note: the test file is left to predict; rows for validation go in val.txt");
     parts.pop_back();
-    if (parts.empty())
+    if (parts.empty()) {
       return BadInput("%s has only a test file; name it val.txt to score it", data.string());
+    }
   }
-  if (HasArrays(parts)) return Named(data, FromArrays(parts, config));
-  TM_ASSIGN_OR_RETURN(const Prepared prepared, Prepare(parts, config.input(), cache, journal));
-  return Named(data, FromPrepared(prepared, config));
-}
-
-absl::Status CheckBothLabelsOccur(const Dataset& validation) {
-  constexpr int64_t kBatch = 256;
-  int64_t clicks = 0;
-  for (int64_t first = 0; first < validation.size(); first += kBatch) {
-    TM_ASSIGN_OR_RETURN(const Batch batch, LoadRange(validation, first, kBatch));
-    clicks += batch["labels"].sum().item<int64_t>();
-    if (clicks > 0 && clicks < first + batch.size()) return absl::OkStatus();
-  }
-  return BadInput("all %d rows for validation have the label %d, and AUC needs both labels",
-                  validation.size(), clicks > 0);
-}
-
-absl::Status CheckSamples(const Dataset& dataset, Journal& journal) {
-  constexpr int64_t kBatch = 1 << 14;
-  for (int64_t first = 0, last_report = NowMilliseconds(); first < dataset.size();
-       first += kBatch) {
-    TM_RETURN_IF_ERROR(LoadRange(dataset, first, kBatch).status());
-    if (NowMilliseconds() - last_report < 5000) continue;
-    last_report = NowMilliseconds();
-    journal.Say(absl::StrFormat("checking: %d of %d rows", first, dataset.size()));
-  }
-  return absl::OkStatus();
+  cache.journal.Say(absl::StrCat("found ", DescribeParts(parts)));
+  if (!options.allow_missing_days)
+    TM_RETURN_IF_ERROR(
+        CheckNoDayIsMissing(data, parts, options.for_training && options.wants_terabyte));
+  if (HasArrays(parts)) return Named(data, FromArrays(parts, config, options, cache));
+  TM_ASSIGN_OR_RETURN(const Prepared prepared, Prepare(parts, config.input(), cache));
+  return Named(data, FromPrepared(prepared, config, options, cache));
 }
 
 }  // namespace trainmark::dlrm

@@ -4,10 +4,13 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "common/base/parallel.h"
 #include "common/base/status.h"
@@ -39,6 +42,16 @@ std::optional<Rank> RankOf(std::string_view stem) {
   if (absl::ConsumePrefix(&stem, "day_") && absl::SimpleAtoi(stem, &day))
     return Rank(Role::kDay, day);
   return std::nullopt;
+}
+
+// As in "day_3.zip", "Day-03" or "day3.gz.part".
+std::optional<uint32_t> DayThatIsNamed(std::string_view name) {
+  if (!absl::StartsWithIgnoreCase(name, "day")) return std::nullopt;
+  name.remove_prefix(std::min(name.find_first_not_of("_- ", 3), name.size()));
+  uint32_t day = 0;
+  return absl::SimpleAtoi(name.substr(0, name.find_first_not_of("0123456789")), &day)
+             ? std::optional(day)
+             : std::nullopt;
 }
 
 }  // namespace
@@ -80,6 +93,39 @@ absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
                     parts[0].stem, parts[1].stem);
   }
   return parts;
+}
+
+absl::Status CheckNoDayIsMissing(const Path& data, std::span<const Part> parts,
+                                 bool wants_terabyte) {
+  std::set<uint32_t> days;
+  for (const Part& part : parts) {
+    if (const auto rank = RankOf(part.stem); rank && rank->first == Role::kDay)
+      days.insert(rank->second);
+  }
+  if (days.empty() || !IsFolder(data)) return absl::OkStatus();
+  constexpr std::string_view kOtherwise = "or add allow.odd_data=true to do without it";
+  TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(data));
+  for (const Path& entry : entries) {
+    const std::optional<uint32_t> day = DayThatIsNamed(entry.filename().string());
+    if (!day || days.contains(*day)) continue;
+    return BadInput("%s is not read; make it a file day_%d, plain or gzipped, %s", entry.string(),
+                    *day, kOtherwise);
+  }
+  // Criteo's days are 0 to 23. A few of them are a sample, and a user's own days may count from 1.
+  const bool all =
+      days.size() > 1 && (wants_terabyte || (days.size() > 12 && *days.rbegin() == 23));
+  const uint32_t last = all ? std::max(*days.rbegin(), 23U) : *days.rbegin();
+  for (uint32_t day = all ? 0 : *days.begin(); day < last || !days.contains(day); ++day) {
+    if (!days.contains(day))
+      return BadInput("%s lacks day_%d; fetch it, %s", data.string(), day, kOtherwise);
+  }
+  return absl::OkStatus();
+}
+
+std::string DescribeParts(std::span<const Part> parts) {
+  std::vector<std::string> stems;
+  for (const Part& part : parts) stems.push_back(part.stem);
+  return absl::StrJoin(stems, ", ");
 }
 
 Split SplitRows(std::span<const Part> parts, std::span<const int64_t> rows) {

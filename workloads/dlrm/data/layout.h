@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 
@@ -32,6 +33,14 @@ struct Part {
 // In order, and at least one. Letter case does not count. A file by itself is text: of one day,
 // unless it is named for validation.
 absl::StatusOr<std::vector<Part>> FindParts(const Path& data);
+
+// Bad input if a day is missing between the others, or if `data` has a file for it that is not
+// read. With `wants_terabyte`, data of several days must have all 24 of Criteo's.
+absl::Status CheckNoDayIsMissing(const Path& data, std::span<const Part> parts,
+                                 bool wants_terabyte);
+
+// For people: "day_0, day_1, val".
+std::string DescribeParts(std::span<const Part> parts);
 
 // Of all the parts' rows, the first `training` train and the next `validation` validate.
 struct Split {

@@ -19,25 +19,13 @@ class BatchShuffler final : public Sampler {
   int64_t batch_size_;
 };
 
-class FixedShuffler final : public Sampler {
- public:
-  explicit FixedShuffler(int64_t size) : Sampler(size), rows_(size, /*seed=*/0) {}
-
-  int64_t SampleAt(int64_t /*epoch*/, int64_t position) const override {
-    return rows_.SampleAt(0, position);
-  }
-
- private:
-  RandomSampler rows_;
-};
-
 }  // namespace
 
 std::shared_ptr<const Sampler> CreateSampler(Order order, int64_t size, uint64_t seed,
                                              int64_t batch_size) {
   if (order == Order::kRows) return std::make_shared<RandomSampler>(size, seed);
   if (order == Order::kBatches) return std::make_shared<BatchShuffler>(size, seed, batch_size);
-  if (order == Order::kFixed) return std::make_shared<FixedShuffler>(size);
+
   return std::make_shared<SequentialSampler>(size);
 }
 

@@ -13,7 +13,6 @@ namespace trainmark::dlrm {
 enum class Order {
   kRows,     // Shuffled anew for each seed and epoch.
   kBatches,  // The same for whole batches of neighbouring rows. A short last batch stays last.
-  kFixed,    // Shuffled in one way for all seeds and epochs.
   kStored,
 };
 

@@ -19,11 +19,11 @@ std::vector<int64_t> Epoch(Order order, uint64_t seed, int64_t epoch) {
 
 TEST(OrderTest, AShuffledEpochVisitsEachRowOnce) {
   const std::vector<int64_t> stored = Epoch(Order::kStored, 1, 0);
-  for (const Order order : {Order::kRows, Order::kBatches, Order::kFixed}) {
+  for (const Order order : {Order::kRows, Order::kBatches}) {
     EXPECT_NE(Epoch(order, 1, 0), stored);
     EXPECT_TRUE(std::ranges::is_permutation(Epoch(order, 1, 0), stored));
-    EXPECT_EQ(Epoch(order, 1, 0) == Epoch(order, 2, 0), order == Order::kFixed);
-    EXPECT_EQ(Epoch(order, 1, 0) == Epoch(order, 1, 1), order == Order::kFixed);
+    EXPECT_NE(Epoch(order, 1, 0), Epoch(order, 2, 0));
+    EXPECT_NE(Epoch(order, 1, 0), Epoch(order, 1, 1));
   }
 }
 
@@ -35,7 +35,7 @@ TEST(OrderTest, ShuffledBatchesKeepTheirRows) {
 
 TEST(OrderTest, TheTerabyteNeedsNoArray) {
   constexpr int64_t kRows = 4'195'197'692;
-  for (const Order order : {Order::kRows, Order::kBatches, Order::kFixed}) {
+  for (const Order order : {Order::kRows, Order::kBatches}) {
     const auto sampler = CreateSampler(order, kRows, 1, 55'296);
     int64_t highest = 0;
     for (int64_t i = 0; i < 100; ++i) highest = std::max(highest, sampler->SampleAt(0, i << 20));

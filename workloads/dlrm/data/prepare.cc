@@ -1,6 +1,8 @@
 #include "workloads/dlrm/data/prepare.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -9,11 +11,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/file_lock.h"
+#include "common/base/files.h"
 #include "common/base/machine.h"
-#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/config/text_format.h"
+#include "common/data/data_cache.h"
+#include "common/data/file_stamp.h"
+#include "common/data/source_digest.h"
 #include "common/logging/progress_line.h"
 #include "workloads/dlrm/data/prepared_writer.h"
 #include "workloads/dlrm/data/text_reader.h"
@@ -23,19 +29,39 @@ namespace {
 
 constexpr int64_t kCommitIntervalMs = 5000;
 
-std::string KeyOf(std::string_view text) { return Sha256().Add(text).Finish().substr(0, 24); }
-
-absl::StatusOr<std::vector<std::string>> StampsOf(std::span<const Part> parts) {
+absl::StatusOr<std::vector<std::string>> StampsOf(std::span<const Part> parts,
+                                                  const DataCache& cache) {
   std::vector<std::string> stamps;
   for (const Part& part : parts) {
-    std::error_code error;
-    const auto size = std::filesystem::file_size(part.text, error);
-    if (error) return BadInput("cannot read %s: %s", part.text.string(), error.message());
-    stamps.push_back(
-        KeyOf(absl::StrCat(canonical(part.text).string(), "\n", static_cast<int>(part.role), " ",
-                           size, " ", last_write_time(part.text).time_since_epoch().count())));
+    TM_ASSIGN_OR_RETURN(const std::string digest, DigestSources({&part.text, 1}, cache));
+    stamps.push_back(CacheKey(absl::StrCat(static_cast<int>(part.role), " ", digest)));
   }
   return stamps;
+}
+
+Path FolderFor(std::string_view prefix, std::string_view sources, const PreparedManifest& settings,
+               const Path& cache) {
+  const std::string key =
+      CacheKey(absl::StrCat(settings.renumbered(), " ", settings.id_modulus(), " ", sources));
+  return cache / kPreparedFolders / absl::StrCat(prefix, key);
+}
+
+// The first release named a folder after its sources' paths, sizes and modification times. Such a
+// one is sound if no source has changed in any way since it was finished.
+std::optional<Path> FindFolderOfFirstRelease(std::span<const Part> parts,
+                                             const PreparedManifest& settings, const Path& cache) {
+  std::vector<std::string> stamps;
+  int64_t changed_ns = 0;
+  for (const Part& part : parts) {
+    changed_ns = std::max(changed_ns, FileStamp::Of(part.text).value_or(FileStamp()).changed_ns);
+    stamps.push_back(CacheKey(absl::StrCat(
+        canonical(part.text).string(), "\n", static_cast<int>(part.role), " ", file_size(part.text),
+        " ", last_write_time(part.text).time_since_epoch().count())));
+  }
+  const Path folder = FolderFor("", absl::StrJoin(stamps, " "), settings, cache);
+  const absl::StatusOr<FileStamp> finished = FileStamp::Of(folder / kManifestFile);
+  return finished.ok() && finished->modified_ns >= changed_ns ? std::optional(folder)
+                                                              : std::nullopt;
 }
 
 // One attempt to fill a prepared folder.
@@ -140,16 +166,16 @@ absl::Status Fill(const Path& folder, const Path& work, std::span<const Part> pa
                   std::span<const std::string> stamps, const PreparedManifest& settings,
                   Journal& journal) {
   TM_RETURN_IF_ERROR(CreateFolder(work.parent_path()));
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(work.string() + ".lock"));
-  if (!lock.TryLock()) {
-    journal.Say("waiting for another process to prepare the data");
-    TM_RETURN_IF_ERROR(lock.Lock());
-  }
+  TM_ASSIGN_OR_RETURN(const auto lock, FileLock::Await(work.string() + ".lock", [&] {
+                        journal.Say("waiting for another process to prepare the data");
+                      }));
   if (Exists(folder)) return absl::OkStatus();
   TM_RETURN_IF_ERROR(CreateFolder(work));
   TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, StillValid(work, stamps, settings));
   TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(work, manifest));
   absl::Status status = Preparation(parts, work, writer, journal).Run(stamps);
+  // A link to a folder that has been removed may be in the way.
+  if (status.ok()) status = RemoveRecursively(folder);
   if (status.ok()) return Rename(work, folder);
   if (writer.rows() > 0) journal.Say(absl::StrCat("the next attempt goes on from ", work.string()));
   return status;
@@ -166,23 +192,26 @@ PreparedManifest SettingsOf(const InputConfig& input) {
 }
 
 absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig& input,
-                                 const Path& cache, Journal& journal) {
-  if (cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
+                                 const DataCache& cache) {
+  if (cache.root.empty()) return BadInput("HOME is not set, so name a folder with --cache");
   const PreparedManifest settings = SettingsOf(input);
-  TM_ASSIGN_OR_RETURN(const std::vector<std::string> stamps, StampsOf(parts));
-  const auto named = [&](std::string_view prefix, std::string_view sources) {
-    const std::string key =
-        KeyOf(absl::StrCat(settings.renumbered(), " ", settings.id_modulus(), " ", sources));
-    return cache / kPreparedFolders / absl::StrCat(prefix, key);
-  };
-  const Path folder = named("", absl::StrJoin(stamps, " "));
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> stamps, StampsOf(parts, cache));
+  Path folder = FolderFor("", absl::StrJoin(stamps, " "), settings, cache.root);
   // Looked at first without the lock, so that a full cache may be read-only.
-  if (!Exists(folder)) {
+  const std::optional<Path> former =
+      Exists(folder) ? std::nullopt : FindFolderOfFirstRelease(parts, settings, cache.root);
+  if (former) {
+    std::error_code read_only;
+    create_directory_symlink(former->filename(), folder, read_only);
+    folder = *former;
+  } else if (!Exists(folder)) {
     // This name outlasts the mending of a bad row, and so does the work on the files before it.
-    const Path work = named("unfinished-", canonical(parts[0].text).string());
-    TM_RETURN_IF_ERROR(Fill(folder, work, parts, stamps, settings, journal));
+    const Path work =
+        FolderFor("unfinished-", canonical(parts[0].text).string(), settings, cache.root);
+    TM_RETURN_IF_ERROR(Fill(folder, work, parts, stamps, settings, cache.journal));
   }
-  journal.Say(absl::StrCat("prepared data ", folder.string()));
+  if (is_symlink(folder)) folder = canonical(folder);
+  cache.journal.Say(absl::StrCat("prepared data ", folder.string()));
   return Prepared::Open(folder);
 }
 

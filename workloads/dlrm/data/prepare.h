@@ -4,8 +4,7 @@
 #include <span>
 
 #include "absl/status/statusor.h"
-#include "common/base/files.h"
-#include "common/logging/journal.h"
+#include "common/data/data_cache.h"
 #include "workloads/dlrm/config.pb.h"
 #include "workloads/dlrm/data/layout.h"
 #include "workloads/dlrm/data/prepared.h"
@@ -17,9 +16,10 @@ PreparedManifest SettingsOf(const InputConfig& input);
 
 // Returns the prepared form of the parts' text from the cache, making it first if need be. That
 // takes memory only for the vocabulary, and goes on where an earlier attempt was killed. One
-// process does it, and the others wait.
+// process does it, and the others wait. The text is known by its contents, so it may be moved or
+// touched.
 absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig& input,
-                                 const Path& cache, Journal& journal);
+                                 const DataCache& cache);
 
 }  // namespace trainmark::dlrm
 

@@ -2,7 +2,10 @@
 
 #include <vector>
 
+#include "absl/crc/crc32c.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/config/text_format.h"
@@ -47,7 +50,7 @@ absl::StatusOr<Prepared> Prepared::Open(const Path& folder) {
     return BadInput("%s is not finished; run prepare on its source files again", folder.string());
   }
   TM_ASSIGN_OR_RETURN(prepared.file, MappedFile::Open(folder / kRowsFile));
-  const int64_t rows = std::ssize(prepared.rows());
+  const int64_t rows = prepared.file.contents().size() / sizeof(Row);
   if (rows != Totals(manifest).rows() || manifest.training_rows() < 0 ||
       manifest.validation_rows() < 0 ||
       manifest.validation_rows() > rows - manifest.training_rows()) {
@@ -56,16 +59,63 @@ absl::StatusOr<Prepared> Prepared::Open(const Path& folder) {
   return prepared;
 }
 
-std::span<const Row> Prepared::rows() const { return ViewAs<Row>(file); }
+std::string Prepared::Key() const {
+  return CacheKey(absl::StrCat(Totals(manifest).rows(), " ", Totals(manifest).rows_crc32c(), " ",
+                               manifest.training_rows(), " ", Totals(manifest).stamp()));
+}
+
+absl::StatusOr<CheckedFile> Prepared::OpenRows(const DataCache& cache) const {
+  constexpr int64_t kBlockBytes = kRowsInBlock * sizeof(Row);
+  const auto sum_up = [&]() -> absl::StatusOr<std::string> {
+    constexpr int64_t kPartBytes = 2048 * kBlockBytes;
+    if (file.contents().size() > 16 * kPartBytes) cache.journal.Say("verifying the prepared rows");
+    std::string checksums;
+    absl::crc32c_t whole{0};
+    for (size_t first = 0; first < file.contents().size(); first += kPartBytes) {
+      const std::string_view part = file.contents().substr(first, kPartBytes);
+      const std::vector<uint32_t> blocks = BlockChecksums(part, kBlockBytes);
+      for (size_t i = 0; i < blocks.size(); ++i) {
+        whole = absl::ConcatCrc32c(whole, absl::crc32c_t{blocks[i]},
+                                   part.substr(i * kBlockBytes, kBlockBytes).size());
+      }
+      checksums += BytesOf(std::span(blocks));
+      MappedFile::Release(part);
+    }
+    if (whole != absl::crc32c_t{Totals(manifest).rows_crc32c()}) return Damaged(folder / kRowsFile);
+    return checksums;
+  };
+  TM_ASSIGN_OR_RETURN(const std::string checksums,
+                      Remembered(cache, Path("criteo-checksums-v1") / Key(), "", sum_up));
+  return CheckedFile::Open(folder / kRowsFile, checksums, kBlockBytes,
+                           "remove its folder and prepare the data again");
+}
+
+absl::StatusOr<std::string> DigestVocabulary(const Path& folder, const PreparedManifest& manifest) {
+  Sha256 digest;
+  for (int table = 0; const int64_t size : Totals(manifest).vocabulary_sizes()) {
+    TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder / VocabularyFile(table++)));
+    digest.Add(absl::StrCat(size, "\n")).Add(file.contents());
+  }
+  return digest.Finish();
+}
 
 absl::StatusOr<Vocabulary> LoadVocabulary(const Path& folder, const PreparedManifest& manifest) {
+  if (manifest.has_vocabulary_sha256()) {
+    TM_ASSIGN_OR_RETURN(const std::string digest, DigestVocabulary(folder, manifest));
+    if (digest != manifest.vocabulary_sha256()) return Damaged(folder / "vocabulary-*.bin");
+  }
   Vocabulary vocabulary(manifest.id_modulus());
+  const auto& checksums = Totals(manifest).vocabulary_crc32c();
   const auto& sizes = Totals(manifest).vocabulary_sizes();
   for (int table = 0; table < std::min(kTables, sizes.size()); ++table) {
     TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder / VocabularyFile(table)));
     const std::span<const uint32_t> ids = ViewAs<uint32_t>(file);
     const size_t size = sizes[table];
-    if (ids.size() < size) return Damaged(folder / VocabularyFile(table));
+    if (ids.size() < size ||
+        (table < checksums.size() &&
+         absl::ComputeCrc32c(BytesOf(ids.first(size))) != absl::crc32c_t{checksums[table]})) {
+      return Damaged(folder / VocabularyFile(table));
+    }
     vocabulary.Restore(table, ids.first(size));
   }
   return vocabulary;

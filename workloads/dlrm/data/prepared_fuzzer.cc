@@ -13,7 +13,8 @@ void Fuzz(std::string_view input) {
   const absl::StatusOr<dlrm::Prepared> prepared = dlrm::Prepared::Open(folder.path());
   if (!Accepted(prepared.status())) return;
   const dlrm::PreparedManifest& manifest = prepared->manifest;
-  ABSL_CHECK_LE(manifest.training_rows() + manifest.validation_rows(), prepared->rows().size());
+  ABSL_CHECK_LE(manifest.training_rows() + manifest.validation_rows(),
+                prepared->file.contents().size() / sizeof(dlrm::Row));
   Accepted(dlrm::LoadVocabulary(folder.path(), manifest).status());
 }
 

@@ -4,9 +4,6 @@
 #include <utility>
 
 #include "absl/crc/crc32c.h"
-#include "absl/strings/str_cat.h"
-#include "common/base/mapped_file.h"
-#include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/config/text_format.h"
@@ -15,9 +12,8 @@
 namespace trainmark::dlrm {
 namespace {
 
-template <typename T>
-std::string_view BytesOf(std::span<T> items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+uint32_t Extended(uint32_t crc, std::string_view bytes) {
+  return static_cast<uint32_t>(absl::ExtendCrc32c(absl::crc32c_t{crc}, bytes));
 }
 
 absl::StatusOr<File> OpenCutTo(const Path& path, int64_t bytes) {
@@ -56,7 +52,10 @@ absl::StatusOr<PreparedWriter> PreparedWriter::Open(const Path& folder, Prepared
 void PreparedWriter::BeginSource(const std::string& stamp) {
   PreparedManifest::Source source = Totals(manifest_);
   source.set_stamp(stamp);
-  if (manifest_.renumbered()) source.mutable_vocabulary_sizes()->Resize(kTables, 0);
+  if (manifest_.renumbered()) {
+    source.mutable_vocabulary_sizes()->Resize(kTables, 0);
+    source.mutable_vocabulary_crc32c()->Resize(kTables, 0);
+  }
   *manifest_.add_sources() = std::move(source);
 }
 
@@ -65,13 +64,14 @@ absl::Status PreparedWriter::Append(std::span<Row> rows, TextReader::Place place
   if (manifest_.renumbered()) {
     const Vocabulary::Ids learnt = vocabulary_.Learn(rows);
     for (int table = 0; table < kTables; ++table) {
-      TM_RETURN_IF_ERROR(files_[table].Append(BytesOf(std::span(learnt[table]))));
+      const std::string_view ids = BytesOf(std::span(learnt[table]));
+      TM_RETURN_IF_ERROR(files_[table].Append(ids));
+      totals.set_vocabulary_crc32c(table, Extended(totals.vocabulary_crc32c(table), ids));
       totals.mutable_vocabulary_sizes()->at(table) += learnt[table].size();
     }
   }
   totals.set_rows(totals.rows() + rows.size());
-  totals.set_rows_crc32c(static_cast<uint32_t>(
-      absl::ExtendCrc32c(absl::crc32c_t{totals.rows_crc32c()}, BytesOf(rows))));
+  totals.set_rows_crc32c(Extended(totals.rows_crc32c(), BytesOf(rows)));
   manifest_.mutable_place()->set_bytes(place.bytes);
   manifest_.mutable_place()->set_lines(place.lines);
   return files_.back().Append(BytesOf(rows));
@@ -84,13 +84,8 @@ absl::Status PreparedWriter::Commit() {
 
 absl::Status PreparedWriter::Complete(Split split) {
   if (manifest_.renumbered()) {
-    Sha256 digest;
-    for (int table = 0; table < kTables; ++table) {
-      TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder_ / VocabularyFile(table)));
-      digest.Add(absl::StrCat(Totals(manifest_).vocabulary_sizes(table), "\n"))
-          .Add(file.contents());
-    }
-    manifest_.set_vocabulary_sha256(digest.Finish());
+    TM_ASSIGN_OR_RETURN(*manifest_.mutable_vocabulary_sha256(),
+                        DigestVocabulary(folder_, manifest_));
   }
   manifest_.set_training_rows(split.training);
   manifest_.set_validation_rows(split.validation);

@@ -34,7 +34,11 @@ RowSamples::RowSamples(std::span<const Row> rows, Shape shape, const InputConfig
       first_id_(input.first_id()) {}
 
 absl::Status RowSamples::Read(int64_t index, Sample sample) const {
-  const Row& row = rows_[index];
+  Convert(rows_[index], sample);
+  return absl::OkStatus();
+}
+
+void RowSamples::Convert(const Row& row, Sample sample) const {
   *sample.label = row.label;
   for (int i = 0; i < kCounts; ++i) sample.dense[i] = Logarithm(counts_, row.counts[i]);
   for (int table = 0; table < kTables; ++table) {
@@ -42,7 +46,6 @@ absl::Status RowSamples::Read(int64_t index, Sample sample) const {
     if (renumbered_) id = id == Vocabulary::kUnknown ? 0 : id + first_id_;
     Expand(shape_, table, id % shape_.tables[table].rows, sample);
   }
-  return absl::OkStatus();
 }
 
 }  // namespace trainmark::dlrm

@@ -46,6 +46,9 @@ class RowSamples : public Samples {
   int64_t size() const override { return rows_.size(); }
   absl::Status Read(int64_t index, Sample sample) const override;
 
+ protected:
+  void Convert(const Row& row, Sample sample) const;
+
  private:
   std::span<const Row> rows_;
   Shape shape_;

@@ -25,6 +25,8 @@ TextReader::TextReader(Path path, gzFile file)
 }
 
 absl::StatusOr<TextReader> TextReader::Open(const Path& path) {
+  if (Exists(path) && !is_regular_file(path))
+    return BadInput("%s is not a regular file", path.string());
   gzFile file = gzopen(path.c_str(), "rbe");
   if (file == nullptr) return BadInput("cannot read %s: %s", path.string(), std::strerror(errno));
   TextReader reader(path, file);

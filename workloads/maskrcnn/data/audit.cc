@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/logging/journal.h"
 #include "workloads/maskrcnn/data/targets.h"
 
 namespace trainmark::maskrcnn {
@@ -19,38 +22,46 @@ bool Disagree(const coco::Box& a, const coco::Box& b) {
 
 }  // namespace
 
-std::vector<std::string> AuditForTraining(const Split& split, const ModelConfig& config) {
+absl::Status CheckBoxesFitMasks(const Split& split, bool allowed, Journal& journal) {
   constexpr int64_t kMostMeasured = 1000;
-  int64_t objects = 0, crowds = 0, empty = 0, bare_images = 0, measured = 0, odd = 0;
+  int64_t measured = 0, odd = 0;
+  for (const coco::AnnotatedImage& image : split.annotations.images) {
+    for (const coco::Object& object : image.objects) {
+      if (object.crowd || object.segmentation.empty() || measured == kMostMeasured) continue;
+      ++measured;
+      odd += Disagree(object.box, image.MaskOf(object.segmentation).Bounds());
+    }
+  }
+  const std::string finding = absl::StrFormat(
+      "of the first %d objects in %s, %d have a bbox far from their mask; both count in pixels, "
+      "and a bbox is [x, y, width, height]",
+      measured, split.name, odd);
+  if (2 * odd > measured && !allowed) {
+    return BadInput("%s; mend them, leave the boxes out, or add allow.odd_data=true", finding);
+  }
+  if (10 * odd > measured) journal.Say("warning: " + finding);
+  return absl::OkStatus();
+}
+
+void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journal) {
+  int64_t objects = 0, crowds = 0, empty = 0, bare_images = 0;
   for (const coco::AnnotatedImage& image : split.annotations.images) {
     bool bare = true;
     for (const coco::Object& object : image.objects) {
       ++objects;
-      if (!IsUsable(object, image, config)) {
+      if (IsUsable(object, image, config)) {
+        bare = false;
+      } else {
         ++(object.crowd ? crowds : empty);
-        continue;
       }
-      bare = false;
-      if (object.segmentation.empty() || measured == kMostMeasured) continue;
-      ++measured;
-      odd += Disagree(object.box, image.MaskOf(object.segmentation).Bounds());
     }
     bare_images += bare;
   }
-  std::vector<std::string> lines;
-  if (crowds + empty + bare_images > 0) {
-    lines.push_back(absl::StrFormat(
-        "note: of %d objects in %s, training leaves out %d with iscrowd and %d with empty boxes; "
-        "%d images have no other",
-        objects, split.name, crowds, empty, bare_images));
-  }
-  if (10 * odd > measured) {
-    lines.push_back(absl::StrFormat(
-        "warning: of the first %d objects in %s, %d have a bbox far from their mask; both count "
-        "in pixels, and a bbox is [x, y, width, height]",
-        measured, split.name, odd));
-  }
-  return lines;
+  if (crowds + empty + bare_images == 0) return;
+  journal.Say(absl::StrFormat(
+      "note: of %d objects in %s, training leaves out %d with iscrowd and %d with empty boxes; "
+      "%d images have no other",
+      objects, split.name, crowds, empty, bare_images));
 }
 
 }  // namespace trainmark::maskrcnn

@@ -1,9 +1,11 @@
 #include "workloads/maskrcnn/data/dataset.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "common/base/files.h"
 #include "common/base/sha256.h"
 #include "common/base/status_macros.h"
 #include "workloads/maskrcnn/data/targets.h"
@@ -45,6 +47,20 @@ std::string DetectionDataset::Fingerprint() const {
   return digest.Finish();
 }
 
+std::string DetectionDataset::ContentDigest() const {
+  Sha256 digest;
+  digest.Add(split_->checked.Digest());
+  for (const coco::AnnotatedImage& image : split_->annotations.images) {
+    for (const coco::Object& object : image.objects) {
+      for (const coco::Polygon& polygon : object.segmentation.polygons) {
+        digest.Add(absl::StrCat(polygon.size(), " ")).Add(BytesOf(std::span(polygon)));
+      }
+      digest.Add(object.segmentation.runs).Add("\n");
+    }
+  }
+  return digest.Finish();
+}
+
 std::vector<int> DetectionDataset::Groups() const {
   std::vector<int> groups;
   groups.reserve(used_.size());
@@ -57,7 +73,7 @@ absl::StatusOr<Batch> DetectionDataset::Load(const BatchIds& ids) const {
   std::vector<Scene> scenes;
   for (const int64_t sample : ids.samples) {
     const coco::AnnotatedImage& annotated = ImageAt(used_[sample]);
-    TM_ASSIGN_OR_RETURN(Image image, split_->read(annotated));
+    TM_ASSIGN_OR_RETURN(Image image, split_->read(annotated, options_.tag));
     const ImageSize size = image.size();
     Scene& scene =
         scenes.emplace_back(used_[sample], std::move(image), View{size, ScaledSize(size, input)});

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/random.h"
 #include "common/data/dataset.h"
+#include "common/data/orientation.h"
 #include "workloads/maskrcnn/config.pb.h"
 #include "workloads/maskrcnn/data/batcher.h"
 #include "workloads/maskrcnn/data/labels.h"
@@ -25,6 +26,7 @@ class DetectionDataset final : public Dataset {
     // With a key it is for training: images are augmented and come with their objects, and those
     // without any are left out. Without one, upright images come last, so few batches are mixed.
     std::optional<RandomKey> augmentation = {};
+    ExifTag tag = ExifTag::kApply;
   };
 
   DetectionDataset(std::shared_ptr<const Split> split, MaskRcnnConfig config, Labels labels,
@@ -32,6 +34,8 @@ class DetectionDataset final : public Dataset {
 
   int64_t size() const override { return used_.size(); }
   std::string Fingerprint() const override;
+  // Of the masks and of the images' files.
+  std::string ContentDigest() const override;
   std::vector<int> Groups() const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 

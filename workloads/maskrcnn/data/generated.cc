@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/base/random.h"
+#include "common/data/orientation.h"
 
 namespace trainmark::maskrcnn {
 namespace {
@@ -62,7 +63,8 @@ Image Paint(const coco::AnnotatedImage& scene, RandomStream random) {
 
 Split GenerateSplit(std::string_view name, int samples, const MaskRcnnConfig& config) {
   const RandomKey key(0, absl::StrCat("scenes for ", name));
-  Split split = {.name = "the generated data", .read = [key](const coco::AnnotatedImage& scene) {
+  Split split = {.name = "the generated data",
+                 .read = [key](const coco::AnnotatedImage& scene, ExifTag /*tag*/) {
                    return Paint(scene, RandomStream(key, 1, scene.id));
                  }};
   const int classes = std::min<int>(kKinds.size(), config.model().classes() - 1);

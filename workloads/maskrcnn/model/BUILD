@@ -40,6 +40,7 @@ torch_library(
         "//common/checkpoint",
         "//common/checkpoint:state",
         "//common/checkpoint:tensor_file",
+        "//common/config",
         "//common/data:loader",
         "//common/device:fast_path",
         "//common/formats:pickle",

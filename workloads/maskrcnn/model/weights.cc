@@ -1,9 +1,11 @@
 #include "workloads/maskrcnn/model/weights.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +17,7 @@
 #include "common/checkpoint/stored_state.h"
 #include "common/checkpoint/tensor_file.h"
 #include "common/checkpoint/weights.h"
+#include "common/config/text_format.h"
 #include "common/formats/pickle.h"
 #include "common/formats/pickled_array.h"
 
@@ -107,6 +110,43 @@ absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& j
   StoredState stored;
   stored.Add(file);
   return At(path.string(), stored.Restore(wanted));
+}
+
+absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config) {
+  const BackboneConfig& backbone = config.model().backbone();
+  const auto unfit = [&](std::string_view how) {
+    return BadInput("%s %s; choose a preset that suits it, or add allow.unfit_weights=true",
+                    path.string(), how);
+  };
+  const bool divides = config.input().deviation(0) != 1;
+  const bool bottleneck = backbone.block() == BackboneConfig::bottleneck;
+  if (IsDetectronFile(path)) {
+    if (!divides && backbone.stride() == BackboneConfig::on_1x1) return absl::OkStatus();
+    return unfit("is Detectron's, and needs the strides and input of preset coco");
+  }
+  Journal silent(nullptr);
+  TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(path, silent));
+  const auto text = stored.texts().find("trainmark_config");
+  if (text == stored.texts().end()) {
+    if (divides && (!bottleneck || backbone.stride() == BackboneConfig::on_3x3))
+      return absl::OkStatus();
+    return unfit(
+        "is taken to be torchvision's, and needs the strides and input of preset torchvision");
+  }
+  // ResNet's keys for these have the same names as ours.
+  MaskRcnnConfig theirs;
+  TM_RETURN_IF_ERROR(ParseTextProto(text->second, path.string(), UnknownKeys::kSkip, theirs));
+  const std::pair<const char*, bool> agreements[] = {
+      {"model.backbone.stride",
+       !bottleneck || theirs.model().backbone().stride() == backbone.stride()},
+      {"model.backbone.padding", theirs.model().backbone().padding() == backbone.padding()},
+      {"input.mean", std::ranges::equal(theirs.input().mean(), config.input().mean())},
+      {"input.deviation",
+       std::ranges::equal(theirs.input().deviation(), config.input().deviation())}};
+  for (const auto& [key, agrees] : agreements) {
+    if (!agrees) return unfit(absl::StrCat("was trained with another ", key));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace trainmark::maskrcnn

@@ -21,6 +21,10 @@ inline bool IsDetectronFile(const Path& path) { return path.extension() == ".pkl
 // of Detectron's, whose first layer is turned from BGR to RGB.
 absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& journal);
 
+// Bad input if those weights were trained with other strides or another normalisation of the pixels
+// than `config` has. Weights that do not carry their configuration are taken to be torchvision's.
+absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config);
+
 }  // namespace trainmark::maskrcnn
 
 #endif  // TRAINMARK_WORKLOADS_MASKRCNN_MODEL_WEIGHTS_H_

@@ -11,6 +11,7 @@ torch_library(
     name = "clips",
     srcs = [
         "clip.cc",
+        "frame_file.cc",
         "generated.cc",
         "prepare.cc",
         "split.cc",
@@ -18,6 +19,7 @@ torch_library(
     ],
     hdrs = [
         "clip.h",
+        "frame_file.h",
         "generated.h",
         "prepare.h",
         "split.h",
@@ -29,6 +31,7 @@ torch_library(
         ":noise",
         ":sources",
         "//common/base:exceptions",
+        "//common/base:file_lock",
         "//common/base:files",
         "//common/base:mapped_file",
         "//common/base:parallel",
@@ -38,8 +41,10 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/checkpoint:tensor_file",
+        "//common/data:cache",
         "//common/data:image_files",
         "//common/data:loader",
+        "//common/data:orientation",
         "//common/data:resize",
         "//common/logging:journal",
         "//common/samplers:shard",
@@ -67,6 +72,7 @@ cc_library(
     combine = True,
     deps = [
         "//common/base:files",
+        "//common/base:folder_walk",
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",

@@ -13,8 +13,9 @@ namespace trainmark::video {
 
 // Frames at a steady rate. They stay on the disk until a reader is called, which any thread may do.
 struct Clip {
-  // Gives a read-only tensor on the host, with a row for each frame.
-  using Reader = std::function<absl::StatusOr<torch::Tensor>()>;
+  // Gives a tensor on the host, with a row for each of the frames whose `numbers` are given in
+  // int64.
+  using Reader = std::function<absl::StatusOr<torch::Tensor>(const torch::Tensor& numbers)>;
 
   // `count` of its frames.
   Clip Part(int64_t first, int64_t count) const;
@@ -26,6 +27,7 @@ struct Clip {
   Reader latents = {};  // As from Vae::Encode. Null for a model on pixels.
   // [frames, 3] float64: x and y in the actions' unit, and the yaw. Undefined without actions.
   torch::Tensor poses = {};
+  std::string contents = {};  // A digest of its source's files, and where in them it starts.
 };
 
 struct SplitClips {

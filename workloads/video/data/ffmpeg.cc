@@ -1,7 +1,10 @@
 #include "workloads/video/data/ffmpeg.h"
 
+#include <cerrno>
 #include <chrono>
+#include <cstring>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/process.h"
 #include "common/base/status.h"
@@ -41,6 +44,12 @@ absl::Status DecodeVideo(const Path& video, const InputConfig& input, const Path
                       Run(input, {"-i", Local(video), "-map", "0:V:0", "-vf", filters, "-pix_fmt",
                                   "rgb24", "-f", "rawvideo", Local(raw)}));
   if (complaint.empty()) return absl::OkStatus();
+  for (const int error : {ENOSPC, EDQUOT, EROFS, EFBIG}) {
+    if (!absl::StrContains(complaint, std::strerror(error))) continue;
+    return absl::UnavailableError(absl::StrCat("cannot write ", raw.string(), ": ",
+                                               std::strerror(error),
+                                               "; make room or name another --cache"));
+  }
   return BadInput("%s is cut short, damaged or no video; ffmpeg says: %s", video.string(),
                   complaint);
 }

@@ -59,12 +59,14 @@ std::vector<Clip> GenerateScenes(std::string_view split, int count, const VideoC
   clips.reserve(count);
   for (int i = 0; i < count; ++i) {
     const torch::Tensor poses = Walk({key, 0, i}, config.generated().frames());
-    clips.push_back(
-        {.name = absl::StrCat(split, " ", i),
-         .identity = "generated",
-         .frames = poses.size(0),
-         .pixels = [=, size = config.input().size()] { return Draw({key, 1, i}, poses, size); },
-         .poses = poses});
+    clips.push_back({.name = absl::StrCat(split, " ", i),
+                     .identity = "generated",
+                     .frames = poses.size(0),
+                     .pixels =
+                         [=, size = config.input().size()](const torch::Tensor& numbers) {
+                           return Draw({key, 1, i}, poses, size).index_select(0, numbers);
+                         },
+                     .poses = poses});
   }
   return clips;
 }
@@ -81,7 +83,9 @@ std::vector<Clip> GenerateNoise(const VideoConfig& config) {
       latent ? Normals(random, {frames, 2 * shape.channels, shape.side, shape.side}) / 2
              : (128 + 40 * Normals(random, {frames, size, size, 3})).clamp(0, 255).to(torch::kByte);
   Clip clip = {.frames = frames, .poses = Walk(random, frames)};
-  (latent ? clip.latents : clip.pixels) = [values] { return torch::Tensor(values); };
+  (latent ? clip.latents : clip.pixels) = [values](const torch::Tensor& numbers) {
+    return values.index_select(0, numbers);
+  };
   return std::vector(kClips, clip);
 }
 

@@ -1,15 +1,15 @@
 #include "workloads/video/data/prepare.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <atomic>
 #include <map>
 #include <string>
+#include <system_error>
+#include <utility>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "common/base/exceptions.h"
 #include "common/base/mapped_file.h"
 #include "common/base/parallel.h"
@@ -18,9 +18,12 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/tensor_file.h"
+#include "common/data/file_stamp.h"
 #include "common/data/image_files.h"
 #include "common/data/resize.h"
+#include "common/data/source_digest.h"
 #include "workloads/video/data/ffmpeg.h"
+#include "workloads/video/data/frame_file.h"
 #include "workloads/video/data/poses.h"
 #include "workloads/video/model/shape.h"
 
@@ -28,41 +31,14 @@ namespace trainmark::video {
 namespace {
 
 // The name holds the format's version.
-constexpr std::string_view kFolder = "video-frames-v1";
+constexpr std::string_view kFolder = "video-frames-v2";
 constexpr int64_t kEncodedAtOnce = 8;
 
-// Lets `write` make the file under another name, unless some process has made it.
-absl::Status Ensure(const Path& file, absl::FunctionRef<absl::Status(const Path&)> write) {
-  if (Exists(file)) return absl::OkStatus();
-  const Path part = file.string() + ".part";
-  TM_ASSIGN_OR_RETURN(File lock, File::OpenForAppending(part));
-  TM_RETURN_IF_ERROR(lock.Lock());
-  if (Exists(file)) return RemoveRecursively(part);
-  TM_RETURN_IF_ERROR(write(part));
-  TM_RETURN_IF_ERROR(lock.Sync());
-  return Rename(part, file);
-}
-
-// `row` is the shape of a frame.
-Clip::Reader ReaderOf(const Path& file, const std::vector<int64_t>& row, torch::Dtype type) {
-  return [=]() -> absl::StatusOr<torch::Tensor> {
-    TM_ASSIGN_OR_RETURN(const MappedFile mapped, MappedFile::Open(file));
-    const int64_t row_bytes = c10::multiply_integers(row) * c10::elementSize(type);
-    if (mapped.contents().size() % row_bytes != 0) {
-      return BadInput("%s is damaged; remove it, and it is made again", file.string());
-    }
-    std::vector<int64_t> shape = row;
-    shape.insert(shape.begin(), mapped.contents().size() / row_bytes);
-    return torch::from_blob(
-        const_cast<char*>(mapped.contents().data()), shape, [mapped](void*) {}, type);
-  };
-}
-
-absl::Status WriteFrames(std::span<const Path> images, int size, const Path& raw) {
+absl::Status WriteFrames(std::span<const Path> images, int size, ExifTag tag, const Path& raw) {
   TM_ASSIGN_OR_RETURN(File file, File::Create(raw));
   std::string frame(int64_t{3} * size * size, '\0');
   for (const Path& path : images) {
-    TM_ASSIGN_OR_RETURN(Image image, ReadImage(path));
+    TM_ASSIGN_OR_RETURN(Image image, ReadImage(path, tag));
     const ImageSize whole = image.size();
     const int width = std::min(whole.width, whole.height * 4 / 3);
     const int height = std::clamp(whole.width * 3 / 4, 1, whole.height);
@@ -82,13 +58,16 @@ double SpacingOf(const Source& source, const InputConfig& input) {
                                                           {"scand", 0.38},
                                                           {"tartan_drive", 0.72}};
   if (input.has_spacing()) return input.spacing();
-  const auto found = published.find(source.poses.parent_path().parent_path().filename());
+  std::string set = source.poses.lexically_normal().parent_path().parent_path().filename();
+  if (set == "tartan" && input.published_layout()) set = "tartan_drive";
+  const auto found = published.find(set);
   return found == published.end() ? 0.25 : found->second;
 }
 
 absl::StatusOr<torch::Tensor> ReadPoses(const Source& source, const InputConfig& input) {
   const bool pickled = absl::EqualsIgnoreCase(source.poses.extension().string(), ".pkl");
-  TM_ASSIGN_OR_RETURN(const std::string bytes, (pickled ? ReadFile : ReadTextFile)(source.poses));
+  TM_ASSIGN_OR_RETURN(const std::string bytes,
+                      pickled ? ReadFile(source.poses) : ReadTextFile(source.poses));
   absl::StatusOr<std::vector<Pose>> poses = (pickled ? ParsePickledPoses : ParsePoseTable)(bytes);
   TM_RETURN_IF_ERROR(At(source.poses.string(), poses.status()));
   if (poses->size() != source.frames.size()) {
@@ -100,88 +79,148 @@ absl::StatusOr<torch::Tensor> ReadPoses(const Source& source, const InputConfig&
          torch::tensor({spacing, spacing, 1.0}, torch::kDouble);
 }
 
-// Where the cache has a source's frames, and what tells them apart wherever the source lies.
-struct Place {
-  Path file;
-  std::string identity;
-};
-
-Place PlaceOf(const Source& source, const Preparation& how) {
-  const InputConfig& input = how.config.input();
-  Sha256 key, identity;
-  key.Add(absl::StrCat(input.size(), " ", source.frames.empty() ? input.frames_per_second() : 0));
-  for (const Path& file : source.frames.empty() ? std::vector{source.path} : source.frames) {
-    struct stat status = {};
-    stat(file.c_str(), &status);
-    key.Add(absl::StrCat("\n", file.string(), "\n", status.st_size, " ", status.st_mtim.tv_sec, " ",
-                         status.st_mtim.tv_nsec));
-    identity.Add(absl::StrCat(status.st_size, " "));
-  }
-  return {how.cache / kFolder / (key.Finish() + ".rgb"), identity.Finish()};
+std::vector<Path> FilesOf(const Source& source) {
+  return source.frames.empty() ? std::vector{source.path} : source.frames;
 }
 
-absl::StatusOr<Clip> Decode(const Source& source, const Place& place, const InputConfig& input) {
-  Clip clip = {.name = source.name,
-               .identity = place.identity,
-               .pixels = ReaderOf(place.file, {input.size(), input.size(), 3}, torch::kByte)};
+std::string SettingsOf(const Source& source, const InputConfig& input) {
+  return absl::StrCat(input.size(), " ", source.frames.empty() ? input.frames_per_second() : 0);
+}
+
+// Clip::identity, a space, and Clip::contents.
+absl::StatusOr<std::string> Identify(const Source& source, const DataCache& cache) {
+  const std::vector<Path> files = FilesOf(source);
+  TM_ASSIGN_OR_RETURN(const std::string contents, DigestSources(files, cache));
+  Sha256 sizes;
+  for (const Path& file : files) sizes.Add(absl::StrCat(file_size(file), " "));
+  return absl::StrCat(sizes.Finish(), " ", contents);
+}
+
+absl::StatusOr<std::vector<std::string>> IdentifyAll(std::span<const Source> sources,
+                                                     const Preparation& how) {
+  const auto identify = [&]() -> absl::StatusOr<std::string> {
+    std::vector<absl::StatusOr<std::string>> results(sources.size());
+    ParallelFor(sources.size(), [&](int64_t i) {
+      results[i] = CatchExceptions([&] { return Identify(sources[i], how.cache); });
+    });
+    std::string lines;
+    for (const absl::StatusOr<std::string>& result : results) {
+      TM_RETURN_IF_ERROR(result.status());
+      absl::StrAppend(&lines, *result, "\n");
+    }
+    return lines;
+  };
+  std::string names;
+  for (const Source& source : sources)
+    absl::StrAppend(&names, source.name, " ", source.frames.size(), "\n");
+  TM_ASSIGN_OR_RETURN(const std::string lines, OncePerJob(how.cache, how.data, names, identify));
+  return std::vector<std::string>(absl::StrSplit(lines, '\n', absl::SkipEmpty()));
+}
+
+Path FramesPath(const Source& source, const Clip& clip, const Preparation& how) {
+  const bool as_stored = how.tag == ExifTag::kIgnore && !source.frames.empty();
+  return how.cache.root / kFolder /
+         (CacheKey(SettingsOf(source, how.config.input()) + clip.contents +
+                   (as_stored ? " as stored" : "")) +
+          ".rgb");
+}
+
+absl::StatusOr<Clip> Decode(const Source& source, std::string_view identified,
+                            const Preparation& how) {
+  const InputConfig& input = how.config.input();
+  const std::pair<std::string, std::string> digests = absl::StrSplit(identified, ' ');
+  Clip clip = {.name = source.name, .identity = digests.first, .contents = digests.second};
   if (!source.poses.empty()) {
     TM_ASSIGN_OR_RETURN(clip.poses, ReadPoses(source, input));
   }
-  TM_RETURN_IF_ERROR(Ensure(place.file, [&](const Path& raw) {
+  const FrameFile file(FramesPath(source, clip, how), {input.size(), input.size(), 3},
+                       torch::kByte);
+  TM_ASSIGN_OR_RETURN(clip.frames, file.Ensure(how.cache, [&](const Path& raw) {
     return source.frames.empty() ? DecodeVideo(source.path, input, raw)
-                                 : WriteFrames(source.frames, input.size(), raw);
+                                 : WriteFrames(source.frames, input.size(), how.tag, raw);
   }));
-  TM_ASSIGN_OR_RETURN(const torch::Tensor pixels, clip.pixels());
-  clip.frames = pixels.size(0);
-  if (!source.frames.empty() && clip.frames != std::ssize(source.frames)) {
-    return BadInput("%s is damaged; remove it, and it is made again", place.file.string());
-  }
+  clip.pixels = file;
   return clip;
 }
 
-absl::Status AddLatents(const Place& place, const Preparation& how, Clip& clip) {
-  const Path file = Path(place.file).replace_extension(how.codec.digest() + ".latents");
-  TM_RETURN_IF_ERROR(Ensure(file, [&](const Path& part) -> absl::Status {
+// Version 1 of the cache has no checksums. Its latents took long to make, so they are taken over if
+// they came from the very frames that have just been decoded, and show no damage.
+bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const Preparation& how,
+                           const Path& link) {
+  const Path folder = how.cache.root / "video-frames-v1";
+  if (!IsFolder(folder)) return false;
+  Sha256 key;
+  key.Add(SettingsOf(source, how.config.input()));
+  for (const Path& file : FilesOf(source)) {
+    const FileStamp stamp = FileStamp::Of(file).value_or(FileStamp());
+    key.Add(absl::StrCat("\n", file.string(), "\n", stamp.bytes, " ",
+                         stamp.modified_ns / 1'000'000'000, " ",
+                         stamp.modified_ns % 1'000'000'000));
+  }
+  const std::string stem = folder / key.Finish();
+  const Path latents = absl::StrCat(stem, ".", how.codec.digest(), ".latents");
+  const auto map = [](const Path& file) { return MappedFile::Open(file).value_or(MappedFile()); };
+  const MappedFile stored = map(latents);
+  const Shape shape(how.config);
+  const std::vector<int64_t> sizes = {clip.frames, 2, shape.channels * shape.side * shape.side};
+  if (stored.contents().empty() ||
+      stored.contents().size() != c10::multiply_integers(sizes) * sizeof(float) ||
+      map(stem + ".rgb").contents() != map(FramesPath(source, clip, how)).contents()) {
+    return false;
+  }
+  const torch::Tensor values = torch::from_blob(const_cast<char*>(stored.contents().data()), sizes);
+  if (!(values.isfinite() & (values != 0)).all().item<bool>()) return false;
+  std::error_code error;
+  create_hard_link(latents, link, error);
+  return !error;
+}
+
+absl::Status AddLatents(const Source& source, const Preparation& how, Clip& clip) {
+  const Shape shape(how.config);
+  const FrameFile file(
+      FramesPath(source, clip, how).replace_extension(how.codec.digest() + ".latents"),
+      {2 * shape.channels, shape.side, shape.side}, torch::kFloat);
+  const auto encode = [&](const Path& part) -> absl::Status {
+    if (LinkLatentsOfVersion1(source, clip, how, part)) return absl::OkStatus();
     TM_ASSIGN_OR_RETURN(File out, File::Create(part));
-    TM_ASSIGN_OR_RETURN(const torch::Tensor pixels, clip.pixels());
     for (int64_t first = 0; first < clip.frames; first += kEncodedAtOnce) {
-      const torch::Tensor some = pixels.slice(0, first, first + kEncodedAtOnce).to(how.device);
-      const torch::Tensor latents = how.codec.vae()->Encode(ScalePixels(some)).cpu().contiguous();
+      TM_ASSIGN_OR_RETURN(
+          const torch::Tensor some,
+          clip.pixels(torch::arange(first, std::min(first + kEncodedAtOnce, clip.frames))));
+      const torch::Tensor latents =
+          how.codec.vae()->Encode(ScalePixels(some.to(how.device))).cpu().contiguous();
       TM_RETURN_IF_ERROR(out.Append(ToRaw(latents).bytes));
     }
     return absl::OkStatus();
-  }));
-  const Shape shape(how.config);
-  clip.latents = ReaderOf(file, {2 * shape.channels, shape.side, shape.side}, torch::kFloat);
+  };
+  TM_RETURN_IF_ERROR(file.Ensure(how.cache, encode).status());
+  clip.latents = file;
   clip.identity += how.codec.digest();
-  TM_ASSIGN_OR_RETURN(const torch::Tensor latents, clip.latents());
-  if (latents.size(0) == clip.frames) return absl::OkStatus();
-  return BadInput("%s is damaged; remove it, and it is made again", file.string());
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const Preparation& how) {
-  if (how.cache.empty()) return BadInput("HOME is not set, so name a folder with --cache");
-  TM_RETURN_IF_ERROR(CreateFolder(how.cache / kFolder));
+  TM_RETURN_IF_ERROR(how.cache.Folder(kFolder).status());
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> identified, IdentifyAll(sources, how));
   const int64_t count = std::ssize(sources);
   const auto in_turn = [&](int64_t i) {
     return (i + count * how.shard.rank / how.shard.world_size) % count;
   };
   std::atomic<int64_t> decoded = 0, encoded = 0;
   const Periodic report(std::chrono::seconds(10), [&] {
-    how.journal.Say(absl::StrFormat("%s: %d of %d clips", decoded < count ? "decoding" : "encoding",
-                                    decoded < count ? decoded.load() : encoded.load(), count));
+    how.cache.journal.Say(
+        absl::StrFormat("%s: %d of %d clips", decoded < count ? "decoding" : "encoding",
+                        decoded < count ? decoded.load() : encoded.load(), count));
   });
 
-  std::vector<Place> places(count);
   std::vector<absl::StatusOr<Clip>> results(count, Clip());
   std::atomic<bool> failed = false;
   ParallelFor(count, [&](int64_t turn) {
     if (failed) return;
     const int64_t i = in_turn(turn);
-    places[i] = PlaceOf(sources[i], how);
-    results[i] = CatchExceptions([&] { return Decode(sources[i], places[i], how.config.input()); });
+    results[i] = CatchExceptions([&] { return Decode(sources[i], identified[i], how); });
     if (!results[i].ok()) failed = true;
     ++decoded;
   });
@@ -190,7 +229,7 @@ absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const
     TM_ASSIGN_OR_RETURN(clips[i], std::move(results[i]));
   }
   for (; how.codec.vae() != nullptr && encoded < count; ++encoded) {
-    TM_RETURN_IF_ERROR(AddLatents(places[in_turn(encoded)], how, clips[in_turn(encoded)]));
+    TM_RETURN_IF_ERROR(AddLatents(sources[in_turn(encoded)], how, clips[in_turn(encoded)]));
   }
   return clips;
 }

@@ -8,7 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
-#include "common/logging/journal.h"
+#include "common/data/data_cache.h"
+#include "common/data/orientation.h"
 #include "common/samplers/shard.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/data/clip.h"
@@ -21,12 +22,14 @@ struct Preparation {
   const VideoConfig& config;
   const Codec& codec;  // With a VAE, the clips get latents.
   torch::Device device;
-  Path cache;
-  Shard shard;  // Each rank starts at another source, and so they share the work.
-  Journal& journal;
+  Path data;  // Where the sources were found.
+  DataCache cache;
+  Shard shard;                    // Each rank starts at another source, and so they share the work.
+  ExifTag tag = ExifTag::kApply;  // For a trajectory's frames.
 };
 
-// A clip for each source. What the cache has of it is kept, so an interruption loses little.
+// A clip for each source. What the cache has of it is kept, so an interruption loses little. A
+// source is known by its contents, so it may be moved or touched.
 absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const Preparation& how);
 
 }  // namespace trainmark::video

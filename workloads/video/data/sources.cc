@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "common/base/folder_walk.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
@@ -86,7 +88,8 @@ absl::StatusOr<Source> Trajectory(const Path& folder, const Contents& contents) 
   return source;
 }
 
-absl::Status Walk(const Path& folder, std::vector<Source>& sources, std::vector<Path>& unused) {
+absl::Status Walk(const Path& folder, const FolderWalk& walk, std::vector<Source>& sources,
+                  std::vector<Path>& unused) {
   TM_ASSIGN_OR_RETURN(const Contents contents, Sort(folder));
   if (IsTrajectory(contents)) {
     TM_ASSIGN_OR_RETURN(sources.emplace_back(), Trajectory(folder, contents));
@@ -97,7 +100,10 @@ absl::Status Walk(const Path& folder, std::vector<Source>& sources, std::vector<
     unused.insert(unused.end(), contents.tables.begin(), contents.tables.end());
   }
   unused.insert(unused.end(), contents.others.begin(), contents.others.end());
-  for (const Path& inner : contents.folders) TM_RETURN_IF_ERROR(Walk(inner, sources, unused));
+  for (const Path& inner : contents.folders) {
+    TM_ASSIGN_OR_RETURN(const std::optional<FolderWalk> deeper, walk.Enter(inner));
+    if (deeper) TM_RETURN_IF_ERROR(Walk(inner, *deeper, sources, unused));
+  }
   return absl::OkStatus();
 }
 
@@ -108,7 +114,7 @@ absl::StatusOr<std::vector<Source>> FindSources(const Path& data, Journal& journ
   if (!IsFolder(data)) return std::vector<Source>{{.name = data.filename(), .path = data}};
   std::vector<Source> sources;
   std::vector<Path> unused;
-  TM_RETURN_IF_ERROR(Walk(data, sources, unused));
+  TM_RETURN_IF_ERROR(Walk(data, FolderWalk(data), sources, unused));
   if (!unused.empty()) {
     journal.Say(absl::StrFormat("note: %d files belong to no video or trajectory, such as %s",
                                 unused.size(), unused[0].string()));

@@ -1,8 +1,12 @@
 #include "workloads/video/data/split.h"
-#include "absl/strings/str_format.h"
 
 #include <cmath>
 #include <cstdint>
+#include <set>
+#include <string_view>
+
+#include "absl/strings/str_format.h"
+#include "common/data/overlap.h"
 
 namespace trainmark::video {
 
@@ -34,6 +38,17 @@ SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
     }
   }
   return split;
+}
+
+absl::Status CheckSplitsAreApart(const SplitClips& split, bool allowed, Journal& journal) {
+  std::set<std::string_view> trained;
+  for (const Clip& clip : split.training) trained.insert(clip.contents);
+  int64_t shared = 0, total = 0;
+  for (const Clip& clip : split.validation) {
+    total += clip.frames;
+    if (trained.contains(clip.contents)) shared += clip.frames;
+  }
+  return CheckOverlap(shared, total, "frames", allowed, journal);
 }
 
 }  // namespace trainmark::video

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "absl/status/status.h"
 #include "common/logging/journal.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/data/clip.h"
@@ -14,6 +15,10 @@ namespace trainmark::video {
 // each. No frame is on both sides.
 SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
                  const InputConfig& input, Journal& journal);
+
+// Bad input if most frames for validation are in clips that training has copies of, unless that is
+// `allowed`.
+absl::Status CheckSplitsAreApart(const SplitClips& split, bool allowed, Journal& journal);
 
 }  // namespace trainmark::video
 

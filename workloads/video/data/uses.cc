@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -26,12 +30,59 @@ Split SplitNamed(const Path& folder) {
   return found == names.end() ? kNone : found->second;
 }
 
-absl::Status ApplyList(const Path& folder, Splits& splits) {
+// The folder of a set's lists, and where below --data its trajectories lie.
+struct ListedSet {
+  Path lists;
+  Path place;
+};
+
+// The published code keeps TartanDrive in a folder named tartan, and its lists under tartan_drive.
+bool IsFolderOfSet(const Path& folder, const Path& set, bool published_layout) {
+  return folder == set || (published_layout && folder == "tartan" && set == "tartan_drive");
+}
+
+absl::StatusOr<std::vector<ListedSet>> SetsListedIn(const Path& lists, const Path& data,
+                                                    bool published_layout) {
+  TM_ASSIGN_OR_RETURN(const auto sets, ListFolder(lists));
+  TM_ASSIGN_OR_RETURN(const auto folders, ListFolder(data));
+  std::vector<ListedSet> found;
+  for (const Path& set : sets) {
+    if (!IsFolder(set)) continue;
+    for (const Path& folder : folders) {
+      if (IsFolder(folder) && IsFolderOfSet(folder.filename(), set.filename(), published_layout)) {
+        found.push_back({set, folder.filename()});
+      }
+    }
+    if (published_layout && IsFolderOfSet(data.filename(), set.filename(), published_layout) &&
+        !IsFolder(data / set.filename())) {
+      found.push_back({set, ""});
+    }
+  }
+  return found;
+}
+
+// Nothing if there are no lists for `data`.
+absl::StatusOr<std::optional<std::vector<ListedSet>>> FindLists(const Path& data,
+                                                                bool published_layout) {
+  if (!IsFolder(data)) return std::nullopt;
+  const Path folder = (data / "").lexically_normal().parent_path();
+  if (IsFolder(folder / kListsFolder))
+    return SetsListedIn(folder / kListsFolder, folder, published_layout);
+  for (const Path& above : {folder.parent_path(), folder.parent_path().parent_path()}) {
+    if (!published_layout || !IsFolder(above / kListsFolder)) continue;
+    TM_ASSIGN_OR_RETURN(std::vector<ListedSet> sets,
+                        SetsListedIn(above / kListsFolder, folder, published_layout));
+    if (!sets.empty()) return sets;
+  }
+  return std::nullopt;
+}
+
+absl::Status ApplyList(const Path& folder, const Path& place, Splits& splits) {
   const Path list = folder / "traj_names.txt";
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(list));
   const Split split = SplitNamed(folder.filename());
   for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
-    const std::string name = folder.parent_path().filename() / absl::StripAsciiWhitespace(line);
+    const std::string name = place / absl::StripAsciiWhitespace(line);
     if (!splits.contains(name)) {
       return BadInput("%s lists %s, and --data has no such trajectory", list.string(), name);
     }
@@ -43,18 +94,13 @@ absl::Status ApplyList(const Path& folder, Splits& splits) {
   return absl::OkStatus();
 }
 
-absl::Status ApplyLists(const Path& data, Splits& splits, Journal& journal) {
-  TM_ASSIGN_OR_RETURN(const auto sets, ListFolder(data / kListsFolder));
-  for (const Path& set : sets) {
-    if (!IsFolder(set)) continue;
-    if (!IsFolder(data / set.filename())) {
-      journal.Say(absl::StrFormat("note: there are lists for %s, but no such folder",
-                                  set.filename().string()));
-      continue;
-    }
-    TM_ASSIGN_OR_RETURN(const auto folders, ListFolder(set));
+absl::Status ApplyLists(std::span<const ListedSet> sets, Splits& splits, Journal& journal) {
+  for (const ListedSet& set : sets) {
+    journal.Say(absl::StrCat("the splits are listed in ", set.lists.string()));
+    TM_ASSIGN_OR_RETURN(const auto folders, ListFolder(set.lists));
     for (const Path& folder : folders) {
-      if (SplitNamed(folder.filename()) != kNone) TM_RETURN_IF_ERROR(ApplyList(folder, splits));
+      if (SplitNamed(folder.filename()) != kNone)
+        TM_RETURN_IF_ERROR(ApplyList(folder, set.place, splits));
     }
   }
   return absl::OkStatus();
@@ -62,8 +108,14 @@ absl::Status ApplyLists(const Path& data, Splits& splits, Journal& journal) {
 
 }  // namespace
 
-absl::Status AssignUses(const Path& data, std::vector<Source>& sources, Journal& journal) {
-  const bool listed = IsFolder(data / kListsFolder);
+absl::Status AssignUses(const Path& data, bool published_layout, std::vector<Source>& sources,
+                        Journal& journal) {
+  TM_ASSIGN_OR_RETURN(const auto sets, FindLists(data, published_layout));
+  if (sets && sets->empty() && IsFolder(data / "data")) {
+    return BadInput("%s lists no folder beside it; try --data=%s", (data / kListsFolder).string(),
+                    (data / "data").string());
+  }
+  const bool listed = sets.has_value();
   Splits splits;
   for (const Source& source : sources) {
     Split& split = splits[source.name];
@@ -71,7 +123,7 @@ absl::Status AssignUses(const Path& data, std::vector<Source>& sources, Journal&
       if (!listed && split == kNone && source.path != data) split = SplitNamed(folder);
     }
   }
-  if (listed) TM_RETURN_IF_ERROR(ApplyLists(data, splits, journal));
+  if (listed) TM_RETURN_IF_ERROR(ApplyLists(*sets, splits, journal));
   const auto has = [&](Split split) {
     return std::ranges::any_of(splits, [&](const auto& entry) { return entry.second == split; });
   };

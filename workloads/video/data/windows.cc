@@ -58,6 +58,12 @@ std::string Windows::Fingerprint() const {
   return digest.Finish();
 }
 
+std::string Windows::ContentDigest() const {
+  Sha256 digest;
+  for (const Clip& clip : clips_) digest.Add(clip.contents).Add("\n");
+  return digest.Finish();
+}
+
 bool Windows::Reaches(int64_t offset) const {
   const int64_t frames = config_.model().context_frames() + offset;
   return std::ranges::any_of(clips_, [&](const Clip& clip) { return clip.frames >= frames; });
@@ -122,18 +128,20 @@ absl::StatusOr<Windows::Sample> Windows::LoadOne(int64_t epoch, int64_t id) cons
 
 absl::StatusOr<torch::Tensor> Windows::Frames(const Clip& clip, const torch::Tensor& numbers,
                                               RandomStream& random) const {
-  TM_ASSIGN_OR_RETURN(const torch::Tensor all, clip.latents ? clip.latents() : clip.pixels());
-  if (!clip.latents) return ScalePixels(all.index_select(0, numbers));
-  const auto halves = all.index_select(0, numbers).chunk(2, 1);
+  TM_ASSIGN_OR_RETURN(const torch::Tensor frames,
+                      (clip.latents ? clip.latents : clip.pixels)(numbers));
+  if (!clip.latents) return ScalePixels(frames);
+  const auto halves = frames.chunk(2, 1);
   return validates() ? halves[0] : halves[0] + halves[1] * Normals(random, halves[1].sizes());
 }
 
 absl::Status Windows::AddShown(const Window& window, RandomStream& random, Sample& sample) const {
   const int64_t end = window.clip.frames - 1;
-  TM_ASSIGN_OR_RETURN(const torch::Tensor pixels, window.clip.pixels());
+
   sample["ahead"] = torch::full({}, end - window.last, torch::kLong);
-  sample["shown"] =
-      pixels.index_select(0, (window.last + torch::tensor(shown_offsets_)).clamp_max(end));
+  TM_ASSIGN_OR_RETURN(
+      sample["shown"],
+      window.clip.pixels((window.last + torch::tensor(shown_offsets_)).clamp_max(end)));
   const torch::Tensor steps = torch::arange(shown_offsets_.back() + 1);
   sample["poses"] = PosesAt(window.clip, window.last + steps);
   const Window other = At(random.Below(size()));

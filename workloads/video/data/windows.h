@@ -35,6 +35,7 @@ class Windows final : public Dataset {
 
   int64_t size() const override { return firsts_.back(); }
   std::string Fingerprint() const override;
+  std::string ContentDigest() const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
   // Whether any window has so many frames after its context.

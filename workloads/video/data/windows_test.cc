@@ -21,10 +21,11 @@ Clip Counting(int64_t first, int64_t frames) {
   const torch::Tensor pixels = torch::zeros({frames, 4, 4, 3}, torch::kByte);
   pixels.select(3, 0).copy_(numbers.view({-1, 1, 1}));
   pixels.select(3, 1).copy_(torch::arange(4));
-  return {.name = std::to_string(first),
-          .frames = frames,
-          .pixels = [pixels] { return torch::Tensor(pixels); },
-          .poses = numbers.outer(torch::tensor({1, 2, 0})).to(torch::kDouble)};
+  return {
+      .name = std::to_string(first),
+      .frames = frames,
+      .pixels = [pixels](const torch::Tensor& wanted) { return pixels.index_select(0, wanted); },
+      .poses = numbers.outer(torch::tensor({1, 2, 0})).to(torch::kDouble)};
 }
 
 VideoConfig Pixels() {

@@ -1,0 +1,33 @@
+// Validation data that training also sees gives metrics that mean nothing.
+
+#ifndef TRAINMARK_COMMON_DATA_OVERLAP_H_
+#define TRAINMARK_COMMON_DATA_OVERLAP_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/logging/journal.h"
+
+namespace trainmark {
+
+// Of `total` validation samples, `shared` are among those for training. A few are counted in the
+// journal. More than half are bad input, unless that is `allowed`. `kind` is a plural: "images".
+inline absl::Status CheckOverlap(int64_t shared, int64_t total, std::string_view kind, bool allowed,
+                                 Journal& journal) {
+  if (shared == 0) return absl::OkStatus();
+  const std::string finding =
+      absl::StrFormat("%d of %d validation %s are also training %s", shared, total, kind, kind);
+  if (2 * shared > total && !allowed) {
+    return BadInput("%s; keep the splits apart, or add allow.overlapping_splits=true", finding);
+  }
+  journal.Say("note: " + finding);
+  return absl::OkStatus();
+}
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_DATA_OVERLAP_H_
