@@ -8,10 +8,11 @@
 #include "absl/log/absl_check.h"
 #include "common/base/machine.h"
 #include "common/base/parallel.h"
-#include "common/train/arguments.h"
-#include "common/train/job.h"
-#include "common/train/mllog_hook.h"
-#include "common/train/resolve.h"
+#include "common/train/commands/table.h"
+#include "common/train/hooks/mllog_hook.h"
+#include "common/train/run/job.h"
+#include "common/train/run/request.h"
+#include "common/train/run/resolve.h"
 #include "workloads/resnet/workload.h"
 
 namespace trainmark {
@@ -21,29 +22,31 @@ constexpr int kEpochs = 35;
 
 void Imagine(const std::vector<std::string>& words) {
   const WorkloadDefinition resnet = resnet::Definition();
-  const Arguments arguments = ParseArguments(words).value();
+  const Arguments arguments = ParseCommandLine(resnet, words)->arguments;
   const Config config = ResolveConfig(resnet, arguments).value();
   Communicator alone;
   Journal journal(nullptr);
   Job job({resnet, arguments, config, NowMilliseconds()}, torch::kCPU, alone, journal);
   ABSL_CHECK_OK(job.ClaimRunFolder());
-  const int64_t batch = job.config().global_batch_size();
-  const int64_t epoch = DivideRoundingUp(resnet.benchmark->training_samples, batch);
-  const Schedule schedule = Schedule::Create(job.config().schedule(), epoch).value();
-  const std::unique_ptr<Hook> log = MllogHook::Create(job, schedule, NowMilliseconds()).value();
+  const int64_t batch = job.runtime().config.global_batch_size();
+  const int64_t epoch = DivideRoundingUp(resnet.mlperf.benchmarks[0].training_samples, batch);
+  const Schedule schedule = Schedule::Create(job.runtime().config.schedule(), epoch).value();
+  const std::unique_ptr<Hook> log = MllogHook::Create(job.request(), job.runtime(), job.workload(),
+                                                      job.run_folder(), schedule, NowMilliseconds())
+                                        .value();
   Progress progress = {.last_step = schedule.total_steps(),
                        .next_evaluation = 3 * epoch,
                        .steps_per_epoch = epoch,
                        .global_batch_size = batch,
-                       .training_samples = resnet.benchmark->training_samples,
-                       .validation_samples = resnet.benchmark->validation_samples,
+                       .training_samples = resnet.mlperf.benchmarks[0].training_samples,
+                       .validation_samples = resnet.mlperf.benchmarks[0].validation_samples,
                        .now_ms = NowMilliseconds()};
   const auto tell = [&](Event event) { ABSL_CHECK_OK(log->On(event, progress)); };
   tell(Event::kRunStart);
   while (!progress.target_met) {
     tell(Event::kEpochStart);
     progress.step += epoch;
-    progress.now_ms += 60'000 + job.config().run().seed();
+    progress.now_ms += 60'000 + job.runtime().config.run().seed();
     tell(Event::kEpochEnd);
     if (progress.step < progress.next_evaluation) continue;
     progress.next_evaluation += 4 * epoch;

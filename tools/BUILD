@@ -9,6 +9,7 @@ bundle(
     testonly = True,
     benchmarks = ["//tools/benchmarks:scripts"],
     cli = "//tools/trainmark",
+    descriptions = ["//workloads/%s:description" % name for name in WORKLOADS],
     docs = [
         "//:manual",
         "//tools/slurm:train.sbatch",
@@ -20,7 +21,7 @@ bundle(
     ],
     source = "@trainmark_sources//:trainmark-source.tar.gz",
     tags = ["manual"],
-    visibility = ["//tests:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
     workloads = ["//workloads/" + name for name in WORKLOADS],
 )
 
@@ -28,5 +29,5 @@ unbundled(
     name = "unbundled_libraries",
     program = "//tools/probes:libraries",
     tags = ["manual"],
-    visibility = ["//tests:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )

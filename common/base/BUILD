@@ -19,6 +19,21 @@ unit_test(
 )
 
 cc_library(
+    name = "cgroup",
+    srcs = ["cgroup.cc"],
+    hdrs = ["cgroup.h"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "cgroup_test",
+    deps = [
+        ":cgroup",
+        "//common/testing:temporary_folder",
+    ],
+)
+
+cc_library(
     name = "exceptions",
     hdrs = ["exceptions.h"],
     visibility = ["//visibility:public"],
@@ -29,6 +44,30 @@ cc_library(
     name = "exit_code",
     hdrs = ["exit_code.h"],
     visibility = ["//visibility:public"],
+)
+
+cc_library(
+    name = "file_lock",
+    srcs = ["file_lock.cc"],
+    hdrs = ["file_lock.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        ":machine",
+        ":periodic",
+        ":status_macros",
+        ":stop_signals",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "file_lock_test",
+    deps = [
+        ":file_lock",
+        ":files",
+        "//common/testing:temporary_folder",
+    ],
 )
 
 cc_library(
@@ -54,12 +93,26 @@ unit_test(
 )
 
 cc_library(
-    name = "flag",
-    srcs = ["flag.cc"],
-    hdrs = ["flag.h"],
+    name = "flags",
+    srcs = ["flags.cc"],
+    hdrs = ["flags.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":files",
         ":spelling",
+        ":status",
+        ":status_macros",
+        "//third_party:abseil",
+        "//third_party:cli11",
+    ],
+)
+
+cc_library(
+    name = "folder_walk",
+    hdrs = ["folder_walk.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
         ":status",
         "//third_party:abseil",
     ],
@@ -155,6 +208,19 @@ unit_test(
 )
 
 cc_library(
+    name = "secrets",
+    srcs = ["secrets.cc"],
+    hdrs = ["secrets.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//third_party:abseil"],
+)
+
+unit_test(
+    name = "secrets_test",
+    deps = [":secrets"],
+)
+
+cc_library(
     name = "sha256",
     srcs = ["sha256.cc"],
     hdrs = ["sha256.h"],
@@ -198,67 +264,4 @@ cc_library(
     hdrs = ["stop_signals.h"],
     visibility = ["//visibility:public"],
     deps = ["//third_party:abseil"],
-)
-
-cc_library(
-    name = "file_lock",
-    srcs = ["file_lock.cc"],
-    hdrs = ["file_lock.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":files",
-        ":machine",
-        ":periodic",
-        ":status_macros",
-        ":stop_signals",
-        "//third_party:abseil",
-    ],
-)
-
-unit_test(
-    name = "file_lock_test",
-    deps = [
-        ":file_lock",
-        ":files",
-        "//common/testing:temporary_folder",
-    ],
-)
-
-cc_library(
-    name = "folder_walk",
-    hdrs = ["folder_walk.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":files",
-        ":status",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "cgroup",
-    srcs = ["cgroup.cc"],
-    hdrs = ["cgroup.h"],
-    deps = ["//third_party:abseil"],
-)
-
-unit_test(
-    name = "cgroup_test",
-    deps = [
-        ":cgroup",
-        "//common/testing:temporary_folder",
-    ],
-)
-
-cc_library(
-    name = "secrets",
-    srcs = ["secrets.cc"],
-    hdrs = ["secrets.h"],
-    visibility = ["//visibility:public"],
-    deps = ["//third_party:abseil"],
-)
-
-unit_test(
-    name = "secrets_test",
-    deps = [":secrets"],
 )

@@ -1,3 +1,6 @@
+// A caching allocator for large blocks of host memory, such as CPU tensors and kernels' scratch
+// space.
+
 #ifndef TRAINMARK_COMMON_BASE_ARENA_H_
 #define TRAINMARK_COMMON_BASE_ARENA_H_
 
@@ -12,9 +15,9 @@
 
 namespace trainmark {
 
-// Hands out large blocks from memory that it never returns to the system, in huge pages where the
-// kernel offers them. A training step asks for the same blocks each time, so after the first it
-// touches no new page. Best fit, with free neighbours merged. Thread-safe.
+// Allocates blocks from segments that it keeps until it is destroyed, backed by huge pages where
+// Linux offers them. Every training step asks for the same blocks, so only the first step causes
+// page faults. Allocation is best fit, and adjacent free blocks are merged. Thread-safe.
 class Arena {
  public:
   static constexpr size_t kAlignment = 64;

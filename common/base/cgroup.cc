@@ -16,7 +16,7 @@ void Tighten(std::optional<Number>& limit, Number value) {
   limit = std::min(limit.value_or(value), value);
 }
 
-// A limit that is not set reads "max" or -1.
+// Lowers `limits` to the limits of one cgroup. The file of an unset limit contains "max" or -1.
 void AddLimitsOf(const std::filesystem::path& group, CgroupLimits& limits) {
   for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
     if (int64_t bytes = 0; std::ifstream(group / name) >> bytes && bytes > 0) {
@@ -41,7 +41,7 @@ CgroupLimits ReadCgroupLimits(const std::filesystem::path& root) {
   for (std::string line; std::getline(memberships, line);) {
     const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (fields.size() < 3) continue;
-    // In a container the path may not exist, and its own limits are then those at the top.
+    // In a container the path may not exist. The container's limits are then in the top folder.
     std::filesystem::path group = root / "sys/fs/cgroup" / fields[1];
     AddLimitsOf(group, limits);
     for (const auto& name : std::filesystem::path(fields[2]).relative_path()) {

@@ -9,13 +9,14 @@
 
 namespace trainmark {
 
-// The tightest among the process's groups and all groups above them, in version 1 or 2.
+// The tightest limits among the process's cgroups (version 1 or 2) and all their ancestors. A field
+// is empty if no cgroup sets that limit.
 struct CgroupLimits {
-  std::optional<double> cores;  // The processor time that it may use in a second.
+  std::optional<double> cores;  // The CPU quota, in CPU seconds per second.
   std::optional<int64_t> memory_bytes;
 };
 
-// `root` holds proc/ and sys/.
+// `root` is the folder that contains proc/ and sys/.
 CgroupLimits ReadCgroupLimits(const std::filesystem::path& root = "/");
 
 }  // namespace trainmark

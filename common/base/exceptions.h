@@ -1,3 +1,5 @@
+// The boundary between code that throws, such as LibTorch, and code that returns absl::Status.
+
 #ifndef TRAINMARK_COMMON_BASE_EXCEPTIONS_H_
 #define TRAINMARK_COMMON_BASE_EXCEPTIONS_H_
 
@@ -9,8 +11,9 @@
 
 namespace trainmark {
 
-// Calls a function that returns a Status or a StatusOr, and turns what LibTorch throws into a
-// failure. It belongs at the top of a thread's work; no other code catches.
+// Calls `function`, which returns a Status or a StatusOr, and converts any std::exception into an
+// error status, without LibTorch's stack trace. Call this at the top level of a thread's work, so
+// that the code below it need not catch.
 template <typename Function>
 auto CatchExceptions(Function function) -> decltype(function()) {
   try {

@@ -1,9 +1,10 @@
+// The exit codes of a workload's program. docs/running.md lists them for users.
+
 #ifndef TRAINMARK_COMMON_BASE_EXIT_CODE_H_
 #define TRAINMARK_COMMON_BASE_EXIT_CODE_H_
 
 namespace trainmark {
 
-// How a workload's program ends.
 enum class ExitCode {
   kDone = 0,
   kFailure = 1,

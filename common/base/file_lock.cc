@@ -25,7 +25,8 @@ namespace {
 constexpr std::chrono::seconds kRenewalPause(5);
 constexpr int64_t kExpirySeconds = 60;
 
-// "gpu03 4026531836 1234". Containers on one host may share its name but not its process ids.
+// Returns the host name, PID namespace and process id, as in "gpu03 4026531836 1234". The namespace
+// is needed because containers on one host may share a host name but not their process ids.
 std::string OwnerText(pid_t process) {
   struct stat processes = {};
   stat("/proc/self/ns/pid", &processes);
@@ -39,17 +40,19 @@ bool IsAbandoned(const Path& lease, const File& lock) {
       owner == OwnerText(process) && kill(process, 0) != 0 && errno == ESRCH) {
     return true;
   }
-  // Touching a file tells the time by the file server's clock, which the hosts' need not match.
+  // The hosts' clocks may differ from the file server's, so get the server's time by touching a
+  // file.
   struct stat now = {};
   struct stat renewed = {};
   return futimens(lock.descriptor(), nullptr) == 0 && fstat(lock.descriptor(), &now) == 0 &&
          stat(lease.c_str(), &renewed) == 0 && now.st_mtime - renewed.st_mtime > kExpirySeconds;
 }
 
-// Returns false if another process has it.
+// Returns false if another process holds the lease.
 absl::StatusOr<bool> TakeLease(const Path& lease, const File& lock) {
   if (IsAbandoned(lease, lock)) {
-    // One process at a time may remove it, or a second would remove the first one's new lease.
+    // Only one process at a time may remove an abandoned lease. Otherwise a second process could
+    // remove the new lease that the first has just created.
     const Path removing = lease.string() + ".removing";
     if (mkdir(removing.c_str(), 0777) == 0) {
       if (IsAbandoned(lease, lock)) unlink(lease.c_str());
@@ -64,7 +67,7 @@ absl::StatusOr<bool> TakeLease(const Path& lease, const File& lock) {
     return absl::UnavailableError(
         absl::StrCat("cannot write ", lease.string(), ": ", std::strerror(errno)));
   }
-  // Without this text the lease still holds, and is only slower to be taken over.
+  // If this write fails, the lease still holds, but can only be taken over once it has expired.
   const std::string owner = OwnerText(getpid());
   std::ignore = write(descriptor, owner.data(), owner.size());
   close(descriptor);

@@ -1,3 +1,7 @@
+// An exclusive lock between processes, which also works across hosts that share a file system.
+//
+//   TM_ASSIGN_OR_RETURN(const std::unique_ptr<FileLock> lock, FileLock::Await(folder / "lock"));
+
 #ifndef TRAINMARK_COMMON_BASE_FILE_LOCK_H_
 #define TRAINMARK_COMMON_BASE_FILE_LOCK_H_
 
@@ -11,19 +15,20 @@
 
 namespace trainmark {
 
-// An exclusive lock among processes, on any hosts that share the file. It lasts until it is
-// destroyed or its process dies.
+// The lock is held until this object is destroyed or its process dies.
 //
-// Some file systems have no flock, such as Cray's DVS and Lustre without that mount option. There
-// the holder creates the file <path>.held and touches it every few seconds. Another process takes
-// it over if the holder was on its own host and is gone, or if it has not been touched for a
-// minute.
+// Some file systems have no flock, such as Cray's DVS, and Lustre without that mount option. On
+// those the holder creates a lease file, <path>.held, and touches it every few seconds. Another
+// process takes the lease over if the holder ran on the same host and has exited, or if the lease
+// file has not been touched for a minute.
 class FileLock {
  public:
-  // Null if another holds it. The file is created if need be.
+  // Takes the lock without waiting, or returns null if it is already held. Creates the file at
+  // `path` if necessary.
   static absl::StatusOr<std::unique_ptr<FileLock>> Try(const Path& path);
 
-  // Waits for it, and calls `on_waiting` once if it must. A stop signal ends the wait.
+  // Waits for the lock, and calls `on_waiting` once if the lock is not free at first. A stop signal
+  // ends the wait with an error.
   static absl::StatusOr<std::unique_ptr<FileLock>> Await(
       const Path& path, absl::FunctionRef<void()> on_waiting = [] {});
 
@@ -34,10 +39,10 @@ class FileLock {
 
   const File file_;
   const Path lease_;  // Empty if flock works.
-  std::optional<Periodic> renewer_;
+  std::optional<PeriodicTask> renewer_;
 };
 
-// False only if the file system that holds `folder` is known to have no flock.
+// Returns false only if the file system that holds `folder` is known to have no flock.
 bool SupportsFlock(const Path& folder);
 
 }  // namespace trainmark

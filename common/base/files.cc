@@ -44,7 +44,7 @@ absl::Status WriteAndSync(const Path& path, std::span<const std::string_view> pa
 absl::StatusOr<File> File::OpenForReading(const Path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return CannotRead(path, LastError());
-  fcntl(descriptor, F_SETFL, 0);  // Reading a pipe does wait.
+  fcntl(descriptor, F_SETFL, 0);  // Clear O_NONBLOCK, so that reads from a pipe wait for data.
   return File(descriptor, path);
 }
 
@@ -103,7 +103,7 @@ absl::StatusOr<std::string> ReadFile(const File& file) {
   const Path& path = file.path();
   struct stat status = {};
   if (fstat(file.descriptor(), &status) != 0) return CannotRead(path, LastError());
-  // The size is only a first guess: a pipe has none.
+  // The size is only a first guess, because a pipe reports none.
   std::string contents(status.st_size + 1, '\0');
   size_t size = 0;
   while (true) {
@@ -133,10 +133,10 @@ absl::StatusOr<std::string> ReadTextFile(const Path& path) {
 }
 
 absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {
-  const Path aside = absl::StrCat(path.string(), ".", getpid(), ".partial");
-  absl::Status status = WriteAndSync(aside, parts);
-  if (status.ok()) status = Rename(aside, path);
-  if (!status.ok()) unlink(aside.c_str());
+  const Path temporary = absl::StrCat(path.string(), ".", getpid(), ".partial");
+  absl::Status status = WriteAndSync(temporary, parts);
+  if (status.ok()) status = Rename(temporary, path);
+  if (!status.ok()) unlink(temporary.c_str());
   return status;
 }
 
@@ -174,8 +174,8 @@ bool Exists(const Path& path) {
 
 bool IsWithin(const Path& path, const Path& folder) {
   std::error_code unreachable;
-  const Path way = std::filesystem::relative(path, folder, unreachable);
-  return !way.empty() && *way.begin() != "..";
+  const Path relative_path = std::filesystem::relative(path, folder, unreachable);
+  return !relative_path.empty() && *relative_path.begin() != "..";
 }
 
 absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path) {
@@ -189,7 +189,7 @@ absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const P
   return entries;
 }
 
-absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name) {
+absl::StatusOr<Path> ResolveIgnoringCase(const Path& folder, std::string_view name) {
   if (Exists(folder / name) || !IsFolder(folder)) return folder / name;
   TM_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));
   std::erase_if(entries, [&](const Path& entry) {

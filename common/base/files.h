@@ -1,5 +1,5 @@
-// Files, with errors that name the path. What cannot be read is bad input; what cannot be written
-// is a failure.
+// File and folder operations whose errors name the path. A failed read is reported as bad input,
+// and a failed write as a failure while running (see status.h).
 
 #ifndef TRAINMARK_COMMON_BASE_FILES_H_
 #define TRAINMARK_COMMON_BASE_FILES_H_
@@ -25,11 +25,11 @@ class File {
  public:
   // Does not wait for a writer if the file is a FIFO.
   static absl::StatusOr<File> OpenForReading(const Path& path);
-  // Creates the file, or empties it.
+  // Creates the file, or truncates it if it exists.
   static absl::StatusOr<File> Create(const Path& path);
-  // Creates the file, or keeps what it holds.
+  // Creates the file if necessary, and keeps any existing contents.
   static absl::StatusOr<File> OpenForAppending(const Path& path);
-  // The same, for WriteAt.
+  // Like OpenForAppending, but for writing at any offset with WriteAt.
   static absl::StatusOr<File> OpenForUpdating(const Path& path);
 
   File(File&& other) noexcept
@@ -37,7 +37,7 @@ class File {
   File& operator=(File&& other) noexcept;
   ~File();
 
-  // Hands all of `bytes` to the kernel; nothing is buffered here.
+  // Writes all of `bytes`. This class does no buffering of its own.
   absl::Status Append(std::string_view bytes);
   absl::Status WriteAt(int64_t offset, std::string_view bytes);
   absl::Status Truncate(int64_t size);
@@ -65,19 +65,20 @@ std::string_view BytesOf(std::span<T> items) {
   return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
 }
 
-// UTF-8 text, without a byte-order mark and with "\n" for any line end. Other encodings are bad
-// input.
+// Both return UTF-8 text, with any byte-order mark removed and all line ends converted to "\n".
+// Other encodings are bad input. `origin` names the text in errors.
 absl::StatusOr<std::string> DecodeText(std::string bytes, std::string_view origin);
 absl::StatusOr<std::string> ReadTextFile(const Path& path);
 
-// Replaces `path` with the joined `parts`. After a crash it has its old contents or all the new.
+// Replaces the file at `path` with the concatenation of `parts`. After a crash, the file has either
+// its old contents or all of the new contents.
 absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts);
 absl::Status WriteFileAtomically(const Path& path, std::string_view contents);
 
 // Renames a file or folder, and waits until the new name is on the disk.
 absl::Status Rename(const Path& from, const Path& to);
 
-// Creates a folder and its parents. It may exist already.
+// Creates a folder and its parents. Succeeds if the folder already exists.
 absl::Status CreateFolder(const Path& path);
 absl::Status RemoveRecursively(const Path& path);
 
@@ -88,14 +89,16 @@ bool Exists(const Path& path);
 // Whether `path`, which need not exist, is `folder` or lies below it once links are followed.
 bool IsWithin(const Path& path, const Path& folder);
 
-// The entries of a folder in byte order of their names, without those that start with a dot.
+// Returns the entries of a folder, sorted bytewise by name. Names that start with a dot are
+// omitted.
 absl::StatusOr<std::vector<std::filesystem::directory_entry>> ListFolder(const Path& path);
 
-// `folder / name`, unless that is absent and an entry differs from it only in the case of ASCII
-// letters. Two such entries are bad input.
-absl::StatusOr<Path> InAnyCase(const Path& folder, std::string_view name);
+// Returns `folder / name`. If that path does not exist, but an entry of `folder` matches `name`
+// when ASCII case is ignored, returns that entry instead. Two such entries are bad input.
+absl::StatusOr<Path> ResolveIgnoringCase(const Path& folder, std::string_view name);
 
-// The bytes that this user can still write below `folder`. Nothing if the file system does not say.
+// Returns how many bytes this user can still write below `folder`, or nullopt if the file system
+// does not report it.
 std::optional<int64_t> FreeBytes(const Path& folder);
 
 // Fails if anything that this process has printed on standard output could not be written.

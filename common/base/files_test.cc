@@ -45,13 +45,14 @@ TEST(FilesTest, AFifoWithoutAWriterIsEmpty) {
 
 TEST(FilesTest, ANameIsFoundInAnyCaseUnlessThatIsAmbiguous) {
   const TemporaryFolder folder;
-  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(folder.path() / "val"));
+  EXPECT_THAT(ResolveIgnoringCase(folder.path(), "val"), IsOkAndHolds(folder.path() / "val"));
   const Path capital = folder.Write("Val", "");
-  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(capital));
+  EXPECT_THAT(ResolveIgnoringCase(folder.path(), "val"), IsOkAndHolds(capital));
   folder.Write("VAL", "");
-  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsBadInputNaming("/VAL", "/Val", "letter case"));
+  EXPECT_THAT(ResolveIgnoringCase(folder.path(), "val"),
+              IsBadInputNaming("/VAL", "/Val", "letter case"));
   const Path exact = folder.Write("val", "");
-  EXPECT_THAT(InAnyCase(folder.path(), "val"), IsOkAndHolds(exact));
+  EXPECT_THAT(ResolveIgnoringCase(folder.path(), "val"), IsOkAndHolds(exact));
 }
 
 TEST(FilesTest, TextHasOneKindOfLineEnd) {

@@ -46,7 +46,7 @@ std::string OperatingSystem() {
 
 }  // namespace
 
-Hardware ExamineHardware() {
+Hardware DetectHardware() {
   Hardware hardware = {.caches = Caches(),
                        .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                        .operating_system = OperatingSystem()};

@@ -21,7 +21,7 @@
 namespace trainmark {
 namespace {
 
-// From the first line of the form "<name>: <value>".
+// Returns the value on the first line of the form "<name>: <value>" in `file`.
 std::string FieldOf(const char* file, std::string_view name) {
   std::ifstream description(file);
   for (std::string line; std::getline(description, line);) {
@@ -51,7 +51,7 @@ int UsableCores() {
   return std::ceil(std::min(allowed, ReadCgroupLimits().cores.value_or(allowed)));
 }
 
-void KeepToShareOfCores(int index, int count) {
+void PinToCoreSlice(int index, int count) {
   const std::vector<int> numbers = UsableCoreNumbers();
   const int size = numbers.size() / count;
   if (size == 0 || index >= count) return;
@@ -62,7 +62,7 @@ void KeepToShareOfCores(int index, int count) {
   }
 }
 
-std::string CoreList() { return FieldOf("/proc/self/status", "Cpus_allowed_list"); }
+std::string CpuAffinityList() { return FieldOf("/proc/self/status", "Cpus_allowed_list"); }
 
 std::string HostName() {
   char name[256] = "";

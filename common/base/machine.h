@@ -1,4 +1,5 @@
-// What this process has to run on, and what it has used.
+// The processors, memory, environment and clock that are available to this process, and its
+// resource usage.
 
 #ifndef TRAINMARK_COMMON_BASE_MACHINE_H_
 #define TRAINMARK_COMMON_BASE_MACHINE_H_
@@ -9,16 +10,16 @@
 
 namespace trainmark {
 
-// How many processors this process can keep busy: those that it may run on, or its control group's
-// quota if that is less.
+// Returns how many logical CPUs this process can keep busy: the number in its affinity mask, or its
+// cgroup's CPU quota (rounded up) if that is lower.
 int UsableCores();
 
-// The numbers of those that it may run on: "0-3,8".
-std::string CoreList();
+// Returns the logical CPUs in this process's affinity mask, such as "0-3,8".
+std::string CpuAffinityList();
 
-// Divides them into `count` equal shares, and keeps this process's threads to one. Does nothing if
-// there are too few.
-void KeepToShareOfCores(int index, int count);
+// Divides the affinity mask into `count` equal slices, and pins all threads of this process to
+// slice `index`. Does nothing if there are fewer than `count` CPUs.
+void PinToCoreSlice(int index, int count);
 
 std::string HostName();
 
@@ -41,8 +42,8 @@ struct ResourceUsage {
 };
 ResourceUsage ProcessResourceUsage();
 
-// Milliseconds since 1970. The wall clock is read once and a monotonic clock thereafter, so that
-// differences stay true when the system's time is set.
+// Returns milliseconds since 1970. The wall clock is read once and a monotonic clock thereafter, so
+// that durations stay correct if the system time is changed.
 int64_t NowMilliseconds();
 
 }  // namespace trainmark

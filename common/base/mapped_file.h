@@ -1,3 +1,5 @@
+// Reads a large file through mmap, without copying it.
+
 #ifndef TRAINMARK_COMMON_BASE_MAPPED_FILE_H_
 #define TRAINMARK_COMMON_BASE_MAPPED_FILE_H_
 
@@ -9,14 +11,15 @@
 
 namespace trainmark {
 
-// A file mapped read-only into memory. Copies share the mapping, which lasts as long as they do.
+// A file mapped read-only into memory. Copies share the mapping, and the last copy unmaps it.
 class MappedFile {
  public:
   static absl::StatusOr<MappedFile> Open(const Path& path);
 
   std::string_view contents() const { return {data_.get(), size_}; }
 
-  // Stops counting `part` of a file's contents as this process's memory. It can still be read.
+  // Drops the pages of `part`, a substring of some file's contents(), from this process's resident
+  // memory. They remain readable, and are faulted in again on access.
   static void Release(std::string_view part);
 
  private:

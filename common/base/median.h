@@ -1,3 +1,5 @@
+// The median of a list of numbers.
+
 #ifndef TRAINMARK_COMMON_BASE_MEDIAN_H_
 #define TRAINMARK_COMMON_BASE_MEDIAN_H_
 
@@ -7,7 +9,7 @@
 
 namespace trainmark {
 
-// There must be a value. If one is not a number, neither is the result.
+// `values` must not be empty. Returns NaN if any value is NaN.
 inline double Median(std::vector<double> values) {
   if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
   std::ranges::sort(values);

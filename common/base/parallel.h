@@ -1,3 +1,5 @@
+// Parallel loops on LibTorch's OpenMP threads, for code that does not itself depend on LibTorch.
+
 #ifndef TRAINMARK_COMMON_BASE_PARALLEL_H_
 #define TRAINMARK_COMMON_BASE_PARALLEL_H_
 
@@ -7,7 +9,7 @@
 
 namespace trainmark {
 
-// The number of threads that ParallelFor uses, which is also LibTorch's.
+// The number of threads that ParallelFor uses. It equals LibTorch's number of intra-op threads.
 int ThreadCount();
 
 // Calls `task(i)` once for each i in [0, count), on LibTorch's OpenMP threads, and returns when all
@@ -15,7 +17,8 @@ int ThreadCount();
 // thread ran a task. Tasks must not throw.
 void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task);
 
-// Cuts [0, size) into ranges of `chunk` (the last may be shorter) and runs them in parallel.
+// Splits [0, size) into ranges of `chunk` indices, of which the last may be shorter, and calls
+// `task` on the ranges in parallel.
 void ParallelForChunks(int64_t size, int64_t chunk,
                        absl::FunctionRef<void(int64_t begin, int64_t end)> task);
 

@@ -1,3 +1,5 @@
+// Runs a function repeatedly in the background.
+
 #ifndef TRAINMARK_COMMON_BASE_PERIODIC_H_
 #define TRAINMARK_COMMON_BASE_PERIODIC_H_
 
@@ -10,11 +12,11 @@
 
 namespace trainmark {
 
-// Calls a function on a thread of its own, with a pause before each call, until it is destroyed.
-// Destruction waits for a call that has begun, but not for the pause.
-class Periodic {
+// Calls `function` on a dedicated thread, sleeping for `pause` before each call, until this object
+// is destroyed. The destructor waits for a call in progress, but interrupts the sleep.
+class PeriodicTask {
  public:
-  Periodic(std::chrono::duration<double> pause, std::function<void()> function)
+  PeriodicTask(std::chrono::duration<double> pause, std::function<void()> function)
       : thread_([pause, function = std::move(function)](const std::stop_token& stop) {
           std::mutex mutex;
           std::unique_lock lock(mutex);

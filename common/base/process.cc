@@ -29,7 +29,7 @@ namespace {
 using std::string_view_literals::operator""sv;
 using Clock = std::chrono::steady_clock;
 
-// A command in the form that exec takes, so that a child has nothing left to allocate.
+// A command converted to the arrays that exec takes, so that the vforked child need not allocate.
 class Executable {
  public:
   explicit Executable(const Command& command) : words_(command.words) {
@@ -63,18 +63,19 @@ class Executable {
   std::vector<char*> variable_pointers_;
 };
 
-// Unlike a pipe, a file cannot be held open by a grandchild while we wait for its end.
+// Output goes to a file because a grandchild could hold a pipe open, and reading to the end of the
+// pipe would then block.
 int OpenLog(const Path& folder, const char* name) {
   const int file = folder.empty()
                        ? memfd_create(name, MFD_CLOEXEC)
                        : open((folder / name).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
-  // Ranks share it, and would otherwise write over each other.
+  // All ranks of the child write to this file, and would overwrite each other without O_APPEND.
   if (file >= 0) fcntl(file, F_SETFL, O_APPEND);
   return file;
 }
 
-// fork would make the caller fault on every page that it writes next, and posix_spawn cannot tie
-// the child's life to the caller's.
+// Uses vfork because fork would make the caller take a page fault on every page that it writes
+// next, and posix_spawn cannot arrange for the child to die with the caller.
 pid_t Spawn(const Executable& executable, int output, int errors) {
   const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child != 0) return child;
@@ -98,13 +99,14 @@ void ReadMore(int file, std::string& text) {
   }
 }
 
-Ending Wait(pid_t child, const Command& command, std::chrono::duration<double> limit, int output) {
-  bool to_be_told = command.hears_stop_signals;
+ProcessResult Wait(pid_t child, const Command& command, std::chrono::duration<double> limit,
+                   int output) {
+  bool should_forward = command.forward_stop_signals;
   std::string printed;
   const auto start = Clock::now();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    if (CaughtStopSignal() != 0 && std::exchange(to_be_told, false))
+    if (CaughtStopSignal() != 0 && std::exchange(should_forward, false))
       kill(child, CaughtStopSignal());
     if (command.watch) ReadMore(output, printed);
     const std::chrono::duration<double> age = Clock::now() - start;
@@ -133,8 +135,9 @@ Command Command::With(const std::vector<std::string>& more) const {
   return longer;
 }
 
-absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<double> limit,
-                                  const Path& log_folder) {
+absl::StatusOr<ProcessResult> RunProcess(const Command& command,
+                                         std::chrono::duration<double> limit,
+                                         const Path& log_folder) {
   const int output = OpenLog(log_folder, "output.txt");
   const int errors = OpenLog(log_folder, "errors.txt");
   const absl::Cleanup close_both = [&] {
@@ -146,22 +149,22 @@ absl::StatusOr<Ending> RunProcess(const Command& command, std::chrono::duration<
   const pid_t child = output < 0 || errors < 0 ? -1 : Spawn(executable, output, errors);
   if (child < 0) return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
 
-  Ending ending = Wait(child, command, limit, output);
-  ending.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  TM_ASSIGN_OR_RETURN(ending.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
-  TM_ASSIGN_OR_RETURN(ending.errors, ReadFile(absl::StrCat("/proc/self/fd/", errors)));
-  return ending;
+  ProcessResult result = Wait(child, command, limit, output);
+  result.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  TM_ASSIGN_OR_RETURN(result.output, ReadFile(absl::StrCat("/proc/self/fd/", output)));
+  TM_ASSIGN_OR_RETURN(result.errors, ReadFile(absl::StrCat("/proc/self/fd/", errors)));
+  return result;
 }
 
-absl::Status Become(const Command& command) {
+absl::Status ExecProgram(const Command& command) {
   Executable(command).Execute();
   return absl::ErrnoToStatus(errno, "cannot start " + command.words[0]);
 }
 
-std::string LastWords(const Ending& ending) {
-  std::string_view text = ending.errors;
+std::string LastOutputLine(const ProcessResult& result) {
+  std::string_view text = result.errors;
   text = absl::StripAsciiWhitespace(text.substr(0, text.find("*** Check failure stack trace")));
-  if (text.empty()) text = absl::StripAsciiWhitespace(ending.output);
+  if (text.empty()) text = absl::StripAsciiWhitespace(result.output);
   return std::string(text.substr(text.rfind('\n') + 1));
 }
 

@@ -1,6 +1,9 @@
-// Keyed randomness. A draw is a pure function of (seed, purpose, round, sample, element), so it
-// does not depend on which rank or thread makes it, nor on what was drawn before. Nothing about it
-// needs saving in a checkpoint.
+// Counter-based random numbers. A draw is a pure function of (seed, purpose, round, sample,
+// element), so it does not depend on which rank or thread makes it, nor on draws for other samples.
+// There is no generator state to save in a checkpoint.
+//
+//   RandomStream random(RandomKey(seed, "flip"), epoch, sample_id);
+//   const bool flip = random.Chance(0.5);
 
 #ifndef TRAINMARK_COMMON_BASE_RANDOM_H_
 #define TRAINMARK_COMMON_BASE_RANDOM_H_
@@ -27,7 +30,7 @@ constexpr std::array<uint32_t, 4> Philox(std::array<uint32_t, 4> counter, uint64
   return counter;
 }
 
-// A seed narrowed to one purpose, such as "crop". Different purposes draw independently.
+// A seed combined with one purpose, such as "crop". Different purposes give independent streams.
 class RandomKey {
  public:
   constexpr RandomKey(uint64_t seed, std::string_view purpose) : value_(seed) {
@@ -43,18 +46,19 @@ class RandomKey {
   uint64_t value_;
 };
 
-// The draws for one sample in one round, which is an epoch or a step, counted modulo 2^32.
+// The sequence of random numbers for one sample in one round. A round is an epoch or a step, and is
+// counted modulo 2^32.
 class RandomStream {
  public:
   RandomStream(RandomKey key, int64_t round, int64_t sample);
 
   uint32_t Bits();
-  // In [low, high).
+  // Returns a uniform number in [low, high).
   double Uniform(double low = 0, double high = 1);
-  // One of 0 ... count - 1.
+  // Returns a uniform integer in [0, count).
   int64_t Below(int64_t count);
   bool Chance(double probability) { return Uniform() < probability; }
-  // With mean 0 and variance 1.
+  // Returns a normal number with mean 0 and variance 1.
   double Normal();
 
  private:

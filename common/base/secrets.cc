@@ -39,11 +39,11 @@ constexpr std::string_view kSafeVariables =
 constexpr std::string_view kSafeRemoteSettings =
     " endpoint env_auth host port provider region remote type url user ";
 
-bool Lists(std::string_view list, std::string_view name) {
+bool ListContains(std::string_view list, std::string_view name) {
   return !absl::StrContains(name, ' ') && absl::StrContains(list, absl::StrCat(" ", name, " "));
 }
 
-// A password may hold a slash or an at sign, so it is taken to reach to the URL's last at sign.
+// A password may contain "/" or "@", so it is assumed to extend to the last "@" of the URL.
 void FindUrlPasswords(std::string_view text, Secrets& secrets) {
   for (size_t scheme = 0; (scheme = text.find("://")) != std::string_view::npos;) {
     text.remove_prefix(scheme + 3);
@@ -54,7 +54,8 @@ void FindUrlPasswords(std::string_view text, Secrets& secrets) {
   }
 }
 
-// A value ends at a comma or a colon outside quotes. A doubled quote closes them and opens them.
+// A value ends at a comma or a colon outside quotes. An escaped (doubled) quote needs no special
+// case, because it closes the quoted text and reopens it.
 size_t LengthOfValue(std::string_view text) {
   const char quote = text.starts_with('"') || text.starts_with('\'') ? text[0] : '\0';
   bool quoted = false;
@@ -77,8 +78,9 @@ Secrets FindRemoteSecrets(std::string_view text) {
     if (!absl::ConsumePrefix(&text, "=")) continue;
     const std::string_view value = text.substr(0, LengthOfValue(text));
     text.remove_prefix(value.size());
-    // The query of a URL may be its signature, and a remote may have settings of its own.
-    if (Lists(kSafeRemoteSettings, name) && !absl::StrContains(value, '=')) {
+    // Even a safe setting is hidden if its value contains "=": a URL's query may be a signature,
+    // and a nested remote may have settings of its own.
+    if (ListContains(kSafeRemoteSettings, name) && !absl::StrContains(value, '=')) {
       FindUrlPasswords(value, secrets);
     } else {
       secrets.push_back(value);
@@ -88,7 +90,7 @@ Secrets FindRemoteSecrets(std::string_view text) {
   return secrets;
 }
 
-// The secrets are parts of `text`, in order.
+// `secrets` must point into `text`, in order of position.
 std::string Hide(std::string_view text, const Secrets& secrets) {
   std::string shown;
   for (const std::string_view secret : secrets) {
@@ -114,7 +116,8 @@ std::string HideRemoteSecrets(std::string_view destination) {
 std::string HideRemoteSecretsIn(std::string_view message, std::string_view destination) {
   std::vector<std::pair<std::string_view, std::string_view>> replacements;
   for (const std::string_view secret : FindRemoteSecrets(destination)) {
-    // A message may quote it in another way, so each piece between quotes is hidden by itself.
+    // The message may quote or escape the secret differently, so hide each piece between quotes and
+    // backslashes separately.
     for (const std::string_view piece :
          absl::StrSplit(secret, absl::ByAnyChar("'\"\\"), absl::SkipEmpty())) {
       replacements.emplace_back(piece, kHidden);
@@ -134,6 +137,6 @@ std::string HideArgumentSecrets(std::string_view word) {
   return HideUrlPasswords(word);
 }
 
-bool IsSafeToRecord(std::string_view variable) { return Lists(kSafeVariables, variable); }
+bool IsSafeToRecord(std::string_view variable) { return ListContains(kSafeVariables, variable); }
 
 }  // namespace trainmark

@@ -1,3 +1,7 @@
+// Computes the SHA-256 digest of a stream of bytes.
+//
+//   std::string digest = Sha256().Add(header).Add(body).Finish();
+
 #ifndef TRAINMARK_COMMON_BASE_SHA256_H_
 #define TRAINMARK_COMMON_BASE_SHA256_H_
 
@@ -9,8 +13,6 @@
 
 namespace trainmark {
 
-// The SHA-256 digest of a stream of bytes.
-//   std::string digest = Sha256().Add(header).Add(body).Finish();
 class Sha256 {
  public:
   Sha256();

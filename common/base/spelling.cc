@@ -32,8 +32,8 @@ std::optional<std::string> NearestWord(std::string_view word,
                                        std::span<const std::string> choices) {
   const auto distance = [&](std::string_view choice) { return EditDistance(word, choice); };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
-  const size_t slip = std::min<size_t>((word.size() + 1) / 3, 3);
-  if (nearest == choices.end() || distance(*nearest) > slip) return std::nullopt;
+  const size_t max_distance = std::min<size_t>((word.size() + 1) / 3, 3);
+  if (nearest == choices.end() || distance(*nearest) > max_distance) return std::nullopt;
   return *nearest;
 }
 

@@ -1,5 +1,9 @@
-// The two kinds of error that Trainmark tells apart. Bad input is the user's to mend and ends a
-// program with exit code 2. Any other status is a failure while running and ends it with 1.
+// Trainmark distinguishes two kinds of error. Bad input (InvalidArgument) is for the user to fix,
+// and ends a program with exit code 2. Any other error is a failure while running, and gives exit
+// code 1.
+//
+//   if (size < 1) return BadInput("the size is %d; use at least 1", size);
+//   TM_RETURN_IF_ERROR(At(path.string(), CheckHeader(text)));
 
 #ifndef TRAINMARK_COMMON_BASE_STATUS_H_
 #define TRAINMARK_COMMON_BASE_STATUS_H_
@@ -20,7 +24,7 @@ absl::Status BadInput(const absl::FormatSpec<Args...>& format, const Args&... ar
 
 inline bool IsBadInput(const absl::Status& status) { return absl::IsInvalidArgument(status); }
 
-// Puts "<place>: " before the message of an error. OK stays OK.
+// Prefixes the message of an error with "<place>: ". An OK status is returned unchanged.
 inline absl::Status At(std::string_view place, const absl::Status& status) {
   if (status.ok()) return status;
   absl::Status placed(status.code(), absl::StrCat(place, ": ", status.message()));

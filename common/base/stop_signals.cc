@@ -9,7 +9,7 @@ namespace {
 
 std::atomic<int> caught = 0;
 
-void Note(int signal) {
+void RecordSignal(int signal) {
   int none = 0;
   caught.compare_exchange_strong(none, signal);
 }
@@ -18,7 +18,7 @@ void Note(int signal) {
 
 void CatchStopSignals() {
   struct sigaction action = {};
-  action.sa_handler = Note;
+  action.sa_handler = RecordSignal;
   action.sa_flags = SA_RESTART;
   for (const int signal : kStopSignals) {
     struct sigaction before = {};

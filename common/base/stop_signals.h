@@ -12,20 +12,22 @@ namespace trainmark {
 
 inline constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGUSR1, SIGHUP};
 
-// It is never sent, and stands for a run that stops itself before a deadline.
+// A pseudo-signal that is never sent. It marks a run that stopped itself before its deadline.
 inline constexpr int kDeadlineSignal = SIGALRM;
 
-// From now on they are only noted, however often they come. SIGPIPE is ignored, since Ctrl-C also
-// ends the program that the output is piped to. Under nohup, SIGHUP stays ignored.
+// Installs a handler that only records the stop signals, however often they arrive. Also ignores
+// SIGPIPE, since Ctrl-C also ends any program that the output is piped to. Under nohup, SIGHUP
+// stays ignored.
 void CatchStopSignals();
 
-// The first that was caught, or 0.
+// Returns the first stop signal that was caught, or 0.
 int CaughtStopSignal();
 
-// "SIGTERM".
+// Returns a name such as "SIGTERM", or "--deadline" for kDeadlineSignal.
 const char* StopSignalName(int signal);
 
-// Once a signal has been caught, the error that ends a job which has nothing to save yet.
+// Returns a Cancelled error if a stop signal has been caught. Call this during slow work before
+// training begins, when there is nothing to save yet.
 absl::Status CheckNotInterrupted();
 
 inline bool IsInterruption(const absl::Status& status) { return absl::IsCancelled(status); }

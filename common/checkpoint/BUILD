@@ -33,7 +33,7 @@ torch_library(
         "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/distributed:communicator",
+        "//common/distributed/collectives:communicator",
         "//common/formats:pickle",
         "//common/formats:state_dict",
         "//common/logging:journal",
@@ -46,7 +46,7 @@ torch_test(
     deps = [
         ":checkpoint",
         ":state",
-        "//common/distributed:communicator",
+        "//common/distributed/collectives:communicator",
         "//common/logging:journal",
         "//common/testing:ranks",
         "//common/testing:status_matchers",
@@ -77,6 +77,17 @@ unit_test(
     ],
 )
 
+fuzzer(
+    name = "manifest_fuzzer",
+    deps = [":manifest_text"],
+)
+
+proto_cc_library(
+    name = "manifest_proto",
+    src = "manifest.proto",
+    visibility = ["//common:above_checkpoint"],
+)
+
 cc_library(
     name = "manifest_text",
     srcs = ["manifest_text.cc"],
@@ -88,12 +99,6 @@ cc_library(
         "//common/config",
         "//third_party:abseil",
     ],
-)
-
-proto_cc_library(
-    name = "manifest_proto",
-    src = "manifest.proto",
-    visibility = ["//common:above_checkpoint"],
 )
 
 torch_library(
@@ -132,9 +137,4 @@ torch_test(
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
     ],
-)
-
-fuzzer(
-    name = "manifest_fuzzer",
-    deps = [":manifest_text"],
 )

@@ -14,7 +14,7 @@
 #include "common/checkpoint/collection.h"
 #include "common/checkpoint/manifest_text.h"
 #include "common/checkpoint/tensor_file.h"
-#include "common/distributed/agreement.h"
+#include "common/distributed/collectives/agreement.h"
 
 namespace trainmark {
 namespace {
@@ -26,7 +26,8 @@ absl::StatusOr<std::string> DigestOf(const Path& path) {
   return Sha256().Add(file.contents()).Finish();
 }
 
-// Returns a manifest that lists this rank's shard, or none if it has nothing to store.
+// Writes this rank's shard, and returns a partial manifest that lists it. If the rank has nothing
+// to store, the manifest is empty.
 absl::StatusOr<Manifest> WriteShard(const State& state, const Path& folder, int rank) {
   TensorFile contents;
   for (const auto& [name, entry] : state.tensors()) {
@@ -56,21 +57,21 @@ absl::StatusOr<StoredState> ReadShards(const Manifest& manifest, const Path& fol
   return state;
 }
 
-absl::Status Commit(const Manifest& manifest, const Path& aside, const Path& folder) {
-  TM_RETURN_IF_ERROR(WriteFileAtomically(aside / kManifestName, FormatManifest(manifest)));
+absl::Status Commit(const Manifest& manifest, const Path& staging, const Path& folder) {
+  TM_RETURN_IF_ERROR(WriteFileAtomically(staging / kManifestName, FormatManifest(manifest)));
   TM_RETURN_IF_ERROR(RemoveRecursively(folder));
-  return Rename(aside, folder);
+  return Rename(staging, folder);
 }
 
-absl::Status WriteAside(const State& state, const Position& position, const Path& aside,
-                        Communicator& communicator) {
+absl::Status StageAndCommit(const State& state, const Position& position, const Path& staging,
+                            Communicator& communicator) {
   absl::Status status;
   if (communicator.is_leader()) {
-    status = RemoveRecursively(aside);
-    if (status.ok()) status = CreateFolder(aside);
+    status = RemoveRecursively(staging);
+    if (status.ok()) status = CreateFolder(staging);
   }
   TM_RETURN_IF_ERROR(AllOk(status, communicator));
-  const absl::StatusOr<Manifest> part = WriteShard(state, aside, communicator.shard().rank);
+  const absl::StatusOr<Manifest> part = WriteShard(state, staging, communicator.shard().rank);
   TM_RETURN_IF_ERROR(AllOk(part.status(), communicator));
 
   Manifest manifest;
@@ -80,7 +81,7 @@ absl::Status WriteAside(const State& state, const Position& position, const Path
     ABSL_CHECK(manifest.MergeFromString(bytes));
   }
   if (communicator.is_leader()) {
-    status = Commit(manifest, aside, aside.parent_path() / CheckpointName(position.step()));
+    status = Commit(manifest, staging, staging.parent_path() / CheckpointName(position.step()));
   }
   return AllOk(status, communicator);
 }
@@ -99,10 +100,10 @@ absl::Status Damaged(const Path& folder, const absl::Status& cause) {
 
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
                             Communicator& communicator) {
-  const Path aside = parent / ".partial";
-  const absl::Status status = WriteAside(state, position, aside, communicator);
-  // What was written may be what fills the disk.
-  if (!status.ok() && communicator.is_leader()) RemoveRecursively(aside).IgnoreError();
+  const Path staging = parent / ".partial";
+  const absl::Status status = StageAndCommit(state, position, staging, communicator);
+  // Remove the partial checkpoint, since it may be what filled the disk.
+  if (!status.ok() && communicator.is_leader()) RemoveRecursively(staging).IgnoreError();
   return status;
 }
 

@@ -1,6 +1,11 @@
-// Checkpoints. Each is a folder, step-<N>, with a manifest and a safetensors shard from each rank
-// that has something to store. It is written under another name and renamed when all of it is on
-// the disk. The ranks must share the file system.
+// Saves and opens checkpoints. A checkpoint is a folder, step-<N>, that holds a manifest and one
+// safetensors shard from each rank with something to store. It is written under a temporary name
+// and renamed once all of it is on disk. The ranks must share the file system.
+//
+//   TM_RETURN_IF_ERROR(SaveCheckpoint(state, position, parent, communicator));
+//   ...
+//   TM_ASSIGN_OR_RETURN(const auto newest, OpenNewestCheckpoint(parent, journal));
+//   if (newest) TM_RETURN_IF_ERROR(newest->state.Restore(state));
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_CHECKPOINT_H_
 #define TRAINMARK_COMMON_CHECKPOINT_CHECKPOINT_H_
@@ -12,7 +17,7 @@
 #include "common/checkpoint/manifest.pb.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "common/logging/journal.h"
 
 namespace trainmark {
@@ -25,16 +30,17 @@ struct Checkpoint {
   StoredState state;
 };
 
-// Collective. Writes a checkpoint into `parent`, replacing any of the same step. If a rank fails,
-// all do, and the other checkpoints are as they were.
+// Collective. Writes a checkpoint into the folder `parent`, replacing any checkpoint of the same
+// step. If one rank fails, all ranks return its error and the other checkpoints are untouched.
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
                             Communicator& communicator);
 
-// Verifies the checksums. Damage is a DataLoss error; a newer format is bad input.
+// Opens a checkpoint and verifies its checksums. A damaged checkpoint gives a DataLoss error, and
+// one in a newer format is bad input.
 absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder);
 
-// The newest good checkpoint in `parent`, saying which it passed over, or nothing if none was ever
-// saved. It is bad input if all are damaged or gone.
+// Opens the newest undamaged checkpoint in `parent`, with a warning for each one that it skips.
+// Returns nullopt if none was ever saved, and bad input if all are damaged or have been removed.
 absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
                                                                Journal& journal);
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "common/logging/journal.h"
 #include "common/testing/ranks.h"
 #include "common/testing/status_matchers.h"

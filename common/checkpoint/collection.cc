@@ -23,17 +23,17 @@ absl::Status SetAside(const Path& path, std::string_view suffix) {
 }
 
 absl::Status Link(const Path& link, int64_t step) {
-  // A program that copied the run may have followed the link.
+  // A program that copied the run folder may have replaced the link with a copy of its target.
   if (Exists(link) && !is_symlink(link)) TM_RETURN_IF_ERROR(SetAside(link, ".copy"));
-  const Path aside = link.parent_path() / ".link";
-  TM_RETURN_IF_ERROR(RemoveRecursively(aside));
-  if (symlink(CheckpointName(step).c_str(), aside.c_str()) != 0) {
+  const Path staging = link.parent_path() / ".link";
+  TM_RETURN_IF_ERROR(RemoveRecursively(staging));
+  if (symlink(CheckpointName(step).c_str(), staging.c_str()) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot make the link ", link.string()));
   }
-  return Rename(aside, link);
+  return Rename(staging, link);
 }
 
-// It is renamed first, so that a crash leaves no half of a checkpoint.
+// The folder is renamed first, so that a crash cannot leave a half-deleted checkpoint behind.
 absl::Status RemoveCheckpoint(const Path& folder) {
   const Path doomed = folder.parent_path() / ".removed";
   TM_RETURN_IF_ERROR(RemoveRecursively(doomed));

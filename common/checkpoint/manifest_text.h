@@ -1,4 +1,5 @@
-// A checkpoint's manifest as it is stored: a text proto below a line with its checksum.
+// The stored form of a checkpoint's manifest: a comment line with a checksum, and then a text
+// proto.
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_MANIFEST_TEXT_H_
 #define TRAINMARK_COMMON_CHECKPOINT_MANIFEST_TEXT_H_
@@ -12,7 +13,8 @@ namespace trainmark {
 
 std::string FormatManifest(const Manifest& manifest);
 
-// The checksum is optional. Damage that hides it is confined to the line that holds it.
+// The checksum line is optional. Damage that makes the line unrecognizable therefore goes
+// unnoticed, but is harmless if it is confined to that line.
 absl::StatusOr<Manifest> ParseManifest(const std::string& text);
 
 }  // namespace trainmark

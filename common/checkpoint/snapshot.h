@@ -1,3 +1,9 @@
+// An in-memory backup of a State.
+//
+//   const Snapshot before(state);
+//   TakeTrialSteps();
+//   before.Restore();
+
 #ifndef TRAINMARK_COMMON_CHECKPOINT_SNAPSHOT_H_
 #define TRAINMARK_COMMON_CHECKPOINT_SNAPSHOT_H_
 
@@ -8,7 +14,7 @@
 
 namespace trainmark {
 
-// A copy on the host of this rank's part of a State, to which it can be put back.
+// Copies this rank's tensors of a State to the host, so that they can be restored later.
 class Snapshot {
  public:
   // `state` must outlive the snapshot.

@@ -1,3 +1,9 @@
+// The tensors that a checkpoint saves and restores, like a state_dict in PyTorch.
+//
+//   State state;
+//   state.Add(model);
+//   state.Add("table", local_rows, State::Rows{.first = first_row, .total = total_rows});
+
 #ifndef TRAINMARK_COMMON_CHECKPOINT_STATE_H_
 #define TRAINMARK_COMMON_CHECKPOINT_STATE_H_
 
@@ -12,33 +18,35 @@
 
 namespace trainmark {
 
-// The live tensors and text that make up a run, by name. Saving reads them and restoring writes
-// them in place. Names do not depend on the number of ranks.
+// Named references to the live tensors and strings of a run. Saving reads them, and restoring
+// overwrites them in place. The names do not depend on the number of ranks.
 class State {
  public:
-  // Rows [first, first + value.size(0)) of a tensor that is divided among the ranks, in rank order.
+  // Says that this rank holds rows [first, first + value.size(0)) of a tensor with `total` rows,
+  // which is sharded among the ranks in rank order.
   struct Rows {
     int64_t first;
     int64_t total;
   };
   struct Entry {
     torch::Tensor value;
-    std::optional<Rows> rows;  // Without it the tensor is whole, and the leader's copy counts.
+    std::optional<Rows> rows;  // If unset, the tensor is replicated and rank 0's copy is saved.
   };
 
   void Add(const std::string& name, const torch::Tensor& value, std::optional<Rows> rows = {});
-  // Its parameters and buffers, under the names that PyTorch gives them.
+  // Adds the module's parameters and buffers, under the names that PyTorch gives them.
   void Add(const torch::nn::Module& module);
-  // Everything in `part`, with `prefix` before each name.
+  // Adds the tensors and strings of `part`, with `prefix` before each name.
   void Add(std::string_view prefix, const State& part);
-  // Text that belongs with the weights, such as class names. It must outlive the state.
+  // Adds a string that belongs with the weights, such as class names. `text` must outlive the
+  // state.
   void AddText(const std::string& name, std::string& text) { texts_[name] = &text; }
   // Lets LoadWeights take the tensor `name` from a file that calls it `alias`.
   void AddAlias(const std::string& alias, const std::string& name) { aliases_[alias] = name; }
 
-  // Whether a tensor is divided among the ranks.
+  // Whether any tensor is sharded among the ranks.
   bool is_sharded() const;
-  // Of all tensors, over all ranks.
+  // The size of all tensors, counting the rows of a sharded tensor on every rank.
   int64_t TotalBytes() const;
 
   const std::map<std::string, std::string>& aliases() const { return aliases_; }
@@ -51,7 +59,7 @@ class State {
   std::map<std::string, std::string> aliases_;
 };
 
-// What a checkpoint puts before the names of the model's weights.
+// The prefix of the model's weights within a checkpoint.
 inline constexpr std::string_view kModelPrefix = "model/";
 
 }  // namespace trainmark

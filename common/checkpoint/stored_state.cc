@@ -60,7 +60,7 @@ void StoredState::Rename(const std::string& from, const std::string& to) {
   if (contains(from) && !contains(to)) pieces_[to] = pieces_.extract(from).mapped();
 }
 
-StoredState StoredState::Below(std::string_view prefix) const {
+StoredState StoredState::UnderPrefix(std::string_view prefix) const {
   StoredState part;
   for (const auto& [name, pieces] : pieces_) {
     if (name.starts_with(prefix)) part.pieces_[name.substr(prefix.size())] = pieces;

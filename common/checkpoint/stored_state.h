@@ -1,3 +1,5 @@
+// Tensors read from a checkpoint or a weights file, ready to be copied into a State.
+
 #ifndef TRAINMARK_COMMON_CHECKPOINT_STORED_STATE_H_
 #define TRAINMARK_COMMON_CHECKPOINT_STORED_STATE_H_
 
@@ -13,23 +15,26 @@
 
 namespace trainmark {
 
-// A State as it lies in one or more files.
+// The saved form of a State, read from one or more files. It can be restored under any number of
+// ranks.
 class StoredState {
  public:
-  // A tensor that is in several files is their rows, joined in the order of adding.
+  // Adds a file's contents. A tensor that appears in several files is their concatenation along the
+  // first dimension, in the order in which the files were added.
   void Add(const TensorFile& file);
 
-  // Does nothing unless it has the tensor `from` and lacks `to`.
+  // Renames a tensor. Does nothing if `from` is absent or `to` already exists.
   void Rename(const std::string& from, const std::string& to);
 
-  // What has names that start with `prefix`, without it.
-  StoredState Below(std::string_view prefix) const;
+  // Returns the tensors and strings whose names start with `prefix`, with the prefix removed.
+  StoredState UnderPrefix(std::string_view prefix) const;
 
-  // Copies into `state`, converting types. If the two differ in names or shapes, it lists what is
-  // missing, extra and mis-shaped, and changes nothing. Text that was not stored is left as it is.
+  // Copies the stored values into `state`, converting dtypes. If the names or shapes of the tensors
+  // differ, it changes nothing and returns an error that lists the missing, extra and mis-shaped
+  // ones. A string that was not stored keeps its value.
   absl::Status Restore(const State& state) const;
 
-  // With every tensor whole.
+  // Returns the contents with the pieces of each tensor concatenated.
   TensorFile Joined() const;
 
   bool contains(const std::string& name) const { return pieces_.contains(name); }

@@ -1,4 +1,4 @@
-// LibTorch tensors in safetensors files.
+// Reads and writes LibTorch tensors as safetensors files.
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_TENSOR_FILE_H_
 #define TRAINMARK_COMMON_CHECKPOINT_TENSOR_FILE_H_
@@ -16,16 +16,16 @@ namespace trainmark {
 
 struct TensorFile {
   std::map<std::string, torch::Tensor> tensors;
-  std::map<std::string, std::string> texts;
+  std::map<std::string, std::string> texts;  // The file's metadata.
 };
 
 // The tensors are read-only views of the mapped file, and keep the mapping alive.
 absl::StatusOr<TensorFile> ReadTensorFile(const Path& path);
 
-// Atomic. The tensors may be on any device and in any layout.
+// Writes the file atomically. The tensors may be on any device and have any strides.
 absl::Status WriteTensorFile(const TensorFile& contents, const Path& path);
 
-// Describes a contiguous tensor on the host, and points into it.
+// Returns the dtype, shape and bytes of a contiguous host tensor. The bytes are not copied.
 RawTensor ToRaw(const torch::Tensor& tensor);
 
 }  // namespace trainmark

@@ -19,9 +19,9 @@ namespace {
 
 constexpr std::string_view kZipMagic = "PK\x03\x04";
 
-struct Found {
+struct LoadedModel {
   TensorFile file;
-  std::string place;
+  std::string place;  // The keys that lead to the state dict within the file.
 };
 
 absl::StatusOr<torch::Dtype> ElementType(const StorageRecord& storage) {
@@ -44,11 +44,12 @@ absl::StatusOr<torch::Dtype> ElementType(const StorageRecord& storage) {
   return BadInput("it has a tensor of the unsupported type %s", storage.type);
 }
 
-// `read` returns a storage as a tensor of bytes. LibTorch refuses a view beyond its end.
-absl::StatusOr<Found> Assemble(const Pickle& pickle, std::string_view entry,
-                               absl::FunctionRef<torch::Tensor(std::string_view key)> read) {
+// Builds the model's tensors as views of their storages. `read` returns a storage as a tensor of
+// bytes. LibTorch rejects a view that reaches past the end of its storage.
+absl::StatusOr<LoadedModel> Assemble(const Pickle& pickle, std::string_view entry,
+                                     absl::FunctionRef<torch::Tensor(std::string_view key)> read) {
   TM_ASSIGN_OR_RETURN(const StateDict dict, FindStateDict(pickle, entry));
-  Found found = {.place = dict.place};
+  LoadedModel found = {.place = dict.place};
   std::map<std::string_view, torch::Tensor> storages;
   for (const auto& [name, record] : dict.tensors) {
     TM_ASSIGN_OR_RETURN(const torch::Dtype type, ElementType(record.storage));
@@ -61,7 +62,7 @@ absl::StatusOr<Found> Assemble(const Pickle& pickle, std::string_view entry,
   return found;
 }
 
-absl::StatusOr<Found> ReadArchive(const Path& path, std::string_view entry) {
+absl::StatusOr<LoadedModel> ReadArchive(const Path& path, std::string_view entry) {
   caffe2::serialize::PyTorchStreamReader archive(path.string());
   if (archive.hasRecord("constants.pkl")) {
     return BadInput("it is a TorchScript program; save model.state_dict()");
@@ -84,9 +85,9 @@ absl::StatusOr<Found> ReadArchive(const Path& path, std::string_view entry) {
                   [&](std::string_view key) { return read(absl::StrCat("data/", key)); });
 }
 
-// Three pickles of preamble, the object, the keys of its storages, and then each of those as a
-// count of elements and their bytes.
-absl::StatusOr<Found> ReadStream(std::string_view unread, std::string_view entry) {
+// Reads the legacy format. It has three pickles of preamble, a pickle of the object, a pickle of
+// the storage keys, and then each storage as an element count followed by the bytes.
+absl::StatusOr<LoadedModel> ReadStream(std::string_view unread, std::string_view entry) {
   for (int i = 0; i < 3; ++i) {
     TM_RETURN_IF_ERROR(Pickle::Take(unread).status());
     if (unread.empty()) return BadInput("it is a pickle, but not one that torch.save wrote");
@@ -124,7 +125,8 @@ absl::StatusOr<Found> ReadStream(std::string_view unread, std::string_view entry
 bool IsTorchFile(const Path& path) {
   const absl::StatusOr<MappedFile> file = MappedFile::Open(path);
   const std::string_view bytes = file.ok() ? file->contents() : "";
-  // A safetensors file starts with a length, which may look like anything, and then a brace.
+  // A safetensors file starts with an 8-byte length, which may look like any magic number, and then
+  // has a brace.
   return bytes.size() > 8 && bytes[8] != '{' &&
          (bytes.starts_with(kZipMagic) || bytes.starts_with('\x80'));
 }
@@ -132,7 +134,7 @@ bool IsTorchFile(const Path& path) {
 absl::StatusOr<TensorFile> ReadTorchFile(const Path& path, Journal& journal,
                                          std::string_view entry) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
-  absl::StatusOr<Found> found = CatchExceptions([&] {
+  absl::StatusOr<LoadedModel> found = CatchExceptions([&] {
     return file.contents().starts_with(kZipMagic) ? ReadArchive(path, entry)
                                                   : ReadStream(file.contents(), entry);
   });

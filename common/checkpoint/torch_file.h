@@ -1,4 +1,5 @@
-// The files of PyTorch's torch.save: zip archives, and the plain streams of PyTorch before 1.6.
+// Reads files written by torch.save: both zip archives and the legacy format from before PyTorch
+// 1.6.
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_TORCH_FILE_H_
 #define TRAINMARK_COMMON_CHECKPOINT_TORCH_FILE_H_
@@ -11,12 +12,12 @@
 
 namespace trainmark {
 
-// Goes by the file's first bytes. False if it cannot be read.
+// Judges by the file's first bytes. Returns false if the file cannot be read.
 bool IsTorchFile(const Path& path);
 
-// The model's tensors, on the host, wherever they were when they were saved. It says which part of
-// the file it took. Nothing in the file is run. Of a dict with several models, it takes
-// `entry` if there is one.
+// Returns the model's tensors on the host, whatever device they were saved from. No code in the
+// file is run. If the file is a dict of several models and has the key `entry`, that model is
+// taken. If the model is nested in the file, a line in `journal` says which entry was used.
 absl::StatusOr<TensorFile> ReadTorchFile(const Path& path, Journal& journal,
                                          std::string_view entry = {});
 

@@ -19,7 +19,7 @@ namespace trainmark {
 
 namespace {
 
-// torch.compile and DistributedDataParallel each put a name of their own into those of a model.
+// Removes the parts that torch.compile and DistributedDataParallel add to parameter names.
 absl::StatusOr<TensorFile> WithoutWrappers(TensorFile file) {
   constexpr std::string_view kParallel = "module.";
   std::vector<std::pair<std::string, torch::Tensor>> named;
@@ -54,7 +54,7 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
   if (IsCheckpoint(path)) {
     const absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(path);
     if (!checkpoint.ok()) return BadInput("%s", checkpoint.status().message());
-    return checkpoint->state.Below(kModelPrefix);
+    return checkpoint->state.UnderPrefix(kModelPrefix);
   }
   const Path parent = Exists(path / kCheckpointsFolder) ? path / kCheckpointsFolder : path;
   TM_ASSIGN_OR_RETURN(const std::optional<Checkpoint> newest,
@@ -63,7 +63,7 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
     return BadInput("%s holds no checkpoint; --weights takes a run folder, safetensors or .pth",
                     path.string());
   }
-  return newest->state.Below(kModelPrefix);
+  return newest->state.UnderPrefix(kModelPrefix);
 }
 
 absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal,
@@ -99,7 +99,7 @@ std::string DigestWeights(const State& weights, Communicator& communicator) {
     if (entry.rows) shape[0] = entry.rows->total;
     digest.Add(absl::StrCat(name, " ", ToRaw(torch::empty(0, rows.dtype())).dtype, " ",
                             absl::StrJoin(shape, ","), "\n"));
-    // In parts, since a table may take up most of a rank's memory.
+    // The rows are hashed in chunks, since an embedding table may fill most of a rank's memory.
     constexpr int64_t kPartRows = 1 << 16;
     const auto part_at = [&](int64_t first) {
       return std::string(ToRaw(rows.slice(0, first, first + kPartRows).cpu().contiguous()).bytes);

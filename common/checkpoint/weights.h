@@ -1,4 +1,4 @@
-// A model's weights and buffers, apart from the rest of a run.
+// Loads, checks and digests a model's weights and buffers, without the rest of a run's state.
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
 #define TRAINMARK_COMMON_CHECKPOINT_WEIGHTS_H_
@@ -10,7 +10,7 @@
 #include "common/base/files.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "common/logging/journal.h"
 
 namespace trainmark {
@@ -18,21 +18,24 @@ namespace trainmark {
 // The folder of checkpoints within a run folder.
 inline constexpr std::string_view kCheckpointsFolder = "checkpoints";
 
-// `path` is a safetensors or PyTorch file, a checkpoint, or a run or its folder of checkpoints, of
-// which the newest good one counts. A file's names lose "_orig_mod." and a common "module.".
-// `entry` is for ReadTorchFile.
+// Opens the weights at `path`, which is a safetensors file, a PyTorch file, a checkpoint, a run
+// folder or a run's folder of checkpoints. For the last two, the newest undamaged checkpoint is
+// used. In a file, "_orig_mod." is removed from the names, and so is a "module." prefix that all
+// names have. `entry` is passed to ReadTorchFile.
 absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
                                         std::string_view entry = {});
 
-// Opens and restores. Batch norm's step counters may be absent, as they are from older files.
+// Opens the weights and copies them into `weights`. Batch norm's num_batches_tracked may be absent,
+// as it is from older files.
 absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal,
                          std::string_view entry = {});
 
-// Collective. The name of the first tensor that holds a NaN or an infinity on any rank.
+// Collective. Returns the name of the first tensor that holds a NaN or an infinity on any rank.
 std::optional<std::string> FindNonFinite(const State& weights, Communicator& communicator);
 
-// Collective. A SHA-256 over each tensor in order of name: the line "<name> <type> <d0,d1,...>",
-// then its bytes in row-major order. It does not depend on how the ranks share the rows.
+// Collective. Returns a SHA-256 of the tensors in order of name. Each contributes the line "<name>
+// <type> <d0,d1,...>" and then its bytes in row-major order. The result does not depend on how the
+// rows are sharded.
 std::string DigestWeights(const State& weights, Communicator& communicator);
 
 }  // namespace trainmark

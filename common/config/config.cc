@@ -68,7 +68,8 @@ Config::Config(Config&&) noexcept = default;
 Config::~Config() = default;
 
 absl::Status Config::MergeText(const std::string& text, std::string_view origin) {
-  // Parsing into an empty message is what refuses a key that is given twice.
+  // Parse into an empty message and then merge, because only parsing rejects a key that is given
+  // twice.
   const std::unique_ptr<pb::Message> parsed(message_->New());
   TM_RETURN_IF_ERROR(ParseTextProto(text, origin, UnknownKeys::kRefuse, *parsed));
   message_->MergeFrom(*parsed);

@@ -26,9 +26,9 @@ namespace trainmark {
 
 class Config {
  public:
-  // A configuration with the fields of all `parts` side by side, at their defaults. That is how the
-  // keys of every workload and the keys of one share a namespace. Their names and numbers must
-  // differ.
+  // Creates a configuration that has the fields of all `parts` side by side, at their defaults.
+  // This lets the keys common to all workloads and one workload's own keys share a namespace. Field
+  // names and numbers must be unique across the parts.
   explicit Config(const std::vector<const google::protobuf::Descriptor*>& parts);
   Config(const Config& other);
   Config(Config&&) noexcept;
@@ -37,10 +37,12 @@ class Config {
   // Sets the keys in a text proto. `origin` names the text in errors.
   absl::Status MergeText(const std::string& text, std::string_view origin);
 
-  // Applies "section.key=value". Text needs no quotes; a list is "1,2,3" and replaces the old one.
+  // Applies "section.key=value". Strings need no quotes. A list is written "1,2,3" and replaces the
+  // old list.
   absl::Status Override(std::string_view assignment);
 
-  // Sets the keys that are set in a message of one of the parts.
+  // Merges in the fields that are set in `part`, whose type must be one of the constructor's
+  // `parts`.
   void Merge(const google::protobuf::Message& part);
 
   // Checks that each number is finite and within the bounds of its key.
@@ -54,25 +56,26 @@ class Config {
     return part;
   }
 
-  // A text proto with defaults written out, so that it means the same if they ever change.
+  // Returns a text proto with the defaults written out, so that its meaning survives a later change
+  // of the defaults.
   std::string ToText() const;
-  // The same, with each key's description as a comment.
+  // Like ToText, with each key's description as a comment.
   std::string ToDescribedText() const;
 
-  // "key: <before's value> -> <ours>" for each changed key whose role binds at least as `role`
-  // does.
+  // Returns "key: <value in before> -> <value here>" for each changed key whose role is `role` or
+  // stricter (see Key::Role).
   std::vector<std::string> ChangesFrom(const Config& before, Key::Role role) const;
 
-  // The value of a key that is text.
+  // Returns the value of the string key with the dotted name `name`, which must exist.
   std::string Text(std::string_view name) const;
 
   // Every key that has a value.
   std::vector<Setting> Settings() const { return ListSettings(*message_); }
 
-  // Those that have a value, and whose role binds at least as `role` does.
+  // Returns the names of the keys that have a value and whose role is `role` or stricter.
   std::vector<std::string> Keys(Key::Role role) const;
 
-  // Every key that is declared outside a list of sections, by its dotted name.
+  // Returns the annotation of every key, by dotted name. Keys inside repeated sections are omitted.
   std::map<std::string, Key> Declarations() const;
 
  private:

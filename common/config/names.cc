@@ -35,7 +35,8 @@ std::string QuoteNames(const std::string& text, const pb::Descriptor& root) {
   tokens.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
   tokens.set_allow_f_after_float(true);
 
-  std::vector<const pb::Descriptor*> sections = {&root};  // Null for one that is not known.
+  // The stack of open sections. An unknown section is null.
+  std::vector<const pb::Descriptor*> sections = {&root};
   const pb::FieldDescriptor* field = nullptr;
   bool in_list = false;
   bool changed = false;

@@ -13,7 +13,7 @@ namespace trainmark {
 
 bool IsListOfNames(const google::protobuf::FieldDescriptor& field);
 
-// Letters, digits and underscores, with no digit first.
+// Whether `text` consists of letters, digits and underscores, and does not start with a digit.
 bool IsName(std::string_view text);
 
 // Puts quotes around the names in a text proto of type `root`, so that protobuf's parser reads

@@ -42,7 +42,7 @@ void ListKeys(const pb::Descriptor& section, const std::string& prefix,
 absl::Status UnknownKey(std::string_view name, const pb::Descriptor& config) {
   std::vector<std::string> keys;
   ListKeys(config, "", keys);
-  // A key typed without its section, or a section without its key.
+  // The user may have typed a key without its section, or a section without a key.
   std::vector<std::string> related;
   for (const std::string& known : keys) {
     if (known.ends_with(absl::StrCat(".", name)) || known.starts_with(absl::StrCat(name, "."))) {
@@ -81,7 +81,7 @@ absl::Status Assign(std::string_view value, const pb::FieldDescriptor& field,
     section.GetReflection()->AddString(&section, &field, std::string(value));
     return absl::OkStatus();
   }
-  // A text proto would read 010 as eight.
+  // Protobuf's text format would read 010 as octal, so leading zeros are rejected.
   const bool octal = value.size() > 1 && value[0] == '0' && absl::ascii_isdigit(value[1]);
   IgnoreErrors ignore;
   pb::TextFormat::Parser parser;
@@ -93,7 +93,8 @@ absl::Status Assign(std::string_view value, const pb::FieldDescriptor& field,
 absl::Status Replace(std::string_view value, const pb::FieldDescriptor& field,
                      pb::Message& section) {
   section.GetReflection()->ClearField(&section, &field);
-  // An empty value unsets a key that can be unset. Elsewhere it is an unset shell variable.
+  // An empty value unsets a key that has no default. For any other key, the likely cause is an
+  // unset shell variable.
   if (value.empty()) {
     return field.has_default_value() ? BadInput("the value is missing") : absl::OkStatus();
   }

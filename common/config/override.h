@@ -1,3 +1,5 @@
+// Applies command-line overrides to a configuration message.
+
 #ifndef TRAINMARK_COMMON_CONFIG_OVERRIDE_H_
 #define TRAINMARK_COMMON_CONFIG_OVERRIDE_H_
 
@@ -8,7 +10,8 @@
 
 namespace trainmark {
 
-// Applies "section.key=value" to `config`. An empty value returns a key to its default.
+// Applies "section.key=value" to `config`. An empty value unsets a key that declares no default,
+// and is bad input for any other key.
 absl::Status ApplyOverride(std::string_view assignment, google::protobuf::Message& config);
 
 }  // namespace trainmark

@@ -21,7 +21,7 @@ std::optional<std::string> ValueOf(const pb::Message& section, const pb::FieldDe
     if (!reflection.HasField(section, &field) && !field.has_default_value()) return std::nullopt;
     std::string value;
     printer.PrintFieldValueToString(section, &field, -1, &value);
-    // A path may have any bytes, and the stored configuration must be UTF-8 all the same.
+    // A path may contain any bytes, but the stored configuration must be UTF-8, so escape them.
     if (utf8_range::IsStructurallyValid(value)) return value;
     printer.SetUseUtf8StringEscaping(false);
     printer.PrintFieldValueToString(section, &field, -1, &value);
@@ -73,8 +73,8 @@ void List(const pb::Message& section, const std::string& prefix, Key::Role secti
           std::vector<Setting>& settings) {
   for (int i = 0; i < section.GetDescriptor()->field_count(); ++i) {
     const pb::FieldDescriptor& field = *section.GetDescriptor()->field(i);
-    const Key& about = field.options().GetExtension(key);
-    const Key::Role role = about.has_role() ? about.role() : section_role;
+    const Key& annotation = field.options().GetExtension(key);
+    const Key::Role role = annotation.has_role() ? annotation.role() : section_role;
     const std::string name = absl::StrCat(prefix, field.name());
     if (field.message_type() != nullptr) {
       for (int index = 0; const pb::Message* subsection : Subsections(section, field)) {

@@ -1,5 +1,5 @@
-// A configuration message as text. A field that is not set shows its default. A field that is not
-// set and declares no default has no value.
+// Prints a configuration message, or lists its keys and values. An unset field shows its default.
+// An unset field that declares no default has no value, and is omitted.
 
 #ifndef TRAINMARK_COMMON_CONFIG_PRINT_H_
 #define TRAINMARK_COMMON_CONFIG_PRINT_H_
@@ -18,10 +18,11 @@ enum class Descriptions { kOmit, kInclude };
 std::string PrintConfig(const google::protobuf::Message& config, Descriptions descriptions);
 
 struct Setting {
-  std::string key;  // With its sections: "schedule.epochs".
+  std::string key;  // The dotted name, such as "schedule.epochs".
   std::string value;
   Key::Role role;
-  bool is_real;  // Whether it is a number with a fraction, and so no size or count.
+  bool
+      is_double;  // Whether the key's type is double, which means that it is not a size or a count.
 };
 
 // Every key that has a value.

@@ -18,8 +18,8 @@ enum class UnknownKeys { kRefuse, kSkip };
 absl::Status ParseTextProto(const std::string& text, std::string_view origin, UnknownKeys unknown,
                             google::protobuf::Message& message);
 
-// Reads a record that Trainmark wrote. Unknown keys are skipped, so that the caller can still tell
-// from its version that a later release wrote it.
+// Reads a text proto that Trainmark wrote. Unknown keys are skipped, so that the caller can still
+// read the version field of a file from a later release.
 absl::Status ReadTextProto(const Path& path, google::protobuf::Message& message);
 
 std::string ToTextProto(const google::protobuf::Message& message);

@@ -23,13 +23,13 @@ absl::Status ValidateValue(const pb::Message& section, const pb::FieldDescriptor
   pb::TextFormat::PrintFieldValueToString(section, &field, index, &text);
   double number = 0;
   if (!absl::SimpleAtod(text, &number)) return absl::OkStatus();
-  const Key& about = field.options().GetExtension(key);
+  const Key& annotation = field.options().GetExtension(key);
   if (!std::isfinite(number)) return BadInput("%s is %s; use a finite number", name, text);
-  if (about.has_at_least() && number < about.at_least()) {
-    return BadInput("%s is %s; use at least %.12g", name, text, about.at_least());
+  if (annotation.has_at_least() && number < annotation.at_least()) {
+    return BadInput("%s is %s; use at least %.12g", name, text, annotation.at_least());
   }
-  if (about.has_at_most() && number > about.at_most()) {
-    return BadInput("%s is %s; use at most %.12g", name, text, about.at_most());
+  if (annotation.has_at_most() && number > annotation.at_most()) {
+    return BadInput("%s is %s; use at most %.12g", name, text, annotation.at_most());
   }
   return absl::OkStatus();
 }

@@ -1,3 +1,5 @@
+// Checks the values of a configuration against the bounds that its keys declare (see key.proto).
+
 #ifndef TRAINMARK_COMMON_CONFIG_VALIDATE_H_
 #define TRAINMARK_COMMON_CONFIG_VALIDATE_H_
 

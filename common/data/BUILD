@@ -1,27 +1,34 @@
 load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test")
+load("//tools/build:cuda.bzl", "if_cuda")
 
 package(default_visibility = ["//visibility:private"])
 
-torch_library(
-    name = "loader",
+cc_library(
+    name = "cache",
     srcs = [
-        "batch.cc",
-        "loader.cc",
+        "checked_file.cc",
+        "data_cache.cc",
+        "source_digest.cc",
     ],
     hdrs = [
-        "batch.h",
-        "dataset.h",
-        "loader.h",
+        "checked_file.h",
+        "data_cache.h",
+        "file_stamp.h",
+        "overlap.h",
+        "source_digest.h",
     ],
     combine = True,
     visibility = ["//common:above_data"],
     deps = [
-        "//common/base:exceptions",
+        "//common/base:file_lock",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:parallel",
+        "//common/base:sha256",
+        "//common/base:status",
         "//common/base:status_macros",
-        "//common/device",
-        "//common/device:fast_path",
-        "//common/samplers:distributed_sampler",
-        "//common/samplers:sampler",
+        "//common/base:stop_signals",
+        "//common/logging:journal",
         "//third_party:abseil",
     ],
 )
@@ -76,6 +83,30 @@ cc_library(
 )
 
 cc_library(
+    name = "image_check",
+    srcs = ["image_check.cc"],
+    hdrs = ["image_check.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":cache",
+        ":decode",
+        ":image",
+        ":image_files",
+        ":orientation",
+        "//common/base:exceptions",
+        "//common/base:file_lock",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
     name = "image_files",
     srcs = ["image_files.cc"],
     hdrs = ["image_files.h"],
@@ -106,6 +137,33 @@ cc_library(
     ],
 )
 
+torch_library(
+    name = "loader",
+    srcs = [
+        "batch.cc",
+        "loader.cc",
+        "tensor_dataset.cc",
+    ],
+    hdrs = [
+        "batch.h",
+        "dataset.h",
+        "loader.h",
+        "tensor_dataset.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_data"],
+    deps = [
+        "//common/base:exceptions",
+        "//common/base:sha256",
+        "//common/base:status_macros",
+        "//common/device",
+        "//common/device:fast_path",
+        "//common/samplers:distributed_sampler",
+        "//common/samplers:sampler",
+        "//third_party:abseil",
+    ],
+)
+
 gpu_test(
     name = "loader_gpu_test",
     deps = [
@@ -127,6 +185,31 @@ torch_test(
         "//common/testing:status_matchers",
         "//third_party:abseil",
     ],
+)
+
+torch_library(
+    name = "nvjpeg",
+    srcs = if_cuda(
+        ["nvjpeg.cc"],
+        otherwise = ["no_nvjpeg.cc"],
+    ),
+    hdrs = ["nvjpeg.h"],
+    tags = ["cuda"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":decode",
+        ":image",
+        "//common/device:cuda",
+        "//third_party:abseil",
+    ] + if_cuda(["//third_party:nvjpeg"]),
+)
+
+cc_library(
+    name = "orientation",
+    srcs = ["orientation.cc"],
+    hdrs = ["orientation.h"],
+    visibility = ["//common:above_data"],
+    deps = [":image"],
 )
 
 cc_library(
@@ -161,67 +244,5 @@ torch_test(
         ":resize",
         "//common/testing:images",
         "//common/testing:instruction_sets",
-    ],
-)
-
-cc_library(
-    name = "cache",
-    srcs = [
-        "checked_file.cc",
-        "data_cache.cc",
-        "source_digest.cc",
-    ],
-    hdrs = [
-        "checked_file.h",
-        "data_cache.h",
-        "file_stamp.h",
-        "overlap.h",
-        "source_digest.h",
-    ],
-    combine = True,
-    visibility = ["//common:above_data"],
-    deps = [
-        "//common/base:file_lock",
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:parallel",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/base:stop_signals",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "orientation",
-    srcs = ["orientation.cc"],
-    hdrs = ["orientation.h"],
-    visibility = ["//common:above_data"],
-    deps = [":image"],
-)
-
-cc_library(
-    name = "image_check",
-    srcs = ["image_check.cc"],
-    hdrs = ["image_check.h"],
-    visibility = ["//common:above_data"],
-    deps = [
-        ":cache",
-        ":decode",
-        ":image",
-        ":image_files",
-        ":orientation",
-        "//common/base:exceptions",
-        "//common/base:file_lock",
-        "//common/base:files",
-        "//common/base:machine",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/base:stop_signals",
-        "//common/logging:journal",
-        "//third_party:abseil",
     ],
 )

@@ -15,7 +15,7 @@ Batch Map(Batch batch, Function function) {
   return batch;
 }
 
-// pin_memory() would start a team of OpenMP threads for each of the loader's.
+// Tensor::pin_memory() would start a team of OpenMP threads for each loader thread.
 torch::Tensor Pinned(const torch::Tensor& tensor) {
   torch::Tensor pinned = torch::empty(tensor.sizes(), tensor.options().pinned_memory(true));
   if (tensor.numel() > 0) {
@@ -33,7 +33,7 @@ Batch Batch::To(torch::Device device) const {
 Batch Batch::Upload(torch::Device device) const {
   if (device.is_cpu()) return *this;
   Batch uploaded;
-  RunOn(SideStream::kCopies, device, [&] {
+  RunOnSideStream(SideStream::kCopies, device, [&] {
     uploaded = Map(*this, [&](const torch::Tensor& all) {
       return all.is_cpu() ? MoveTo(Pinned(all), device) : all;
     });
@@ -42,7 +42,7 @@ Batch Batch::Upload(torch::Device device) const {
 }
 
 Batch Batch::Pin(torch::Device gpu) const {
-  // A thread that has not chosen a GPU would pin through the first, and set up a context there.
+  // A thread that has not selected a GPU would pin through GPU 0, and create a CUDA context there.
   const c10::DeviceGuard current(gpu);
   return Map(*this, [](const torch::Tensor& all) { return all.is_cpu() ? Pinned(all) : all; });
 }

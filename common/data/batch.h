@@ -1,3 +1,5 @@
+// A batch of samples, as a Dataset returns it and a workload consumes it.
+
 #ifndef TRAINMARK_COMMON_DATA_BATCH_H_
 #define TRAINMARK_COMMON_DATA_BATCH_H_
 
@@ -9,25 +11,28 @@
 
 namespace trainmark {
 
-// Named tensors whose first dimension is the sample. Ragged data is padded, and has its counts in
-// a tensor of their own.
+// Named tensors whose first dimension is the sample. Ragged data is padded, with its lengths in a
+// separate tensor.
 struct Batch {
   int64_t size() const { return ids.size(0); }
   const torch::Tensor& operator[](const std::string& name) const { return tensors.at(name); }
 
-  // For use on the device's current stream. Never waits for a batch that was uploaded.
+  // Returns the batch on `device`, ready for use on the current stream. This never waits if the
+  // batch came from Upload.
   Batch To(torch::Device device) const;
-  // Copies through pinned memory on the stream for copies, while the device trains, and waits for
-  // them. To() then hands the result to the stream that uses it.
+  // Copies the batch to `device` through pinned memory, on the copy stream so that the copies
+  // overlap with training, and waits for them. Call To on the result before using it on another
+  // stream.
   Batch Upload(torch::Device device) const;
-  // Copies what is on the host into pinned memory, from which To(gpu) does not wait for the device.
+  // Copies the host tensors into pinned memory, so that a later To(gpu) does not wait for the
+  // device.
   Batch Pin(torch::Device gpu) const;
 
   Batch Clone() const;
-  // Views of `count` samples.
+  // Returns views of `count` samples, starting at `first`.
   Batch Slice(int64_t first, int64_t count) const;
 
-  torch::Tensor ids;  // int64: each sample's place in its data set.
+  torch::Tensor ids;  // [N] int64: each sample's index in its data set.
   std::map<std::string, torch::Tensor> tensors;
 };
 

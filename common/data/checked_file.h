@@ -1,4 +1,4 @@
-// Cached files that are too large to verify before each use.
+// Checksummed access to files in the cache that are too large to verify in full before each run.
 
 #ifndef TRAINMARK_COMMON_DATA_CHECKED_FILE_H_
 #define TRAINMARK_COMMON_DATA_CHECKED_FILE_H_
@@ -16,25 +16,26 @@
 
 namespace trainmark {
 
-// The CRC-32C of each block of `bytes`, worked out on all threads. The last block may be short.
+// Returns the CRC-32C of each block of `bytes`, computed in parallel. The last block may be short.
 std::vector<uint32_t> BlockChecksums(std::string_view bytes, int64_t block_bytes);
 
-// A mapped file whose blocks are each verified when they are first asked for. Thread-safe.
+// A memory-mapped file that verifies each block the first time that it is read. Thread-safe.
 //
 //   TM_ASSIGN_OR_RETURN(const std::string_view row, file.Read(index * kRowBytes, kRowBytes));
 class CheckedFile {
  public:
-  // `checksums` are the bytes of what BlockChecksums gave. Bad input if the file has another number
-  // of blocks. `remedy` ends each message about damage.
+  // `checksums` holds the raw bytes of BlockChecksums' result. It is bad input if the file has a
+  // different number of blocks. `remedy` tells the user what to do, and ends each error about
+  // damage.
   static absl::StatusOr<CheckedFile> Open(const Path& path, std::string_view checksums,
                                           int64_t block_bytes, std::string remedy);
 
   int64_t size() const { return file_.contents().size(); }
 
-  // Bad input if a block that holds any of these bytes is damaged.
+  // Returns `count` bytes from `offset`, or bad input if they touch a damaged block.
   absl::StatusOr<std::string_view> Read(int64_t offset, int64_t count) const;
 
-  // With `cache.verifies_whole_files`, one rank of the job verifies every block now.
+  // If `cache.verifies_whole_files` is set, verifies every block now. One rank does so for the job.
   absl::Status VerifyIfAsked(const DataCache& cache) const;
 
  private:

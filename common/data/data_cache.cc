@@ -16,9 +16,9 @@
 namespace trainmark {
 namespace {
 
-constexpr size_t kSealBytes = 9;
+constexpr size_t kChecksumLineBytes = 9;
 
-std::string SealOf(std::string_view contents) {
+std::string ChecksumLine(std::string_view contents) {
   return absl::StrFormat("%08x\n", static_cast<uint32_t>(absl::ComputeCrc32c(contents)));
 }
 
@@ -34,21 +34,21 @@ std::string CacheKey(std::string_view facts) { return Sha256().Add(facts).Finish
 
 std::optional<std::string> ReadCacheRecord(const Path& file) {
   std::string bytes = ReadFile(file).value_or("");
-  if (bytes.size() < kSealBytes ||
-      !bytes.starts_with(SealOf(std::string_view(bytes).substr(kSealBytes)))) {
+  if (bytes.size() < kChecksumLineBytes ||
+      !bytes.starts_with(ChecksumLine(std::string_view(bytes).substr(kChecksumLineBytes)))) {
     return std::nullopt;
   }
-  bytes.erase(0, kSealBytes);
+  bytes.erase(0, kChecksumLineBytes);
   return bytes;
 }
 
 absl::Status WriteCacheRecord(const Path& file, std::string_view contents) {
-  const std::string seal = SealOf(contents);
-  return WriteFileAtomically(file, std::array<std::string_view, 2>{seal, contents});
+  const std::string checksum = ChecksumLine(contents);
+  return WriteFileAtomically(file, std::array<std::string_view, 2>{checksum, contents});
 }
 
-absl::StatusOr<std::string> Remembered(const DataCache& cache, const Path& name,
-                                       std::string_view prefix, CachedWork work) {
+absl::StatusOr<std::string> GetOrCompute(const DataCache& cache, const Path& name,
+                                         std::string_view prefix, CachedWork work) {
   if (cache.root.empty()) return work();
   const Path file = cache.root / name;
   std::unique_ptr<FileLock> lock;
@@ -73,10 +73,10 @@ absl::StatusOr<std::string> Remembered(const DataCache& cache, const Path& name,
 absl::StatusOr<std::string> OncePerJob(const DataCache& cache, const Path& data,
                                        std::string_view facts, CachedWork work) {
   if (cache.job.empty()) return work();
-  // Each host may have a copy of its own under the same path.
+  // Each host may have its own copy of the data under the same path, so the key includes the stamp.
   const std::string stamp = FileStamp::Of(data).value_or(FileStamp()).ToText();
-  return Remembered(cache, Path("shared-by-ranks") / CacheKey(absl::StrCat(data.string(), stamp)),
-                    absl::StrCat(cache.job, " ", CacheKey(facts), "\n"), work);
+  return GetOrCompute(cache, Path("shared-by-ranks") / CacheKey(absl::StrCat(data.string(), stamp)),
+                      absl::StrCat(cache.job, " ", CacheKey(facts), "\n"), work);
 }
 
 }  // namespace trainmark

@@ -1,3 +1,6 @@
+// The interface through which a workload supplies its samples. For data that fits in memory, see
+// tensor_dataset.h.
+
 #ifndef TRAINMARK_COMMON_DATA_DATASET_H_
 #define TRAINMARK_COMMON_DATA_DATASET_H_
 
@@ -13,31 +16,36 @@
 
 namespace trainmark {
 
+// A map-style data set that loads a whole batch at a time.
 class Dataset {
  public:
   virtual ~Dataset() = default;
 
   virtual int64_t size() const = 0;
 
-  // Tells data sets apart, as far as can be done without reading them. Moving one does not change
-  // it.
+  // Identifies the data set as well as is possible without reading the samples. Moving the data to
+  // another path must not change the fingerprint.
   virtual std::string Fingerprint() const = 0;
 
-  // A digest of all that is read of the samples, if the fingerprint leaves some of that out. A run
-  // resumes only if both are unchanged.
+  // A digest of everything that is read from the samples, for a data set whose fingerprint covers
+  // less than that. A run resumes only if both the fingerprint and this digest are unchanged.
   virtual std::string ContentDigest() const { return ""; }
 
-  // The order of training, for global batches of the given size.
+  // Returns the order in which training visits the samples, for the given global batch size.
   virtual std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t /*batch_size*/) const {
     return std::make_shared<RandomSampler>(size(), seed);
   }
 
-  // A number for each sample, if a training batch should hold samples of one number only.
+  // Returns a group number for each sample, if each training batch must come from a single group.
   virtual std::vector<int> Groups() const { return {}; }
 
-  // Returns the samples, of which there may be none. Each tensor is on the host, or complete on the
-  // run's device. Several threads call this at once, and the result must depend on nothing but
-  // `ids` and the run's seed.
+  // Whether all batches of one size have the same shapes. If so, the ranks need not agree on which
+  // graph to replay, which saves a round trip between the hosts in each step.
+  virtual bool HasFixedShapes() const { return false; }
+
+  // Loads the samples in `ids`, which may be empty. Each tensor is either on the host, or on the
+  // run's device with no work on it still pending. Several threads call this at once, and the
+  // result must depend only on `ids` and the run's seed.
   virtual absl::StatusOr<Batch> Load(const BatchIds& ids) const = 0;
 };
 

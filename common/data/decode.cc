@@ -7,14 +7,14 @@
 
 namespace trainmark {
 
-bool StartsAsImage(std::string_view start) {
+bool HasImageSignature(std::string_view start) {
   return start.starts_with("\xFF\xD8\xFF") || start.starts_with("\x89PNG");
 }
 
 absl::StatusOr<Image> DecodeImage(std::string_view file,
                                   absl::FunctionRef<Rectangle(ImageSize)> choose, ExifTag tag) {
   if (file.empty()) return BadInput("the file is empty");
-  if (!StartsAsImage(file)) return BadInput("the file is neither JPEG nor PNG");
+  if (!HasImageSignature(file)) return BadInput("the file is neither JPEG nor PNG");
   const Orientation orientation = tag == ExifTag::kApply ? Orientation::Of(file) : Orientation();
   const auto choose_stored = [&](ImageSize size) -> absl::StatusOr<Rectangle> {
     if (int64_t{size.width} * size.height > kMaxImagePixels) {

@@ -1,6 +1,6 @@
-// Decodes JPEG and PNG, told apart by their content, to the RGB that Pillow gives. Grey, palette
-// and CMYK are converted, alpha is dropped, and 16-bit samples are scaled. Colour profiles are
-// ignored.
+// Decodes JPEG and PNG files to the same RGB pixels as Pillow. The format is detected from the
+// contents. Grey, palette and CMYK images are converted, alpha is dropped, and 16-bit samples are
+// scaled to 8 bits. Colour profiles are ignored.
 
 #ifndef TRAINMARK_COMMON_DATA_DECODE_H_
 #define TRAINMARK_COMMON_DATA_DECODE_H_
@@ -17,16 +17,17 @@ namespace trainmark {
 
 inline constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
 
-// Whether a file that starts with these bytes is meant to be an image that can be decoded.
-bool StartsAsImage(std::string_view start);
+// Whether `start`, the first bytes of a file, has the signature of JPEG or PNG.
+bool HasImageSignature(std::string_view start);
 
-// Returns the part of the image that `choose` picks, given its size. With the tag applied, both are
-// those of the upright image. Of a JPEG little else is decoded, so damage elsewhere in the file may
-// go unseen.
+// Decodes the bytes in `file`, and returns the crop that `choose` picks when it is given the
+// image's size. With ExifTag::kApply, both the size and the crop refer to the upright image. Little
+// of a JPEG is decoded beyond the crop, so damage elsewhere in the file may go unnoticed.
 absl::StatusOr<Image> DecodeImage(std::string_view file,
                                   absl::FunctionRef<Rectangle(ImageSize)> choose,
                                   ExifTag tag = ExifTag::kApply);
 
+// Decodes the whole image.
 absl::StatusOr<Image> DecodeImage(std::string_view file, ExifTag tag = ExifTag::kApply);
 
 }  // namespace trainmark

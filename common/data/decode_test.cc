@@ -33,7 +33,7 @@ TEST_F(OddImagesTest, EveryFileMatchesPillow) {
     ASSERT_THAT(image.status(), IsOk()) << file;
     const torch::Tensor pixels = ToTensor(*std::move(image));
     ASSERT_EQ(pixels.sizes(), expected.at(file).sizes()) << file;
-    EXPECT_LE(LevelsApart(pixels, expected.at(file)), 2) << file;
+    EXPECT_LE(MaxPixelDifference(pixels, expected.at(file)), 2) << file;
   }
 }
 
@@ -50,7 +50,7 @@ TEST_F(OddImagesTest, ACropIsThatPartOfTheWhole) {
       part.height = 1 + random.Below(whole.size(0) - part.top);
       const torch::Tensor crop =
           ToTensor(DecodeImage(bytes, [&](ImageSize) { return part; }).value());
-      EXPECT_EQ(LevelsApart(
+      EXPECT_EQ(MaxPixelDifference(
                     crop, whole.narrow(0, part.top, part.height).narrow(1, part.left, part.width)),
                 0)
           << file;

@@ -1,3 +1,5 @@
+// Synthetic image files, for exercising decoders when there is no data set.
+
 #ifndef TRAINMARK_COMMON_DATA_DRAWN_IMAGES_H_
 #define TRAINMARK_COMMON_DATA_DRAWN_IMAGES_H_
 
@@ -9,8 +11,8 @@ namespace trainmark {
 
 enum class Encoding { kJpeg, kProgressiveJpeg, kGreyJpeg, kCmykJpeg, kPng };
 
-// The file of a picture with sharp stripes in brightness and gentle waves in colour, for trying
-// decoders where there is no data.
+// Returns the bytes of an image file that shows sharp stripes in brightness and gentle waves in
+// colour.
 std::string DrawImage(ImageSize size, Encoding encoding);
 
 }  // namespace trainmark

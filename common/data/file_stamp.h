@@ -1,3 +1,5 @@
+// Detects that a file has changed without reading it.
+
 #ifndef TRAINMARK_COMMON_DATA_FILE_STAMP_H_
 #define TRAINMARK_COMMON_DATA_FILE_STAMP_H_
 
@@ -15,8 +17,8 @@
 
 namespace trainmark {
 
-// What the file system says of a file, which changes whenever its contents do. A program can
-// restore the size and the modification time, but neither the inode nor the change time.
+// A file's metadata, which changes whenever the contents do. A program can restore the size and the
+// modification time, but not the inode or the change time.
 struct FileStamp {
   // Follows symbolic links.
   static absl::StatusOr<FileStamp> Of(const Path& path) {

@@ -1,3 +1,5 @@
+// An RGB image in host memory, and the types that describe its geometry.
+
 #ifndef TRAINMARK_COMMON_DATA_IMAGE_H_
 #define TRAINMARK_COMMON_DATA_IMAGE_H_
 
@@ -13,7 +15,7 @@ struct ImageSize {
   int height = 0;
 };
 
-// Whole pixels.
+// A region of an image, in whole pixels from the top left corner.
 struct Rectangle {
   int left = 0;
   int top = 0;
@@ -21,7 +23,8 @@ struct Rectangle {
   int height = 0;
 };
 
-// 8-bit RGB pixels, row by row.
+// 8-bit RGB pixels, laid out as [height, width, 3]. Rows are row_bytes() apart, which after Crop
+// may be more than 3 * width.
 class Image {
  public:
   Image() = default;

@@ -28,7 +28,7 @@
 namespace trainmark {
 namespace {
 
-// The name holds the format's version. Raise it when the decoders become stricter.
+// The name includes the format's version. Raise the version when the decoders become stricter.
 constexpr std::string_view kFolder = "checked-images-v2";
 constexpr int64_t kReportIntervalMs = 10'000;
 
@@ -46,10 +46,10 @@ std::vector<ImageFacts> ParseFacts(std::string_view bytes) {
   return facts;
 }
 
-// One pass over the files, which starts from what `record` holds of an earlier one.
+// One pass over the files, which reuses the results of earlier passes from the cache file `record`.
 class ImageCheck {
  public:
-  // `record` may be empty.
+  // If the path `record` is empty, nothing is reused or stored.
   ImageCheck(std::span<const std::string> files, Path record, Journal& journal)
       : files_(files),
         record_(std::move(record)),
@@ -61,13 +61,13 @@ class ImageCheck {
   }
 
   absl::StatusOr<CheckedImages> Run() {
-    // In rounds, between which no thread changes the results.
+    // The files are checked in rounds. Between rounds no thread is running, so the results can be
+    // stored.
     const size_t round = 1024 * UsableCores();
     int64_t reported_ms = NowMilliseconds();
     while (checked_.size() < files_.size()) {
       const size_t first = checked_.size();
-      if (const absl::Status status = CheckUpTo(std::min(first + round, files_.size()));
-          !status.ok()) {
+      if (absl::Status status = CheckUpTo(std::min(first + round, files_.size())); !status.ok()) {
         Store(first, /*with_known=*/true);
         return status;
       }
@@ -123,7 +123,8 @@ class ImageCheck {
     return absl::OkStatus();
   }
 
-  // Stores the first `count` results. An unfinished check keeps the earlier one's too.
+  // Stores the first `count` results. An unfinished check passes `with_known`, to keep the results
+  // of earlier passes as well.
   void Store(size_t count, bool with_known) const {
     if (!read_any_ || record_.empty()) return;
     std::vector<ImageFacts> all = with_known ? known_ : std::vector<ImageFacts>();
@@ -144,12 +145,12 @@ class ImageCheck {
   std::atomic<bool> read_any_ = false;
 };
 
-absl::StatusOr<CheckedImages> CheckInTurn(const Path& root, std::span<const std::string> files,
-                                          const DataCache& cache) {
+absl::StatusOr<CheckedImages> CheckUnderLock(const Path& root, std::span<const std::string> files,
+                                             const DataCache& cache) {
   if (cache.root.empty()) return ImageCheck(files, {}, cache.journal).Run();
   const uint64_t inode = FileStamp::Of(root).value_or(FileStamp()).inode;
   const Path record = cache.root / kFolder / CacheKey(absl::StrCat(root.string(), " ", inode));
-  // A cache that cannot be written has no lock, and may still know the files.
+  // A read-only cache cannot be locked, but may still have results for the files.
   cache.Folder(kFolder).IgnoreError();
   const auto lock = FileLock::Await(record.string() + ".lock", [&] {
     cache.journal.Say("waiting for another process to check the images");
@@ -178,9 +179,9 @@ int64_t CheckedImages::CountAlsoIn(const CheckedImages& others) const {
 
 absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const std::string> files,
                                           const DataCache& cache) {
-  // Its first letter is 'r' if any file was read.
+  // The result starts with 'r' if any file was read, and with '-' otherwise.
   const auto check = [&]() -> absl::StatusOr<std::string> {
-    TM_ASSIGN_OR_RETURN(const CheckedImages checked, CheckInTurn(root, files, cache));
+    TM_ASSIGN_OR_RETURN(const CheckedImages checked, CheckUnderLock(root, files, cache));
     return absl::StrCat(checked.read_any ? "r" : "-", BytesOf(std::span(checked.facts)));
   };
   TM_ASSIGN_OR_RETURN(const std::string result,

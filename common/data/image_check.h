@@ -1,4 +1,5 @@
-// Decodes each image of a data set once before training, and remembers what it has found.
+// Decodes each image of a data set once before training, to find broken files early. The results
+// are kept in the cache.
 
 #ifndef TRAINMARK_COMMON_DATA_IMAGE_CHECK_H_
 #define TRAINMARK_COMMON_DATA_IMAGE_CHECK_H_
@@ -15,32 +16,34 @@
 
 namespace trainmark {
 
-// 128 bits of a SHA-256.
+// The first 128 bits of a SHA-256.
 using ShortDigest = std::array<char, 16>;
 
-// What the check has found of one file. The cache stores these bytes.
+// What the check found out about one file. The cache stores the raw bytes of this struct.
 struct ImageFacts {
-  ShortDigest stamp;  // Of its path and its FileStamp.
-  ShortDigest contents;
+  ShortDigest stamp;     // The digest of the file's path and FileStamp.
+  ShortDigest contents;  // The digest of the file's bytes.
   int64_t bytes;
   ImageSize stored;
-  ImageSize upright;  // With its EXIF orientation applied.
+  ImageSize upright;  // The size after the EXIF orientation is applied.
 };
 
 struct CheckedImages {
-  // Of the contents of all the files, in their order.
+  // Returns a digest of the contents of all the files, in order.
   std::string Digest() const;
-  // How many of these files have the contents of one among `others`.
+  // Returns how many of these files have the same contents as some file in `others`.
   int64_t CountAlsoIn(const CheckedImages& others) const;
 
-  std::vector<ImageFacts> facts;  // For each file.
-  bool read_any = false;          // False if the cache knew them all.
+  std::vector<ImageFacts> facts;  // One entry for each file.
+  bool read_any = false;          // False if the cache already had every file's result.
 };
 
-// Checks `files`, which lie in or below `root`, on all cores, and names the first that is broken.
+// Checks `files`, which lie in or below `root`, on all cores. The error names the first broken
+// file.
 //
 // A file is read again only if its FileStamp has changed, and decoded again only if its contents
-// have. An interrupted check loses little. One rank of a job does the work for all.
+// have changed. Progress is saved, so an interrupted check loses little. One rank does the work for
+// the whole job.
 absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const std::string> files,
                                           const DataCache& cache);
 

@@ -26,7 +26,7 @@ absl::Status AddImages(const Path& folder, const FolderWalk& walk,
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
   for (const std::filesystem::directory_entry& entry : entries) {
     if (IsClutter(entry)) continue;
-    // A link that leads nowhere counts as a file, and is named when it cannot be read.
+    // A dangling link counts as a file, so that it is reported when it cannot be read.
     if (std::error_code unreachable; !entry.is_directory(unreachable)) {
       files.push_back(entry.path());
       continue;
@@ -37,7 +37,7 @@ absl::Status AddImages(const Path& folder, const FolderWalk& walk,
   return absl::OkStatus();
 }
 
-// The folders of a data set's splits, or else `folder` itself.
+// Returns the folders of the splits if `folder` is a data set, and otherwise `folder` itself.
 absl::StatusOr<std::vector<Path>> FoldersToPredict(const Path& folder) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
   std::vector<Path> splits;
@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder) {
   return files;
 }
 
-absl::StatusOr<std::vector<std::string>> ImagesAt(const Path& path) {
+absl::StatusOr<std::vector<std::string>> ListImagesToPredict(const Path& path) {
   if (!IsFolder(path)) return std::vector{path.string()};
   TM_ASSIGN_OR_RETURN(const std::vector<Path> folders, FoldersToPredict(path));
   std::vector<std::string> files;
@@ -88,10 +88,10 @@ absl::StatusOr<std::string> ReadImageFile(const std::string& path) {
   if (fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode)) {
     return BadInput("%s is not a regular file", path);
   }
-  // A small file is not worth a second read: decoding it will tell.
+  // Only a large file has its signature checked first. Decoding will reject a small one.
   if (std::string start(8, '\0'); status.st_size > 1 << 24 &&
                                   pread(file.descriptor(), start.data(), start.size(), 0) > 0 &&
-                                  !StartsAsImage(start)) {
+                                  !HasImageSignature(start)) {
     return BadInput("%s: the file is neither JPEG nor PNG", path);
   }
   if (status.st_size > kMaxImageFileBytes) {

@@ -13,23 +13,25 @@
 
 namespace trainmark {
 
-// Whether a file or folder is one that systems and labelling tools leave beside images.
+// Whether a file or folder is one that operating systems or labelling tools leave beside images,
+// such as Thumbs.db or a .json file.
 bool IsClutter(const std::filesystem::directory_entry& entry);
 
-// The files in and below `folder` in byte order, without hidden files and clutter. Whatever else
-// is there counts as an image, so that a format we cannot read is reported and not dropped. Run
-// folders are left out, and so are links that lead back up.
+// Lists the files in and below `folder` in byte order. It skips hidden files, clutter, run folders,
+// and links that lead back to a parent folder. Every other file counts as an image, so that an
+// unsupported format is reported and not silently dropped.
 absl::StatusOr<std::vector<std::string>> ListImages(const Path& folder);
 
-// What `predict` runs on: the images of a folder, which must have some, or else the one file. Of a
-// data set with a folder for training, they are those of its splits.
-absl::StatusOr<std::vector<std::string>> ImagesAt(const Path& path);
+// Returns the files that `predict` runs on: `path` itself if it is a file, and otherwise the images
+// in that folder, of which there must be some. If the folder is a data set with a training split
+// and another split, only the splits' images are listed.
+absl::StatusOr<std::vector<std::string>> ListImagesToPredict(const Path& path);
 
-// Twice what the largest image takes as RGBA of 8 bits.
+// Twice the size of the largest allowed image as 8-bit RGBA.
 inline constexpr int64_t kMaxImageFileBytes = int64_t{1} << 31;
 
-// The bytes of an image file. It refuses what is no regular file, and a large file that is no
-// image, without reading it.
+// Returns the bytes of an image file. It rejects anything but a regular file, and rejects a large
+// file that is not an image without reading all of it.
 absl::StatusOr<std::string> ReadImageFile(const std::string& path);
 
 // Reads and decodes a file.

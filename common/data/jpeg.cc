@@ -14,7 +14,7 @@
 namespace trainmark {
 namespace {
 
-// Photoshop stores the four inks inverted, and everyone else has followed.
+// Photoshop stores the four inks inverted, and other programs follow it.
 void ConvertCmyk(const std::vector<uint8_t>& inks, uint8_t* rgb) {
   for (size_t pixel = 0; pixel < inks.size() / 4; ++pixel) {
     for (int i = 0; i < 3; ++i) {
@@ -23,8 +23,8 @@ void ConvertCmyk(const std::vector<uint8_t>& inks, uint8_t* rgb) {
   }
 }
 
-// This uses libjpeg's interface because TurboJPEG's reports only the first warning, and a harmless
-// one would then hide that the file ends early.
+// This uses the libjpeg API because the TurboJPEG API reports only the first warning. A harmless
+// warning would then hide a later one about a truncated file.
 class JpegReader {
  public:
   JpegReader() {
@@ -47,8 +47,8 @@ class JpegReader {
   }
 
   absl::StatusOr<Image> ReadPixels(const Rectangle& wanted) {
-    // Chroma is interpolated from its neighbours, so a margin keeps the crop's edges as they are in
-    // the whole image. libjpeg widens it further, to the edge of a block.
+    // Chroma is interpolated from neighbouring pixels, so a margin is needed for the crop's edges
+    // to match the whole image. libjpeg widens the margin further, to a block boundary.
     constexpr int kMargin = 4;
     JDIMENSION left = std::max(wanted.left - kMargin, 0);
     JDIMENSION width =
@@ -75,7 +75,8 @@ class JpegReader {
   }
 
  private:
-  // libjpeg reports an error by jumping out of `calls`, which must own nothing.
+  // libjpeg reports an error with a longjmp out of `calls`, which therefore must not own anything
+  // that has a destructor.
   template <typename Calls>
   absl::Status Try(Calls calls) {
     // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
@@ -90,8 +91,8 @@ class JpegReader {
     std::longjmp(reader.on_error_, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
   }
 
-  // Many sound photographs draw warnings, about stray bytes for instance. Only those that mean lost
-  // pixels count.
+  // Many good photographs cause warnings, about stray bytes for instance. Only warnings that mean
+  // lost pixels are treated as errors.
   static void OnWarning(j_common_ptr jpeg, int /*level*/) {
     const int code = jpeg->err->msg_code;
     if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE) {

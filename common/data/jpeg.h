@@ -9,7 +9,8 @@
 
 namespace trainmark {
 
-// DecodeImage for a JPEG file. `choose` is called before any pixel is allocated, and may refuse.
+// The JPEG part of DecodeImage. `choose` is called before any pixels are allocated, and may return
+// an error to reject the image.
 absl::StatusOr<Image> DecodeJpeg(std::string_view file,
                                  absl::FunctionRef<absl::StatusOr<Rectangle>(ImageSize)> choose);
 

@@ -41,13 +41,13 @@ absl::StatusOr<Batch> Loader::Next() {
 }
 
 void Loader::Work() {
-  const auto called = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
+  const auto should_wake = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
     return stopping_ || next_to_load_ < next_to_deliver_ + options_.threads + options_.prefetch;
   };
   while (true) {
     int64_t step = 0;
     {
-      const absl::MutexLock lock(mutex_, absl::Condition(&called));
+      const absl::MutexLock lock(mutex_, absl::Condition(&should_wake));
       if (stopping_ || next_to_load_ >= options_.end_step) return;
       step = next_to_load_++;
     }

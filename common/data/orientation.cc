@@ -7,7 +7,7 @@
 namespace trainmark {
 namespace {
 
-// The unsigned number of `size` bytes at `offset`, or 0 if the bytes end before it does.
+// Returns the unsigned integer of `size` bytes at `offset`, or 0 if that is out of range.
 uint64_t NumberAt(std::string_view bytes, uint64_t offset, int size, bool big_endian = true) {
   if (offset + size > bytes.size()) return 0;
   uint64_t number = 0;
@@ -17,7 +17,8 @@ uint64_t NumberAt(std::string_view bytes, uint64_t offset, int size, bool big_en
   return number;
 }
 
-// Each segment before the pixels has a marker of two bytes, and a length that counts itself.
+// Each segment before the pixel data has a two-byte marker, and then a length that includes the
+// length field.
 std::string_view ExifOfJpeg(std::string_view file) {
   constexpr std::string_view kHeader("Exif\0\0", 6);
   for (uint64_t at = 2; (at = file.find('\xFF', at)) < file.size() && at + 4 <= file.size();) {
@@ -78,7 +79,7 @@ Rectangle Orientation::Stored(Rectangle part, ImageSize stored) const {
 }
 
 Image Orientation::Apply(Image stored) const {
-  if (!turns()) return stored;
+  if (!changes_pixels()) return stored;
   Image upright(Upright(stored.size()));
   for (int y = 0; y < upright.size().height; ++y) {
     for (int x = 0; x < upright.size().width; ++x) {

@@ -1,4 +1,5 @@
-// The EXIF tag by which a camera says how the stored pixels are to be turned for viewing.
+// EXIF orientation: the tag by which a camera says how to rotate or mirror the stored pixels for
+// viewing.
 
 #ifndef TRAINMARK_COMMON_DATA_ORIENTATION_H_
 #define TRAINMARK_COMMON_DATA_ORIENTATION_H_
@@ -9,16 +10,17 @@
 
 namespace trainmark {
 
-// From the stored pixels to the upright ones: first mirror them, then exchange rows and columns.
+// The transform from the stored pixels to the upright image: first mirror, and then transpose.
 struct Orientation {
-  // That of a JPEG or PNG file. A tag that is absent or malformed turns nothing.
+  // Reads the orientation from the bytes of a JPEG or PNG file. An absent or malformed tag gives
+  // the identity.
   static Orientation Of(std::string_view file);
 
-  bool turns() const { return mirror_x || mirror_y || transpose; }
+  bool changes_pixels() const { return mirror_x || mirror_y || transpose; }
   ImageSize Upright(ImageSize stored) const {
     return transpose ? ImageSize{stored.height, stored.width} : stored;
   }
-  // Where a `part` of the upright image lies among the stored pixels.
+  // Maps `part`, a region of the upright image, to the same region of the stored pixels.
   Rectangle Stored(Rectangle part, ImageSize stored) const;
   Image Apply(Image stored) const;
 
@@ -27,7 +29,7 @@ struct Orientation {
   bool transpose = false;
 };
 
-// Viewers and labelling tools apply the tag. MLPerf's references ignore it.
+// Whether to apply the orientation. Viewers and labelling tools do; the MLPerf references do not.
 enum class ExifTag { kApply, kIgnore };
 
 }  // namespace trainmark

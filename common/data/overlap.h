@@ -1,4 +1,5 @@
-// Validation data that training also sees gives metrics that mean nothing.
+// Guards against validation samples that also occur in the training data, which would make the
+// metrics meaningless.
 
 #ifndef TRAINMARK_COMMON_DATA_OVERLAP_H_
 #define TRAINMARK_COMMON_DATA_OVERLAP_H_
@@ -14,8 +15,9 @@
 
 namespace trainmark {
 
-// Of `total` validation samples, `shared` are among those for training. A few are counted in the
-// journal. More than half are bad input, unless that is `allowed`. `kind` is a plural: "images".
+// `shared` of the `total` validation samples are also training samples. If that is more than half,
+// returns bad input unless `allowed` is set. Any other overlap is noted in the journal. `kind` is a
+// plural noun for the message, such as "images".
 inline absl::Status CheckOverlap(int64_t shared, int64_t total, std::string_view kind, bool allowed,
                                  Journal& journal) {
   if (shared == 0) return absl::OkStatus();

@@ -47,7 +47,8 @@ class PngReader {
   }
 
  private:
-  // libpng reports an error by jumping out of `calls`, which must own nothing.
+  // libpng reports an error with a longjmp out of `calls`, which therefore must not own anything
+  // that has a destructor.
   template <typename Calls>
   absl::Status Try(Calls calls) {
     // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)

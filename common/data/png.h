@@ -1,3 +1,5 @@
+// Decodes and encodes PNG files with libpng.
+
 #ifndef TRAINMARK_COMMON_DATA_PNG_H_
 #define TRAINMARK_COMMON_DATA_PNG_H_
 
@@ -11,11 +13,13 @@
 
 namespace trainmark {
 
-// DecodeImage for a PNG file. `choose` is called before any pixel is allocated, and may refuse.
+// The PNG part of DecodeImage. `choose` is called before any pixels are allocated, and may return
+// an error to reject the image.
 absl::StatusOr<Image> DecodePng(std::string_view file,
                                 absl::FunctionRef<absl::StatusOr<Rectangle>(ImageSize)> choose);
 
-// `pixels` are RGB, row by row with no gaps. The size must not be empty.
+// Returns the bytes of a PNG file. `pixels` is contiguous RGB, [height, width, 3], and must not be
+// empty.
 std::string EncodePng(const uint8_t* pixels, ImageSize size);
 
 }  // namespace trainmark

@@ -8,7 +8,7 @@
 namespace trainmark {
 namespace {
 
-// A triangle around each output's centre, cut off at the ends of the input.
+// Returns the weights of a triangle filter around each output's centre, clipped to the input.
 cpu::Taps TriangleTaps(int inputs, double start, double length, int outputs,
                        const ResizeOptions& options) {
   const double step = length / outputs;

@@ -1,3 +1,5 @@
+// Bilinear resizing of images on the host.
+
 #ifndef TRAINMARK_COMMON_DATA_RESIZE_H_
 #define TRAINMARK_COMMON_DATA_RESIZE_H_
 
@@ -7,8 +9,8 @@
 
 namespace trainmark {
 
-// A part of an image, measured from its corner in pixels. It may reach past the edge, where the
-// outermost pixels repeat.
+// A region of an image, in fractional pixels from the top left corner. It may reach past the
+// image's edge, where the outermost pixels are repeated.
 struct Window {
   double left = 0;
   double top = 0;
@@ -16,20 +18,21 @@ struct Window {
   double height = 0;
 };
 
-// What is kept of an image: a window on a part, as if there were nothing outside that part.
-struct Cut {
+// The region of an image to resize. The image is first cropped to `part`. `window` is relative to
+// that crop, and never samples pixels outside it.
+struct CropRegion {
   Rectangle part;
   Window window;
 };
 
 struct ResizeOptions {
-  // When shrinking, averages all the pixels that fall together, as Pillow does. Without it each
-  // output blends the nearest four, as TensorFlow does.
+  // If set, shrinking averages all the input pixels that an output pixel covers, as Pillow does.
+  // Otherwise each output pixel blends the nearest four, as in TensorFlow.
   bool antialias = true;
-  bool mirror = false;
+  bool mirror = false;  // Flips the output left to right.
 };
 
-// Bilinear. `output` is dense: [size.height, size.width, 3].
+// Resizes the `window` of `image` to `size`. `output` is contiguous: [size.height, size.width, 3].
 void Resize(const Image& image, const Window& window, ImageSize size, const ResizeOptions& options,
             uint8_t* output);
 

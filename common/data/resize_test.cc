@@ -41,7 +41,8 @@ TEST(ResizeTest, AShiftedWindowRepeatsTheEdgeAndCanBeMirrored) {
   const torch::Tensor pixels = torch::randint(256, {4, 4, 3}, torch::kByte);
   const torch::Tensor expected = pixels.index_select(0, torch::tensor({1, 2, 3, 3}))
                                      .index_select(1, torch::tensor({1, 0, 0, 0}));
-  EXPECT_EQ(LevelsApart(Resized(pixels, {-2, 1, 4, 4}, {4, 4}, {.mirror = true}), expected), 0);
+  EXPECT_EQ(MaxPixelDifference(Resized(pixels, {-2, 1, 4, 4}, {4, 4}, {.mirror = true}), expected),
+            0);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@
 namespace trainmark {
 namespace {
 
-// A digest is that of its chunks' digests, so changing this would change every one.
+// A file is hashed in chunks of this size, so changing it would change the stored digests.
 constexpr int64_t kChunkBytes = 64 << 20;
 
 absl::StatusOr<std::string> DigestContents(std::span<const Path> files, Journal& journal) {
@@ -49,8 +49,8 @@ absl::StatusOr<std::string> DigestSources(std::span<const Path> files, const Dat
     absl::StrAppend(&paths, file.string(), "\n");
     stamps += stamp.ToText();
   }
-  return Remembered(cache, Path("source-digests-v1") / CacheKey(paths), CacheKey(stamps) + "\n",
-                    [&] { return DigestContents(files, cache.journal); });
+  return GetOrCompute(cache, Path("source-digests-v1") / CacheKey(paths), CacheKey(stamps) + "\n",
+                      [&] { return DigestContents(files, cache.journal); });
 }
 
 }  // namespace trainmark

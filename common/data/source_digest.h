@@ -1,3 +1,5 @@
+// Identifies a user's source files by their contents.
+
 #ifndef TRAINMARK_COMMON_DATA_SOURCE_DIGEST_H_
 #define TRAINMARK_COMMON_DATA_SOURCE_DIGEST_H_
 
@@ -10,11 +12,12 @@
 
 namespace trainmark {
 
-// A digest of what the user's `files` hold, in their order. Their names and places do not count.
+// Returns a digest of the contents of `files`, in order. Their names and locations do not affect
+// it.
 //
-// The cache remembers it together with each file's FileStamp, so they are read again only after one
-// has changed or been touched. Large files are read on all threads. Anything but a regular file is
-// bad input.
+// The cache keeps the digest together with each file's FileStamp, so the files are read again only
+// after one has been changed or touched. Large files are hashed in parallel. Anything but a regular
+// file is bad input.
 absl::StatusOr<std::string> DigestSources(std::span<const Path> files, const DataCache& cache);
 
 }  // namespace trainmark

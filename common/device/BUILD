@@ -10,34 +10,6 @@ cc_library(
     visibility = ["//common:above_device"],
 )
 
-# What lets a CPU act as a GPU, and watches it.
-torch_library(
-    name = "emulation",
-    srcs = [
-        "cost_meter.cc",
-        "interceptor.cc",
-        "operator_traffic.cc",
-        "operator_traffic.h",
-        "products.cc",
-        "products.h",
-        "stand_in.cc",
-        "tape.cc",
-    ],
-    hdrs = [
-        "cost_meter.h",
-        "direct_call.h",
-        "interceptor.h",
-        "stand_in.h",
-        "tape.h",
-    ],
-    combine = True,
-    visibility = ["//common:above_device"],
-    deps = [
-        ":cost",
-        "//third_party:abseil",
-    ],
-)
-
 torch_test(
     name = "cost_meter_test",
     deps = [
@@ -92,7 +64,36 @@ torch_test(
     name = "device_test",
     deps = [
         ":device",
+        ":precision",
         "//common/testing:status_matchers",
+    ],
+)
+
+# What lets a CPU act as a GPU, and watches it.
+torch_library(
+    name = "emulation",
+    srcs = [
+        "cost_meter.cc",
+        "interceptor.cc",
+        "op_recording.cc",
+        "operator_traffic.cc",
+        "operator_traffic.h",
+        "products.cc",
+        "products.h",
+        "stand_in.cc",
+    ],
+    hdrs = [
+        "cost_meter.h",
+        "direct_call.h",
+        "interceptor.h",
+        "op_recording.h",
+        "stand_in.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_device"],
+    deps = [
+        ":cost",
+        "//third_party:abseil",
     ],
 )
 
@@ -141,20 +142,38 @@ gpu_test(
     ],
 )
 
-gpu_test(
-    name = "stopwatch_gpu_test",
-    deps = [
-        ":device",
-        "//common/testing:gpu",
-    ],
-)
-
 torch_test(
-    name = "tape_test",
+    name = "op_recording_test",
     deps = [
         ":emulation",
         ":graph",
         "//common/testing:tensor_matchers",
         "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "precision",
+    srcs = ["precision.cc"],
+    hdrs = ["precision.h"],
+    visibility = ["//common:above_device"],
+    deps = [
+        ":precision_proto",
+        "//common/base:machine",
+        "//third_party:abseil",
+    ],
+)
+
+proto_cc_library(
+    name = "precision_proto",
+    src = "precision.proto",
+    visibility = ["//common:above_device"],
+)
+
+gpu_test(
+    name = "stopwatch_gpu_test",
+    deps = [
+        ":device",
+        "//common/testing:gpu",
     ],
 )

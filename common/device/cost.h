@@ -1,4 +1,5 @@
-// What work costs a GPU, in counts that do not depend on the card.
+// The cost of GPU work, in counts that do not depend on the card. MeasureCost (cost_meter.h) fills
+// in these tables.
 
 #ifndef TRAINMARK_COMMON_DEVICE_COST_H_
 #define TRAINMARK_COMMON_DEVICE_COST_H_
@@ -17,10 +18,11 @@ struct Cost {
     host_waits += times * other.host_waits;
   }
 
-  // Of matrix products, convolutions and attention, with two for each multiply-add.
+  // Floating-point operations in matrix products, convolutions and attention. A multiply-add counts
+  // as two.
   double flops = 0;
-  // Read from and written to the device's memory, if each launch passes over its tensors once and
-  // finds none of them in the cache.
+  // Bytes read from and written to device memory, assuming that each launch passes over its tensors
+  // once and gets no cache hits.
   double bytes = 0;
   double launches = 0;
   double host_waits = 0;
@@ -32,16 +34,17 @@ struct CostTable {
     for (const auto& [name, cost] : other.collectives) collectives[name].Add(cost, times);
   }
 
-  // Of the operators.
+  // Returns the sum over `operators`. Collectives are not included.
   Cost Total() const {
     Cost total;
     for (const auto& [name, cost] : operators) total.Add(cost);
     return total;
   }
 
-  // LibTorch's under their own names, such as "addmm", and our kernels under theirs.
+  // Keyed by the name of a LibTorch operator, such as "addmm", or of one of our kernels.
   std::map<std::string, Cost> operators;
-  // `bytes` is what this rank hands to the collectives of that name, and `launches` their number.
+  // Keyed by the name of the collective. `bytes` is what this rank passes in, and `launches` is the
+  // number of calls.
   std::map<std::string, Cost> collectives;
 };
 

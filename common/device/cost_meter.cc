@@ -38,7 +38,7 @@ struct CostMeter final : Interceptor {
 
     const std::span results = std::span(stack).last(schema.returns().size());
     bool on_device = false;
-    const auto note = [&](const at::Tensor& one) { on_device |= IsApartFromHost(one.device()); };
+    const auto note = [&](const at::Tensor& one) { on_device |= IsGpuOrStandIn(one.device()); };
     for (const c10::IValue& argument : arguments) ForEachTensor(argument, note);
     for (const c10::IValue& result : results) ForEachTensor(result, note);
     if (!on_device) return;

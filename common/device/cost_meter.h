@@ -1,3 +1,11 @@
+// Counts the flops, memory traffic, launches and host waits that some work would cost a GPU,
+// without needing one.
+//
+//   WithStandInDevice([](torch::Device device) {
+//     const torch::Tensor x = torch::ones({100, 10}, device);
+//     const Cost cost = MeasureCost([&] { x.exp(); }).Total();  // 8,000 bytes in one launch.
+//   });
+
 #ifndef TRAINMARK_COMMON_DEVICE_COST_METER_H_
 #define TRAINMARK_COMMON_DEVICE_COST_METER_H_
 
@@ -6,9 +14,10 @@
 
 namespace trainmark {
 
-// Runs `work` and counts what it gives the stand-in device (stand_in.h); work on the host is free.
-// Products, convolutions and attention are counted but not computed, and yield zeros. So it is
-// quick on any processor, and the results of `work` mean nothing.
+// Runs `work` and counts its operations on the stand-in device (stand_in.h). Operations on host
+// tensors cost nothing. Matrix products, convolutions and attention are counted but not computed,
+// and return zeros. That makes the measurement quick on any processor, and the results of `work`
+// meaningless.
 CostTable MeasureCost(absl::FunctionRef<void()> work);
 
 }  // namespace trainmark

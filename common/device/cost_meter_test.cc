@@ -11,7 +11,7 @@ namespace {
 
 using testing::FieldsAre;
 
-// Of work on a matrix of 100 by 10 floats, which has 4,000 bytes.
+// Returns the cost of `work` on a matrix of 100 by 10 floats, which has 4,000 bytes.
 Cost CostOf(absl::FunctionRef<void(const torch::Tensor&)> work) {
   Cost cost;
   WithStandInDevice([&](torch::Device device) {

@@ -43,7 +43,7 @@ std::map<std::string, std::string> LibraryVersions() {
 }
 
 std::string TryRuntimeCompiler() {
-  // LibTorch loads it by this name at its first use, and installs no header for it.
+  // LibTorch loads NVRTC by this name on first use, and installs no header for it.
   const std::string name = absl::StrCat("libnvrtc.so.", CUDART_VERSION / 1000);
   void* const library = dlopen(name.c_str(), RTLD_NOW);
   if (library == nullptr) return dlerror();
@@ -67,7 +67,8 @@ std::string CardIdentity(c10::Device device) {
   const cudaUUID_t uuid = PropertiesOf(device).uuid;
   int version = 0;
   C10_CUDA_CHECK(cudaDriverGetVersion(&version));
-  // That is only the version of CUDA that it supports. A container may hide the driver's own.
+  // `version` is only the CUDA version that the driver supports. The driver's own release is in
+  // this file, which a container may hide.
   const std::string release = ReadFile("/proc/driver/nvidia/version").value_or("");
   return absl::StrCat(absl::BytesToHexString({uuid.bytes, sizeof uuid.bytes}), " ", version, " ",
                       release.substr(0, release.find('\n')));
@@ -90,23 +91,27 @@ void PushRange(const char* name) { nvtxRangePushA(name); }
 
 void PopRange() { nvtxRangePop(); }
 
-Captured Capture(c10::Device device, absl::FunctionRef<void()> work, const Captured* sibling) {
+CapturedGraph Capture(c10::Device device, absl::FunctionRef<void()> work,
+                      const CapturedGraph* sibling) {
   torch::cuda::synchronize(device.index());
-  // The default stream cannot be captured. Libraries set themselves up for each stream on its first
-  // use, which cannot be captured either, so the first run is on the same one.
+  // The default stream cannot be captured, so use a side stream. Libraries initialise themselves on
+  // their first use of a stream, which cannot be captured either, so the warm-up run uses the same
+  // side stream.
   const c10::cuda::CUDAStreamGuard side_stream(
       sibling ? *sibling->stream
               : c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index()).unwrap());
   work();
   torch::cuda::synchronize(device.index());
-  // A graph's pool is apart, and could not use what the first run left in the cache.
+  // A graph has a private memory pool, and cannot reuse the blocks that the warm-up run left in the
+  // caching allocator.
   c10::cuda::CUDACachingAllocator::emptyCache();
 
   auto graph = std::make_shared<at::cuda::CUDAGraph>();
   // In the default mode, a CUDA call from any other thread would break the capture.
   graph->capture_begin(sibling ? sibling->pool : c10::MempoolId_t(),
                        cudaStreamCaptureModeThreadLocal);
-  // If the work throws, what is destroyed on the way out needs streams that are not capturing.
+  // If `work` throws, end the capture: the destructors that run during unwinding need streams that
+  // are not capturing.
   absl::Cleanup abandon = [&] {
     cudaGraph_t unfinished = nullptr;
     static_cast<void>(cudaStreamEndCapture(side_stream.current_stream(), &unfinished));
@@ -114,7 +119,8 @@ Captured Capture(c10::Device device, absl::FunctionRef<void()> work, const Captu
   work();
   std::move(abandon).Cancel();
   graph->capture_end();
-  // The first launch uploads the graph, which should not fall to the first timed step.
+  // The first launch uploads the graph. Do it here, so that the first timed step does not pay for
+  // it.
   graph->replay();
   torch::cuda::synchronize(device.index());
   return {[graph] { graph->replay(); }, graph->pool(), side_stream.current_stream().unwrap()};

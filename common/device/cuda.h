@@ -1,5 +1,6 @@
-// What needs CUDA's own headers. cuda.cc implements it under --config=cuda and no_cuda.cc
-// otherwise, so that no caller needs an #ifdef. A function that takes a device needs a GPU.
+// The functions that need CUDA's own headers. cuda.cc implements them under --config=cuda and
+// no_cuda.cc otherwise, so that no caller needs an #ifdef. Call a function that takes a device only
+// with a GPU.
 
 #ifndef TRAINMARK_COMMON_DEVICE_CUDA_H_
 #define TRAINMARK_COMMON_DEVICE_CUDA_H_
@@ -17,22 +18,24 @@
 
 namespace trainmark::cuda {
 
+// Whether this program was built with CUDA.
 bool IsBuiltIn();
 
-// Of the CUDA libraries that LibTorch has loaded, by name. Needs no GPU.
+// Returns the versions of the CUDA libraries that LibTorch has loaded, keyed by library name. Needs
+// no GPU.
 std::map<std::string, std::string> LibraryVersions();
 
-// Has NVRTC compile a trivial program, as LibTorch does for some operators on their first call.
-// Returns what went wrong, or nothing. Needs no GPU.
+// Compiles a trivial program with NVRTC, as LibTorch does for some operators on their first call.
+// Returns an error message, or an empty string on success. Needs no GPU.
 std::string TryRuntimeCompiler();
 
-// These three set up no context on the card.
+// CardName, CardIdentity and MemoryBytes do not create a CUDA context on the card.
 std::string CardName(c10::Device device);
 // The card's UUID and the version of its driver.
 std::string CardIdentity(c10::Device device);
 
 int64_t MemoryBytes(c10::Device device);
-// The most that tensors have held at one time.
+// The peak number of bytes allocated to tensors so far.
 int64_t PeakBytes(c10::Device device);
 
 // This thread's current stream, as a cudaStream_t.
@@ -41,19 +44,22 @@ void* CurrentStream(c10::Device device);
 // Throws, as LibTorch does, unless `error` is cudaSuccess.
 void ThrowIfFailed(int error);
 
-// NVTX ranges, which cost next to nothing unless a profiler is attached.
+// Open and close an NVTX range. Both cost next to nothing unless a profiler is attached.
 void PushRange(const char* name);
 void PopRange();
 
-struct Captured {
+struct CapturedGraph {
   std::function<void()> replay;
-  // LibTorch reuses a block of memory only within its pool and on its stream.
+  // A sibling graph needs both of these, because LibTorch reuses a block of memory only within the
+  // same pool and on the same stream.
   c10::MempoolId_t pool = {};
   std::optional<c10::Stream> stream = {};
 };
 
-// Runs `work` and captures it in a CUDA graph, which shares the memory of a `sibling`.
-Captured Capture(c10::Device device, absl::FunctionRef<void()> work, const Captured* sibling);
+// Runs `work` and captures it in a CUDA graph. If `sibling` is not null, the new graph shares the
+// sibling's memory pool.
+CapturedGraph Capture(c10::Device device, absl::FunctionRef<void()> work,
+                      const CapturedGraph* sibling);
 
 }  // namespace trainmark::cuda
 

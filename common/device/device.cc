@@ -50,7 +50,7 @@ void Synchronize(torch::Device device) {
   if (device.is_cuda()) torch::cuda::synchronize(device.index());
 }
 
-double SecondsFor(torch::Device device, absl::FunctionRef<void()> work) {
+double MeasureSeconds(torch::Device device, absl::FunctionRef<void()> work) {
   Synchronize(device);
   const auto start = std::chrono::steady_clock::now();
   work();

@@ -1,5 +1,6 @@
-// Work that reaches a GPU's stream other than through one of LibTorch's operators. It goes through
-// RunDirectly, so that a Tape can replay it and the cost meter can count it.
+// Work that reaches a GPU's stream without going through a LibTorch operator, such as our own
+// kernels and collectives. Pass such work to RunDirectly, so that an OpRecording can replay it and
+// the cost meter can count it.
 
 #ifndef TRAINMARK_COMMON_DEVICE_DIRECT_CALL_H_
 #define TRAINMARK_COMMON_DEVICE_DIRECT_CALL_H_
@@ -12,9 +13,9 @@ namespace trainmark {
 
 struct DirectCall {
   enum Kind {
-    kKernel,      // One of ours. `bytes` is its traffic in the device's memory.
-    kCollective,  // The start of one. `bytes` is what this rank hands over.
-    kStreamWait,  // The stream waits for collectives, and the host does not.
+    kKernel,      // One of our kernels. `bytes` is its device memory traffic.
+    kCollective,  // The start of a collective. `bytes` is what this rank passes in.
+    kStreamWait,  // The stream waits for collectives. The host does not block.
   };
 
   Kind kind;
@@ -23,6 +24,7 @@ struct DirectCall {
   std::function<void()> run;
 };
 
+// Calls `call.run`, and then reports the call to this thread's interceptors, if there are any.
 void RunDirectly(DirectCall call);
 
 }  // namespace trainmark

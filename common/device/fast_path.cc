@@ -15,8 +15,8 @@ struct Registry {
   std::vector<const FastPath*> paths;
   KernelChoice choice = KernelChoice::kAuto;
   FastPathsConfig config;
-  CallExaminer examiner;
-  bool examining = false;
+  QualifyHook hook;
+  bool in_hook = false;
 };
 
 Registry& TheRegistry() {
@@ -47,21 +47,22 @@ bool FastPath::IsOn(torch::Device device, bool faster_on_cpu) const {
   if (is_among(config.on())) return true;
   if (registry.choice != KernelChoice::kAuto) return registry.choice == KernelChoice::kAll;
   if (ActsAsGpu(device)) return is_among(config.qualified());
-  // A CPU qualifies nothing, but an acceptance baseline may still have fixed its set.
+  // Paths are never qualified on a CPU, but an acceptance baseline may still have pinned the set of
+  // paths to use.
   return declaration_.on_cpu == OnCpu::kByDefault && faster_on_cpu &&
          (!config.has_qualified_on() || is_among(config.qualified()));
 }
 
 bool FastPath::IsQualifying() const {
-  return declaration_.on_gpu && TheRegistry().examiner && !TheRegistry().examining;
+  return declaration_.on_gpu && TheRegistry().hook && !TheRegistry().in_hook;
 }
 
 void FastPath::Qualify(const Tensors& operands, absl::FunctionRef<Tensors(const Tensors&)> run,
                        double tolerance) const {
   if (!IsQualifying()) return;
-  TheRegistry().examining = true;
-  const absl::Cleanup done = [] { TheRegistry().examining = false; };
-  TheRegistry().examiner(*this, {operands, run, tolerance});
+  TheRegistry().in_hook = true;
+  const absl::Cleanup done = [] { TheRegistry().in_hook = false; };
+  TheRegistry().hook(*this, {operands, run, tolerance});
 }
 
 void ChooseKernels(KernelChoice choice, const FastPathsConfig& config) {
@@ -83,6 +84,6 @@ std::vector<std::string> FastPathsInUse(torch::Device device) {
   return names;
 }
 
-void SetCallExaminer(CallExaminer examiner) { TheRegistry().examiner = std::move(examiner); }
+void SetQualifyHook(QualifyHook hook) { TheRegistry().hook = std::move(hook); }
 
 }  // namespace trainmark

@@ -4,18 +4,18 @@
 
 #include "c10/util/Exception.h"
 #include "common/device/cuda.h"
-#include "common/device/tape.h"
+#include "common/device/op_recording.h"
 
 namespace trainmark {
 namespace {
 
-cuda::Captured CaptureOnTape(absl::FunctionRef<void()> work) {
+cuda::CapturedGraph CaptureByRecording(absl::FunctionRef<void()> work) {
   work();
-  Tape tape = Tape::Record(work);
-  for (const Tape::Call& call : tape.calls()) {
+  OpRecording recording = OpRecording::Record(work);
+  for (const OpRecording::Call& call : recording.calls()) {
     TORCH_CHECK(!call.waits, "a graph cannot hold what waits for the device: ", call.text);
   }
-  return {.replay = [tape = std::move(tape)] { tape.Replay(); }};
+  return {.replay = [recording = std::move(recording)] { recording.Replay(); }};
 }
 
 }  // namespace
@@ -25,6 +25,6 @@ const FastPath kGraph({.name = "graph", .on_gpu = true});
 Graph::Graph(torch::Device device, absl::FunctionRef<void()> work, const Graph* sibling)
     : capture_(device.is_cuda()
                    ? cuda::Capture(device, work, sibling ? &sibling->capture_ : nullptr)
-                   : CaptureOnTape(work)) {}
+                   : CaptureByRecording(work)) {}
 
 }  // namespace trainmark

@@ -1,3 +1,5 @@
+// Captures device work once, and replays it without running the host code again.
+
 #ifndef TRAINMARK_COMMON_DEVICE_GRAPH_H_
 #define TRAINMARK_COMMON_DEVICE_GRAPH_H_
 
@@ -8,11 +10,11 @@
 
 namespace trainmark {
 
-// A whole training step is captured once, and then replayed.
+// The fast path that captures a whole training step once, and then replays it.
 extern const FastPath kGraph;
 
-// Work that is replayed without the host's code: by a CUDA graph on a GPU, and by a Tape on a CPU.
-// A replay reads and writes the very tensors that were captured, with the same scalars.
+// A CUDA graph on a GPU, and an OpRecording on a CPU. A replay reads and writes the same tensors
+// that were captured, with the same scalar arguments.
 //
 //   torch::Tensor y;
 //   const Graph graph(device, [&] { y = x * 2; });
@@ -20,19 +22,19 @@ extern const FastPath kGraph;
 //   graph.Replay();  // Now y is next * 2.
 class Graph {
  public:
-  // The effects of `work` happen a few times over. If it waits for the device this throws, as
-  // LibTorch does. All ranks capture and replay together, and destroy a graph before their
-  // Communicator.
+  // Captures `work`, whose side effects happen a few times in the process. Throws, as LibTorch
+  // does, if `work` waits for the device. All ranks must capture and replay together, and destroy a
+  // graph before their Communicator.
   //
-  // With a `sibling`, the two use the same memory for the tensors that their work makes. Then a
-  // replay of either may overwrite the results of the other.
+  // If `sibling` is not null, the two graphs use the same memory for the tensors that they
+  // allocate. A replay of either graph may then overwrite the results of the other.
   Graph(torch::Device device, absl::FunctionRef<void()> work, const Graph* sibling = nullptr);
 
-  // On the current stream. Never waits for the device.
+  // Queues the work on the current stream. Never waits for the device.
   void Replay() const { capture_.replay(); }
 
  private:
-  cuda::Captured capture_;
+  cuda::CapturedGraph capture_;
 };
 
 }  // namespace trainmark

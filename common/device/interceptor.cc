@@ -12,10 +12,11 @@
 namespace trainmark {
 namespace {
 
-// LibTorch leaves this key to outside projects. It comes after autocast and autograd.
+// LibTorch reserves this dispatch key for outside projects. It is dispatched after autocast and
+// autograd.
 constexpr c10::DispatchKey kInterceptionKey = c10::DispatchKey::Fake;
 
-// An interceptor, and those that were watching when it began to.
+// An entry in this thread's stack of active interceptors.
 struct Watcher {
   Interceptor* interceptor;
   const Watcher* outer;
@@ -23,7 +24,7 @@ struct Watcher {
 
 thread_local const Watcher* innermost = nullptr;
 
-// Runs `work` out of sight of the innermost interceptor, which it is given.
+// Calls `work` with the innermost interceptor, which is suspended for the duration.
 void Bypass(absl::FunctionRef<void(Interceptor&)> work) {
   const Watcher* const bypassed = std::exchange(innermost, innermost->outer);
   const absl::Cleanup restore = [&] { innermost = bypassed; };
@@ -36,7 +37,7 @@ void Intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   if (innermost != nullptr) {
     return Bypass([&](Interceptor& interceptor) { interceptor.OnOperator(op, *stack); });
   }
-  // LibTorch's own threads inherit the key.
+  // LibTorch's own threads inherit the dispatch key, but have no interceptor.
   const c10::impl::ExcludeDispatchKeyGuard unwatched(kInterceptionKey);
   op.callBoxed(stack);
 }

@@ -1,5 +1,5 @@
-// Watches all the work that a thread gives its device: LibTorch's operators after autocast and
-// autograd, those of backward included, and the calls that reach a stream by other ways. It serves
+// Intercepts all the work that a thread gives its device: LibTorch's operators below autocast and
+// autograd, including the operators of backward, and direct calls (direct_call.h). It is meant for
 // a CPU that emulates a GPU, where backward runs on the calling thread.
 
 #ifndef TRAINMARK_COMMON_DEVICE_INTERCEPTOR_H_
@@ -20,14 +20,16 @@ class Interceptor {
  public:
   virtual ~Interceptor() = default;
 
-  // Runs `work` on this thread. One that is already watching sees what this one passes on.
+  // Runs `work` on this thread under this interceptor. Interceptors nest: an outer one sees the
+  // calls that an inner one passes on.
   void Watch(absl::FunctionRef<void()> work);
 
-  // The arguments are on top of the stack. This must put the results in their place, usually by
-  // `op.callBoxed(&stack)`. It is not told of what it calls itself.
+  // Called in place of each operator, with the arguments on top of `stack`. It must replace them
+  // with the results, usually by `op.callBoxed(&stack)`. Operators that this method calls do not
+  // come back to it.
   virtual void OnOperator(const c10::OperatorHandle& op, torch::jit::Stack& stack) = 0;
 
-  // Called once the call has run.
+  // Called after a direct call has run.
   virtual void OnDirectCall(DirectCall call) = 0;
 };
 

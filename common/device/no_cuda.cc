@@ -20,8 +20,8 @@ int64_t MemoryBytes(c10::Device /*device*/) { NoGpu(); }
 int64_t PeakBytes(c10::Device /*device*/) { NoGpu(); }
 void* CurrentStream(c10::Device /*device*/) { NoGpu(); }
 void ThrowIfFailed(int /*error*/) { NoGpu(); }
-Captured Capture(c10::Device /*device*/, absl::FunctionRef<void()> /*work*/,
-                 const Captured* /*sibling*/) {
+CapturedGraph Capture(c10::Device /*device*/, absl::FunctionRef<void()> /*work*/,
+                      const CapturedGraph* /*sibling*/) {
   NoGpu();
 }
 

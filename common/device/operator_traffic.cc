@@ -19,11 +19,12 @@ bool IsAnyOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::count(names, name) > 0;
 }
 
-// A broadcast dimension is read once, and so is memory that one argument names several times.
+// Returns the bytes of the device tensors in `value`. A broadcast dimension counts once, and so
+// does a tensor that appears several times in a list.
 double BytesOf(const c10::IValue& value) {
   std::set<std::pair<const void*, double>> distinct;
   ForEachTensor(value, [&](const torch::Tensor& tensor) {
-    if (!IsApartFromHost(tensor.device())) return;
+    if (!IsGpuOrStandIn(tensor.device())) return;
     double bytes = tensor.element_size();
     for (int axis = 0; axis < tensor.dim(); ++axis) {
       if (tensor.stride(axis) != 0) bytes *= tensor.size(axis);
@@ -44,7 +45,8 @@ bool IsFree(std::string_view name, const c10::FunctionSchema& schema) {
                         "detach_", "record_stream", "_fused_sdp_choice"});
 }
 
-// What an operator reads and writes of one argument. `written` is the size of its new results.
+// Returns the bytes that an operator reads and writes in argument `index`. `written` is the size in
+// bytes of the results that the operator allocates.
 double ArgumentTraffic(std::string_view name, const c10::FunctionSchema& schema,
                        std::span<const c10::IValue> arguments, size_t index, double written) {
   const double bytes = BytesOf(arguments[index]);

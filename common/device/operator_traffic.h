@@ -1,3 +1,5 @@
+// The cost meter's model of the memory traffic and launches of LibTorch's operators.
+
 #ifndef TRAINMARK_COMMON_DEVICE_OPERATOR_TRAFFIC_H_
 #define TRAINMARK_COMMON_DEVICE_OPERATOR_TRAFFIC_H_
 
@@ -9,9 +11,9 @@
 
 namespace trainmark {
 
-// The bytes and launches that a call of one of LibTorch's operators takes on a GPU. As a rule it is
-// one launch, which reads each argument once and writes each result once. A view or an allocation
-// costs nothing.
+// Estimates the bytes and launches that one call of a LibTorch operator costs a GPU. Most operators
+// are one launch that reads each argument once and writes each result once. Views and allocations
+// cost nothing.
 Cost TrafficOf(const c10::FunctionSchema& schema, std::span<const c10::IValue> arguments,
                std::span<const c10::IValue> results);
 

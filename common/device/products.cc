@@ -27,7 +27,7 @@ SkippedProduct SkipConvolution(Arguments arguments) {
   std::vector<int64_t> shape = {
       input.size(0), transposed ? weight.size(1) * arguments[8].toInt() : weight.size(0)};
   for (int axis = 2; axis < input.dim(); ++axis) {
-    // A list with one number holds for all axes.
+    // A list with a single value applies to all axes.
     const auto setting = [&](int argument) {
       const auto values = arguments[argument].toListRef();
       return values[(axis - 2) % values.size()].toInt();
@@ -55,7 +55,8 @@ SkippedProduct SkipConvolutionBackward(Arguments arguments) {
            wanted.get(2) ? gradient.new_zeros(gradient.size(1)) : torch::Tensor()}};
 }
 
-// Attention takes [samples, heads, tokens, width], and lays its results out token by token.
+// Attention's results have the shape [samples, heads, tokens, width], but are stored as
+// [samples, tokens, heads, width].
 torch::Tensor ZerosByToken(const torch::Tensor& like) {
   return like.new_zeros(like.transpose(1, 2).sizes()).transpose(1, 2);
 }
@@ -72,7 +73,8 @@ std::optional<SkippedProduct> SkipProduct(std::string_view name, Arguments argum
   if (name == "convolution") return SkipConvolution(arguments);
   if (name == "convolution_backward") return SkipConvolutionBackward(arguments);
 
-  // Attention is two products. Its backward repeats the first, and adds four.
+  // Attention's forward pass is two matrix products. Backward recomputes the first and adds four
+  // more.
   const auto product = [&](int queries) {
     return 2.0 * tensor(queries).numel() * tensor(queries + 1).size(2);
   };

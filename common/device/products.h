@@ -1,5 +1,5 @@
-// The operators that do a model's arithmetic, as the cost meter knows them: matrix products,
-// convolutions and attention, forward and backward.
+// Lets the cost meter count a model's heavy operators without computing them. These are matrix
+// products, convolutions and attention, both forward and backward.
 
 #ifndef TRAINMARK_COMMON_DEVICE_PRODUCTS_H_
 #define TRAINMARK_COMMON_DEVICE_PRODUCTS_H_
@@ -18,7 +18,8 @@ struct SkippedProduct {
   std::vector<at::Tensor> results;  // Zeros, with the shapes and layouts of the true results.
 };
 
-// Nothing if `name`, such as "addmm", is another kind of operator.
+// Returns the flops and dummy results for the operator `name`, such as "addmm". Returns nullopt for
+// any other kind of operator.
 std::optional<SkippedProduct> SkipProduct(std::string_view name,
                                           std::span<const c10::IValue> arguments);
 

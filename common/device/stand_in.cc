@@ -1,6 +1,7 @@
-// To LibTorch the device is "cpu:0" and the host is "cpu", so views, autograd and tensor options
-// carry the difference along unaided. CPU kernels refuse the index, so an Interceptor takes it off
-// the arguments of each operator, and afterwards puts it back on them and on the results.
+// LibTorch sees the stand-in device as "cpu:0" and the host as "cpu", so views, autograd and tensor
+// options preserve the difference without help. CPU kernels reject a device index, so an
+// Interceptor removes the index from each operator's arguments, and afterwards sets it on both the
+// arguments and the results.
 
 #include "common/device/stand_in.h"
 
@@ -25,7 +26,8 @@ struct DeviceLabel : c10::TensorImpl {
   }
 };
 
-// As on a GPU, a scalar on the host may be read, and a copy may cross.
+// As on a GPU, two kinds of mixing are allowed: reading a host scalar, and copying between the host
+// and the device.
 bool MixesHostAndDevice(const c10::OperatorHandle& op, std::span<const c10::IValue> arguments) {
   if (op.operator_name().name == "aten::copy_") return false;
   bool on_host = false;
@@ -33,8 +35,8 @@ bool MixesHostAndDevice(const c10::OperatorHandle& op, std::span<const c10::IVal
   for (size_t i = 0; i < arguments.size(); ++i) {
     const bool written = op.schema().is_mutable({c10::SchemaArgType::input, i});
     ForEachTensor(arguments[i], [&](const torch::Tensor& tensor) {
-      on_device |= IsApartFromHost(tensor.device());
-      on_host |= !IsApartFromHost(tensor.device()) && (tensor.dim() > 0 || written);
+      on_device |= IsGpuOrStandIn(tensor.device());
+      on_host |= !IsGpuOrStandIn(tensor.device()) && (tensor.dim() > 0 || written);
     });
   }
   return on_host && on_device;
@@ -50,12 +52,12 @@ void RunOnStandIn(const c10::OperatorHandle& op, torch::jit::Stack& stack) {
   for (c10::IValue& argument : arguments) {
     if (argument.isDevice()) asked_for = std::exchange(argument, c10::Device(c10::kCPU)).toDevice();
     ForEachTensor(argument, [&](const torch::Tensor& tensor) {
-      if (IsApartFromHost(tensor.device())) on_device.push_back(tensor);
+      if (IsGpuOrStandIn(tensor.device())) on_device.push_back(tensor);
     });
   }
-  // A copy returns its destination, wherever that is.
+  // copy_ returns its destination, which must stay on the device that it was on.
   const bool results_on_device = asked_for
-                                     ? IsApartFromHost(*asked_for)
+                                     ? IsGpuOrStandIn(*asked_for)
                                      : !on_device.empty() && op.schema().name() != "aten::copy_";
 
   for (const torch::Tensor& tensor : on_device) DeviceLabel::Set(tensor, c10::kCPU);

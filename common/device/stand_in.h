@@ -1,13 +1,13 @@
-// A device that keeps its tensors in the host's memory and computes on the CPU, but is otherwise
-// apart from the host, as a GPU is. An operator that is given tensors of both throws, and a copy
-// between the two is an operator that an Interceptor sees. So mistakes show that an emulated GPU,
-// for which the host and the device are one, would hide.
+// A fake device that stores its tensors in host memory and computes on the CPU, but is otherwise
+// separate from the host, as a GPU is. An operator that gets both host and device tensors throws,
+// and a copy between the two is an operator that an Interceptor sees. This exposes mistakes that
+// fast_paths.emulate_gpu alone would hide, because there the host and the device are the same.
 //
 //   WithStandInDevice([](torch::Device device) {
 //     torch::ones(3, device) + torch::ones(3);  // Throws.
 //   });
 //
-// It cannot see a read through a pointer, and its autocast is the CPU's.
+// The device cannot detect reads through a raw pointer, and it uses the CPU's autocast rules.
 
 #ifndef TRAINMARK_COMMON_DEVICE_STAND_IN_H_
 #define TRAINMARK_COMMON_DEVICE_STAND_IN_H_
@@ -20,8 +20,8 @@ namespace trainmark {
 // The device's tensors may be used only within `work`, and only on this thread.
 void WithStandInDevice(absl::FunctionRef<void(c10::Device)> work);
 
-// Whether tensors of this device are a GPU's or the stand-in's, and not the host's.
-inline bool IsApartFromHost(c10::Device device) { return !device.is_cpu() || device.has_index(); }
+// Whether `device` is a GPU or the stand-in device, as opposed to the host.
+inline bool IsGpuOrStandIn(c10::Device device) { return !device.is_cpu() || device.has_index(); }
 
 }  // namespace trainmark
 

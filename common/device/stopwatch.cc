@@ -28,7 +28,7 @@ const std::vector<double>& Stopwatch::Seconds() {
 }
 
 void Stopwatch::Mark() {
-  // LibTorch's default is an event that keeps no time.
+  // LibTorch's default flag would create an event with timing disabled.
   marks_.emplace_back(device_.type(), c10::EventFlag::BACKEND_DEFAULT)
       .record(CurrentStream(device_));
 }

@@ -1,3 +1,12 @@
+// Times a sequence of laps on a device without stalling it.
+//
+//   Stopwatch stopwatch(device);
+//   for (int i = 0; i < steps; ++i) {
+//     QueueStep();
+//     stopwatch.Lap();
+//   }
+//   const std::vector<double> seconds = stopwatch.Seconds();
+
 #ifndef TRAINMARK_COMMON_DEVICE_STOPWATCH_H_
 #define TRAINMARK_COMMON_DEVICE_STOPWATCH_H_
 
@@ -10,16 +19,16 @@
 
 namespace trainmark {
 
-// Times work where it runs: on a GPU by CUDA events in the current stream, since the host is far
-// ahead of it, and on a CPU by the monotonic clock. It starts when it is made.
+// On a GPU this uses CUDA events in the current stream, because the host runs far ahead of the
+// device. On a CPU it uses the monotonic clock. The first lap starts on construction.
 class Stopwatch {
  public:
   explicit Stopwatch(torch::Device device);
 
-  // Ends a lap behind the work that has been queued. Never waits for the device.
+  // Ends the current lap after the work queued so far. Never waits for the device.
   void Lap();
 
-  // Waits for the last lap to end, and returns the length of each.
+  // Waits for the last lap to end, and returns the duration of every lap.
   const std::vector<double>& Seconds();
 
  private:
@@ -28,7 +37,8 @@ class Stopwatch {
 
   torch::Device device_;
   std::chrono::steady_clock::time_point last_;
-  std::deque<c10::Event> marks_;  // The first is where the laps that have been read end.
+  // The first event marks the end of the laps that are already in `seconds_`.
+  std::deque<c10::Event> marks_;
   std::vector<double> seconds_;
 };
 

@@ -18,7 +18,8 @@ c10::Stream StreamFor(SideStream purpose, torch::Device device, int lane) {
   const absl::MutexLock lock(*mutex);
   const std::tuple<SideStream, int, int> key = {purpose, device.index(), lane};
   if (!streams->contains(key)) {
-    // LibTorch deals streams from a pool in turn. Those of NCCL and graphs come from the other one.
+    // LibTorch hands out pooled streams round-robin. Use the high-priority pool, because NCCL and
+    // graphs take their streams from the low-priority pool.
     streams->emplace(key, c10::impl::VirtualGuardImpl(device.type())
                               .getStreamFromGlobalPool(device, /*isHighPriority=*/true));
   }
@@ -31,7 +32,8 @@ c10::Stream CurrentStream(torch::Device device) {
   return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
 }
 
-void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work, int lane) {
+void RunOnSideStream(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work,
+                     int lane) {
   if (device.is_cpu()) return work();
   const c10::Stream stream = StreamFor(purpose, device, lane);
   const c10::StreamGuard current(stream);
@@ -42,7 +44,8 @@ void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> w
 }
 
 torch::Tensor MoveTo(const torch::Tensor& tensor, torch::Device device) {
-  // Or its memory would go back to the stream that made it while this one still reads it.
+  // Without record_stream, the tensor's memory could be reused by the stream that allocated it
+  // while the current stream is still reading it.
   if (tensor.is_cuda() && device.is_cuda()) tensor.record_stream(CurrentStream(device));
   return tensor.to(device, /*non_blocking=*/device.is_cuda());
 }

@@ -1,4 +1,8 @@
-// Work on a GPU that runs beside training. A CPU has no streams, and does the work at once.
+// Side streams, for GPU work that overlaps with training. A CPU has no streams, and does the work
+// immediately.
+//
+//   RunOnSideStream(SideStream::kCopies, device, [&] { uploaded = MoveTo(pinned, device); });
+//   const torch::Tensor x = MoveTo(uploaded, device);  // Later, on the training thread.
 
 #ifndef TRAINMARK_COMMON_DEVICE_STREAM_H_
 #define TRAINMARK_COMMON_DEVICE_STREAM_H_
@@ -11,13 +15,15 @@ namespace trainmark {
 
 c10::Stream CurrentStream(torch::Device device);
 
-// Each purpose has one stream on a device for all threads, or one for each of a few lanes, because
-// LibTorch caches memory for each stream apart.
+// All threads share one stream for each device, purpose and lane. Streams are kept few because
+// LibTorch caches memory separately for each stream.
 enum class SideStream { kCopies, kDecoding };
 
-// Calls `work` with that stream as the current one, and makes this thread wait until what it queued
-// is done. Tensors that it made reach another stream through MoveTo.
-void RunOn(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work, int lane = 0);
+// Calls `work` with the side stream as the current stream, and blocks this thread until the queued
+// work is done. Pass the tensors that `work` creates through MoveTo before using them on another
+// stream.
+void RunOnSideStream(SideStream purpose, torch::Device device, absl::FunctionRef<void()> work,
+                     int lane = 0);
 
 // Returns `tensor` on the device, for use on the current stream. A copy from memory that is not
 // pinned may wait for the device.

@@ -39,7 +39,7 @@ absl::Status Trace::Save(const Path& file) {
   const auto result = profiler::disableProfiler();
   TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
   TM_RETURN_IF_ERROR(RemoveRecursively(file));
-  result->save(file);  // It reports no error.
+  result->save(file);  // save() reports no errors, so check that the file exists.
   return Exists(file) ? absl::OkStatus()
                       : absl::UnavailableError(absl::StrCat("cannot write ", file.string()));
 }

@@ -1,3 +1,5 @@
+// Profiling: named ranges, and traces from PyTorch's profiler.
+
 #ifndef TRAINMARK_COMMON_DEVICE_TRACE_H_
 #define TRAINMARK_COMMON_DEVICE_TRACE_H_
 
@@ -8,7 +10,8 @@
 
 namespace trainmark {
 
-// Names what this thread does while the object lives, in a Trace and as an NVTX range.
+// Labels what this thread does while the object lives. The label appears in a Trace and as an NVTX
+// range.
 class TraceRange {
  public:
   explicit TraceRange(const char* name);
@@ -20,8 +23,8 @@ class TraceRange {
   at::RecordFunction record_{at::RecordScope::USER_SCOPE};
 };
 
-// Records this thread's ranges and operators, and a GPU's kernels and copies, with PyTorch's
-// profiler. It starts when it is made, and there is one at a time.
+// Records this thread's ranges and operators, and a GPU's kernels and copies. Recording starts on
+// construction. Only one Trace may exist at a time.
 class Trace {
  public:
   explicit Trace(torch::Device device);
@@ -29,7 +32,8 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
   ~Trace();
 
-  // Waits for the device, stops, and writes the JSON that Perfetto reads. Call it at most once.
+  // Waits for the device, stops recording, and writes JSON that Perfetto can read. Call it at most
+  // once.
   absl::Status Save(const Path& file);
 
  private:

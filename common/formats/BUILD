@@ -2,6 +2,14 @@ load("//tools/build:cc.bzl", "cc_library", "fuzzer", "unit_test")
 
 package(default_visibility = ["//visibility:private"])
 
+unit_test(
+    name = "benchmark_test",
+    deps = [
+        ":json",
+        ":workload_description",
+    ],
+)
+
 cc_library(
     name = "hardware_json",
     hdrs = ["hardware_json.h"],
@@ -52,6 +60,15 @@ cc_library(
     ],
 )
 
+fuzzer(
+    name = "pickle_fuzzer",
+    deps = [
+        ":pickle",
+        ":pickled_array",
+        ":state_dict",
+    ],
+)
+
 unit_test(
     name = "pickle_test",
     deps = [
@@ -95,6 +112,11 @@ cc_library(
     ],
 )
 
+fuzzer(
+    name = "safetensors_fuzzer",
+    deps = [":safetensors"],
+)
+
 unit_test(
     name = "safetensors_test",
     deps = [
@@ -118,16 +140,23 @@ cc_library(
     ],
 )
 
-fuzzer(
-    name = "pickle_fuzzer",
-    deps = [
-        ":pickle",
-        ":pickled_array",
-        ":state_dict",
+cc_library(
+    name = "workload_description",
+    srcs = [
+        "benchmark.cc",
+        "workload_description.cc",
     ],
-)
-
-fuzzer(
-    name = "safetensors_fuzzer",
-    deps = [":safetensors"],
+    hdrs = [
+        "benchmark.h",
+        "workload_description.h",
+    ],
+    combine = True,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":json",
+        ":json_parser",
+        "//common/base:exceptions",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
 )

@@ -1,3 +1,5 @@
+// Converts a Hardware to the JSON object that environment.json stores.
+
 #ifndef TRAINMARK_COMMON_FORMATS_HARDWARE_JSON_H_
 #define TRAINMARK_COMMON_FORMATS_HARDWARE_JSON_H_
 
@@ -6,7 +8,6 @@
 
 namespace trainmark {
 
-// As environment.json has it.
 inline Json ToJson(const Hardware& hardware) {
   return {{"sockets", hardware.sockets},           {"cores", hardware.cores},
           {"threads", hardware.threads},           {"caches", hardware.caches},

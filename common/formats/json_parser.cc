@@ -11,7 +11,7 @@ namespace {
 struct SyntaxCheck : nlohmann::detail::json_sax_acceptor<Json> {
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
   bool parse_error(size_t /*byte*/, const std::string& /*token*/, const Json::exception& error) {
-    // It starts with a code in brackets, and may end by quoting input of any length.
+    // The message starts with a code in brackets, and may end by quoting input of any length.
     const std::string_view message = error.what();
     complaint = message.substr(message.find("] ") + 2, 200);
     return false;

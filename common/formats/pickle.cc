@@ -67,10 +67,10 @@ enum class Op : uint8_t {
   kByteArray8 = 0x96,
 };
 
-// The stack machine. After an error its operations yield empty values, and Run stops.
-class Machine {
+// Pickle's stack machine. After an error, its operations yield empty values and Run stops.
+class Unpickler {
  public:
-  Machine(std::string_view& unread, std::deque<PickleValue>& values)
+  Unpickler(std::string_view& unread, std::deque<PickleValue>& values)
       : unread_(unread), values_(values) {}
 
   absl::StatusOr<const PickleValue*> Run() {
@@ -91,7 +91,7 @@ class Machine {
   }
 
  private:
-  // Each of these three returns whether the opcode is one of its own.
+  // PushLiteral, Combine and Arrange each return whether they handled the opcode.
   bool PushLiteral(Op op) {
     switch (op) {
       case Op::kNone:
@@ -199,19 +199,19 @@ class Machine {
         PopMany(SinceMark());
         break;
       case Op::kPut1:
-        Remember(Unsigned(1));
+        MemoPut(Unsigned(1));
         break;
       case Op::kPut4:
-        Remember(Unsigned(4));
+        MemoPut(Unsigned(4));
         break;
       case Op::kMemoize:
-        Remember(memo_.size());
+        MemoPut(memo_.size());
         break;
       case Op::kGet1:
-        Recall(Unsigned(1));
+        MemoGet(Unsigned(1));
         break;
       case Op::kGet4:
-        Recall(Unsigned(4));
+        MemoGet(Unsigned(4));
         break;
       default:
         return false;
@@ -234,7 +234,7 @@ class Machine {
     return line;
   }
 
-  // Little-endian, of at most 8 bytes.
+  // Reads a little-endian integer of `count` bytes, and keeps at most the low 8 bytes.
   uint64_t Unsigned(uint64_t count) {
     uint64_t number = 0;
     Bytes(count).copy(reinterpret_cast<char*>(&number), sizeof number);
@@ -260,9 +260,11 @@ class Machine {
   }
 
   bool PushGlobal(std::string_view module, std::string_view name) {
-    constexpr size_t kLongest = 200;  // Or one long text could be copied millions of times.
+    // Without a limit, one long string could be copied millions of times.
+    constexpr size_t kMaxNameLength = 200;
     return Push({.kind = Kind::kGlobal,
-                 .text = absl::StrCat(module.substr(0, kLongest), ".", name.substr(0, kLongest))});
+                 .text = absl::StrCat(module.substr(0, kMaxNameLength), ".",
+                                      name.substr(0, kMaxNameLength))});
   }
 
   bool PushSequence(size_t count) {
@@ -306,12 +308,12 @@ class Machine {
     return count;
   }
 
-  void Remember(uint64_t slot) {
+  void MemoPut(uint64_t slot) {
     if (slot >= Pickle::kMaxValues) Fail("its memo is too large");
     memo_[slot] = Top();
   }
 
-  void Recall(uint64_t slot) {
+  void MemoGet(uint64_t slot) {
     if (!memo_.contains(slot)) return Fail("it refers to a value that it has not made");
     stack_.push_back(memo_[slot]);
   }
@@ -352,7 +354,7 @@ std::vector<std::pair<std::string_view, const PickleValue*>> PickleValue::Entrie
 
 absl::StatusOr<Pickle> Pickle::Take(std::string_view& bytes) {
   Pickle pickle;
-  TM_ASSIGN_OR_RETURN(pickle.root_, Machine(bytes, pickle.values_).Run());
+  TM_ASSIGN_OR_RETURN(pickle.root_, Unpickler(bytes, pickle.values_).Run());
   return pickle;
 }
 

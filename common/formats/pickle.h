@@ -16,24 +16,26 @@
 
 namespace trainmark {
 
-// Values may be shared and may contain themselves, so whoever walks them must bound the walk.
+// One Python object. Values may be shared and may form cycles, so code that traverses them must
+// bound its work.
 struct PickleValue {
   enum class Kind {
-    kOpaque,      // None, a float, or an integer beyond 64 bits.
-    kInteger,     // Or a bool.
-    kText,        // Or bytes.
-    kSequence,    // A tuple, list or set.
-    kDict,        // `items` has keys and values in turn.
-    kGlobal,      // A class or function. `text` is "module.name".
-    kCall,        // `target` is called with `arguments`. `items` is what is then set or appended.
+    kOpaque,    // None, a float, or an integer beyond 64 bits.
+    kInteger,   // An integer or a bool.
+    kText,      // A string or bytes.
+    kSequence,  // A tuple, list or set.
+    kDict,      // `items` alternates keys and values.
+    kGlobal,    // A class or function. `text` is "module.name".
+    // A call of `target` with `arguments`. `items` holds what is set or appended afterwards.
+    kCall,
     kPersistent,  // `target` identifies something outside the pickle.
   };
 
   // The item at `index`, or an opaque value if there is none.
   const PickleValue& operator[](size_t index) const;
-  // Of a call, the name of the global that is called. Otherwise empty.
+  // For a call, returns the name of the called global. Otherwise returns an empty string.
   std::string_view callee() const;
-  // Of a dict, an OrderedDict or the like, the entries whose keys are text.
+  // For a dict, an OrderedDict or the like, returns the entries whose keys are strings.
   std::vector<std::pair<std::string_view, const PickleValue*>> Entries() const;
 
   Kind kind = Kind::kOpaque;
@@ -43,7 +45,7 @@ struct PickleValue {
   const PickleValue* target = nullptr;
   const PickleValue* arguments = nullptr;
   const PickleValue* state = nullptr;  // What an object would be given through __setstate__.
-  std::optional<double> real = {};     // Of a float.
+  std::optional<double> real = {};     // Set if the value is a float.
 };
 
 class Pickle {
@@ -51,14 +53,14 @@ class Pickle {
   // A checkpoint has about ten values for each tensor.
   static constexpr size_t kMaxValues = 5'000'000;
 
-  // Takes one pickle from the front of `bytes`.
+  // Parses one pickle from the front of `bytes`, and advances `bytes` past it.
   static absl::StatusOr<Pickle> Take(std::string_view& bytes);
 
   Pickle(Pickle&&) noexcept = default;
   Pickle& operator=(Pickle&&) noexcept = default;
 
   const PickleValue& root() const { return *root_; }
-  // All of them, in the order of the file.
+  // All values in the pickle, in file order.
   const std::deque<PickleValue>& values() const { return values_; }
 
  private:

@@ -15,7 +15,7 @@ namespace {
 using Kind = PickleValue::Kind;
 using Doubles = std::vector<double>;
 
-// Protocol 2 has no bytes, so Python 3 writes each as the character of that number.
+// Protocol 2 has no bytes type, so Python 3 writes each byte as the character with that code point.
 std::string BytesOf(const PickleValue& value) {
   if (value.callee() != "_codecs.encode") return value.text;
   const std::string& text = (*value.arguments)[0].text;
@@ -49,7 +49,7 @@ absl::StatusOr<Doubles> FromBytes(const PickleValue& type, const PickleValue& da
   return BadInput("its type is not a little-endian float or integer of 32 or 64 bits");
 }
 
-// Where the pickle has the parts of an array, or of one of NumPy's scalars.
+// The components of a pickled NumPy array or scalar.
 struct Parts {
   const PickleValue& shape;
   const PickleValue& type;
@@ -73,7 +73,7 @@ std::optional<Parts> PartsOf(const PickleValue& value) {
   return std::nullopt;
 }
 
-// An array of one number counts too.
+// Also accepts an array with a single element.
 absl::StatusOr<double> FromScalar(const PickleValue& value) {
   if (value.real) return *value.real;
   if (value.kind == Kind::kInteger) return value.integer;
@@ -84,7 +84,7 @@ absl::StatusOr<double> FromScalar(const PickleValue& value) {
   return BadInput("it holds something that is not a number");
 }
 
-// A number, a list of them, or an array that holds no objects.
+// Accepts a number, a list of numbers, or an array whose dtype is not object.
 absl::StatusOr<Doubles> FromRow(const PickleValue& row) {
   if (const std::optional<Parts> parts = PartsOf(row)) return FromBytes(parts->type, parts->data);
   Doubles numbers;
@@ -102,7 +102,7 @@ absl::StatusOr<NumberArray<double>> FromList(const PickleValue& list) {
     if (std::exchange(width, row.size()).value_or(row.size()) != row.size()) {
       return BadInput("its rows differ in length");
     }
-    // Rows may be shared, so a small file could stand for a vast array.
+    // Rows may be shared, so a small file could expand to a huge array.
     if (array.values.size() > Pickle::kMaxValues) return BadInput("it has too many values");
     array.values.insert(array.values.end(), row.begin(), row.end());
   }
@@ -128,7 +128,7 @@ absl::StatusOr<NumberArray<double>> Assemble(const Parts& parts) {
   if (size != array.values.size()) {
     return BadInput("its shape does not fit its %d values", array.values.size());
   }
-  // Objects are listed by rows in either order.
+  // An array of objects is always pickled in row-major order, even if it is marked column-major.
   if (!column_major || objects) return array;
   if (array.shape.size() != 2) return BadInput("it is column-major, and no matrix");
   const Doubles by_column = array.values;

@@ -1,4 +1,4 @@
-// NumPy arrays within a pickle.
+// Reads NumPy arrays from a parsed pickle.
 
 #ifndef TRAINMARK_COMMON_FORMATS_PICKLED_ARRAY_H_
 #define TRAINMARK_COMMON_FORMATS_PICKLED_ARRAY_H_
@@ -19,9 +19,9 @@ struct NumberArray {
 
 using FloatArray = NumberArray<float>;
 
-// Both take what Python 2 and 3 write of little-endian floats or signed integers of 32 or 64 bits,
-// and of objects that are such numbers; only a matrix may be column-major. A list of numbers, or of
-// rows of them, counts as an array.
+// Both accept arrays pickled by Python 2 or 3 whose elements are little-endian floats or signed
+// integers of 32 or 64 bits, or Python objects that are such numbers. Only a matrix may be
+// column-major. A list of numbers, or a list of rows of numbers, is also accepted as an array.
 absl::StatusOr<FloatArray> ReadFloatArray(const PickleValue& value);
 absl::StatusOr<NumberArray<double>> ReadDoubleArray(const PickleValue& value);
 

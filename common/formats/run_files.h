@@ -1,4 +1,4 @@
-// What a run folder holds, for those that write it and those that read it.
+// The names of the files and subfolders in a run folder, shared by its writers and readers.
 
 #ifndef TRAINMARK_COMMON_FORMATS_RUN_FILES_H_
 #define TRAINMARK_COMMON_FORMATS_RUN_FILES_H_

@@ -18,10 +18,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
-constexpr int64_t kMaxHeaderValues = 2'000'000;    // A tensor takes about eight.
+constexpr int64_t kMaxHeaderValues = 2'000'000;    // Each tensor has about eight JSON values.
 constexpr std::string_view kMetadata = "__metadata__";
 
-// Zero for an unknown type.
+// Returns zero for an unknown type.
 int64_t ElementBytes(std::string_view dtype) {
   if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
   if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;

@@ -27,7 +27,8 @@ struct Safetensors {
   std::map<std::string, std::string> metadata;
 };
 
-// The tensors of the result point into `file`, and each has as many bytes as its shape needs.
+// Parses the contents of a file. The returned tensors point into `file`, and each is checked to
+// have as many bytes as its shape needs.
 absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file);
 
 // Writes atomically.

@@ -60,9 +60,9 @@ struct Candidate {
   int64_t tensors;
 };
 
-struct Search {
-  // Adds the dicts that hold tensors. Below a usual key that leads to one, it looks at no other
-  // key.
+struct StateDictSearch {
+  // Adds `dict` and its nested dicts to `found` if they hold tensors. If one of kUsualKeys leads to
+  // such a dict, the other keys of `dict` are not searched.
   void From(const PickleValue& dict, const std::vector<std::string_view>& keys) {
     if (keys.size() > kMaxDepth || exhausted() || !seen.insert(&dict).second) return;
     const auto entries = dict.Entries();
@@ -85,7 +85,7 @@ struct Search {
     for (const auto& [key, value] : entries) descend(key, *value);
   }
 
-  // Dicts may share their entries, so a small file could stand for a vast number.
+  // Dicts may share their entries, so a small file could expand to a huge number of entries.
   bool exhausted() const { return entries_read > Pickle::kMaxValues; }
 
   std::vector<Candidate> found;
@@ -109,7 +109,7 @@ StorageRecord DescribeStorage(const PickleValue& value) {
 }
 
 absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle, std::string_view preferred) {
-  Search search;
+  StateDictSearch search;
   std::vector<Candidate>& found = search.found;
   for (const auto& [key, value] : pickle.root().Entries()) {
     if (!key.empty() && key == preferred) search.From(*value, {key});

@@ -1,4 +1,5 @@
-// What torch.save's pickle says about a model's tensors. Their bytes lie outside it, in storages.
+// Finds a model's state dict in the pickle that torch.save writes. The pickle only describes the
+// tensors. Their bytes are outside it, in storages.
 
 #ifndef TRAINMARK_COMMON_FORMATS_STATE_DICT_H_
 #define TRAINMARK_COMMON_FORMATS_STATE_DICT_H_
@@ -14,13 +15,13 @@
 
 namespace trainmark {
 
-// It points into the pickle.
+// Identifies a storage. Both views point into the Pickle.
 struct StorageRecord {
   std::string_view key;
   std::string_view type;  // Such as "torch.FloatStorage".
 };
 
-// Counts are in elements, and none is negative.
+// The offset, shape and strides are in elements, and are never negative.
 struct TensorRecord {
   StorageRecord storage;
   int64_t offset = 0;
@@ -30,15 +31,17 @@ struct TensorRecord {
 
 struct StateDict {
   std::map<std::string, TensorRecord> tensors;
-  std::string place;  // The keys that lead to it, joined by slashes. Empty if it is the whole file.
+  // The keys that lead to the state dict, joined by slashes. Empty if it is the top-level dict.
+  std::string place;
 };
 
-// Finds the model within wrapping dicts: under a usual key such as "state_dict" or "model", or else
-// as the dict with the most tensors. What is no tensor is left out. If the file is a dict with the
-// key `preferred`, only that entry counts.
+// Finds the state dict, which may be nested in other dicts: under a conventional key such as
+// "state_dict" or "model", or else as the dict with the most tensors. Entries that are not tensors
+// are omitted. If the top-level dict has tensors under the key `preferred`, only that entry is
+// searched.
 absl::StatusOr<StateDict> FindStateDict(const Pickle& pickle, std::string_view preferred = {});
 
-// `value` is one of kind kPersistent.
+// `value` must be of kind kPersistent.
 StorageRecord DescribeStorage(const PickleValue& value);
 
 }  // namespace trainmark

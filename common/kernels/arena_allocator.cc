@@ -12,13 +12,13 @@ namespace {
 class ArenaAllocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
-    // Small tensors come and go in no fixed order, and would leave holes between the large.
+    // Small tensors are allocated and freed in no fixed order, and would fragment the arena.
     void* data = bytes < kSmallBytes ? c10::alloc_cpu(bytes) : ProcessArena().Allocate(bytes);
     if (data == nullptr && bytes > 0) throw std::bad_alloc();
     return {data, data, &Free, c10::Device(c10::kCPU)};
   }
 
-  // oneDNN asks for this, and frees with no size at hand.
+  // oneDNN needs a raw deleter, which it calls without the size.
   c10::DeleterFnPtr raw_deleter() const override { return &Free; }
 
   void copy_data(void* to, const void* from, size_t bytes) const override {

@@ -1,3 +1,5 @@
+// The memory format of all activations that our kernels for convolutional networks read and write.
+
 #ifndef TRAINMARK_COMMON_KERNELS_CHANNELS_LAST_H_
 #define TRAINMARK_COMMON_KERNELS_CHANNELS_LAST_H_
 
@@ -5,7 +7,6 @@
 
 namespace trainmark {
 
-// The layout of every activation that our kernels for convolutional networks read and write.
 inline constexpr auto kChannelsLast = c10::MemoryFormat::ChannelsLast;
 
 }  // namespace trainmark

@@ -1,4 +1,5 @@
-// What the GPU's kernels on channels-last activations have in common on the host.
+// Host-side helpers for launching GPU kernels on channels-last activations. gpu/channels.h defines
+// packs, tiles and strips.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_ACTIVATIONS_H_
 #define TRAINMARK_COMMON_KERNELS_GPU_ACTIVATIONS_H_
@@ -19,22 +20,24 @@ inline gpu::Tiling TilingOf(const torch::Tensor& x) {
   return gpu::Tiling::For(x.numel() / x.size(1), x.size(1));
 }
 
-inline torch::Tensor FloatsBeside(const torch::Tensor& beside, c10::IntArrayRef shape) {
-  return beside.new_empty(shape, torch::kFloat);
+// Returns an uninitialised fp32 tensor on the same device as `like`.
+inline torch::Tensor NewFloats(const torch::Tensor& like, c10::IntArrayRef shape) {
+  return like.new_empty(shape, torch::kFloat);
 }
 
-// Room for SumStrips.
-inline torch::Tensor SumsOfStrips(const torch::Tensor& x) {
-  return FloatsBeside(x, {TilingOf(x).strips, x.size(1), 2});
+// Allocates the [strips, C, 2] output of SumStrips for `x`.
+inline torch::Tensor NewStripSums(const torch::Tensor& x) {
+  return NewFloats(x, {TilingOf(x).strips, x.size(1), 2});
 }
 
-// Room for a bit for each value of x.
-inline torch::Tensor BitsFor(const torch::Tensor& x) {
+// Allocates one bit for each element of `x`.
+inline torch::Tensor NewBitMask(const torch::Tensor& x) {
   return x.new_empty(x.numel() / gpu::kPackSize, torch::kByte);
 }
 
-// Channels-last and aligned for packs, which a view need not be. Undefined stays undefined.
-inline torch::Tensor Packed(const torch::Tensor& x) {
+// Returns `x` dense, channels-last and aligned for loads of whole packs. It is copied if necessary,
+// since a view may be misaligned. An undefined tensor stays undefined.
+inline torch::Tensor AlignForPacks(const torch::Tensor& x) {
   if (!x.defined()) return x;
   const auto format =
       x.dim() == 4 ? torch::MemoryFormat::ChannelsLast : torch::MemoryFormat::Contiguous;
@@ -43,17 +46,18 @@ inline torch::Tensor Packed(const torch::Tensor& x) {
   return address % alignof(gpu::Pack<float>) == 0 ? dense : dense.clone();
 }
 
-// The gradients of a Forked result, of which a branch that nobody used has none.
+// The gradients of a ForkedTensor. If only one branch was used, its gradient is `dy`, and `other`
+// is undefined.
 struct BranchGradients {
   explicit BranchGradients(const torch::autograd::variable_list& gradients)
-      : dy(Packed(gradients[0])),
-        other(gradients.size() > 1 ? Packed(gradients[1]) : torch::Tensor()) {
+      : dy(AlignForPacks(gradients[0])),
+        other(gradients.size() > 1 ? AlignForPacks(gradients[1]) : torch::Tensor()) {
     if (!dy.defined()) std::swap(dy, other);
   }
 
   template <typename T>
-  gpu::DenseSource<T> Source(const torch::Tensor& passed = {}, gpu::Margins margins = {}) const {
-    return {DataAs<gpu::Pack<T>>(dy), DataAs<gpu::Pack<T>>(other), DataAs<uint8_t>(passed),
+  gpu::DenseSource<T> Source(const torch::Tensor& relu_mask = {}, gpu::Margins margins = {}) const {
+    return {DataAs<gpu::Pack<T>>(dy), DataAs<gpu::Pack<T>>(other), DataAs<uint8_t>(relu_mask),
             margins};
   }
 
@@ -61,10 +65,10 @@ struct BranchGradients {
   torch::Tensor other;
 };
 
-// The gradient of a bias, from what SumStrips has left in `sums`.
+// Returns the [C] gradient of a bias, from the partial sums that SumStrips wrote to `sums`.
 inline torch::Tensor FinishBiasGradient(const torch::Tensor& x, const torch::Tensor& sums) {
   const gpu::Tiling tiling = TilingOf(x);
-  torch::Tensor gradient = FloatsBeside(x, tiling.channels);
+  torch::Tensor gradient = NewFloats(x, tiling.channels);
   Launch(x.device(), tiling.packs,
          gpu::FinishBiasGradient{
              tiling, tiling.strips, DataAs<gpu::Sums>(sums), {DataAs<float>(gradient)}},

@@ -1,4 +1,9 @@
-// Starts the kernels of gpu/ on tensors.
+// Launches GPU kernels (see gpu/kernel.h) from code that holds tensors.
+//
+//   WithStorageType(x.scalar_type(), [&]<typename T>() {
+//     const gpu::Swish<T> kernel = {x.numel(), DataAs<T>(x), DataAs<T>(y)};
+//     LaunchThreads(x.device(), x.numel(), kernel, /*traffic=*/{x, y});
+//   });
 
 #ifndef TRAINMARK_COMMON_KERNELS_LAUNCH_H_
 #define TRAINMARK_COMMON_KERNELS_LAUNCH_H_
@@ -19,11 +24,13 @@
 
 namespace trainmark {
 
-// What a launch reads and writes, for the cost meter. Scratch that stays in the cache is left out.
+// The bytes that a launch reads and writes, for the cost meter. Leave out scratch memory that stays
+// in the GPU's cache.
 class Traffic {
  public:
-  // Each is passed over once, so one that is both read and written is listed twice. Undefined ones
-  // are skipped. All must be on one device, since a kernel cannot tell where a pointer leads.
+  // Each entry counts as one pass over a tensor, so list a tensor twice if it is both read and
+  // written. Undefined tensors are skipped. Throws unless all tensors are on one device, because a
+  // kernel cannot tell a host pointer from a device pointer.
   Traffic(std::initializer_list<torch::Tensor> tensors = {}) {
     for (const torch::Tensor& tensor : tensors) {
       if (!tensor.defined()) continue;
@@ -34,7 +41,7 @@ class Traffic {
     }
   }
 
-  // For tensors of which only a part is touched.
+  // Returns a copy with `bytes` added. Use it for tensors that are only partly accessed.
   Traffic Plus(int64_t bytes) const {
     Traffic more = *this;
     more.bytes_ += bytes;
@@ -48,8 +55,8 @@ class Traffic {
   int64_t bytes_ = 0;
 };
 
-// Queues `kernel` on the current stream of a GPU, which must be the current one. A CPU runs it at
-// once, on one thread.
+// Queues `kernel` on the current stream of `device`, which must be the current GPU. If `device` is
+// a CPU, the kernel runs immediately on the calling thread.
 template <typename Kernel>
 void Launch(torch::Device device, int64_t blocks, const Kernel& kernel, const Traffic& traffic) {
   ABSL_CHECK_LE(blocks, INT32_MAX);
@@ -64,14 +71,15 @@ void Launch(torch::Device device, int64_t blocks, const Kernel& kernel, const Tr
                [=] { gpu::RunOnHost(kernel, blocks); }});
 }
 
-// The same, with as many blocks as hold so many threads.
+// Like Launch, with enough blocks for `threads` threads.
 template <typename Kernel>
 void LaunchThreads(torch::Device device, int64_t threads, const Kernel& kernel,
                    const Traffic& traffic) {
   Launch(device, (threads + gpu::kThreads - 1) / gpu::kThreads, kernel, traffic);
 }
 
-// The type that products on this device give: autocast's while that is on, and otherwise fp32.
+// Returns the result type of matrix products on `device`: autocast's type if autocast is on, and
+// otherwise fp32.
 inline torch::Dtype AutocastType(torch::Device device) {
   return at::autocast::is_autocast_enabled(device.type())
              ? at::autocast::get_autocast_dtype(device.type())

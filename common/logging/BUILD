@@ -65,10 +65,7 @@ cc_library(
     srcs = ["meter.cc"],
     hdrs = ["meter.h"],
     visibility = ["//visibility:public"],
-    deps = [
-        "//common/base:median",
-        "//third_party:abseil",
-    ],
+    deps = ["//common/base:median"],
 )
 
 unit_test(

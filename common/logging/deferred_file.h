@@ -1,3 +1,8 @@
+// A log file that moves formatting and disk writes off the training thread.
+//
+//   file.Add([step] { return absl::StrCat("step ", step, "\n"); });  // On the training thread.
+//   file.Flush();                                                    // On a background thread.
+
 #ifndef TRAINMARK_COMMON_LOGGING_DEFERRED_FILE_H_
 #define TRAINMARK_COMMON_LOGGING_DEFERRED_FILE_H_
 
@@ -13,17 +18,17 @@
 
 namespace trainmark {
 
-// A log whose records are both formatted and written by the thread that flushes it, so that adding
-// one costs next to nothing and never waits for the disk. Thread-safe.
+// Records are both formatted and written by the thread that calls Flush, so Add is cheap and never
+// waits for the disk. Thread-safe.
 class DeferredFile {
  public:
   explicit DeferredFile(File file) : file_(std::move(file)) {}
 
-  // `format` returns whole records, and must own what it uses.
+  // `format` must return whole records. It runs later, so it must own the data that it uses.
   void Add(std::function<std::string()> format);
   void Flush();
 
-  // The first error in writing.
+  // Returns the first error from formatting or writing.
   absl::Status status() const;
 
  private:

@@ -1,5 +1,5 @@
-// The JSON lines of NVIDIA's DLLogger: "DLLL " and an object. Each function returns one line, with
-// its line feed.
+// Writes the log format of NVIDIA's DLLogger, in which each line is "DLLL " and a JSON object. The
+// Format functions each return one line, including its line feed.
 
 #ifndef TRAINMARK_COMMON_LOGGING_DLLOGGER_H_
 #define TRAINMARK_COMMON_LOGGING_DLLOGGER_H_
@@ -14,7 +14,7 @@
 
 namespace trainmark {
 
-// Both in milliseconds since 1970.
+// Both times are in milliseconds since 1970.
 struct DlloggerTime {
   int64_t start_ms;
   int64_t now_ms;
@@ -24,7 +24,7 @@ struct DlloggerTime {
 std::string FormatDlloggerUnit(DlloggerTime time, std::string_view metric, std::string_view unit);
 std::string FormatDlloggerData(DlloggerTime time, const Json& step, const Json& data);
 
-// Opens a log to add to it, having dropped a last line that a crash cut short.
+// Opens a log for appending. If a crash left the last line incomplete, that line is removed first.
 absl::StatusOr<File> ContinueDlloggerFile(const Path& path);
 
 }  // namespace trainmark

@@ -1,3 +1,9 @@
+// One rank's human-readable log.
+//
+//   Journal journal(rank == 0 ? &std::cout : nullptr);
+//   TM_RETURN_IF_ERROR(journal.OpenFile(log_path));
+//   journal.Say("training starts");
+
 #ifndef TRAINMARK_COMMON_LOGGING_JOURNAL_H_
 #define TRAINMARK_COMMON_LOGGING_JOURNAL_H_
 
@@ -13,29 +19,31 @@
 
 namespace trainmark {
 
-// What a rank tells people: whole lines for the console, if this rank has it, and for the rank's
-// log file, where each starts with the time. Thread-safe.
+// Writes whole lines to the console, if this rank has one, and to the rank's log file. Each line in
+// the file starts with the time. Thread-safe.
 class Journal {
  public:
-  // `console` may be null, and must outlive the journal. If it is a terminal, `terminal` says so.
+  // `console` may be null, and must outlive the journal. `terminal` says whether the console is a
+  // terminal, on which a progress bar can be drawn.
   explicit Journal(std::ostream* console, bool terminal = false)
       : console_(console), terminal_(terminal && console != nullptr) {}
 
-  // Starts the log file with everything said so far.
+  // Opens the log file for appending, and writes all the lines that have been logged so far.
   absl::Status OpenFile(const Path& path);
 
+  // Writes a line to both the console and the file.
   void Say(std::string_view line);
-  // The same, but on a console that is no terminal it ends with the time.
+  // Like Say, but appends the time to the console's line if the console is not a terminal.
   void SayWithTime(std::string_view line);
-  // To the file alone.
+  // Writes a line to the file only.
   void Record(std::string_view line);
 
   bool has_terminal() const { return terminal_; }
-  // Keeps `text`, which must fit on a line, below all that is said on a terminal. Empty text takes
-  // it away.
+  // On a terminal, keeps `text` displayed as a progress bar below the logged lines. `text` must fit
+  // on one line. An empty `text` removes the bar.
   void ShowBar(std::string_view text);
 
-  // The first error in writing the file.
+  // Returns the first error from writing the file.
   absl::Status status() const;
 
  private:
@@ -43,7 +51,8 @@ class Journal {
 
   std::ostream* const console_;
   const bool terminal_;
-  // Apart, so that a console that nobody reads does not hold up the file.
+  // The console and the file have separate mutexes, so that a blocked console does not delay the
+  // file.
   absl::Mutex console_mutex_;
   std::string bar_ ABSL_GUARDED_BY(console_mutex_);
   mutable absl::Mutex file_mutex_;

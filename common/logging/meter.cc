@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "common/base/median.h"
 
 namespace trainmark {
@@ -23,19 +21,9 @@ void Meter::Merge(const Meter& other) {
   weight_ += other.weight_;
 }
 
-std::optional<double> Meter::Last() const {
-  if (recent_.empty()) return std::nullopt;
-  return recent_.back();
-}
-
 std::optional<double> Meter::Median() const {
   if (recent_.empty()) return std::nullopt;
   return trainmark::Median({recent_.begin(), recent_.end()});
-}
-
-std::optional<double> Meter::Mean() const {
-  if (recent_.empty()) return std::nullopt;
-  return std::accumulate(recent_.begin(), recent_.end(), 0.0) / recent_.size();
 }
 
 std::optional<double> Meter::Max() const {
@@ -71,11 +59,6 @@ std::map<std::string, double> GlobalMeans(const Meters& meters) {
     if (const std::optional<double> mean = meter.GlobalMean()) means[name] = *mean;
   }
   return means;
-}
-
-std::string Format(const Meter& meter) {
-  const std::optional<double> mean = meter.GlobalMean();
-  return mean ? absl::StrFormat("%.5g (%.5g)", *meter.Median(), *mean) : "no data";
 }
 
 }  // namespace trainmark

@@ -1,3 +1,5 @@
+// Running statistics of losses and timings, like torchvision's SmoothedValue.
+
 #ifndef TRAINMARK_COMMON_LOGGING_METER_H_
 #define TRAINMARK_COMMON_LOGGING_METER_H_
 
@@ -10,26 +12,24 @@
 
 namespace trainmark {
 
-// Statistics of a stream of numbers, in constant memory: of the last few, and a weighted mean of
-// all. Reading changes nothing. A meter that has no values has no statistics, and a NaN among the
-// values makes them NaN.
+// Summarises a stream of numbers in constant memory. GlobalMean is the weighted mean of all values,
+// and the other statistics cover the last `window` values. Reading does not reset the meter. Each
+// statistic is nullopt if there are no values, and NaN if a value that it covers is NaN.
 class Meter {
  public:
   explicit Meter(int64_t window = 20) : window_(window) {}
 
-  // `weight` counts only for GlobalMean: the samples that `value` is the mean of, say.
+  // `weight` affects only GlobalMean. It is typically the number of samples that `value` averages.
   void Add(double value, double weight = 1);
 
-  // Takes in another rank's values, so that the window holds both. Last stays this meter's.
+  // Adds another rank's values, so that the window holds the recent values of both meters.
   void Merge(const Meter& other);
 
-  std::optional<double> Last() const;
   std::optional<double> Median() const;
-  std::optional<double> Mean() const;
   std::optional<double> Max() const;
   std::optional<double> GlobalMean() const;
 
-  // For the way to another rank. Parse takes only what Serialize made.
+  // Serialize encodes the meter for sending to another rank. Parse accepts only Serialize's output.
   std::string Serialize() const;
   static Meter Parse(std::string_view bytes);
 
@@ -40,14 +40,11 @@ class Meter {
   double weight_ = 0;
 };
 
-// Each has its own count, so a value may be missing at some steps.
+// Meters by name. Each meter counts separately, so a value may be missing at some steps.
 using Meters = std::map<std::string, Meter>;
 
-// Of those that have data.
+// Returns the GlobalMean of each meter that has values.
 std::map<std::string, double> GlobalMeans(const Meters& meters);
-
-// "0.25 (0.31)": the median of the window and the mean of all. Or "no data".
-std::string Format(const Meter& meter);
 
 }  // namespace trainmark
 

@@ -1,7 +1,5 @@
 #include "common/logging/meter.h"
 
-#include <cmath>
-
 #include "gtest/gtest.h"
 
 namespace trainmark {
@@ -13,18 +11,14 @@ TEST(MeterTest, TheWindowForgetsAndTheGlobalMeanWeighs) {
   for (const double value : {8, 1, 2, 5}) meter.Add(value);
   for (int reading = 0; reading < 2; ++reading) {
     EXPECT_EQ(meter.Median(), 3.5);
-    EXPECT_EQ(meter.Mean(), 4);
     EXPECT_EQ(meter.Max(), 8);
-    EXPECT_EQ(meter.Last(), 5);
     EXPECT_EQ(meter.GlobalMean(), 52);
-    EXPECT_EQ(Format(meter), "3.5 (52)");
   }
 }
 
 TEST(MeterTest, AnEmptyOneHasNoData) {
   const Meter meter;
-  EXPECT_FALSE(meter.Median() || meter.Mean() || meter.Max() || meter.Last() || meter.GlobalMean());
-  EXPECT_EQ(Format(meter), "no data");
+  EXPECT_FALSE(meter.Median() || meter.Max() || meter.GlobalMean());
 }
 
 TEST(MeterTest, MergingSumsTheWeightsAndDoesNotAverageMeans) {
@@ -36,18 +30,6 @@ TEST(MeterTest, MergingSumsTheWeightsAndDoesNotAverageMeans) {
   EXPECT_EQ(one.GlobalMean(), 4);
   EXPECT_EQ(one.Median(), 3);
   EXPECT_EQ(one.Max(), 5);
-  EXPECT_EQ(one.Last(), 1);
-}
-
-TEST(MeterTest, SmallAndNonFiniteValuesPrintAsWhatTheyAre) {
-  const auto format = [](double value) {
-    Meter meter;
-    meter.Add(value);
-    return Format(meter);
-  };
-  EXPECT_EQ(format(1e-7), "1e-07 (1e-07)");
-  EXPECT_EQ(format(INFINITY), "inf (inf)");
-  EXPECT_EQ(format(NAN), "nan (nan)");
 }
 
 }  // namespace

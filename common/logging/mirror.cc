@@ -10,15 +10,16 @@
 namespace trainmark {
 namespace {
 
-// The last of the words is the remote.
+// Runs rclone and returns its output. The last of `words` must be the remote.
 absl::StatusOr<std::string> Rclone(const std::vector<std::string>& words) {
-  // It is tried again at the next interval anyway.
+  // Few retries are needed, because a failed copy is repeated at the next interval.
   const Command rclone = {.words = {"rclone", "--quiet", "--retries=1", "--low-level-retries=2",
                                     "--contimeout=10s", "--ask-password=false"}};
-  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(rclone.With(words), std::chrono::minutes(2)));
-  if (ending.failure.empty()) return ending.output;
-  return absl::UnavailableError(absl::StrCat("rclone: ", ending.failure, ": ",
-                                             HideRemoteSecretsIn(LastWords(ending), words.back())));
+  TM_ASSIGN_OR_RETURN(const ProcessResult result,
+                      RunProcess(rclone.With(words), std::chrono::minutes(2)));
+  if (result.failure.empty()) return result.output;
+  return absl::UnavailableError(absl::StrCat(
+      "rclone: ", result.failure, ": ", HideRemoteSecretsIn(LastOutputLine(result), words.back())));
 }
 
 }  // namespace

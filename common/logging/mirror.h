@@ -1,3 +1,5 @@
+// Copies a run folder to a second location while the run is in progress.
+
 #ifndef TRAINMARK_COMMON_LOGGING_MIRROR_H_
 #define TRAINMARK_COMMON_LOGGING_MIRROR_H_
 
@@ -15,27 +17,27 @@
 
 namespace trainmark {
 
-// Whether a destination is in rclone's form, remote:path, and so no folder of this machine.
+// Whether `destination` has rclone's form remote:path, as opposed to being a local folder.
 bool IsRemote(std::string_view destination);
 
 // Keeps a copy of a folder's files in another folder or, through the rclone program, on a remote.
 // Hidden and unfinished files are left out, and nothing is ever removed from the copy.
 class Mirror {
  public:
-  // The copy has the name of `source`, within `parent`. `skipped` is a folder at the top of
-  // `source`.
+  // The copy is created inside `parent`, with the same name as `source`. `skipped` names a
+  // top-level folder of `source` that is not copied.
   Mirror(const Path& source, std::string_view parent, std::string skipped);
 
-  // Without any credentials.
+  // Returns the location of the copy, with any credentials hidden.
   std::string destination() const { return HideRemoteSecrets(destination_); }
 
   // Creates the copy's folder, and returns whether it is empty.
   absl::StatusOr<bool> Create() const;
 
-  // A file of the copy.
+  // Reads one file from the copy.
   absl::StatusOr<std::string> Read(std::string_view name) const;
 
-  // Copies what has changed. It may take minutes, but ends.
+  // Copies the files that have changed. This may take minutes, but rclone is run with a time limit.
   absl::Status Update();
 
  private:

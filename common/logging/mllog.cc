@@ -9,8 +9,9 @@ namespace trainmark {
 
 namespace {
 
-// MLPerf's tools search whole lines for the prefix and for some keys, so a user's text must not
-// show them. JSON may spell any letter as an escape.
+// MLPerf's tools search whole lines for the prefix and for some keys, so user-supplied text must
+// not contain those strings literally. Writing one character as a JSON escape hides each string
+// without changing the value.
 std::string ValueText(const Json& value) {
   return absl::StrReplaceAll(ToText(value), {{":::MLLOG", R"(:::\u004dLLOG)"},
                                              {"eval_", R"(eval\u005f)"},

@@ -13,7 +13,7 @@ namespace {
 
 double EpochsDone(const ProgressLine& line) { return 1.0 * line.step / line.steps_per_epoch; }
 
-// Evaluations and saves included. Nothing before a step has been timed.
+// Includes the time for evaluation and checkpointing. Returns nullopt until a step has been timed.
 std::optional<double> StepsPerSecond(const ProgressLine& line) {
   if (line.step <= line.first_step || line.seconds <= 0) return std::nullopt;
   return (line.step - line.first_step) / line.seconds;
@@ -62,17 +62,17 @@ std::string FormatBar(const ProgressLine& line, int columns) {
 }
 
 std::string FormatBar(double share_done, const std::vector<std::string>& fields, int columns) {
-  constexpr int kLeast = 4;
-  constexpr int kMost = 30;
+  constexpr int kMinBarWidth = 4;
+  constexpr int kMaxBarWidth = 30;
   std::string rest = absl::StrFormat("] %d%%", static_cast<int>(100 * share_done));
-  // Besides the opening bracket, there is to be room for the ^C that a terminal echoes.
+  // Leave room for the opening bracket, and for the ^C that a terminal echoes.
   const auto room = [&] { return columns - 3 - std::ssize(rest); };
   for (const std::string& field : fields) {
-    if (room() - 1 - std::ssize(field) < kLeast) break;
+    if (room() - 1 - std::ssize(field) < kMinBarWidth) break;
     absl::StrAppend(&rest, " ", field);
   }
-  if (room() < kLeast) return "";
-  const int width = std::min<int>(room(), kMost);
+  if (room() < kMinBarWidth) return "";
+  const int width = std::min<int>(room(), kMaxBarWidth);
   const int filled = width * share_done;
   return absl::StrCat("[", std::string(filled, '#'), std::string(width - filled, '.'), rest);
 }

@@ -1,3 +1,5 @@
+// Formats training progress, metrics, durations and sizes for the console.
+
 #ifndef TRAINMARK_COMMON_LOGGING_PROGRESS_LINE_H_
 #define TRAINMARK_COMMON_LOGGING_PROGRESS_LINE_H_
 
@@ -10,21 +12,22 @@
 
 namespace trainmark {
 
-// Named numbers, such as losses or the scores of an evaluation.
+// Named numbers, such as losses or the results of an evaluation.
 using Metrics = std::map<std::string, double>;
 
-// A step's time, and its parts.
+// The keys of Pace::times: the time of a whole step, and its three parts.
 inline constexpr char kStepTime[] = "step_time";
 inline constexpr char kDataWait[] = "data_wait";
 inline constexpr char kComputeTime[] = "compute_time";
 inline constexpr char kCollectiveWait[] = "collective_wait";
 
-// How fast training goes, without evaluations and saves.
+// The speed of training, excluding evaluation and checkpointing.
 struct Pace {
-  Metrics times;  // Seconds a step. A single rank lacks the last two.
+  // Mean seconds per step. With one rank, kComputeTime and kCollectiveWait are absent.
+  Metrics times;
   double samples_per_second = 0;
-  int64_t peak_bytes = 0;  // Of the device.
-  int64_t steps = 0;       // Over which it was taken.
+  int64_t peak_bytes = 0;  // Peak memory use on the training device.
+  int64_t steps = 0;       // The number of steps that were measured.
 };
 
 struct ProgressLine {
@@ -33,27 +36,28 @@ struct ProgressLine {
   int64_t last_step = 0;
   int64_t steps_per_epoch = 1;
   int64_t global_batch_size = 1;
-  double seconds = 0;  // Since `first_step`.
+  double seconds = 0;  // Wall time since `first_step`.
   double learning_rate = 0;
   Metrics losses;
   std::optional<Pace> pace = {};
 };
 
-// "step 40/200  epoch 0.80  loss 1.234  lr 0.1  512 samples/s  ETA 0:20". The ETA is to
-// `last_step`; a run that meets its target ends sooner. With a pace the speed is its own, and the
-// percentage, the times and the memory follow.
+// Returns a line such as "step 40/200  epoch 0.80  loss 1.234  lr 0.1  512 samples/s  ETA 0:20".
+// The ETA is to `last_step`; a run that meets its target ends sooner. If `line.pace` is set, the
+// throughput comes from it, and the percentage done, step times and peak memory are appended.
 std::string Format(const ProgressLine& line);
 
-// The same as a bar and brief fields, narrower than `columns`. The last fields go if need be.
+// Both return a progress bar followed by short fields, narrower than `columns`. Trailing fields
+// that do not fit are dropped. `share_done` is in [0, 1].
 std::string FormatBar(const ProgressLine& line, int columns);
 std::string FormatBar(double share_done, const std::vector<std::string>& fields, int columns);
 
-// "12.5 ms/step  data 0.02 ms", from those of a Pace.
+// Formats Pace::times, as in "12.5 ms/step  data 0.02 ms".
 std::string FormatTimes(const Metrics& times);
 
-// "top1 0.7512  top5 0.93".
+// Returns text such as "top1 0.7512  top5 0.93".
 std::string Format(const Metrics& metrics);
-// The same of those that are named, or of all if none is.
+// Formats only the metrics in `names`, or all metrics if `names` is empty.
 std::string Format(Metrics metrics, const std::set<std::string>& names);
 
 // "0:07", "12:30" or "3:04:05".

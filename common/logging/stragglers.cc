@@ -8,7 +8,7 @@
 namespace trainmark {
 namespace {
 
-// For each value, the median of the rest.
+// Returns, for each value, the median of all the other values.
 std::vector<double> MediansOfOthers(std::vector<double> values) {
   std::vector<double> sorted = values;
   std::ranges::sort(sorted);
@@ -27,14 +27,15 @@ std::vector<double> Map(std::span<const Item> items, Function function) {
   return values;
 }
 
-// On this scale, half the speed of the peers and twice their speed cancel out.
-double Logarithm(double excess) {
+// Converts an excess to a log ratio, so that half the peers' speed and twice their speed cancel
+// out.
+double LogRatio(double excess) {
   constexpr double kLeastExcess = -0.9;
   return std::log1p(std::max(excess, kLeastExcess));
 }
 
 double StandardError(std::span<const double> excess) {
-  const std::vector<double> values = Map(excess, Logarithm);
+  const std::vector<double> values = Map(excess, LogRatio);
   const double mean = std::reduce(values.begin(), values.end()) / values.size();
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
@@ -66,28 +67,29 @@ std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
   return excess;
 }
 
-double Uncertainty(std::span<const std::vector<double>> excess) {
+double MedianStandardError(std::span<const std::vector<double>> excess) {
   return Median(Map(excess, StandardError));
 }
 
-// The means are geometric, or else noise would make each of two ranks look slower than the other.
+// The means are geometric. With arithmetic means, noise would make each of two ranks look slower
+// than the other.
 Lag Lag::Of(std::span<const double> excess) {
-  constexpr size_t kStretches = 5;
-  const size_t count = std::min(kStretches, excess.size());
+  constexpr size_t kGroups = 5;
+  const size_t count = std::min(kGroups, excess.size());
   Lag lag;
   for (size_t i = 0; i < count; ++i) {
     const size_t first = excess.size() * i / count;
     const size_t end = excess.size() * (i + 1) / count;
     double sum = 0;
-    for (size_t round = first; round < end; ++round) sum += Logarithm(excess[round]);
-    lag.stretches.push_back(std::expm1(sum / (end - first)));
+    for (size_t round = first; round < end; ++round) sum += LogRatio(excess[round]);
+    lag.group_excess.push_back(std::expm1(sum / (end - first)));
   }
   return lag;
 }
 
-bool Lag::Lasts(double tolerance) const {
+bool Lag::IsPersistent(double tolerance) const {
   const auto keeps_up = [&](double excess) { return excess <= tolerance / 2; };
-  return typical() > tolerance && std::ranges::count_if(stretches, keeps_up) <= 1;
+  return typical() > tolerance && std::ranges::count_if(group_excess, keeps_up) <= 1;
 }
 
 }  // namespace trainmark

@@ -1,10 +1,15 @@
-// Finds the rank that holds the others up. Step times cannot, since all wait for it.
+// Statistics for finding a straggler: a rank that slows down all the others. Whole step times
+// cannot reveal a straggler, because every rank waits for it, so the parts of the step are
+// compared.
 //
-// Round: some steps that all ranks take at the same time. Comparing ranks within a round cancels
-//   whatever slows them all, and a slowdown has to last through the rounds to count.
-// Peers: the other ranks, of which the median counts.
-// Excess: how much longer a rank takes for a part of the step than its peers, as a share of their
-//   local time.
+// Round: a few steps that all ranks take at the same time. Comparing ranks within a round cancels
+// any slowdown that they share, and a rank must stay slow over many rounds to count.
+// Peers: the other ranks. A rank is compared with their median.
+// Excess: how much longer a rank takes than its peers for one part of the step, as a fraction of
+// the peers' local time (input plus compute).
+//
+//   const auto excess = ExcessOverPeers(rounds_by_rank, &StepSplit::compute);
+//   const bool slow = Lag::Of(excess[rank]).IsPersistent(/*tolerance=*/0.1);
 
 #ifndef TRAINMARK_COMMON_LOGGING_STRAGGLERS_H_
 #define TRAINMARK_COMMON_LOGGING_STRAGGLERS_H_
@@ -16,7 +21,7 @@
 
 namespace trainmark {
 
-// Where one rank's step goes, in seconds.
+// The breakdown of one rank's step time, in seconds.
 struct StepSplit {
   double local() const { return input + compute; }
   double whole() const { return local() + collectives; }
@@ -26,32 +31,35 @@ struct StepSplit {
   double collectives = 0;
 };
 
-// One rank's mean step in each round.
+// One rank's mean step times, with one entry per round.
 using Rounds = std::vector<StepSplit>;
 
-// Of each part by itself. There must be a round.
+// Returns the median of each part separately. `rounds` must not be empty.
 StepSplit MedianSplit(std::span<const StepSplit> rounds);
 
-// By rank and round. It takes two ranks or more, with equally many rounds.
+// Returns the excess in `part`, indexed by [rank][round]. Requires at least two ranks, all with the
+// same number of rounds.
 std::vector<std::vector<double>> ExcessOverPeers(std::span<const Rounds> ranks,
                                                  double StepSplit::* part);
 
-// How far noise may have moved a rank's mean excess: its standard error, for the median rank. It
-// takes two rounds or more.
-double Uncertainty(std::span<const std::vector<double>> excess);
+// Measures the noise in the result of ExcessOverPeers. Returns the median over ranks of the
+// standard error of a rank's mean excess. Requires at least two rounds.
+double MedianStandardError(std::span<const std::vector<double>> excess);
 
-// The rounds are cut into five stretches. Averaging within each evens out noise, and a disturbance
-// spoils only the stretch that it falls in.
+// How far one rank lags behind its peers. The rounds are split into up to five consecutive groups.
+// Averaging within a group evens out noise, and a brief disturbance affects only its own group.
 struct Lag {
-  // `excess` is one rank's, by round. There must be a round.
+  // `excess` holds one rank's excess in each round, and must not be empty.
   static Lag Of(std::span<const double> excess);
 
-  // The excess of the median stretch.
-  double typical() const { return Median(stretches); }
-  // Whether that is past the tolerance, and all stretches but one are past half of it.
-  bool Lasts(double tolerance) const;
+  // The median of the groups' excesses.
+  double typical() const { return Median(group_excess); }
+  // Whether typical() exceeds `tolerance`, and all groups but at most one exceed half of
+  // `tolerance`.
+  bool IsPersistent(double tolerance) const;
 
-  std::vector<double> stretches;
+  // The mean excess in each group.
+  std::vector<double> group_excess;
 };
 
 }  // namespace trainmark

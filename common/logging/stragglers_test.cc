@@ -42,14 +42,14 @@ TEST(StragglersTest, UncertaintyComesFromNoiseAndNotFromASlowRank) {
   const double up = std::expm1(0.3);
   const double down = std::expm1(-0.3);
   const std::vector<double> noisy = {up, down, up, down};
-  EXPECT_NEAR(Uncertainty(std::vector{steady, noisy, steady}), 0, 1e-12);
-  EXPECT_NEAR(Uncertainty(std::vector{noisy, noisy, steady}), 0.3 / std::sqrt(3), 1e-12);
+  EXPECT_NEAR(MedianStandardError(std::vector{steady, noisy, steady}), 0, 1e-12);
+  EXPECT_NEAR(MedianStandardError(std::vector{noisy, noisy, steady}), 0.3 / std::sqrt(3), 1e-12);
 }
 
 TEST(StragglersTest, ALagLastsIfItIsLargeAndSteady) {
-  EXPECT_TRUE(Lag::Of(std::vector{0.2, 0.06, 0.3, -0.5, 0.2}).Lasts(0.1));
-  EXPECT_FALSE(Lag::Of(std::vector{0.09, 0.09, 0.09, 0.09, 9.0}).Lasts(0.1));
-  EXPECT_FALSE(Lag::Of(std::vector{0.9, 0.9, 0.9, 0.0, 0.0}).Lasts(0.1));
+  EXPECT_TRUE(Lag::Of(std::vector{0.2, 0.06, 0.3, -0.5, 0.2}).IsPersistent(0.1));
+  EXPECT_FALSE(Lag::Of(std::vector{0.09, 0.09, 0.09, 0.09, 9.0}).IsPersistent(0.1));
+  EXPECT_FALSE(Lag::Of(std::vector{0.9, 0.9, 0.9, 0.0, 0.0}).IsPersistent(0.1));
 }
 
 TEST(StragglersTest, TakingTurnsAtBeingSlowIsNoLag) {

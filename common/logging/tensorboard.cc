@@ -22,8 +22,8 @@ std::string WithChecksum(std::string_view bytes) {
   return absl::StrCat(bytes, LittleEndian<uint32_t>(std::rotr(crc, 15) + 0xa282ead8));
 }
 
-// In TFRecord's framing.
-std::string Record(BoardTime time, BoardEvent event) {
+// Serializes `event` with TFRecord's framing.
+std::string Record(TensorBoardTime time, BoardEvent event) {
   event.set_seconds_since_1970(time.now_ms / 1000.0);
   event.set_step(time.step);
   const std::string bytes = event.SerializeAsString();
@@ -32,12 +32,12 @@ std::string Record(BoardTime time, BoardEvent event) {
 
 }  // namespace
 
-std::string BoardFileName(int64_t now_ms) {
+std::string TensorBoardFileName(int64_t now_ms) {
   return absl::StrFormat("events.out.tfevents.%d.%03d.%s", now_ms / 1000, now_ms % 1000,
                          HostName());
 }
 
-std::string FormatBoardStart(BoardTime time) {
+std::string FormatTensorBoardStart(TensorBoardTime time) {
   BoardEvent version;
   version.set_file_version("brain.Event:2");
   BoardEvent start;
@@ -45,7 +45,8 @@ std::string FormatBoardStart(BoardTime time) {
   return Record(time, version) + Record(time, start);
 }
 
-std::string FormatBoardScalars(BoardTime time, std::string_view section, const Metrics& scalars) {
+std::string FormatTensorBoardScalars(TensorBoardTime time, std::string_view section,
+                                     const Metrics& scalars) {
   BoardEvent event;
   for (const auto& [name, scalar] : scalars) {
     BoardEvent::Value& value = *event.mutable_summary()->add_values();
@@ -55,8 +56,8 @@ std::string FormatBoardScalars(BoardTime time, std::string_view section, const M
   return Record(time, event);
 }
 
-std::string FormatBoardPicture(BoardTime time, std::string_view tag, int width, int height,
-                               std::string_view png) {
+std::string FormatTensorBoardImage(TensorBoardTime time, std::string_view tag, int width,
+                                   int height, std::string_view png) {
   BoardEvent event;
   BoardEvent::Value& value = *event.mutable_summary()->add_values();
   value.set_tag(tag);

@@ -1,4 +1,5 @@
-// TensorBoard's event files. Each function returns whole records, to be appended to one.
+// Writes TensorBoard's event files. Each Format function returns whole records, which the caller
+// appends to the file.
 
 #ifndef TRAINMARK_COMMON_LOGGING_TENSORBOARD_H_
 #define TRAINMARK_COMMON_LOGGING_TENSORBOARD_H_
@@ -11,22 +12,25 @@
 
 namespace trainmark {
 
-struct BoardTime {
+struct TensorBoardTime {
   int64_t step;  // The horizontal axis.
   int64_t now_ms;
 };
 
-// TensorBoard reads the files of a folder in order of name, which for these is that of time.
-std::string BoardFileName(int64_t now_ms);
+// Returns a name for a new event file. TensorBoard reads a folder's files in order of name, and
+// these names sort by time.
+std::string TensorBoardFileName(int64_t now_ms);
 
-// What a file starts with. It hides what earlier files hold from this step on, as when a run
-// resumes from a checkpoint that it had gone beyond.
-std::string FormatBoardStart(BoardTime time);
+// Returns the records that start a file. They make TensorBoard hide the events of earlier files
+// from `time.step` on, which matters when a run resumes from a checkpoint that it had already
+// passed.
+std::string FormatTensorBoardStart(TensorBoardTime time);
 
-// Their tags are "<section>/<name>".
-std::string FormatBoardScalars(BoardTime time, std::string_view section, const Metrics& scalars);
-std::string FormatBoardPicture(BoardTime time, std::string_view tag, int width, int height,
-                               std::string_view png);
+// Each scalar is tagged "<section>/<name>".
+std::string FormatTensorBoardScalars(TensorBoardTime time, std::string_view section,
+                                     const Metrics& scalars);
+std::string FormatTensorBoardImage(TensorBoardTime time, std::string_view tag, int width,
+                                   int height, std::string_view png);
 
 }  // namespace trainmark
 

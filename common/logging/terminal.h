@@ -1,3 +1,5 @@
+// Helpers for redrawing a progress bar on a terminal.
+
 #ifndef TRAINMARK_COMMON_LOGGING_TERMINAL_H_
 #define TRAINMARK_COMMON_LOGGING_TERMINAL_H_
 
@@ -11,11 +13,12 @@
 
 namespace trainmark {
 
-// Returns to the start of the line and empties it.
+// Moves the cursor to the start of the line and erases the line.
 inline constexpr std::string_view kClearLine = "\r\x1b[K";
 
-// The width of the terminal behind a file descriptor, or 0 if it is none that can redraw a line.
-// mpirun gives its ranks terminals that have no size, wherever its own output goes.
+// Returns the width of the terminal behind a file descriptor, or 0 if the descriptor is not a
+// terminal that can redraw a line. This includes the terminals without a size that mpirun gives its
+// ranks, wherever its own output goes.
 inline int TerminalColumns(int descriptor) {
   winsize size = {};
   const bool dumb = absl::NullSafeStringView(std::getenv("TERM")) == "dumb";

@@ -39,7 +39,8 @@ absl::Status Schedule::Validate() const {
     return BadInput("schedule.epochs is %g, which is less than one step; an epoch has %d steps",
                     config_.epochs(), steps_per_epoch_);
   }
-  // A recipe that fixes the start of its decay is laid out in steps, and less data cuts it short.
+  // A recipe that sets decay_start_step is defined in steps, so a smaller data set may end it
+  // during the warm-up. That is not an error.
   if (warmup_steps_ > total_steps_ && !config_.has_decay_start_step()) {
     return BadInput(
         "the warm-up of %d steps is longer than the whole schedule of %d; lower %s", warmup_steps_,

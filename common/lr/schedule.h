@@ -1,3 +1,9 @@
+// Learning-rate schedules: a linear warm-up, then polynomial, cosine or step decay, or a constant
+// rate.
+//
+//   TM_ASSIGN_OR_RETURN(const Schedule schedule, Schedule::Create(config, steps_per_epoch));
+//   const double learning_rate = schedule.RateAt(steps_taken);
+
 #ifndef TRAINMARK_COMMON_LR_SCHEDULE_H_
 #define TRAINMARK_COMMON_LR_SCHEDULE_H_
 
@@ -28,7 +34,7 @@ class Schedule {
   static absl::StatusOr<Schedule> Create(const ScheduleConfig& config, int64_t steps_per_epoch);
 
   double RateAt(int64_t steps_taken) const;
-  // The peak less that rate during the warm-up, and 0 after it.
+  // Returns the peak rate minus RateAt(steps_taken) during the warm-up, and 0 afterwards.
   double WarmUpLeftAt(int64_t steps_taken) const;
 
   const ScheduleConfig& config() const { return config_; }

@@ -8,7 +8,7 @@ torch_library(
     hdrs = ["merge.h"],
     visibility = ["//common:above_metrics"],
     deps = [
-        "//common/distributed:communicator",
+        "//common/distributed/collectives:communicator",
         "//common/formats:json",
         "//common/logging:meter",
     ],
@@ -28,9 +28,35 @@ torch_library(
     hdrs = ["overflow_count.h"],
     visibility = ["//common:above_metrics"],
     deps = [
-        "//common/distributed:communicator",
-        "//common/distributed:roll_call",
+        "//common/distributed/collectives:communicator",
+        "//common/distributed/watchdog:roll_call",
         "//common/logging:journal",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "roc_auc",
+    srcs = ["roc_auc.cc"],
+    hdrs = ["roc_auc.h"],
+    visibility = ["//common:above_metrics"],
+    deps = [
+        "//common/base:status",
+        "//common/distributed/collectives:communicator",
+        "//common/distributed/watchdog:blame",
+        "//third_party:abseil",
+    ],
+)
+
+torch_test(
+    name = "roc_auc_test",
+    size = "medium",
+    oracle = "roc_auc_oracle.py",
+    deps = [
+        ":roc_auc",
+        "//common/testing:oracle",
+        "//common/testing:ranks",
+        "//common/testing:status_matchers",
         "//third_party:abseil",
     ],
 )
@@ -41,7 +67,7 @@ torch_library(
     hdrs = ["top_k.h"],
     visibility = ["//common:above_metrics"],
     deps = [
-        "//common/distributed:communicator",
+        "//common/distributed/collectives:communicator",
         "//third_party:abseil",
     ],
 )
@@ -50,7 +76,7 @@ torch_test(
     name = "top_k_test",
     deps = [
         ":top_k",
-        "//common/distributed:communicator",
+        "//common/distributed/collectives:communicator",
         "//common/testing:ranks",
     ],
 )

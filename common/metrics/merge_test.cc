@@ -17,8 +17,8 @@ TEST(MergeTest, WeighsTheRanksAndLeavesTheirMetersAlone) {
       EXPECT_EQ(merged.at("loss").GlobalMean(), (0 * 1 + 1 * 2 + 2 * 3) / 6.0);
       EXPECT_EQ(merged.at("loss").Median(), 1);
       EXPECT_EQ(merged.at("loss").Max(), 2);
-      EXPECT_EQ(merged.at("rare").Last(), 7);
-      EXPECT_EQ(Format(merged.at("empty")), "no data");
+      EXPECT_EQ(merged.at("rare").Max(), 7);
+      EXPECT_FALSE(merged.at("empty").GlobalMean());
     }
   });
 }

@@ -17,7 +17,7 @@ absl::Status OverflowCount::Report(bool fatal, Communicator& communicator, Journ
   if (batches == 0) return absl::OkStatus();
   const std::string finding =
       absl::StrCat("the model's output is not finite in ", batches,
-                   " of the batches, which lowers the scores; try precision=fp32");
+                   " of the batches, which lowers the metrics; try precision=fp32");
   if (fatal) return absl::OutOfRangeError(finding);
   journal.Say("warning: " + finding);
   return absl::OkStatus();

@@ -1,19 +1,25 @@
+// Top-k classification accuracy over all ranks.
+//
+//   TopKAccuracy accuracy({1, 5}, device);
+//   accuracy.Add(logits, labels);  // For each batch.
+//   const double top1 = accuracy.Compute(communicator)[0];
+
 #ifndef TRAINMARK_COMMON_METRICS_TOP_K_H_
 #define TRAINMARK_COMMON_METRICS_TOP_K_H_
 
 #include <cstdint>
 #include <vector>
 
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "torch/types.h"
 
 namespace trainmark {
 
-// The share of samples whose label is among the k best scores. It counts, so the result is exact
-// however the samples are divided among batches and ranks.
+// Measures the fraction of samples whose label is among the k highest logits. It keeps integer
+// counts, so the result is exact however the samples are divided among batches and ranks.
 //
-// A tie goes to the lower class, as argmax has it. A NaN among a sample's scores makes it wrong.
-// With k or fewer classes every other sample is right.
+// A tie goes to the lower class index, as in argmax. A sample with a NaN logit counts as wrong.
+// With k or fewer classes, every sample without a NaN counts as correct.
 class TopKAccuracy {
  public:
   TopKAccuracy(const std::vector<int64_t>& ks, torch::Device device);
@@ -21,12 +27,13 @@ class TopKAccuracy {
   // scores: [N, classes]. labels: [N] int64. Does not wait for the device.
   void Add(const torch::Tensor& scores, const torch::Tensor& labels);
 
-  // Over all ranks, for each k. Some rank must have added a sample.
+  // Collective. Returns the accuracy for each k, in [0, 1]. At least one rank must have added a
+  // sample.
   std::vector<double> Compute(Communicator& communicator) const;
 
  private:
   torch::Tensor ks_;
-  torch::Tensor right_;
+  torch::Tensor correct_;
   int64_t samples_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "common/testing/ranks.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

@@ -4,6 +4,17 @@ load("//tools/build:proto.bzl", "proto_cc_library")
 package(default_visibility = ["//visibility:private"])
 
 torch_library(
+    name = "activation_checkpointing",
+    srcs = ["activation_checkpointing.cc"],
+    hdrs = ["activation_checkpointing.h"],
+    visibility = ["//common:above_nn"],
+    deps = [
+        "//common/device:fast_path",
+        "//common/device:precision",
+    ],
+)
+
+torch_library(
     name = "backbone",
     srcs = [
         "backbone.cc",
@@ -21,7 +32,9 @@ torch_library(
         "//common/base:status",
         "//common/device:fast_path",
         "//common/kernels:activation",
-        "//common/kernels:layers",
+        "//common/kernels/batch_norm",
+        "//common/kernels/bias_relu",
+        "//common/kernels/convolution",
         "//third_party:abseil",
     ],
 )
@@ -43,6 +56,14 @@ torch_library(
         "//common/base:random",
         "//third_party:abseil",
     ],
+)
+
+torch_library(
+    name = "linear",
+    srcs = ["linear.cc"],
+    hdrs = ["linear.h"],
+    visibility = ["//common:above_nn"],
+    deps = [":module_path"],
 )
 
 torch_library(

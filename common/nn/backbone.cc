@@ -50,13 +50,13 @@ class ResidualBlock : public torch::nn::Module {
                  shortcut->register_module("1", MakeNorm(config, out_channels_))};
   }
 
-  Forked Forward(const Forked& input) const {
+  ForkedTensor Forward(const ForkedTensor& input) const {
     BatchNorm::Padded x = {input.main};
     for (size_t i = 0; i + 1 < path_.size(); ++i) {
-      x = path_[i].norm->Activate(*path_[i].conv, x, path_[i + 1].conv.get());
+      x = path_[i].norm->ConvNormRelu(*path_[i].conv, x, path_[i + 1].conv.get());
     }
-    return path_.back().norm->Join(*path_.back().conv, x,
-                                   {input.shortcut, shortcut_.conv.get(), shortcut_.norm.get()});
+    return path_.back().norm->ConvNormAddRelu(
+        *path_.back().conv, x, {input.shortcut, shortcut_.conv.get(), shortcut_.norm.get()});
   }
 
   int64_t out_channels() const { return out_channels_; }
@@ -68,7 +68,7 @@ class ResidualBlock : public torch::nn::Module {
   };
 
   std::vector<Layer> path_;
-  Layer shortcut_;  // Null if the input is added as it is.
+  Layer shortcut_;  // Both members are null for an identity shortcut.
   int64_t out_channels_;
 };
 
@@ -113,11 +113,11 @@ Backbone::Backbone(const BackboneConfig& config, uint64_t seed)
 }
 
 std::vector<torch::Tensor> Backbone::Forward(const torch::Tensor& images) const {
-  Forked x;
+  ForkedTensor x;
   if (config_.stem() == BackboneConfig::large) {
-    x = stem_norm_->ActivateAndPool(*stem_, images, config_.padding() == BackboneConfig::same);
+    x = stem_norm_->ConvNormReluPool(*stem_, images, config_.padding() == BackboneConfig::same);
   } else {
-    x.main = x.shortcut = stem_norm_->Activate(*stem_, {images}).tensor;
+    x.main = x.shortcut = stem_norm_->ConvNormRelu(*stem_, {images}).tensor;
   }
   std::vector<torch::Tensor> outputs;
   for (const auto& stage : stages_) {

@@ -1,3 +1,5 @@
+// The ResNet backbone, for both classification and detection models.
+
 #ifndef TRAINMARK_COMMON_NN_BACKBONE_H_
 #define TRAINMARK_COMMON_NN_BACKBONE_H_
 
@@ -15,17 +17,18 @@ namespace trainmark {
 
 class ResidualBlock;
 
-// What the bounds on single keys cannot say.
+// Checks the constraints that the bounds on single keys cannot express.
 absl::Status Validate(const BackboneConfig& config);
 
 // The convolutional part of a ResNet (He et al., 2016), with torchvision's tensor names. Each stage
 // after the first halves the size and doubles the channels.
 class Backbone : public torch::nn::Module {
  public:
-  // Convolutions start from He's normal distribution over the fan-in.
+  // Convolution weights are initialised from He's normal distribution, scaled by the fan-in.
   Backbone(const BackboneConfig& config, uint64_t seed);
 
-  // images: [N, 3, H, W], perhaps with further channels of zeros. Returns the output of each stage.
+  // Returns the output of each stage. `images` is [N, 3, H, W], and may have extra channels of
+  // zeros.
   std::vector<torch::Tensor> Forward(const torch::Tensor& images) const;
 
   int64_t out_channels() const { return out_channels_; }

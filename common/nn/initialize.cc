@@ -11,7 +11,7 @@ template <typename Draw>
 void Fill(const torch::Tensor& rows, uint64_t seed, std::string_view name, int64_t first_row,
           Draw draw) {
   const RandomKey key(seed, absl::StrCat("initialize ", name));
-  // In parts, since a table may take up most of the memory.
+  // Fill in chunks, because an embedding table may take up most of the memory.
   for (const torch::Tensor& part : rows.detach().split(1 << 14)) {
     const torch::Tensor values = torch::empty(part.sizes());
     auto* data = values.data_ptr<float>();

@@ -1,3 +1,6 @@
+// Random initialisation of parameters. The values depend only on the seed and the parameter's name,
+// so all ranks agree, and adding a layer does not change the other layers.
+
 #ifndef TRAINMARK_COMMON_NN_INITIALIZE_H_
 #define TRAINMARK_COMMON_NN_INITIALIZE_H_
 
@@ -8,13 +11,12 @@
 
 namespace trainmark {
 
-// Fills a parameter from a normal distribution. Its values depend only on the seed and its name,
-// so all ranks agree, and adding a layer leaves the others as they were.
+// Fills `parameter` from a normal distribution with mean zero and standard deviation `deviation`.
 void FillNormal(const torch::Tensor& parameter, double deviation, uint64_t seed,
                 std::string_view name);
 
-// The same, from [-bound, bound). A row depends only on the seed, the name and its number, so
-// `rows` may be any part of a parameter, from its row `first_row` on.
+// Fills `rows` uniformly from [-bound, bound). Each row depends only on the seed, the name and the
+// row's index, so `rows` may be a slice of a parameter that starts at row `first_row`.
 void FillUniform(const torch::Tensor& rows, double bound, uint64_t seed, std::string_view name,
                  int64_t first_row = 0);
 

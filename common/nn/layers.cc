@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/device/fast_path.h"
-#include "common/kernels/bias_relu.h"
-#include "common/kernels/convolution.h"
+#include "common/kernels/bias_relu/bias_relu.h"
+#include "common/kernels/convolution/convolution.h"
 
 namespace trainmark {
 
@@ -35,9 +35,11 @@ torch::Tensor Conv::ForwardWith(const torch::Tensor& x, const torch::Tensor& wei
   Padding padding = PaddingFor(x.size(2) - margin.rows, x.size(3) - margin.columns);
   padding.bottom -= margin.rows;
   padding.right -= margin.columns;
-  const int64_t blank = x.size(1) - weight.size(1);
-  return Convolution(x, blank > 0 ? torch::constant_pad_nd(weight, {0, 0, 0, 0, 0, blank}) : weight,
-                     options_.stride, padding);
+  const int64_t zero_channels = x.size(1) - weight.size(1);
+  return Convolution(
+      x,
+      zero_channels > 0 ? torch::constant_pad_nd(weight, {0, 0, 0, 0, 0, zero_channels}) : weight,
+      options_.stride, padding);
 }
 
 BatchNorm::BatchNorm(int64_t channels, bool frozen, double epsilon)
@@ -52,45 +54,48 @@ BatchNorm::BatchNorm(int64_t channels, bool frozen, double epsilon)
   batches_ = register_buffer("num_batches_tracked", torch::zeros({}, torch::kLong));
 }
 
-BatchNorm::Padded BatchNorm::Activate(const Conv& conv, const Padded& x, const Conv* next) const {
+BatchNorm::Padded BatchNorm::ConvNormRelu(const Conv& conv, const Padded& x,
+                                          const Conv* next) const {
   if (frozen_) {
     const auto [unbiased, bias] = Fold(conv, x);
     return {BiasAddRelu(unbiased, bias, {}, /*relu=*/true)};
   }
   const torch::Tensor convolved = conv.Forward(x.tensor, x.margin);
-  BatchNormOptions options = StartCall();
+  BatchNormOptions options = BeginForward();
   if (next != nullptr && ActsAsGpu(convolved.device())) options.margin = next->MarginFor(convolved);
   return {BatchNormAddRelu(convolved, {}, tensors_, options), options.margin};
 }
 
-Forked BatchNorm::ActivateAndPool(const Conv& conv, const torch::Tensor& x, bool pad_after) const {
+ForkedTensor BatchNorm::ConvNormReluPool(const Conv& conv, const torch::Tensor& x,
+                                         bool pad_after) const {
   const auto padding = [&](const torch::Tensor& y) {
     return pad_after ? PoolPadding{y.size(2) % 2, y.size(3) % 2} : PoolPadding();
   };
   // On a GPU the fused pool saves more than folding would.
   if (frozen_ && !ActsAsGpu(x.device())) {
-    const torch::Tensor activated = Activate(conv, {x}).tensor;
+    const torch::Tensor activated = ConvNormRelu(conv, {x}).tensor;
     const torch::Tensor pooled = MaxPool(activated, padding(activated));
     return {pooled, pooled};
   }
   const torch::Tensor convolved = conv.Forward(x);
-  return BatchNormReluPool(convolved, tensors_, StartCall(), padding(convolved));
+  return BatchNormReluPool(convolved, tensors_, BeginForward(), padding(convolved));
 }
 
-Forked BatchNorm::Join(const Conv& conv, const Padded& x, const Shortcut& shortcut) const {
+ForkedTensor BatchNorm::ConvNormAddRelu(const Conv& conv, const Padded& x,
+                                        const Shortcut& shortcut) const {
   const bool projects = shortcut.conv != nullptr;
   if (frozen_) {
-    // One pass adds both biases.
+    // The biases of both norms are added in one pass.
     const Folded residual = projects ? shortcut.norm->Fold(*shortcut.conv, {shortcut.input})
                                      : Folded{shortcut.input, {}};
     const auto [unbiased, bias] = Fold(conv, x);
     return BiasAddReluForked(unbiased, projects ? bias + residual.bias : bias, residual.unbiased,
                              /*relu=*/true);
   }
-  if (projects) shortcut.norm->StartCall();
+  if (projects) shortcut.norm->BeginForward();
   const torch::Tensor residual = projects ? shortcut.conv->Forward(shortcut.input) : shortcut.input;
-  return JoinBranches(conv.Forward(x.tensor, x.margin), tensors_, residual,
-                      projects ? &shortcut.norm->tensors_ : nullptr, StartCall());
+  return BatchNormAddReluForked(conv.Forward(x.tensor, x.margin), tensors_, residual,
+                                projects ? &shortcut.norm->tensors_ : nullptr, BeginForward());
 }
 
 BatchNorm::Folded BatchNorm::Fold(const Conv& conv, const Padded& x) const {
@@ -99,7 +104,7 @@ BatchNorm::Folded BatchNorm::Fold(const Conv& conv, const Padded& x) const {
           tensors_.bias.addcmul(tensors_.running_mean, scale, -1)};
 }
 
-BatchNormOptions BatchNorm::StartCall() const {
+BatchNormOptions BatchNorm::BeginForward() const {
   const bool batch_statistics = is_training() && !frozen_;
   if (batch_statistics) batches_.add_(1);
   return {.batch_statistics = batch_statistics, .relu = true, .epsilon = epsilon_};

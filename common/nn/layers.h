@@ -1,5 +1,5 @@
-// Layers over the fast kernels, with the tensor names of PyTorch's. Activations are [N, C, H, W],
-// kept channels-last.
+// Convolution and batch norm layers that use the fused kernels. Their tensors have the same names
+// as in PyTorch's layers. Activations are [N, C, H, W], stored channels-last.
 
 #ifndef TRAINMARK_COMMON_NN_LAYERS_H_
 #define TRAINMARK_COMMON_NN_LAYERS_H_
@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "common/kernels/activation.h"
-#include "common/kernels/batch_norm.h"
-#include "common/kernels/convolution.h"
+#include "common/kernels/batch_norm/batch_norm.h"
+#include "common/kernels/convolution/convolution.h"
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
@@ -20,25 +20,28 @@ class Conv : public torch::nn::Module {
   struct Options {
     int64_t in_channels;
     int64_t out_channels;
-    int64_t kernel;  // Odd.
+    int64_t kernel;  // The side of the square kernel, which must be odd.
     int64_t stride = 1;
-    // Pads no more than is needed, and more after than before, as TensorFlow's "same" does.
+    // Pads as TensorFlow's "same" does: no more than is needed, with any odd pixel at the bottom
+    // and right.
     bool pad_after = false;
   };
 
   // The weight is not initialised.
   explicit Conv(const Options& options);
 
-  // `x` may have further channels of zeros, and the `margin` that MarginFor asked for.
+  // `x` may have extra channels of zeros. `margin` is the margin that `x` already has, as requested
+  // by MarginFor.
   torch::Tensor Forward(const torch::Tensor& x, Margin margin = {}) const {
     return ForwardWith(x, weight_, margin);
   }
-  // With another weight of the same shape.
+  // Like Forward, but with another weight of the same shape.
   torch::Tensor ForwardWith(const torch::Tensor& x, const torch::Tensor& weight,
                             Margin margin = {}) const;
 
-  // By how much it pads such an input more after than before. A GPU's convolution cannot, so the
-  // input would be copied unless it came with that margin.
+  // Returns how much more padding `x` gets at the bottom and right than at the top and left. A
+  // GPU's convolution pads only symmetrically, so the input has to be copied unless it already has
+  // this margin.
   Margin MarginFor(const torch::Tensor& x) const;
 
   const torch::Tensor& weight() const { return weight_; }
@@ -50,14 +53,17 @@ class Conv : public torch::nn::Module {
   torch::Tensor weight_;
 };
 
-// Batch norm, with the addition and the ReLU that follow it. Each rank uses its own statistics.
+// Batch norm, fused with the residual addition and the ReLU that follow it. Each rank uses its own
+// batch statistics.
+//
+// The forward methods also take the preceding convolution, so that a frozen norm can be folded into
+// the convolution's weight. Folding saves a pass over the activations, and avoids saving them for
+// backward.
 class BatchNorm : public torch::nn::Module {
  public:
-  // A frozen one keeps its statistics, scale and bias as they are. All four are buffers.
+  // A frozen norm never changes its running mean, running variance, weight or bias, and registers
+  // all four as buffers.
   BatchNorm(int64_t channels, bool frozen, double epsilon = 1e-5);
-
-  // A frozen norm is folded into the weight of the convolution before it, which saves a pass over
-  // the activations and keeping them for backward.
 
   // A tensor that may have a margin for the convolution that will read it.
   struct Padded {
@@ -65,21 +71,24 @@ class BatchNorm : public torch::nn::Module {
     Margin margin = {};
   };
 
-  // relu(norm(conv(x))), for `next` to read.
-  Padded Activate(const Conv& conv, const Padded& x, const Conv* next = nullptr) const;
+  // Returns relu(norm(conv(x))). On a GPU the result may have the margin that the convolution
+  // `next` needs.
+  Padded ConvNormRelu(const Conv& conv, const Padded& x, const Conv* next = nullptr) const;
 
-  // The same and then MaxPool. With `pad_after`, an even side is padded only at its end.
-  Forked ActivateAndPool(const Conv& conv, const torch::Tensor& x, bool pad_after) const;
+  // Returns MaxPool(relu(norm(conv(x)))). With `pad_after`, the pool pads an even side only at its
+  // end.
+  ForkedTensor ConvNormReluPool(const Conv& conv, const torch::Tensor& x, bool pad_after) const;
 
-  // What a residual block adds: `input`, or with a `conv`, norm(conv(input)).
+  // The shortcut of a residual block. Its value is `input` if `conv` is null, and otherwise
+  // norm(conv(input)).
   struct Shortcut {
     torch::Tensor input;
     const Conv* conv = nullptr;
     const BatchNorm* norm = nullptr;
   };
 
-  // relu(norm(conv(x)) + shortcut).
-  Forked Join(const Conv& conv, const Padded& x, const Shortcut& shortcut) const;
+  // Returns relu(norm(conv(x)) + shortcut).
+  ForkedTensor ConvNormAddRelu(const Conv& conv, const Padded& x, const Shortcut& shortcut) const;
 
  private:
   struct Folded {
@@ -88,8 +97,9 @@ class BatchNorm : public torch::nn::Module {
   };
   Folded Fold(const Conv& conv, const Padded& x) const;
 
-  // Those of the next call, which this counts.
-  BatchNormOptions StartCall() const;
+  // Returns the options for a forward pass, and increments num_batches_tracked if the pass uses
+  // batch statistics.
+  BatchNormOptions BeginForward() const;
 
   bool frozen_;
   double epsilon_;

@@ -1,3 +1,5 @@
+// Finds or creates submodules by dotted path.
+
 #ifndef TRAINMARK_COMMON_NN_MODULE_PATH_H_
 #define TRAINMARK_COMMON_NN_MODULE_PATH_H_
 
@@ -10,8 +12,9 @@
 
 namespace trainmark {
 
-// The module that a dotted path such as "head.conv.0" names. Those that are missing are made empty,
-// so that parameters can have the names of a PyTorch model without its classes.
+// Returns the submodule of `root` at a path such as "head.conv.0". Missing modules are created
+// empty, so that parameters can have the same names as in a PyTorch model without reproducing its
+// classes.
 inline torch::nn::Module& ModuleAt(torch::nn::Module& root, std::string_view path) {
   torch::nn::Module* module = &root;
   for (const std::string_view part : absl::StrSplit(path, '.')) {

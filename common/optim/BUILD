@@ -4,28 +4,72 @@ load("//tools/build:proto.bzl", "proto_cc_library")
 package(default_visibility = ["//visibility:private"])
 
 torch_library(
-    name = "precision",
-    srcs = [
-        "loss_scaler.cc",
-        "precision.cc",
-    ],
-    hdrs = [
-        "loss_scaler.h",
-        "precision.h",
-    ],
-    combine = True,
+    name = "adagrad",
+    srcs = ["adagrad.cc"],
+    hdrs = ["adagrad.h"],
     visibility = ["//common:above_optim"],
     deps = [
-        ":precision_proto",
-        "//common/base:machine",
-        "//common/checkpoint:state",
+        ":grouped_optimizer",
+        ":step_state",
+        "//common/kernels/adagrad",
+        "//common/parallel:parameter_set",
         "//third_party:abseil",
     ],
 )
 
+torch_library(
+    name = "adamw",
+    srcs = ["adamw.cc"],
+    hdrs = ["adamw.h"],
+    visibility = ["//common:above_optim"],
+    deps = [
+        ":grouped_optimizer",
+        ":step_state",
+        "//common/kernels/adamw",
+        "//common/parallel:parameter_set",
+    ],
+)
+
+torch_test(
+    name = "adamw_test",
+    deps = [
+        ":adamw",
+        ":moving_average",
+        ":step_state",
+        "//common/parallel:parameter_set",
+        "//common/testing:status_matchers",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_library(
+    name = "grouped_optimizer",
+    srcs = ["grouped_optimizer.cc"],
+    hdrs = ["grouped_optimizer.h"],
+    visibility = ["//common:above_optim"],
+    deps = [
+        ":optimizer",
+        ":parameter_group_proto",
+        ":step_state",
+        "//common/base:status",
+        "//common/checkpoint:state",
+        "//common/parallel:parameter_set",
+        "//third_party:abseil",
+        "//third_party:protobuf",
+    ],
+)
+
+torch_library(
+    name = "loss_scaler",
+    srcs = ["loss_scaler.cc"],
+    hdrs = ["loss_scaler.h"],
+    visibility = ["//common:above_optim"],
+    deps = ["//common/checkpoint:state"],
+)
+
 torch_test(
     name = "loss_scaler_test",
-    deps = [":precision"],
+    deps = [":loss_scaler"],
 )
 
 torch_library(
@@ -34,12 +78,11 @@ torch_library(
     hdrs = ["momentum_optimizer.h"],
     visibility = ["//common:above_optim"],
     deps = [
+        ":grouped_optimizer",
         ":momentum_optimizer_proto",
-        ":optimizer",
-        ":step_state",
-        "//common/base:status",
-        "//common/checkpoint:state",
-        "//common/kernels:momentum",
+        "//common/kernels/momentum",
+        "//common/parallel:parameter_set",
+        "//third_party:abseil",
     ],
 )
 
@@ -47,7 +90,10 @@ proto_cc_library(
     name = "momentum_optimizer_proto",
     src = "momentum_optimizer.proto",
     visibility = ["//common:above_optim"],
-    deps = ["//common/config:key_proto"],
+    deps = [
+        ":parameter_group_proto",
+        "//common/config:key_proto",
+    ],
 )
 
 torch_test(
@@ -67,6 +113,14 @@ torch_test(
 )
 
 torch_library(
+    name = "moving_average",
+    srcs = ["moving_average.cc"],
+    hdrs = ["moving_average.h"],
+    visibility = ["//common:above_optim"],
+    deps = ["//common/kernels/moving_average"],
+)
+
+torch_library(
     name = "optimizer",
     hdrs = ["optimizer.h"],
     visibility = ["//common:above_optim"],
@@ -78,9 +132,10 @@ torch_library(
 )
 
 proto_cc_library(
-    name = "precision_proto",
-    src = "precision.proto",
+    name = "parameter_group_proto",
+    src = "parameter_group.proto",
     visibility = ["//common:above_optim"],
+    deps = ["//common/config:key_proto"],
 )
 
 torch_library(

@@ -1,3 +1,5 @@
+// Dynamic loss scaling for fp16 training, like PyTorch's GradScaler.
+
 #ifndef TRAINMARK_COMMON_OPTIM_LOSS_SCALER_H_
 #define TRAINMARK_COMMON_OPTIM_LOSS_SCALER_H_
 
@@ -8,14 +10,15 @@
 
 namespace trainmark {
 
-// Keeps fp16 gradients in range. The scale starts at 2^16, halves at each overflow but not below
-// 1, and doubles after a run of steps without one. It never waits for the device.
+// Keeps fp16 gradients in range. The scale starts at 2^16, halves at each overflow but not below 1,
+// and doubles after `steps_to_grow` consecutive steps without an overflow. No method waits for the
+// device.
 class LossScaler {
  public:
-  // Governs `scale`, a scalar, in place.
+  // `scale` is a scalar on the device, which this object initialises and updates in place.
   explicit LossScaler(torch::Tensor scale, int64_t steps_to_grow = 2000);
 
-  // `finite` is a Boolean scalar: whether all of this step's gradients were.
+  // `finite` is a bool scalar that is true if all of this step's gradients were finite.
   void Update(const torch::Tensor& finite);
 
   void AddState(State& state) const;

@@ -1,37 +1,32 @@
+// SGD with momentum, and LARS. common/kernels/momentum/momentum.h has the formulas.
+
 #ifndef TRAINMARK_COMMON_OPTIM_MOMENTUM_OPTIMIZER_H_
 #define TRAINMARK_COMMON_OPTIM_MOMENTUM_OPTIMIZER_H_
 
-#include <map>
-#include <string>
 #include <vector>
 
-#include "common/checkpoint/state.h"
-#include "common/kernels/momentum.h"
+#include "common/kernels/momentum/momentum.h"
+#include "common/optim/grouped_optimizer.h"
 #include "common/optim/momentum_optimizer.pb.h"
-#include "common/optim/optimizer.h"
-#include "common/optim/step_state.h"
-#include "torch/nn/module.h"
+#include "common/parallel/parameter_set.h"
 
 namespace trainmark {
 
-// SGD with momentum, or LARS, over all of a module's parameters; kernels/momentum.h has the
-// formulas. Parameters of one dimension (biases and norms) do not get LARS's ratio, nor
-// decay unless their group sets one.
-class MomentumOptimizer final : public Optimizer {
+// One-dimensional parameters, such as biases and norm weights, are not scaled by LARS's trust
+// ratio, and have no weight decay unless their group sets one. LARS needs the norm of a whole
+// parameter, so it does not accept sharded parameters.
+//
+//   return OneOptimizer<MomentumOptimizer>(config.optimizer(), model);
+class MomentumOptimizer final : public GroupedOptimizer {
  public:
-  MomentumOptimizer(MomentumOptimizerConfig config, const torch::nn::Module& module);
+  MomentumOptimizer(MomentumOptimizerConfig config, ParameterSet trained);
 
-  absl::Status Validate() const override;
-  std::vector<torch::Tensor> ReplicatedParameters() const override;
   void Update(const StepState& step) override;
-  void AddState(State& state) const override;
+  void AddState(State& state) const override { state.Add("", parameter_state()); }
 
  private:
-  MomentumOptimizerConfig config_;
-  std::map<std::string, torch::Tensor> velocities_;
-  std::vector<torch::Tensor> parameters_;
-  // For each group of the configuration, and last for the other parameters.
-  std::vector<std::vector<MomentumSlot>> groups_;
+  const MomentumOptimizerConfig config_;
+  std::vector<std::vector<MomentumSlot>> slots_;  // Indexed by group.
 };
 
 }  // namespace trainmark

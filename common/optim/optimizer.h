@@ -1,3 +1,6 @@
+// The interface between the trainer and an optimizer. A workload may have several optimizers, each
+// for a part of its parameters.
+
 #ifndef TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
 #define TRAINMARK_COMMON_OPTIM_OPTIMIZER_H_
 
@@ -12,36 +15,37 @@
 
 namespace trainmark {
 
-// Changes some of a model's parameters once their gradients are complete. No method waits for the
+// Updates some of a model's parameters once their gradients are complete. No method waits for the
 // device.
 class Optimizer {
  public:
   virtual ~Optimizer() = default;
 
-  // Bad input if its configuration does not fit the model.
+  // Returns an error if the optimizer's configuration does not fit the model.
   virtual absl::Status Validate() const { return absl::OkStatus(); }
 
-  // Those of which every rank has a copy. The trainer zeroes their grad() and sums it over ranks.
+  // Returns the trained parameters that every rank has a copy of. The trainer zeroes their
+  // gradients and sums them over the ranks.
   virtual std::vector<torch::Tensor> ReplicatedParameters() const = 0;
 
-  // The squared norm of the gradients of parameters that only this rank holds, so that clipping
-  // and the overflow check cover them. Undefined if the optimizer has none on any rank.
+  // Returns the squared norm of the gradients that only this rank holds, so that clipping and the
+  // overflow check cover them. Returns an undefined tensor only if no rank has such gradients.
   virtual torch::Tensor ShardedSquaredNorm() const { return {}; }
 
-  // It may leave the gradients multiplied by `step.gradient_scale`.
+  // Applies one step. The gradients may be left multiplied by `step.gradient_scale`.
   virtual void Update(const StepState& step) = 0;
 
-  // Called once the weights or its state have been overwritten, for one that keeps what it derives
-  // from them.
+  // Called after the weights or the optimizer's state have been overwritten, so that the optimizer
+  // can recompute anything that it derives from them.
   virtual void OnStateRestored() {}
 
-  // What a checkpoint must hold, named after the parameters.
+  // Adds the tensors that a checkpoint must hold to `state`, named after their parameters.
   virtual void AddState(State& state) const = 0;
 };
 
 using Optimizers = std::vector<std::unique_ptr<Optimizer>>;
 
-// A list with one optimizer, of the class `Kind`.
+// Returns a list that holds one new optimizer of the class `Kind`.
 template <typename Kind, typename... Arguments>
 Optimizers OneOptimizer(Arguments&&... arguments) {
   Optimizers optimizers;

@@ -1,3 +1,5 @@
+// The values other than the batch that change from step to step.
+
 #ifndef TRAINMARK_COMMON_OPTIM_STEP_STATE_H_
 #define TRAINMARK_COMMON_OPTIM_STEP_STATE_H_
 
@@ -5,8 +7,8 @@
 
 namespace trainmark {
 
-// What changes from step to step besides the batch. Each is a scalar on the device, updated in
-// place, so that a step never waits for the host and can be replayed.
+// Each member is a scalar on the device that is updated in place, so that a step needs no
+// synchronization with the host and can be replayed as a graph.
 struct StepState {
   explicit StepState(torch::Device device)
       : step(torch::zeros({}, torch::dtype(torch::kLong).device(device))),
@@ -20,11 +22,14 @@ struct StepState {
   torch::Tensor step;  // The number of steps taken before this one.
   torch::Tensor seed;  // The bits of the run's seed, for keyed draws on the device.
   torch::Tensor learning_rate;
-  torch::Tensor warmup_left;  // What the rate has yet to gain in the warm-up.
+  // How much the learning rate has yet to rise in the schedule's warm-up.
+  torch::Tensor warmup_left;
   torch::Tensor loss_scale;
-  // What an optimizer multiplies gradients by. It undoes the loss scale, and clips.
+  // The factor by which an optimizer multiplies the gradients. It undoes the loss scale and applies
+  // gradient clipping.
   torch::Tensor gradient_scale;
-  // False while warming up and after an overflow: optimizers must then change nothing.
+  // If false, optimizers must change nothing. That is the case after an overflow, and in the trial
+  // steps that warm up the device before training.
   torch::Tensor apply;
 };
 

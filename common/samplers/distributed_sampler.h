@@ -1,3 +1,9 @@
+// Assigns the samples of each step to the ranks.
+//
+//   const auto order = std::make_shared<RandomSampler>(size, seed);
+//   const DistributedSampler sampler(order, global_batch_size, shard, LastBatch::kFill);
+//   const BatchIds ids = sampler.BatchAt(step);
+
 #ifndef TRAINMARK_COMMON_SAMPLERS_DISTRIBUTED_SAMPLER_H_
 #define TRAINMARK_COMMON_SAMPLERS_DISTRIBUTED_SAMPLER_H_
 
@@ -16,23 +22,24 @@ struct BatchIds {
   std::vector<int64_t> samples;
 };
 
-// What becomes of the last batch of an epoch when the samples do not fill it.
+// How to treat the last batch of an epoch when too few samples remain to fill it.
 enum class LastBatch {
-  // It is filled from the start of the epoch, so that every step has one shape. For training.
+  // Fill it from the start of the epoch, so that every step has the same shape. Used for training.
   kFill,
-  // It stays short, and may be empty on some ranks, so that no sample counts twice. For evaluation.
+  // Leave it short, and perhaps empty on some ranks, so that no sample counts twice. Used for
+  // evaluation.
   kShort,
 };
 
-// Cuts a sampler's order into global batches and gives each rank an equal, consecutive part of
-// each. Which samples a step sees does not depend on the number of ranks.
+// Splits a sampler's order into global batches, and gives each rank an equal, contiguous slice of
+// each batch. The samples of a step do not depend on the number of ranks.
 class DistributedSampler {
  public:
   // `order` must not be empty, and the world size must divide `global_batch_size`.
   DistributedSampler(std::shared_ptr<const Sampler> order, int64_t global_batch_size, Shard shard,
                      LastBatch last_batch);
 
-  // `step` counts from 0 and runs on through the epochs.
+  // `step` counts from 0 at the start of training, and does not reset at each epoch.
   BatchIds BatchAt(int64_t step) const;
 
   int64_t steps_per_epoch() const;

@@ -38,7 +38,8 @@ int64_t GroupedSampler::SampleAt(int64_t epoch, int64_t position) const {
 
 std::vector<int64_t> GroupedSampler::Arrange(int64_t epoch) const {
   std::map<int, std::vector<int64_t>> members;
-  std::vector<std::pair<int, int64_t>> batches;  // A group, and a place among its members.
+  // Each batch is a group id and the index of its first sample among the group's members.
+  std::vector<std::pair<int, int64_t>> batches;
   for (int64_t position = 0; position < order_->size(); ++position) {
     const int64_t sample = order_->SampleAt(epoch, position);
     std::vector<int64_t>& group = members[groups_[sample]];

@@ -16,13 +16,13 @@
 
 namespace trainmark {
 
-// Rearranges another sampler's order into runs of `batch_size` positions. A group keeps its order,
-// and the batches follow the order of their first samples. Each group's last batch is filled from
-// the group's start, or with kNoSample if it is to stay short, so size() is a whole number of
-// batches.
+// Rearranges another sampler's order so that each batch of `batch_size` consecutive positions comes
+// from one group. Samples keep their order within a group, and batches are ordered by their first
+// samples. Each group's last batch is padded from the start of the group (kFill) or with kNoSample
+// (kShort), so size() is a whole number of batches.
 class GroupedSampler final : public Sampler {
  public:
-  // `groups` has a number for each sample of `order`. Any numbers will do.
+  // `groups[i]` is the group id of sample i of `order`. The ids may be any integers.
   GroupedSampler(std::shared_ptr<const Sampler> order, std::vector<int> groups, int64_t batch_size,
                  LastBatch last_batch);
 
@@ -36,7 +36,8 @@ class GroupedSampler final : public Sampler {
   const int64_t batch_size_;
   const LastBatch last_batch_;
   mutable absl::Mutex mutex_;
-  // The epochs that were last asked for. A loader reads across the end of one.
+  // The orders of the most recently requested epochs. Neighbouring epochs are kept because the
+  // loader prefetches across the end of an epoch.
   mutable std::map<int64_t, std::vector<int64_t>> arranged_ ABSL_GUARDED_BY(mutex_);
 };
 

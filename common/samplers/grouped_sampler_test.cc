@@ -18,7 +18,7 @@ std::vector<int> Groups() {
   return groups;
 }
 
-// The global batches of an epoch, as the ranks have them between them.
+// Returns the global batches of an epoch, each joined from the slices of all ranks.
 std::vector<Ids> Epoch(int64_t epoch, int ranks, LastBatch last, uint64_t seed = 1) {
   std::vector<Ids> batches;
   for (int rank = 0; rank < ranks; ++rank) {

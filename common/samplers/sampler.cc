@@ -7,7 +7,8 @@
 namespace trainmark {
 namespace {
 
-// Fewer rounds or narrower halves leave the orders of a small data set visibly uneven.
+// With fewer Feistel rounds or narrower halves, the shuffles of a small data set are visibly
+// biased.
 constexpr uint32_t kRounds = 8;
 constexpr int kMinHalfBits = 3;
 
@@ -18,8 +19,8 @@ RandomSampler::RandomSampler(int64_t size, uint64_t seed)
       key_(seed, "sample order"),
       half_bits_(std::max(kMinHalfBits, (std::bit_width<uint64_t>(size) + 1) / 2)) {}
 
-// A Feistel network permutes the numbers of 2 * half_bits_ bits. Applying it again until the result
-// is in range permutes [0, size).
+// A Feistel network permutes the numbers of 2 * half_bits_ bits. Reapplying the network until the
+// result is in range (cycle walking) gives a permutation of [0, size).
 int64_t RandomSampler::SampleAt(int64_t epoch, int64_t position) const {
   const uint64_t mask = (uint64_t{1} << half_bits_) - 1;
   uint64_t value = position;
@@ -27,7 +28,7 @@ int64_t RandomSampler::SampleAt(int64_t epoch, int64_t position) const {
     auto left = static_cast<uint32_t>(value >> half_bits_);
     auto right = static_cast<uint32_t>(value & mask);
     for (uint32_t round = 0; round < kRounds; ++round) {
-      left = std::exchange(right, left ^ (Noise(right, round, epoch) & mask));
+      left = std::exchange(right, left ^ (RoundFunction(right, round, epoch) & mask));
     }
     value = uint64_t{left} << half_bits_ | right;
   } while (std::cmp_greater_equal(value, size()));
@@ -41,14 +42,14 @@ int64_t RandomSampler::PositionOf(int64_t epoch, int64_t sample) const {
     auto left = static_cast<uint32_t>(value >> half_bits_);
     auto right = static_cast<uint32_t>(value & mask);
     for (uint32_t round = kRounds; round-- > 0;) {
-      right = std::exchange(left, right ^ (Noise(left, round, epoch) & mask));
+      right = std::exchange(left, right ^ (RoundFunction(left, round, epoch) & mask));
     }
     value = uint64_t{left} << half_bits_ | right;
   } while (std::cmp_greater_equal(value, size()));
   return value;
 }
 
-uint32_t RandomSampler::Noise(uint32_t half, uint32_t round, int64_t epoch) const {
+uint32_t RandomSampler::RoundFunction(uint32_t half, uint32_t round, int64_t epoch) const {
   return Philox({half, round, static_cast<uint32_t>(epoch), 0}, key_.value())[0];
 }
 

@@ -9,13 +9,14 @@
 
 namespace trainmark {
 
-// A sampler has no state: any position of any epoch can be asked for, from any thread.
+// Maps (epoch, position) to a sample index. A sampler has no iteration state, so any thread can ask
+// for any position of any epoch.
 class Sampler {
  public:
   explicit Sampler(int64_t size) : size_(size) {}
   virtual ~Sampler() = default;
 
-  // Stands where a batch is to stay short.
+  // Returned by SampleAt for a padding position, so that the batch stays short.
   static constexpr int64_t kNoSample = -1;
 
   // `position` is in [0, size). Unless the sampler says otherwise, each epoch is a permutation of
@@ -35,7 +36,8 @@ class SequentialSampler final : public Sampler {
   int64_t SampleAt(int64_t /*epoch*/, int64_t position) const override { return position; }
 };
 
-// A new order for each seed and epoch, in constant time and memory for a data set of any size.
+// Shuffles differently for each seed and epoch. The permutation is computed, not stored, so a
+// lookup takes constant time and memory for a data set of any size.
 class RandomSampler final : public Sampler {
  public:
   RandomSampler(int64_t size, uint64_t seed);
@@ -45,7 +47,7 @@ class RandomSampler final : public Sampler {
   int64_t PositionOf(int64_t epoch, int64_t sample) const;
 
  private:
-  uint32_t Noise(uint32_t half, uint32_t round, int64_t epoch) const;
+  uint32_t RoundFunction(uint32_t half, uint32_t round, int64_t epoch) const;
 
   RandomKey key_;
   int half_bits_;

@@ -82,8 +82,9 @@ torch_library(
     hdrs = ["ranks.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//common/distributed:communicator",
-        "//common/distributed:launch",
+        "//common/distributed/collectives:communicator",
+        "//common/distributed/launch",
+        "//common/distributed/launch:rendezvous",
         "//third_party:googletest",
     ],
 )

@@ -1,3 +1,5 @@
+// Checks a fast kernel's results and gradients against its reference.
+
 #ifndef TRAINMARK_COMMON_TESTING_FAST_PATH_MATCHERS_H_
 #define TRAINMARK_COMMON_TESTING_FAST_PATH_MATCHERS_H_
 
@@ -14,9 +16,9 @@
 
 namespace trainmark {
 
-// Expects `call` on the GPU under test, in fp32, to give the results and the gradients that it
-// gives with the references on the host, in doubles. `function` names the autograd function that
-// must have made the first result, or is empty.
+// Runs `call` in fp32 on the GPU under test, and again in fp64 on the CPU with the reference
+// kernels, and expects matching results and gradients. `function` is part of the name of the
+// autograd function that must have produced the first result, or is empty to skip that check.
 inline void ExpectToMatchTheReference(const std::string& function, const Tensors& inputs,
                                       absl::FunctionRef<Tensors(const Tensors&)> call) {
   const auto run = [&](torch::Device device, torch::Dtype type) {

@@ -1,4 +1,5 @@
-// A fuzzer defines Fuzz. No input may make that crash or fail a check.
+// Support for libFuzzer targets. Each fuzzer defines Fuzz, which must not crash or fail a CHECK on
+// any input.
 
 #ifndef TRAINMARK_COMMON_TESTING_FUZZING_H_
 #define TRAINMARK_COMMON_TESTING_FUZZING_H_
@@ -13,7 +14,7 @@ namespace trainmark {
 
 void Fuzz(std::string_view input);
 
-// Whether a parser took its input. The only other answer that it may give is bad input.
+// Returns whether a parser accepted its input. Fails a CHECK on any error other than bad input.
 inline bool Accepted(const absl::Status& status) {
   ABSL_CHECK(status.ok() || IsBadInput(status)) << status;
   return status.ok();

@@ -1,5 +1,5 @@
-// The device of a gpu_test. The GPU check sets TRAINMARK_TEST_GPUS to the number of cards. Without
-// it the same test runs the GPU's code on the CPU.
+// Chooses the device for a gpu_test. The GPU check sets TRAINMARK_TEST_GPUS to the number of GPUs.
+// Without that variable, the same test runs the GPU code on the CPU.
 
 #ifndef TRAINMARK_COMMON_TESTING_GPU_H_
 #define TRAINMARK_COMMON_TESTING_GPU_H_
@@ -15,14 +15,14 @@
 
 namespace trainmark {
 
-// Touches no GPU, so the caller may still fork.
+// Does not initialise CUDA, so the caller may still fork.
 inline int TestGpuCount() {
   const char* text = std::getenv("TRAINMARK_TEST_GPUS");
   int count = 0;
   return text != nullptr && absl::SimpleAtoi(text, &count) ? count : 0;
 }
 
-// Returns a GPU, or the CPU acting as one, and turns every fast path on.
+// Returns a GPU, or the CPU emulating a GPU, and turns every fast path on.
 inline torch::Device TestGpu(Shard shard = {}) {
   FastPathsConfig paths;
   paths.set_emulate_gpu(true);

@@ -1,3 +1,5 @@
+// Tests a CPU kernel with each SIMD instruction set that it is compiled for.
+
 #ifndef TRAINMARK_COMMON_TESTING_INSTRUCTION_SETS_H_
 #define TRAINMARK_COMMON_TESTING_INSTRUCTION_SETS_H_
 

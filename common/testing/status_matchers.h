@@ -1,3 +1,7 @@
+// GoogleTest matchers for absl::Status and absl::StatusOr.
+//
+//   EXPECT_THAT(config.Override("epochs=x"), IsBadInputNaming("epochs"));
+
 #ifndef TRAINMARK_COMMON_TESTING_STATUS_MATCHERS_H_
 #define TRAINMARK_COMMON_TESTING_STATUS_MATCHERS_H_
 
@@ -12,7 +16,8 @@ namespace trainmark {
 using absl_testing::IsOk;
 using absl_testing::IsOkAndHolds;
 
-// Abseil's own StatusIs needs a library that its package leaves out.
+// Matches an error by code and message. It replaces Abseil's StatusIs, which needs a library that
+// the Abseil package omits.
 MATCHER_P2(IsError, code, message, "") {
   const absl::Status status = [](const auto& result) {
     if constexpr (requires { result.status(); }) {

@@ -1,3 +1,5 @@
+// A scratch folder for a test's files.
+
 #ifndef TRAINMARK_COMMON_TESTING_TEMPORARY_FOLDER_H_
 #define TRAINMARK_COMMON_TESTING_TEMPORARY_FOLDER_H_
 
@@ -11,7 +13,7 @@
 
 namespace trainmark {
 
-// A new, empty folder that goes away with this object.
+// Creates an empty folder, and removes it with all its contents on destruction.
 class TemporaryFolder {
  public:
   TemporaryFolder() {
@@ -25,7 +27,7 @@ class TemporaryFolder {
 
   const Path& path() const { return path_; }
 
-  // Writes a file, making the folders on the way, and returns its path.
+  // Writes the file `name` below this folder, creating any parent folders, and returns its path.
   Path Write(const Path& name, std::string_view contents) const {
     Path file = path_ / name;
     ABSL_CHECK_OK(CreateFolder(file.parent_path()));

@@ -1,3 +1,7 @@
+// GoogleTest matchers for tensors.
+//
+//   EXPECT_THAT(actual, TensorNear(expected, 4 * kFloatEpsilon));
+
 #ifndef TRAINMARK_COMMON_TESTING_TENSOR_MATCHERS_H_
 #define TRAINMARK_COMMON_TESTING_TENSOR_MATCHERS_H_
 
@@ -9,7 +13,7 @@
 
 namespace at {
 
-// GoogleTest would print every element.
+// Prints only the type and shape. By default, GoogleTest would print every element.
 inline void PrintTo(const Tensor& tensor, std::ostream* out) {
   *out << tensor.toString() << tensor.sizes();
 }
@@ -22,7 +26,7 @@ inline constexpr double kFloatEpsilon = std::numeric_limits<float>::epsilon();
 inline constexpr double kBfloat16Epsilon = 1.0 / 128;
 inline constexpr double kHalfEpsilon = 1.0 / 1024;
 
-// The length of the difference, as a fraction of the length of `expected`.
+// Returns the L2 norm of the difference, divided by the L2 norm of `expected`.
 inline double RelativeError(const torch::Tensor& actual, const torch::Tensor& expected) {
   const torch::Tensor exact = expected.detach().cpu().to(torch::kDouble);
   const auto distance = (actual.detach().cpu().to(torch::kDouble) - exact).norm().item<double>();

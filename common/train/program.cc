@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <iostream>
 #include <optional>
-#include <set>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -19,32 +18,29 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
-#include "common/distributed/discovery.h"
-#include "common/distributed/launch.h"
+#include "common/distributed/launch/discovery.h"
+#include "common/distributed/launch/launch.h"
 #include "common/logging/journal.h"
 #include "common/logging/mirror.h"
-#include "common/train/arguments.h"
-#include "common/train/commands.h"
-#include "common/train/job.h"
-#include "common/train/presets.h"
+#include "common/train/commands/rank_main.h"
+#include "common/train/commands/table.h"
 #include "common/train/qualify/trial.h"
 #include "common/train/qualify/trial_process.h"
-#include "common/train/rank_main.h"
-#include "common/train/resolve.h"
-#include "common/train/run.pb.h"
-#include "common/train/run_folder.h"
-#include "common/train/summary.h"
+#include "common/train/run/job.h"
+#include "common/train/run/request.h"
+#include "common/train/run/resolve.h"
+#include "common/train/run/run.pb.h"
+#include "common/train/run/run_folder.h"
+#include "common/train/run/summary.h"
 
 namespace trainmark {
 namespace {
 
-// Where another launcher has put this process. --nproc makes it a job of its own all the same.
+// Returns the placement that an external launcher, such as torchrun, gave this process. With
+// --nproc the placement is ignored, and the process starts a job of its own.
 absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Journal& journal) {
-  const std::set<std::string> on_several_ranks = {"train", "eval", "bench", "probe"};
-  if (!on_several_ranks.contains(arguments.command) || !arguments.results.empty() || arguments.cost)
-    return std::nullopt;
   absl::StatusOr<std::optional<Placement>> found = DiscoverPlacement(EnvironmentVariables());
-  if (!arguments.nproc_given) return found;
+  if (!arguments.flags.Has("nproc")) return found;
   if (found.ok() && *found) {
     journal.Say(
         absl::StrFormat("warning: with --nproc each of %s's %d processes is a job of its own; "
@@ -54,7 +50,8 @@ absl::StatusOr<std::optional<Placement>> Discover(const Arguments& arguments, Jo
   return std::nullopt;
 }
 
-// The configuration is stored, printed and compared, so the mirror's credentials leave it here.
+// The configuration is stored, printed and compared, so it must not hold the mirror's credentials.
+// This moves the full value to `arguments`, and leaves a redacted value in `config`.
 void MoveCredentials(Config& config, Arguments& arguments) {
   arguments.mirror = config.Text("logging.mirror");
   if (!IsRemote(arguments.mirror)) return;
@@ -72,29 +69,28 @@ absl::Status CheckOutIsNotData(const Path& out, const Path& data) {
 
 absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
                              const std::vector<std::string>& words) {
-  if (const auto orders = qualify::OrdersForThisProcess())
-    qualify::CarryOutTrial(workload, *orders);
+  if (const auto spec = qualify::TrialSpecOfThisProcess()) qualify::TrialMain(workload, *spec);
   const int64_t start_ms = NowMilliseconds();
-  // `bazel run` starts a program in a folder of its own.
+  // `bazel run` starts a program in its runfiles folder, but the user's paths are relative to the
+  // folder in which the command was typed.
   if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
     std::filesystem::current_path(typed_in);
-  TM_ASSIGN_OR_RETURN(Arguments arguments, ParseArguments(words));
-  if (arguments.help) {
-    std::cout << Usage(workload.name, PresetNames(workload));
+  if (AsksForHelp(workload, words)) {
+    std::cout << Usage(workload);
     return ExitCode::kDone;
   }
+  TM_ASSIGN_OR_RETURN(CommandLine line, ParseCommandLine(workload, words));
+  auto& [command, arguments] = line;
   Journal journal(&std::cout);
   if (arguments.command == "train") CatchStopSignals();
-  TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement, Discover(arguments, journal));
+  TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement,
+                      command.RunsOnSeveralRanks() ? Discover(arguments, journal) : std::nullopt);
   if (placement) arguments.nproc = placement->shard.world_size;
   TM_ASSIGN_OR_RETURN(Config config, ResolveConfig(workload, arguments));
-  if (arguments.command == "export")
-    return ExportCommand(arguments, journal, workload.weights_entry);
   MoveCredentials(config, arguments);
-  if (arguments.command == "config") {
-    std::cout << config.ToDescribedText();
-    return ExitCode::kDone;
-  }
+  const Request request = {workload, arguments, config, start_ms};
+  if (command.run_once) return command.run_once(request, journal);
+
   if (arguments.resume && Exists(arguments.out / kConfigFile)) {
     if (const std::optional<ExitCode> code = ExitCodeIfFinished(arguments.out)) {
       journal.Say(absl::StrCat("the run in ", arguments.out.string(), " has finished already"));
@@ -104,15 +100,13 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
     TM_RETURN_IF_ERROR(CheckOutIsNotData(arguments.out, config.Get<RunConfig>().run().data()));
     if (arguments.command != "predict") TM_RETURN_IF_ERROR(CheckHoldsNoRun(arguments.out));
   }
-  const Request request = {workload, arguments, config, start_ms};
-  if (!arguments.results.empty()) return ResultsCommand(request, journal);
-  if (arguments.cost) return CostCommand(request, journal);
   if (std::atomic<int> failure = 0; placement) {
-    return static_cast<ExitCode>(RunRank(request, Rank(*placement, failure)));
+    return static_cast<ExitCode>(RunRank(command, request, Rank(*placement, failure)));
   }
-  const int ranks = arguments.command == "plan" ? 1 : arguments.nproc;
-  TM_ASSIGN_OR_RETURN(const int code,
-                      Launch(ranks, [&](const Rank& rank) { return RunRank(request, rank); }));
+  const int ranks = command.RunsOnSeveralRanks() ? arguments.nproc : 1;
+  TM_ASSIGN_OR_RETURN(const int code, Launch(ranks, [&](const Rank& rank) {
+                        return RunRank(command, request, rank);
+                      }));
   return static_cast<ExitCode>(code);
 }
 
@@ -120,8 +114,8 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
 
 int RunProgram(const WorkloadDefinition& workload, int argc, char** argv) {
   const absl::StatusOr<ExitCode> result =
-      UnlessOutputFailed(CatchExceptions([&] { return Run(workload, {argv + 1, argv + argc}); }));
-  if (!result.ok()) Complain(result.status());
+      FailIfOutputFailed(CatchExceptions([&] { return Run(workload, {argv + 1, argv + argc}); }));
+  if (!result.ok()) PrintError(result.status());
   return ToExitCode(result);
 }
 

@@ -4,150 +4,122 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <numbers>
 #include <sstream>
 
 #include "absl/strings/str_split.h"
 #include "common/base/files.h"
 #include "common/base/random.h"
-#include "common/base/sha256.h"
-#include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/checkpoint/tensor_file.h"
-#include "common/metrics/top_k.h"
+#include "common/data/tensor_dataset.h"
 #include "common/nn/initialize.h"
+#include "common/nn/linear.h"
 #include "common/optim/momentum_optimizer.h"
+#include "common/train/accuracy_evaluator.h"
 #include "common/train/program.h"
 #include "common/train/workload.h"
 #include "config.pb.h"
-#include "torch/nn/modules/linear.h"
 
 namespace trainmark::spirals {
 
-// A row of x, y and arm for each point.
-struct Points final : Dataset {
-  explicit Points(const std::vector<double>& all)
-      : rows(torch::tensor(all, torch::kFloat).view({-1, 3})) {}
+// `values` has x, y and the arm of each point in turn.
+std::unique_ptr<Dataset> Points(const std::vector<double>& values) {
+  const torch::Tensor rows = torch::tensor(values, torch::kFloat).view({-1, 3});
+  return std::make_unique<TensorDataset>(TensorDataset::Tensors{
+      {"xy", rows.slice(1, 0, 2)}, {"arm", rows.select(1, 2).to(torch::kLong)}});
+}
 
-  int64_t size() const override { return rows.size(0); }
-  std::string Fingerprint() const override { return Sha256().Add(ToRaw(rows).bytes).Finish(); }
-  absl::StatusOr<Batch> Load(const BatchIds& ids) const override {
-    const torch::Tensor samples = torch::tensor(ids.samples, torch::kLong);
-    const torch::Tensor some = rows.index_select(0, samples);
-    return Batch{samples, {{"xy", some.slice(1, 0, 2)}, {"arm", some.select(1, 2).to(at::kLong)}}};
-  }
-
-  const torch::Tensor rows;
-};
-
-std::unique_ptr<Points> Generate(std::string_view split, int arms) {
-  std::vector<double> all;
+std::unique_ptr<Dataset> Generate(std::string_view split, int arms) {
+  std::vector<double> values;
   for (int id = 0; id < 4096; ++id) {
     RandomStream random(RandomKey(0, split), /*round=*/0, id);
     const double radius = random.Uniform(0.2, 2), arm = id % arms;
     const double angle = 2 * std::numbers::pi * arm / arms + 2 * radius + random.Normal() / 5;
-    all.insert(all.end(), {radius * std::cos(angle), radius * std::sin(angle), arm});
+    values.insert(values.end(), {radius * std::cos(angle), radius * std::sin(angle), arm});
   }
-  return std::make_unique<Points>(all);
+  return Points(values);
 }
 
-absl::StatusOr<std::unique_ptr<Points>> Read(const Path& file, int arms, bool labelled = true) {
+absl::StatusOr<std::unique_ptr<Dataset>> Read(const Path& file, int arms, bool labelled = true) {
   TM_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
-  std::vector<double> all;
+  std::vector<double> values;
   for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
     std::istringstream words{std::string(line)};
     std::vector<float> row(std::istream_iterator<float>(words), {});
     if (!labelled && row.size() == 2) row.push_back(0);
     if (!words.eof() || row.size() != 3 ||
         row[2] != std::clamp<float>(std::floor(row[2]), 0, arms - 1)) {
-      return BadInput("%s: '%s' is not x, y and an arm from 0 to %d, with spaces between",
-                      file.string(), line, arms - 1);
+      return BadInput("%s: '%s' is not x, y and an arm below %d", file.string(), line, arms);
     }
-    all.insert(all.end(), row.begin(), row.end());
+    values.insert(values.end(), row.begin(), row.end());
   }
-  if (all.empty()) return BadInput("%s has no points", file.string());
-  return std::make_unique<Points>(all);
+  if (values.empty()) return BadInput("%s has no points", file.string());
+  return Points(values);
 }
 
 class Spirals final : public Workload {
  public:
-  explicit Spirals(const WorkloadContext& context)
-      : context_(context),
-        config_(context.config.Get<SpiralsConfig>()),
-        hidden_(model_.register_module("hidden", torch::nn::Linear(2, config_.width()))),
-        output_(
-            model_.register_module("output", torch::nn::Linear(config_.width(), config_.arms()))) {
+  explicit Spirals(WorkloadContext context) : context_(std::move(context)) {
     for (const auto& named : model_.named_parameters()) {
-      FillNormal(named.value(), 0.5, context.seed, named.key());
+      FillNormal(named.value(), 0.5, context_.seed, named.key());
     }
-    model_.to(context.device);
+    model_.to(context_.device);
   }
 
   torch::nn::Module& model() override { return model_; }
 
   absl::StatusOr<Data> OpenData(Splits splits) override {
-    if (context_.data.empty()) return Data{GenerateData(), Generate("val", config_.arms())};
+    if (context_.data.empty()) return Data{GenerateData(), Generate("val", arms_)};
     Data data;
     if (splits != Splits::kValidation) {
-      TM_ASSIGN_OR_RETURN(data.training, Read(context_.data / "train.txt", config_.arms()));
+      TM_ASSIGN_OR_RETURN(data.training, Read(context_.data / "train.txt", arms_));
     }
-    TM_ASSIGN_OR_RETURN(data.validation, Read(context_.data / "val.txt", config_.arms()));
+    TM_ASSIGN_OR_RETURN(data.validation, Read(context_.data / "val.txt", arms_));
     return data;
   }
-  std::unique_ptr<Dataset> GenerateData() const override {
-    return Generate("train", config_.arms());
-  }
+  std::unique_ptr<Dataset> GenerateData() const override { return Generate("train", arms_); }
 
   Optimizers CreateOptimizers() override {
     return OneOptimizer<MomentumOptimizer>(config_.optimizer(), model_);
   }
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
-    return {{"loss", torch::cross_entropy_loss(Logits(batch["xy"]), batch["arm"])}};
+    return {{"loss", torch::cross_entropy_loss(Logits(batch), batch["arm"])}};
+  }
+  std::unique_ptr<Evaluator> CreateEvaluator() override {
+    const auto logits = [this](const Batch& batch) { return Logits(batch); };
+    return std::make_unique<AccuracyEvaluator>(context_, "arm", logits);
   }
 
-  std::unique_ptr<Evaluator> CreateEvaluator() override { return std::make_unique<Scorer>(*this); }
-  Json Accuracy(const Metrics& metrics) const override { return metrics.at("accuracy"); }
-
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
-    TM_ASSIGN_OR_RETURN(const auto points, Read(context_.data, config_.arms(), /*labelled=*/false));
-    const torch::Tensor logits = Logits(points->rows.slice(1, 0, 2).to(context_.device));
-    for (const torch::Tensor& arm : logits.argmax(1).cpu().unbind()) {
-      TM_RETURN_IF_ERROR(emit({{"arm", arm.item<int64_t>()}}));
+    TM_ASSIGN_OR_RETURN(const auto points, Read(context_.data, arms_, /*labelled=*/false));
+    for (int64_t i = 0; i < points->size(); ++i) {
+      const Batch point = points->Load({.samples = {i}})->To(context_.device);
+      TM_RETURN_IF_ERROR(emit({{"arm", Logits(point).argmax().item<int64_t>()}}));
     }
     return absl::OkStatus();
   }
 
  private:
-  struct Scorer final : Evaluator {
-    explicit Scorer(Spirals& workload) : of(workload), accuracy({1}, of.context_.device) {}
-
-    void Add(const Batch& batch) override { accuracy.Add(of.Logits(batch["xy"]), batch["arm"]); }
-    absl::StatusOr<Metrics> Finish() override {
-      return Metrics{{"accuracy", accuracy.Compute(of.context_.communicator)[0]}};
-    }
-
-    Spirals& of;
-    TopKAccuracy accuracy;
-  };
-
-  torch::Tensor Logits(const torch::Tensor& xy) { return output_(hidden_(xy).relu()); }
+  torch::Tensor Logits(const Batch& batch) const { return output_(hidden_(batch["xy"]).relu()); }
 
   const WorkloadContext context_;
-  const SpiralsConfig config_;
+  const SpiralsConfig config_ = context_.config.Get<SpiralsConfig>();
+  const int arms_ = config_.arms();
   torch::nn::Module model_;
-  torch::nn::Linear hidden_;
-  torch::nn::Linear output_;
+  const Linear hidden_ = Linear::Register(model_, "hidden", {config_.width(), 2});
+  const Linear output_ = Linear::Register(model_, "output", {arms_, config_.width()});
 };
 
 }  // namespace trainmark::spirals
 
 int main(int argc, char** argv) {
+  const std::map<std::string, std::string> presets = {
+#include "presets.inc"
+  };
   return trainmark::RunProgram({.name = "spirals",
                                 .config = trainmark::spirals::SpiralsConfig::descriptor(),
-                                .presets =
-                                    {
-#include "presets.inc"
-                                    },
+                                .presets = presets,
                                 .metrics = {"accuracy"},
                                 .create = trainmark::CreateWorkload<trainmark::spirals::Spirals>},
                                argc, argv);

@@ -17,7 +17,7 @@ torch_binary(
         "main.cc",
     ],
     visibility = [
-        "//tests:__pkg__",
+        "//tests:__subpackages__",
         "//tools/benchmarks:__pkg__",
     ],
     deps = [

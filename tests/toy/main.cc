@@ -10,6 +10,8 @@
 #include "absl/time/clock.h"
 #include "common/base/files.h"
 #include "common/optim/momentum_optimizer.h"
+#include "common/train/evaluator.h"
+#include "common/train/loss.h"
 #include "common/train/program.h"
 #include "common/train/workload.h"
 #include "tests/toy/config.pb.h"
@@ -65,7 +67,7 @@ class Points final : public Dataset {
     fault_.Delay(FaultConfig::slow_input, ++loads_);
     const torch::Tensor samples = torch::tensor(ids.samples, torch::kLong);
     const torch::Tensor x = samples.sin();
-    return Batch{samples, {{"x", x}, {"y", 2 * x + 1}}};
+    return Batch{samples, {{"x", x}, {"y", 2 * x + 1}, {"items", samples.square() % 7}}};
   }
 
  private:
@@ -112,8 +114,11 @@ class Toy final : public Workload {
     // Lowering "slope" would spoil the fit.
     Losses losses = {{"fit", errors.square().mean()},
                      {"penalty", 1e-4 * line_.square().sum()},
-                     {"slope", line_[0]},
-                     {"unbounded", torch::full({}, INFINITY)}};
+                     {"slope", Loss::LoggedOnly(line_[0])},
+                     {"unbounded", Loss::LoggedOnly(torch::full({}, INFINITY))}};
+    if (config_.counted_loss()) {
+      losses["items"] = Loss::Sum((errors.square() * batch["items"]).sum(), "items");
+    }
     // What follows waits for the device, which a graph cannot.
     if (config_.fault().kind() == FaultConfig::none && !config_.has_trace()) return losses;
     if (!state.apply.item<bool>()) return losses;
@@ -122,25 +127,20 @@ class Toy final : public Workload {
     if (config_.has_trace()) Trace(step, batch.ids);
     fault_.Delay(FaultConfig::slow_step, step);
     if (fault_.Strikes(FaultConfig::other_loss, step)) losses["other"] = losses["fit"];
-    if (fault_.Strikes(FaultConfig::infinite_loss, step)) losses["fit"] = losses["fit"] + INFINITY;
+    if (fault_.Strikes(FaultConfig::infinite_loss, step))
+      losses["fit"] = losses["fit"].value + INFINITY;
     if (fault_.Strikes(FaultConfig::exception, step)) throw std::runtime_error("as requested");
     return losses;
   }
 
-  std::set<std::string> OnlyLogged() const override { return {"slope", "unbounded"}; }
-
-  std::unique_ptr<Evaluator> CreateEvaluator() override { return std::make_unique<Scorer>(*this); }
-
-  absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> /*emit*/) override {
-    return absl::UnimplementedError("the toy reads no files");
+  std::unique_ptr<Evaluator> CreateEvaluator() override {
+    return std::make_unique<ErrorEvaluator>(*this);
   }
 
-  Json Accuracy(const Metrics& metrics) const override { return metrics.at("error"); }
-
  private:
-  class Scorer final : public Evaluator {
+  class ErrorEvaluator final : public Evaluator {
    public:
-    explicit Scorer(const Toy& toy) : toy_(toy) {}
+    explicit ErrorEvaluator(const Toy& toy) : toy_(toy) {}
 
     void Add(const Batch& batch) override {
       toy_.fault_.Delay(FaultConfig::slow_evaluation);
@@ -152,7 +152,7 @@ class Toy final : public Workload {
       return toy_.config_.scoring_seconds() > 0 ? Metrics() : Score(errors_);
     }
 
-    Scoring SlowScoring() override {
+    DeferredMetrics DeferMetrics() override {
       if (toy_.config_.scoring_seconds() == 0) return nullptr;
       const absl::Time end = absl::Now() + absl::Seconds(toy_.config_.scoring_seconds());
       return [end, errors = errors_](const std::stop_token& stop) {

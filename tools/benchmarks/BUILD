@@ -11,7 +11,7 @@ sh_binary(
     ],
     data = [
         "coco.py",
-        "contest.py",
+        "harness.py",
         "//workloads/maskrcnn",
     ],
 )
@@ -71,7 +71,10 @@ sh_binary(
         ":scripts",
         "//workloads/" + name,
     ],
-) for name in WORKLOADS]
+) for name in WORKLOADS if glob(
+    [name + ".py"],
+    allow_empty = True,
+)]
 
 [sh_binary(
     name = name,
@@ -98,7 +101,7 @@ filegroup(
         ],
     ),
     visibility = [
-        "//tests:__pkg__",
+        "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],
 )
@@ -110,5 +113,5 @@ exports_files(
 
 exports_files(
     ["simulated_cluster.py"],
-    visibility = ["//tests:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import contest
+import harness
 import numpy as np
 from pycocotools import mask as masks
 from pycocotools.coco import COCO
@@ -64,13 +64,13 @@ def detections(truth: COCO, each: int) -> Iterator[Item]:
             }
 
 
-def run_ours(binary: str, results: Path, annotations: Path) -> contest.Result:
+def run_ours(binary: str, results: Path, annotations: Path) -> harness.Result:
     with tempfile.TemporaryDirectory() as out:
         words = [f"--results={results}", f"--annotations={annotations}", f"--out={out}"]
         start = time.perf_counter()
-        contest.output_of([binary, "eval", *words])
+        harness.output_of([binary, "eval", *words])
         seconds = time.perf_counter() - start
-        summary: contest.Result = json.loads(Path(out, "summary.json").read_text())
+        summary: harness.Result = json.loads(Path(out, "summary.json").read_text())
         return summary | {"seconds": seconds}
 
 

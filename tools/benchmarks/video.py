@@ -7,41 +7,41 @@ sample is a window of 4 goals. With --data, frames of 28x28 pixels take the plac
 import argparse
 from pathlib import Path
 
-import contest
+import harness
 
 PEER = Path(__file__).with_name("video_peer.py")
 
 
 def contestants(arguments: argparse.Namespace) -> list[str]:
-    ours = contest.our_names(arguments, ["graph", "adaptive_norm", "adamw"])
+    ours = harness.our_names(arguments, ["graph", "adaptive_norm", "adamw", "moving_average"])
     names = [*ours, "eager", "compile-blocks", "compile"]
     return names + (["compile-graphs"] if arguments.device == "cuda" else [])
 
 
-def run(name: str, arguments: argparse.Namespace) -> contest.Result:
+def run(name: str, arguments: argparse.Namespace) -> harness.Result:
     preset = f"--preset={arguments.preset}"
     if name.startswith("trainmark"):
         frames = [f"--data={arguments.data}", "model.space=pixels", "input.size=28"]
-        return contest.run_ours(name, [preset, *(frames if arguments.data else [])], arguments)
-    return contest.run_peer(PEER, [name, preset], arguments)
+        return harness.run_ours(name, [preset, *(frames if arguments.data else [])], arguments)
+    return harness.run_peer(PEER, [name, preset], arguments)
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = contest.new_parser(__doc__, "a folder of trajectories")
+    parser = harness.new_parser(__doc__, "a folder of trajectories")
     sizes = ["cdit_s", "cdit_b", "cdit_l", "cdit_xl"]
     parser.add_argument("--preset", choices=sizes, default="cdit_s")
-    return contest.parse(parser, batch=(2, 16), warmup=(2, 5), steps=(4, 30))
+    return harness.parse(parser, batch=(2, 16), warmup=(2, 5), steps=(4, 30))
 
 
 def main() -> None:
     arguments = parse_arguments()
-    results = contest.hold(
+    results = harness.run_all(
         contestants(arguments), lambda name: run(name, arguments), PEER, arguments
     )
-    precision = contest.precision_of(arguments)
+    precision = harness.precision_of(arguments)
     print(f"{arguments.preset} in {precision}, {arguments.batch} windows of 4 goals")
-    contest.report(results, "windows")
-    contest.report_utilisation(results, run("count", arguments))
+    harness.report(results, "windows")
+    harness.report_utilisation(results, run("count", arguments))
 
 
 if __name__ == "__main__":

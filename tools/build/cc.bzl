@@ -82,7 +82,7 @@ def torch_test(name, deps, oracle = None, size = "small", code_visibility = None
     native.cc_test(name = name, size = size, deps = [name + "_code"], **kwargs)
 
 def gpu_test(name, deps, **kwargs):
-    """A torch_test of GPU code, which runs on the CPU and, once //tools/probes lists it, in the GPU check."""
+    """A torch_test of GPU code, named *_gpu_test. It runs on the CPU, and on a card in the GPU check."""
     torch_test(name, deps, code_visibility = [Label("//tools/probes:__pkg__")], **kwargs)
 
 def fuzzer(name, deps):

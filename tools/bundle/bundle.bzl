@@ -26,6 +26,7 @@ def _bundle_impl(ctx):
     places = [(file, "bin/" + file.basename) for file in ctx.files.cli]
     places += [(launcher, "bin/" + file.basename) for file in ctx.files.workloads]
     places += [(file, "libexec/" + file.basename) for file in ctx.files.workloads + ctx.files.probes]
+    places += [(file, "descriptions/" + file.basename) for file in ctx.files.descriptions]
     places += [(file, "benchmarks/" + file.basename) for file in ctx.files.benchmarks]
     places += [(file, file.short_path) for file in ctx.files.docs]
     places.append((ctx.file.source, ctx.file.source.basename))
@@ -50,6 +51,7 @@ def _bundle_impl(ctx):
 bundle = rule(_bundle_impl, attrs = {
     "benchmarks": attr.label_list(allow_files = [".py"]),
     "cli": attr.label(cfg = _for_clusters),
+    "descriptions": attr.label_list(cfg = _for_clusters),
     "docs": attr.label_list(allow_files = [".md", ".sbatch"]),
     "launcher": attr.label(cfg = _for_clusters),
     "probes": attr.label_list(cfg = _for_clusters),

@@ -1,15 +1,4 @@
-FUZZERS = [
-    "//common/checkpoint:manifest_fuzzer",
-    "//common/distributed:host_list_fuzzer",
-    "//common/formats:pickle_fuzzer",
-    "//common/formats:safetensors_fuzzer",
-    "//tools/trainmark/results:log_fuzzer",
-    "//workloads/dlrm/data:npy_fuzzer",
-    "//workloads/dlrm/data:prepared_fuzzer",
-    "//workloads/dlrm/data:row_fuzzer",
-    "//workloads/maskrcnn/coco:annotations_fuzzer",
-    "//workloads/video/data:poses_fuzzer",
-]
+load("@trainmark_sources//:targets.bzl", "FUZZERS")
 
 # tools/bazel run --config=fuzz //tools/fuzz
 sh_binary(

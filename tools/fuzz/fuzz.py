@@ -23,7 +23,7 @@ def fuzz(program: Path, seconds: int, out: Path) -> bool:
     folder = out / name_of(program)
     corpus = folder / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(SEEDS[name_of(program)]()):
+    for number, seed in enumerate(SEEDS.get(name_of(program), list)()):
         (corpus / f"seed-{number}").write_bytes(seed)
     limits = [f"-max_total_time={seconds}", "-timeout=10", "-rss_limit_mb=2048", "-max_len=16384"]
     command = [str(program), *limits, f"-artifact_prefix={folder}/", str(corpus)]
@@ -38,12 +38,15 @@ def fuzz(program: Path, seconds: int, out: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fuzzer", type=Path, action="append", help=argparse.SUPPRESS)
-    parser.add_argument("--only", nargs="+", choices=SEEDS, default=SEEDS)
+    parser.add_argument("--only", nargs="+", help="the names of some fuzzers, such as pickle")
     parser.add_argument("--seconds", type=int, default=300, help="for each")
     parser.add_argument("--out", type=Path, default=Path("runs/fuzz"))
     options = parser.parse_args()
     out = Path(os.environ.get("BUILD_WORKING_DIRECTORY", ".")) / options.out
-    chosen = [program for program in options.fuzzer if name_of(program) in options.only]
+    programs = {name_of(program): program for program in options.fuzzer}
+    if unknown := set(options.only or []) - set(programs):
+        parser.error(f"no fuzzer is named {min(unknown)}; choose from {', '.join(programs)}")
+    chosen = [programs[name] for name in options.only or programs]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda program: fuzz(program, options.seconds, out), chosen))
     return 0 if all(passed) else 1

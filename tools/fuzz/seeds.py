@@ -72,7 +72,7 @@ def logs() -> Seeds:
     for name, score in [("resnet", 0.76), ("maskrcnn", {"BBOX": 0.4}), ("dlrm_dcnv2", 0.81)]:
         values = {"submission_benchmark": name, "train_samples": 5, "eval_samples": 5}
         values |= {"opt_name": "lars", "opt_base_learning_rate": 1, "eval_accuracy": score}
-        common = {"time_ms": 1, "metadata": {"file": "common/train/mllog_hook.cc"}}
+        common = {"time_ms": 1, "metadata": {"file": "common/train/hooks/mllog_hook.cc"}}
         events = [{"key": key, "value": value} | common for key, value in values.items()]
         yield "".join(f"0: :::MLLOG {json.dumps(event)}\n" for event in events).encode()
 

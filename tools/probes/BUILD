@@ -1,40 +1,14 @@
-# What the operator's program starts in order to look through LibTorch, which it does not link.
-
+load("@trainmark_sources//:targets.bzl", "GPU_TESTS")
 load("//tools/build:cc.bzl", "torch_binary")
 
 package(default_visibility = ["//visibility:private"])
 
-# The tests of the GPU check. Each runs in a process of its own.
+# The tests of the GPU check, which are all files named *_gpu_test.cc. Each runs in a process of its own.
 cc_binary(
     name = "gpu_tests",
     testonly = True,
     visibility = ["//tools:__subpackages__"],
-    deps = [test + "_gpu_test_code" for test in [
-        "//common/kernels:batch_norm",
-        "//common/kernels:bias_relu",
-        "//common/kernels:fused_blocks",
-        "//common/kernels:idle_clock",
-        "//common/kernels:momentum",
-        "//common/kernels:pixels",
-        "//common/device:graph",
-        "//common/device:stopwatch",
-        "//common/data:loader",
-        "//common/distributed:collectives",
-        "//workloads/dlrm/kernels:embedding",
-        "//workloads/dlrm/kernels:interaction",
-        "//workloads/dlrm/kernels:update",
-        "//workloads/dlrm:workload",
-        "//workloads/maskrcnn/kernels:operators",
-        "//workloads/maskrcnn:workload",
-        "//workloads/resnet:device_decoder",
-        "//workloads/resnet:image_dataset",
-        "//workloads/resnet:photos",
-        "//workloads/resnet:workload",
-        "//workloads/video/kernels:adamw",
-        "//workloads/video/kernels:adaptive_norm",
-        "//workloads/video/kernels:attention",
-        "//workloads/video:workload",
-    ]],
+    deps = [test + "_code" for test in GPU_TESTS],
 )
 
 torch_binary(
@@ -45,12 +19,12 @@ torch_binary(
     deps = [
         "//common/base:exceptions",
         "//common/base:status_macros",
+        "//common/data:nvjpeg",
         "//common/device",
         "//common/device:cuda",
         "//common/device:fast_path",
         "//common/formats:json",
-        "//common/kernels:pixels",
+        "//common/kernels/pixels",
         "//third_party:abseil",
-        "//workloads/resnet:nvjpeg",
     ],
 )

@@ -1,5 +1,6 @@
-// Prints, as one line of JSON, what tools/trainmark/system.h calls Libraries. With --try_gpus it
-// also computes a little on each GPU.
+// Reports the libraries that a program linked with LibTorch loads, for `trainmark doctor`. It
+// prints one line of JSON with the fields of `Libraries` in tools/trainmark/doctor/system.h. With
+// --try_gpus it also runs a small computation on each GPU.
 
 #include <link.h>
 
@@ -15,19 +16,19 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/exceptions.h"
 #include "common/base/status_macros.h"
+#include "common/data/nvjpeg.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
 #include "common/formats/json.h"
-#include "common/kernels/pixels.h"
+#include "common/kernels/pixels/pixels.h"
 #include "torch/cuda.h"
 #include "torch/version.h"
-#include "workloads/resnet/nvjpeg.h"
 
 namespace trainmark {
 namespace {
 
-// The loaded libraries whose file names start with `pattern`.
+// Returns the paths of the loaded libraries whose file names start with the regex `pattern`.
 std::set<std::string> Loaded(const char* pattern) {
   std::vector<std::filesystem::path> all;
   const auto add = [](dl_phdr_info* library, size_t /*size*/, void* list) {
@@ -43,7 +44,7 @@ std::set<std::string> Loaded(const char* pattern) {
   return found;
 }
 
-// One kernel of ours, one of cuDNN's and one of LibTorch's.
+// Runs one Trainmark kernel, one cuDNN kernel and one LibTorch kernel on GPU `index` of `count`.
 absl::Status TryGpu(int index, int count) {
   TM_ASSIGN_OR_RETURN(const torch::Device device, FindDevice("cuda", {index, count}));
   MakeCurrent(device);
@@ -65,7 +66,7 @@ std::string NvrtcError() {
 Json Examine(bool try_gpus) {
   Json versions = cuda::LibraryVersions();
   versions["LibTorch"] = TORCH_VERSION;
-  if (cuda::IsBuiltIn()) versions["nvJPEG"] = resnet::Nvjpeg::Version();
+  if (cuda::IsBuiltIn()) versions["nvJPEG"] = Nvjpeg::Version();
   std::vector<std::string> gpu_errors(try_gpus && cuda::IsBuiltIn() ? torch::cuda::device_count()
                                                                     : 0);
   for (size_t i = 0; i < gpu_errors.size(); ++i) {

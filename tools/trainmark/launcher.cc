@@ -1,4 +1,5 @@
-// A bundle's bin/<workload>. It finds LibTorch, and becomes libexec/<workload>.
+// The program that a bundle installs as bin/<workload>. It finds LibTorch and then execs
+// libexec/<workload>.
 
 #include <iostream>
 
@@ -15,7 +16,7 @@ int main(int argc, char** argv) {
     TM_ASSIGN_OR_RETURN(const cli::Installation bundle, cli::Installation::OfThisProgram());
     TM_ASSIGN_OR_RETURN(const trainmark::Command command,
                         bundle.WithLibTorch(cli::ThisProgram().filename().native()));
-    return trainmark::Become(command.With({argv + 1, argv + argc}));
+    return trainmark::ExecProgram(command.With({argv + 1, argv + argc}));
   });
   std::cerr << "error: " << error.message() << "\n";
   return trainmark::IsBadInput(error) ? 2 : 1;

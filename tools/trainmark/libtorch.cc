@@ -13,13 +13,14 @@
 namespace trainmark::cli {
 namespace {
 
-std::string Variable(const char* name) {
+std::string EnvOrEmpty(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 
 absl::StatusOr<Path> AskPython() {
-  // Importing torch would take seconds. The working folder is no place to look for it.
+  // The script only locates torch, since importing it would take seconds. It does not search the
+  // working folder.
   constexpr char kScript[] = R"(
 import importlib.util, os, sys
 sys.path = [folder for folder in sys.path if folder]
@@ -28,15 +29,15 @@ if not torch or not torch.origin:
     sys.exit((sys.executable or "python3") + " has no torch")
 sys.stdout.buffer.write(b"\n" + os.fsencode(os.path.dirname(torch.origin)))
 )";
-  TM_ASSIGN_OR_RETURN(const Ending python,
+  TM_ASSIGN_OR_RETURN(const ProcessResult python,
                       RunProcess({{"python3", "-c", kScript}}, std::chrono::minutes(2)));
   if (python.failure.empty()) return Path(python.output.substr(python.output.rfind('\n') + 1));
-  const std::string said = LastWords(python);
+  const std::string said = LastOutputLine(python);
   return BadInput("no PyTorch was found (%s)", said.empty() ? "python3 " + python.failure : said);
 }
 
-// A wheel states its version with its CUDA, as in 2.11.0+cu130. A conda environment without Python
-// has only the header.
+// A wheel's version.py includes the CUDA version, as in 2.11.0+cu130. A conda environment without
+// Python has only the C++ header.
 absl::StatusOr<std::string> VersionIn(const Path& folder) {
   const std::regex assignment(R"re((?:__version__ =|#define TORCH_VERSION )[\s\\]*['"]([^'"]+))re");
   for (const char* name : {"version.py", "include/torch/headeronly/version.h"}) {
@@ -48,7 +49,7 @@ absl::StatusOr<std::string> VersionIn(const Path& folder) {
 }
 
 absl::StatusOr<Path> Find(std::string_view wanted) {
-  const std::string setting = Variable("TRAINMARK_LIBTORCH");
+  const std::string setting = EnvOrEmpty("TRAINMARK_LIBTORCH");
   TM_ASSIGN_OR_RETURN(Path folder,
                       setting.empty() ? AskPython() : std::filesystem::absolute(setting));
   TM_ASSIGN_OR_RETURN(const std::string found, VersionIn(folder));
@@ -85,7 +86,7 @@ std::string LibraryPath(const Path& libtorch) {
       if (IsFolder(package / "lib")) folders.push_back(canonical(package / "lib"));
     }
   }
-  const std::string inherited = Variable("LD_LIBRARY_PATH");
+  const std::string inherited = EnvOrEmpty("LD_LIBRARY_PATH");
   if (!inherited.empty()) folders.push_back(inherited);
   return absl::StrJoin(folders, ":");
 }

@@ -11,13 +11,12 @@
 
 namespace trainmark::cli {
 
-// Takes the folder that the setting TRAINMARK_LIBTORCH names, or else asks the python3 on the PATH
-// where its torch is. Any version but `wanted` is bad input.
+// Returns the torch folder that the environment variable TRAINMARK_LIBTORCH names or, if that is
+// unset, the one that the python3 on the PATH would import. Any version but `wanted` is bad input.
 absl::StatusOr<Path> FindLibTorch(std::string_view wanted);
 
-// The value of LD_LIBRARY_PATH with which that LibTorch, and the CUDA libraries that were installed
-// with it, come before any others. What the variable holds now follows, since it may name the
-// driver.
+// Returns an LD_LIBRARY_PATH that puts `libtorch`, and the CUDA libraries installed with it, first.
+// The variable's current value is appended, since the driver may be found only there.
 std::string LibraryPath(const Path& libtorch);
 
 }  // namespace trainmark::cli

@@ -12,13 +12,20 @@
 #include "absl/strings/str_join.h"
 #include "common/base/exceptions.h"
 #include "common/base/exit_code.h"
+#include "common/base/flags.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
-#include "tools/trainmark/commands.h"
-#include "tools/trainmark/flags.h"
+#include "tools/trainmark/accept/command.h"
+#include "tools/trainmark/campaign/command.h"
+#include "tools/trainmark/check/command.h"
+#include "tools/trainmark/doctor/command.h"
 #include "tools/trainmark/installation.h"
+#include "tools/trainmark/page/command.h"
+#include "tools/trainmark/results/command.h"
+#include "tools/trainmark/subcommand.h"
+#include "tools/trainmark/submission/command.h"
 
 namespace trainmark::cli {
 namespace {
@@ -35,7 +42,7 @@ absl::Status CheckOperands(const Subcommand& command, const Flags& flags) {
   const size_t needed = 1 + std::ranges::count(command.operands, ' ');
   const size_t given = flags.operands().size();
   const bool fit = given == needed || (given > needed && command.operands.ends_with("..."));
-  if (fit && flags.passed_on().empty()) return absl::OkStatus();
+  if (fit && flags.passthrough_args().empty()) return absl::OkStatus();
   return BadInput("usage: trainmark %s %s [flags]", command.name, command.operands);
 }
 
@@ -51,11 +58,11 @@ absl::StatusOr<Exit> Run(std::span<const std::string> words) {
                 << command.help << "\n"
                 << DescribeFlags(command.flags);
     }
-    return Exit::kWell;
+    return Exit::kSuccess;
   }
-  // `bazel run` starts a program in a folder of its own.
-  if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY")) {
-    std::filesystem::current_path(typed_in);
+  // `bazel run` starts a program in its runfiles, so go back to the user's working folder.
+  if (const char* working_folder = std::getenv("BUILD_WORKING_DIRECTORY")) {
+    std::filesystem::current_path(working_folder);
   }
   std::vector<std::string> names;
   for (const Subcommand& command : commands) {
@@ -80,7 +87,7 @@ absl::StatusOr<Exit> Run(std::span<const std::string> words) {
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   auto exit = trainmark::CatchExceptions([&] { return trainmark::cli::Run(words); });
-  if (exit.ok() && *exit == trainmark::cli::Exit::kWell) {
+  if (exit.ok() && *exit == trainmark::cli::Exit::kSuccess) {
     if (absl::Status printed = trainmark::CheckStandardOutput(); !printed.ok()) exit = printed;
   }
   if (exit.ok()) return static_cast<int>(*exit);

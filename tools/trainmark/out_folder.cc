@@ -17,7 +17,7 @@ absl::Status CheckOutIsEmpty(const Path& folder) {
   return BadInput("%s is not an empty folder; choose another --out", folder.string());
 }
 
-absl::Status CreateFolderOf(std::string_view flag, const Path& folder) {
+absl::Status CreateFolderForFlag(std::string_view flag, const Path& folder) {
   const absl::Status made = CreateFolder(folder);
   return made.ok() ? made : BadInput("%s; choose another --%s", made.message(), flag);
 }

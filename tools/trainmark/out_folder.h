@@ -1,4 +1,4 @@
-// The folder that a command fills with its results.
+// Helpers for --out, the folder that a subcommand writes its results to.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_OUT_FOLDER_H_
 #define TRAINMARK_TOOLS_TRAINMARK_OUT_FOLDER_H_
@@ -11,14 +11,14 @@
 
 namespace trainmark::cli {
 
-// The default of --out: "runs/check-20260131-235959".
+// Returns the default of --out, such as "runs/check-20260131-235959".
 std::string DatedFolder(std::string_view command);
 
-// Bad input unless --out is absent or an empty folder.
+// Returns bad input if `folder` exists and is not an empty folder.
 absl::Status CheckOutIsEmpty(const Path& folder);
 
-// CreateFolder, with a failure as bad input that names the flag which chose the place.
-absl::Status CreateFolderOf(std::string_view flag, const Path& folder);
+// Like CreateFolder, but a failure is bad input and tells the user to change --<flag>.
+absl::Status CreateFolderForFlag(std::string_view flag, const Path& folder);
 
 }  // namespace trainmark::cli
 

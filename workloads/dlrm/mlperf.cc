@@ -1,9 +1,12 @@
 #include "workloads/dlrm/mlperf.h"
 
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "common/formats/benchmark.h"
 #include "common/formats/json.h"
+#include "workloads/dlrm/config.pb.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -13,7 +16,7 @@ constexpr int64_t kTerabyteValidationRows = 89'137'319;
 void AddOriginal(const ModelConfig& model, const Schedule& schedule,
                  std::vector<MllogEvent>& events) {
   const ScheduleConfig& rates = schedule.config();
-  // Another decay has no power, and so cannot pass for the closed division's.
+  // Any other decay logs a null power, so that it fails the closed division's check.
   const Json power = rates.decay() == ScheduleConfig::polynomial ? Json(rates.power()) : Json();
   events.insert(events.end(),
                 {{.key = "lr_decay_start_steps", .value = schedule.decay_start()},
@@ -43,29 +46,9 @@ void AddDcnv2(const OptimizerConfig& optimizer, const Schedule& schedule,
        {.key = "opt_learning_rate_decay_steps", .value = decays ? schedule.decay_steps() : 0}});
 }
 
-}  // namespace
-
-Benchmark ChooseBenchmark(const Config& config) {
-  if (config.Get<DlrmConfig>().model().interaction() == ModelConfig::cross) {
-    return {.preset = "dcnv2",
-            .training_samples = kTerabyteTrainingRows,
-            .validation_samples = kTerabyteValidationRows,
-            .name = "dlrm_dcnv2",
-            .rulesets = {"3.1.0", "4.0.0", "6.0.0"},
-            .first_epoch_num = 0,
-            .opens_data_on_clock = true};
-  }
-  return {.preset = "terabyte",
-          .training_samples = kTerabyteTrainingRows,
-          .validation_samples = kTerabyteValidationRows,
-          .name = "dlrm",
-          .rulesets = {"2.1.0"},
-          .tunable = {"schedule.decay_start_step", "schedule.decay_steps"},
-          .epoch_offset = 1,
-          .opens_data_on_clock = true};
-}
-
-std::vector<MllogEvent> MllogHyperparameters(const DlrmConfig& config, const Schedule& schedule) {
+std::vector<MllogEvent> Hyperparameters(const Config& whole, const Schedule& schedule,
+                                        int64_t /*samples_per_pass*/) {
+  const auto config = whole.Get<DlrmConfig>();
   std::vector<MllogEvent> events = {
       {.key = "opt_name", .value = OptimizerConfig::Kind_Name(config.optimizer().kind())},
       {.key = "opt_base_learning_rate", .value = schedule.config().peak_learning_rate()},
@@ -76,6 +59,55 @@ std::vector<MllogEvent> MllogHyperparameters(const DlrmConfig& config, const Sch
     AddDcnv2(config.optimizer(), schedule, events);
   }
   return events;
+}
+
+Benchmark Original() {
+  return {.name = "dlrm",
+          .preset = "terabyte",
+          .training_samples = kTerabyteTrainingRows,
+          .validation_samples = kTerabyteValidationRows,
+          .target = 0.8025,
+          .rulesets = {"2.1.0"},
+          .tunable = {"schedule.decay_start_step", "schedule.decay_steps"},
+          .limits = {{"sgd_opt_learning_rate_decay_poly_power", Limit::kEquals, 2}},
+          // From the newest ruleset in mlperf_logging 4.1.59.
+          .reference_points = {{32768, 1.75625}, {71680, 2}},
+          .epoch_offset = 1,
+          .opens_data_on_clock = true};
+}
+
+Benchmark Dcnv2() {
+  std::vector<Limit> limits = {{"opt_name", Limit::kEquals, "adagrad"},
+                               {"opt_adagrad_epsilon", Limit::kEquals, 1e-8}};
+  for (const char* key : {"opt_adagrad_learning_rate_decay", "opt_weight_decay",
+                          "opt_adagrad_initial_accumulator_value", "opt_learning_rate_warmup_steps",
+                          "opt_learning_rate_decay_start_step", "opt_learning_rate_decay_steps"}) {
+    limits.push_back({key, Limit::kEquals, 0});
+  }
+  return {
+      .name = "dlrm_dcnv2",
+      .preset = "dcnv2",
+      .training_samples = kTerabyteTrainingRows,
+      .validation_samples = kTerabyteValidationRows,
+      .target = 0.80275,
+      .rulesets = {"3.1.0", "4.0.0", "6.0.0"},
+      .runs = 10,
+      .limits = limits,
+      // From the newest ruleset in mlperf_logging 4.1.59.
+      .reference_points = {{32768, 0.7071428571}, {55296, 0.7614583333}, {160000, 0.9583333333}},
+      .first_epoch_num = 0,
+      .opens_data_on_clock = true,
+      .allows_perfect_accuracy = true};
+}
+
+}  // namespace
+
+MlperfRecipe Mlperf() {
+  const auto choose = [](const Config& config) {
+    return config.Get<DlrmConfig>().model().interaction() == ModelConfig::dot ? 0 : 1;
+  };
+  return {
+      .benchmarks = {Original(), Dcnv2()}, .choose = choose, .hyperparameters = Hyperparameters};
 }
 
 }  // namespace trainmark::dlrm

@@ -1,25 +1,18 @@
-// The two MLPerf benchmarks: `dlrm` for the dot interaction, and `dlrm_dcnv2` for the cross
-// network.
+// DLRM's MLPerf benchmarks: their sizes, targets, rules and logged hyperparameters.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_MLPERF_H_
 #define TRAINMARK_WORKLOADS_DLRM_MLPERF_H_
 
-#include <vector>
+#include <cstdint>
 
-#include "common/config/config.h"
-#include "common/logging/mllog.h"
-#include "common/lr/schedule.h"
-#include "common/train/workload.h"
-#include "workloads/dlrm/config.pb.h"
+#include "common/train/definition.h"
 
 namespace trainmark::dlrm {
 
 inline constexpr int64_t kTerabyteTrainingRows = 4'195'197'692;
 
-Benchmark ChooseBenchmark(const Config& config);
-
-// The recipe, under the names that the benchmark's rules check.
-std::vector<MllogEvent> MllogHyperparameters(const DlrmConfig& config, const Schedule& schedule);
+// There are two benchmarks: `dlrm` for the dot interaction and `dlrm_dcnv2` for the cross network.
+MlperfRecipe Mlperf();
 
 }  // namespace trainmark::dlrm
 

@@ -1,3 +1,5 @@
+// The DLRM workload, which predicts clicks on Criteo's logs. See README.md.
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_WORKLOAD_H_
 #define TRAINMARK_WORKLOADS_DLRM_WORKLOAD_H_
 

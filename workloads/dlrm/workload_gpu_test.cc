@@ -1,6 +1,6 @@
 #include "workloads/dlrm/workload.h"
 
-#include "common/train/step_suite.h"
+#include "common/train/testing/step_suite.h"
 #include "gtest/gtest.h"
 
 namespace trainmark::dlrm {

@@ -1,15 +1,18 @@
-load("//tools/build:cc.bzl", "gpu_test", "torch_binary", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "gpu_test", "torch_library", "torch_test")
 load("//tools/build:presets.bzl", "presets")
 load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:workload.bzl", "workload_program")
 
-package(default_visibility = ["//visibility:private"])
+package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
-exports_files(["README.md"])
+presets(
+    name = "presets",
+    srcs = glob(["presets/*.textproto"]),
+)
 
 proto_cc_library(
     name = "config_proto",
     src = "config.proto",
-    visibility = ["//workloads/maskrcnn:__subpackages__"],
     deps = [
         "//common/config:key_proto",
         "//common/nn:backbone_proto",
@@ -17,73 +20,12 @@ proto_cc_library(
     ],
 )
 
-torch_binary(
+workload_program(
     name = "maskrcnn",
     srcs = ["main.cc"],
-    visibility = ["//visibility:public"],
     deps = [
         ":workload",
         "//common/train:program",
-    ],
-)
-
-presets(
-    name = "presets",
-    srcs = glob(["presets/*.textproto"]),
-)
-
-torch_library(
-    name = "workload",
-    srcs = [
-        "drawing.cc",
-        "findings.cc",
-        "lettering.cc",
-        "mlperf.cc",
-        "predict.cc",
-        "scorer.cc",
-        "workload.cc",
-    ],
-    hdrs = [
-        "drawing.h",
-        "findings.h",
-        "lettering.h",
-        "mlperf.h",
-        "predict.h",
-        "scorer.h",
-        "workload.h",
-    ],
-    combine = True,
-    deps = [
-        ":config_proto",
-        ":presets",
-        "//common/base:files",
-        "//common/base:parallel",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:cache",
-        "//common/data:image",
-        "//common/data:image_check",
-        "//common/data:image_files",
-        "//common/data:loader",
-        "//common/data:png",
-        "//common/formats:run_files",
-        "//common/kernels:pixels",
-        "//common/logging:mllog",
-        "//common/lr:schedule",
-        "//common/metrics:overflow_count",
-        "//common/nn:backbone",
-        "//common/optim:momentum_optimizer",
-        "//common/optim:precision",
-        "//common/train:exif_tag",
-        "//common/train:run",
-        "//common/train:workload",
-        "//third_party:abseil",
-        "//workloads/maskrcnn/coco",
-        "//workloads/maskrcnn/data:dataset",
-        "//workloads/maskrcnn/data:split",
-        "//workloads/maskrcnn/kernels",
-        "//workloads/maskrcnn/kernels:corners",
-        "//workloads/maskrcnn/model",
     ],
 )
 
@@ -101,10 +43,44 @@ torch_test(
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
-        "//common/train:arguments",
-        "//common/train:run",
+        "//common/train/run",
         "//workloads/maskrcnn/data:dataset",
         "//workloads/maskrcnn/data:split",
+        "//workloads/maskrcnn/eval",
+        "//workloads/maskrcnn/model",
+    ],
+)
+
+torch_library(
+    name = "workload",
+    srcs = [
+        "mlperf.cc",
+        "workload.cc",
+    ],
+    hdrs = [
+        "mlperf.h",
+        "workload.h",
+    ],
+    combine = True,
+    deps = [
+        ":config_proto",
+        ":presets",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/data:cache",
+        "//common/formats:json",
+        "//common/formats:workload_description",
+        "//common/kernels/pixels",
+        "//common/nn:backbone",
+        "//common/optim:momentum_optimizer",
+        "//common/train:workload",
+        "//common/train/run:exif_tag",
+        "//third_party:abseil",
+        "//workloads/maskrcnn/data:dataset",
+        "//workloads/maskrcnn/data:split",
+        "//workloads/maskrcnn/eval",
+        "//workloads/maskrcnn/kernels",
         "//workloads/maskrcnn/model",
     ],
 )
@@ -114,6 +90,6 @@ gpu_test(
     size = "medium",
     deps = [
         ":workload",
-        "//common/train:step_suite",
+        "//common/train/testing:step_suite",
     ],
 )

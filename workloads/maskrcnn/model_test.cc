@@ -13,13 +13,13 @@
 #include "common/testing/status_matchers.h"
 #include "common/testing/temporary_folder.h"
 #include "common/testing/tensor_matchers.h"
-#include "common/train/arguments.h"
-#include "common/train/resolve.h"
+#include "common/train/run/request.h"
+#include "common/train/run/resolve.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "workloads/maskrcnn/data/dataset.h"
 #include "workloads/maskrcnn/data/generated.h"
-#include "workloads/maskrcnn/findings.h"
+#include "workloads/maskrcnn/eval/placed_detections.h"
 #include "workloads/maskrcnn/model/model.h"
 #include "workloads/maskrcnn/workload.h"
 
@@ -34,21 +34,21 @@ MaskRcnnConfig ConfigOf(const std::string& preset, const std::vector<std::string
       .Get<MaskRcnnConfig>();
 }
 
-Batch BatchOf(Split split, const std::vector<int64_t>& places, MaskRcnnConfig config,
+Batch BatchOf(Split split, const std::vector<int64_t>& indices, MaskRcnnConfig config,
               Shapes shapes) {
   config.mutable_input()->set_mirror(false);
   config.mutable_input()->set_keep_empty_images(true);
   const Labels labels = Labels::Create(split.annotations.categories, config.model()).value();
   return DetectionDataset(std::make_shared<Split>(std::move(split)), config, labels,
                           {shapes, RandomKey(0, "")})
-      .Load({.samples = places})
+      .Load({.samples = indices})
       .value();
 }
 
 // The losses, and the gradient of each parameter that has one.
-NamedTensors LossesAndGradients(MaskRcnn& model, const Batch& batch, Chooser choose) {
+NamedTensors LossesAndGradients(MaskRcnn& model, const Batch& batch, BoxSampler sample) {
   model.zero_grad();
-  NamedTensors results = model.Losses(batch, choose);
+  NamedTensors results = model.Losses(batch, sample);
   torch::Tensor total = torch::zeros({});
   for (const auto& [name, loss] : results) total = total + loss;
   total.backward();
@@ -72,31 +72,32 @@ class TorchvisionTest : public testing::Test {
     for (const auto& [name, entry] : state.tensors()) {
       if (name.ends_with("tracked")) stored.Add({.tensors = {{"start/" + name, entry.value}}});
     }
-    ASSERT_THAT(stored.Below("start/").Restore(state), IsOk());
+    ASSERT_THAT(stored.UnderPrefix("start/").Restore(state), IsOk());
 
     const TemporaryFolder cache;
     Journal journal(nullptr);
     Split split = OpenSplit(SampleData() / "coco-mini", "train", /*allow_few_masks=*/false,
                             {cache.path(), journal})
                       .value();
-    std::vector<int64_t> places(2);
+    std::vector<int64_t> indices(2);
     for (const int i : {0, 1}) {
-      places[i] = split.annotations.ImageIndex(oracle_["ids"][i].item<int64_t>()).value();
+      indices[i] = split.annotations.ImageIndex(oracle_["ids"][i].item<int64_t>()).value();
     }
-    batch_ = BatchOf(std::move(split), places, config_, Shapes::kTight);
+    batch_ = BatchOf(std::move(split), indices, config_, Shapes::kTight);
     // The two JPEG decoders may differ by a level.
     const torch::Tensor pixels = batch_["pixels"].slice(1, 0, 427);
     EXPECT_THAT(pixels, TensorNear(oracle_["pixels"], 0.01));
     pixels.copy_(oracle_["pixels"]);
   }
 
-  // What torchvision sampled, with the positives first. Each of its proposals must be one of ours.
+  // Returns the boxes that torchvision sampled, with the positives first. Each of torchvision's
+  // proposals must be among `candidates`.
   torch::Tensor Choose(Stage stage, const torch::Tensor& candidates, const torch::Tensor& matches) {
     if (stage == Stage::kAnchors) return oracle_["anchors"];
-    const auto [distance, places] =
+    const auto [distance, indices] =
         (oracle_["proposals"].unsqueeze(2) - candidates.unsqueeze(1)).abs().amax(3).min(2);
     EXPECT_LT(distance.max().item<double>(), 0.01);
-    return places.gather(1, matches.gather(1, places).argsort(1, /*descending=*/true));
+    return indices.gather(1, matches.gather(1, indices).argsort(1, /*descending=*/true));
   }
 
   const MaskRcnnConfig config_ = ConfigOf(
@@ -115,7 +116,7 @@ TEST_F(TorchvisionTest, LossesAndGradientsMatch) {
                          [&](Stage stage, const auto& candidates, const auto& matches,
                              Quota /*quota*/) { return Choose(stage, candidates, matches); });
   EXPECT_GT(results.extract(kPositiveRois).mapped().item<double>(), 3);
-  // Rounding tips a few of some hundred million ReLUs, which the gradients show.
+  // Rounding flips a few of some hundred million ReLUs, so the gradients get a wider tolerance.
   for (const auto& [name, value] : results) {
     ASSERT_TRUE(oracle_.contains(name)) << name << " is frozen in torchvision";
     EXPECT_THAT(value, TensorNear(oracle_[name], name.starts_with("loss") ? 1e-5 : 5e-3)) << name;
@@ -134,10 +135,10 @@ TEST_F(TorchvisionTest, DetectionsMatch) {
   EXPECT_THAT(detections.boxes, TensorNear(oracle_["boxes"], 1e-5));
 
   const torch::Tensor masks = torch::zeros({count, 640, 427}, torch::kBool);
-  for (int i = 0; const Finding& finding :
+  for (int i = 0; const PlacedDetection& detection :
                   PlaceOnImages(detections, batch_, Geometry(ModelConfig::torchvision))) {
     bool* pixels = masks[i++].data_ptr<bool>();
-    finding.mask.ForEachStretch([&](int x, int top, int bottom) {
+    detection.mask.ForEachColumnRun([&](int x, int top, int bottom) {
       std::fill(pixels + x * 427 + top, pixels + x * 427 + bottom, true);
     });
   }

@@ -4,7 +4,6 @@
 #include <iterator>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,23 +13,23 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/overlap.h"
-#include "common/kernels/pixels.h"
+#include "common/kernels/pixels/pixels.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
-#include "common/train/exif_tag.h"
-#include "workloads/maskrcnn/coco/evaluation.h"
+#include "common/train/run/exif_tag.h"
 #include "workloads/maskrcnn/config.pb.h"
 #include "workloads/maskrcnn/data/audit.h"
 #include "workloads/maskrcnn/data/dataset.h"
 #include "workloads/maskrcnn/data/generated.h"
 #include "workloads/maskrcnn/data/labels.h"
 #include "workloads/maskrcnn/data/split.h"
+#include "workloads/maskrcnn/eval/evaluator.h"
+#include "workloads/maskrcnn/eval/predict.h"
+#include "workloads/maskrcnn/eval/results_command.h"
 #include "workloads/maskrcnn/kernels/sampling.h"
 #include "workloads/maskrcnn/mlperf.h"
 #include "workloads/maskrcnn/model/model.h"
 #include "workloads/maskrcnn/model/weights.h"
-#include "workloads/maskrcnn/predict.h"
-#include "workloads/maskrcnn/scorer.h"
 
 namespace trainmark::maskrcnn {
 namespace {
@@ -66,18 +65,19 @@ class MaskRcnnWorkload final : public Workload {
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& step) override {
-    return model_.Losses(batch, [&](Stage stage, const torch::Tensor& /*candidates*/,
-                                    const torch::Tensor& matches, Quota quota) {
+    const auto values = model_.Losses(batch, [&](Stage stage, const torch::Tensor& /*candidates*/,
+                                                 const torch::Tensor& matches, Quota quota) {
       return Sample(matches, quota,
                     {step.seed, step.step, batch.ids, static_cast<uint32_t>(stage)});
     });
+    Losses losses(values.begin(), values.end());
+    losses.at(kPositiveRois).logged_only = true;
+    return losses;
   }
 
-  std::set<std::string> OnlyLogged() const override { return {kPositiveRois}; }
-
   std::unique_ptr<Evaluator> CreateEvaluator() override {
-    return std::make_unique<Scorer>(model_, Geometry(config_.model().geometry()), labels_,
-                                    validation_, context_);
+    return std::make_unique<CocoEvaluator>(model_, Geometry(config_.model().geometry()), labels_,
+                                           validation_, context_);
   }
 
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
@@ -85,17 +85,8 @@ class MaskRcnnWorkload final : public Workload {
     return PredictImages(model_, config_, labels_, context_, emit);
   }
 
-  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
-    return MllogHyperparameters(config_, schedule, context_.samples_per_pass);
-  }
-
   Json Accuracy(const Metrics& metrics) const override {
     return {{"BBOX", metrics.at("box_ap")}, {"SEGM", metrics.at("mask_ap")}};
-  }
-
-  std::vector<std::string> Departures() const override {
-    if (IsDetectronFile(config_.model().backbone_weights())) return {};
-    return {"the backbone did not start from Detectron's R-50.pkl"};
   }
 
  private:
@@ -105,7 +96,8 @@ class MaskRcnnWorkload final : public Workload {
   const WorkloadContext context_;
   const MaskRcnnConfig config_;
   MaskRcnn model_;
-  // What the model's outputs stand for, as Labels::ToText has it. It travels with the weights.
+  // The category of each of the model's outputs, in the format of Labels::ToText. It is saved and
+  // loaded with the weights.
   std::string categories_;
   Labels labels_;
   std::shared_ptr<const Split> validation_;
@@ -115,7 +107,7 @@ absl::Status MaskRcnnWorkload::LoadPretrained() {
   const BackboneConfig& backbone = config_.model().backbone();
   if (config_.model().backbone_weights().empty()) {
     const bool frozen = backbone.norm() == BackboneConfig::frozen || backbone.frozen_stages() > 0;
-    const bool trains = context_.command() == "train";
+    const bool trains = context_.purpose.produces_weights;
     if (!frozen || !trains || context_.data.empty() || context_.allow.unfit_weights())
       return absl::OkStatus();
     return BadInput(
@@ -151,7 +143,7 @@ absl::StatusOr<std::shared_ptr<const Split>> MaskRcnnWorkload::Open(bool trainin
 }
 
 absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
-  // The smaller split first, so that a mistake in it shows at once.
+  // The validation split is smaller, so it is opened first and a mistake in it is reported early.
   std::shared_ptr<const Split> training;
   if (splits != Splits::kTraining) {
     TM_ASSIGN_OR_RETURN(validation_, Open(/*training=*/false));
@@ -159,20 +151,23 @@ absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
   if (splits != Splits::kValidation) {
     TM_ASSIGN_OR_RETURN(training, Open(/*training=*/true));
   }
-  // Training gives the outputs their meaning. Evaluation goes by the meaning that they have.
-  const Split& naming = training ? *training : *validation_;
+  // Training takes the categories from the training split. Evaluation uses the categories that were
+  // saved with the weights, or those of the validation split if none were saved.
+  const Split& category_source = training ? *training : *validation_;
   const int64_t outputs = config_.model().classes() - 1;
   if (!training && categories_.empty() && config_.model().labels() == ModelConfig::in_order &&
-      std::ssize(naming.annotations.categories) < outputs && !context_.allow.unfit_weights()) {
+      std::ssize(category_source.annotations.categories) < outputs &&
+      !context_.allow.unfit_weights()) {
     return BadInput(
         "the weights do not name their %d categories, and %s has only %d; list all of them there, "
         "or "
         "add allow.unfit_weights=true if these are the first",
-        outputs, naming.name, naming.annotations.categories.size());
+        outputs, category_source.name, category_source.annotations.categories.size());
   }
-  if (training || categories_.empty()) categories_ = Labels::ToText(naming.annotations.categories);
+  if (training || categories_.empty())
+    categories_ = Labels::ToText(category_source.annotations.categories);
   const absl::StatusOr<Labels> labels = Labels::FromText(categories_, config_.model());
-  TM_RETURN_IF_ERROR(At(naming.name, labels.status()));
+  TM_RETURN_IF_ERROR(At(category_source.name, labels.status()));
   labels_ = *labels;
 
   return DatasetsOf(training);
@@ -200,6 +195,8 @@ absl::StatusOr<Data> MaskRcnnWorkload::DatasetsOf(
   options.tag = ExifTagFor(context_, CocoBenchmark(), training_samples, validation_samples);
 
   Data data = {.samples_were_read = !context_.data.empty()};
+  if (!IsDetectronFile(config_.model().backbone_weights()))
+    data.recipe_deviations = {"the backbone did not start from Detectron's R-50.pkl"};
   if (training)
     data.training = std::make_unique<DetectionDataset>(training, config_, labels_, options);
   if (validation_) {
@@ -231,12 +228,6 @@ absl::Status ValidateConfig(const Config& whole) {
   return At("model.backbone", Validate(model.backbone()));
 }
 
-std::vector<std::string> MetricNames() {
-  std::vector<std::string> names = coco::FigureNames(coco::Shape::kBox);
-  std::ranges::move(coco::FigureNames(coco::Shape::kMask), std::back_inserter(names));
-  return names;
-}
-
 }  // namespace
 
 WorkloadDefinition Definition() {
@@ -247,11 +238,13 @@ WorkloadDefinition Definition() {
 #include "workloads/maskrcnn/presets.inc"
               },
           .metrics = MetricNames(),
-          .benchmark = CocoBenchmark(),
+
           .validate = ValidateConfig,
           .create = CreateWorkload<MaskRcnnWorkload>,
-          .headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"},
-          .score_results = ScoreResults};
+          .reporting = {.headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"}},
+          .mlperf = Mlperf(),
+          .measurement = {.acceptance = {.preset = "coco", .samples_per_rank = 8}},
+          .commands = {ResultsCommand()}};
 }
 
 }  // namespace trainmark::maskrcnn

@@ -1,3 +1,6 @@
+// The Mask R-CNN workload: instance segmentation on data in COCO's format. Pass Definition() to
+// RunProgram.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_WORKLOAD_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_WORKLOAD_H_
 

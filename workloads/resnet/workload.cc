@@ -1,6 +1,6 @@
 #include "workloads/resnet/workload.h"
 
-#include <cmath>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,44 +15,25 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_files.h"
-#include "common/data/loader.h"
 #include "common/data/overlap.h"
 #include "common/device/fast_path.h"
-#include "common/kernels/pixels.h"
-#include "common/metrics/overflow_count.h"
-#include "common/metrics/top_k.h"
+#include "common/kernels/pixels/pixels.h"
 #include "common/nn/backbone.h"
 #include "common/optim/momentum_optimizer.h"
-#include "common/optim/precision.h"
-#include "common/samplers/distributed_sampler.h"
-#include "common/samplers/sampler.h"
-#include "common/train/exif_tag.h"
-#include "common/train/run.pb.h"
-#include "workloads/resnet/class_folders.h"
+#include "common/train/run/exif_tag.h"
+#include "common/train/run/run.pb.h"
 #include "workloads/resnet/config.pb.h"
-#include "workloads/resnet/decoder_trial.h"
-#include "workloads/resnet/generated_images.h"
-#include "workloads/resnet/hyperparameters.h"
-#include "workloads/resnet/image_dataset.h"
-#include "workloads/resnet/model.h"
+#include "workloads/resnet/data/class_folders.h"
+#include "workloads/resnet/data/decoder_trial.h"
+#include "workloads/resnet/data/generated_images.h"
+#include "workloads/resnet/data/image_dataset.h"
+#include "workloads/resnet/eval/evaluator.h"
+#include "workloads/resnet/eval/predict.h"
+#include "workloads/resnet/mlperf.h"
+#include "workloads/resnet/model/model.h"
 
 namespace trainmark::resnet {
 namespace {
-
-std::vector<std::string> BrokenRules(const Config& config) {
-  const MomentumOptimizerConfig optimizer = config.Get<ResNetConfig>().optimizer();
-  const bool free = optimizer.kind() == MomentumOptimizerConfig::lars &&
-                    config.Get<RunConfig>().global_batch_size() >= 32'000;
-  if (free || optimizer.momentum() == 0.9) return {};
-  return {"optimizer.momentum must be 0.9, except with LARS at a batch of 32k or more"};
-}
-
-Benchmark ImageNetBenchmark() {
-  return {.preset = "imagenet",
-          .training_samples = 1'281'167,
-          .validation_samples = 50'000,
-          .broken_rules = BrokenRules};
-}
 
 class ResNetWorkload final : public Workload {
  public:
@@ -77,7 +58,7 @@ class ResNetWorkload final : public Workload {
   }
 
   std::unique_ptr<Dataset> GenerateData() const override {
-    return Generate("timing", Definition().benchmark->training_samples);
+    return Generate("timing", ImageNetBenchmark().training_samples);
   }
 
   Optimizers CreateOptimizers() override {
@@ -90,62 +71,14 @@ class ResNetWorkload final : public Workload {
                                            /*ignore_index=*/-1, config_.label_smoothing())}};
   }
 
-  std::unique_ptr<Evaluator> CreateEvaluator() override { return std::make_unique<Scorer>(*this); }
-
-  std::function<void()> CreateInputTrial() const override {
-    return CreateDecoderTrial(context_, config_.input());
+  std::unique_ptr<Evaluator> CreateEvaluator() override {
+    return std::make_unique<TopKEvaluator>(AsClassifier(), context_);
   }
 
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override;
 
-  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
-    return MllogHyperparameters(config_.optimizer(), schedule, context_.samples_per_pass);
-  }
-
-  Json Accuracy(const Metrics& metrics) const override { return metrics.at("top1"); }
-
  private:
-  class Scorer final : public Evaluator {
-   public:
-    explicit Scorer(const ResNetWorkload& workload)
-        : workload_(workload),
-          accuracy_({1, 5}, workload.context_.device),
-          overflows_(workload.context_.device) {}
-
-    void Add(const Batch& batch) override {
-      if (batch.size() == 0) return;
-      const torch::Tensor logits = workload_.Logits(batch);
-      accuracy_.Add(logits, batch["labels"]);
-      overflows_.Add(logits.isfinite().all());
-      if (shown_.defined()) return;
-      constexpr int64_t kShown = 8;
-      shown_ = batch["pixels"].slice(0, 0, kShown).clone();
-      right_ = (logits.argmax(1) == batch["labels"]).slice(0, 0, kShown);
-    }
-    absl::StatusOr<Metrics> Finish() override {
-      const WorkloadContext& context = workload_.context_;
-      TM_RETURN_IF_ERROR(overflows_.Report(/*fatal=*/context.command() == "eval",
-                                           context.communicator, context.journal));
-      const std::vector<double> shares = accuracy_.Compute(workload_.context_.communicator);
-      return Metrics{{"top1", shares[0]}, {"top5", shares[1]}};
-    }
-
-    // The first few images in a row, each over a stripe: green if it was classed right, else red.
-    Pictures Illustrate() override {
-      const torch::Tensor colours = torch::tensor({{220, 0, 0}, {0, 180, 0}}, torch::kByte);
-      const torch::Tensor stripes = colours.index_select(0, right_.cpu().to(torch::kLong))
-                                        .view({-1, 1, 1, 3})
-                                        .expand({-1, shown_.size(1) / 8 + 1, shown_.size(2), 3});
-      return {{"samples", torch::cat(torch::cat({shown_.cpu(), stripes}, 1).unbind(), 1)}};
-    }
-
-   private:
-    const ResNetWorkload& workload_;
-    TopKAccuracy accuracy_;
-    OverflowCount overflows_;
-    torch::Tensor shown_;
-    torch::Tensor right_;
-  };
+  Classifier AsClassifier() const { return std::bind_front(&ResNetWorkload::Logits, this); }
 
   torch::Tensor Logits(const Batch& batch) const {
     const torch::Tensor mirror =
@@ -163,8 +96,9 @@ class ResNetWorkload final : public Workload {
     return absl::StrSplit(class_lines_, '\n', absl::SkipEmpty());
   }
 
-  // For weights that do not name their classes, when the user's list stands in.
-  absl::Status CheckListsAll(const std::vector<std::string>& classes) const {
+  // When the weights do not name their classes, the user's list is used instead. Checks that the
+  // list names every output of the model.
+  absl::Status CheckNamesEveryOutput(const std::vector<std::string>& classes) const {
     if (classes.size() >= config_.model().classes() || context_.allow.unfit_weights())
       return absl::OkStatus();
     return BadInput(
@@ -184,7 +118,7 @@ class ResNetWorkload final : public Workload {
   const torch::Tensor mean_;
   const torch::Tensor deviation_;
   ResNet model_;
-  // The names of the model's outputs, one on each line. They travel with the weights.
+  // The class name of each of the model's outputs, one per line. It is saved with the weights.
   std::string class_lines_;
 };
 
@@ -201,13 +135,13 @@ absl::StatusOr<Data> ResNetWorkload::OpenGenerated() const {
 }
 
 absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
-  // Training gives the outputs their meaning. Evaluation goes by the meaning that they have.
+  // Training takes the classes from the data. Evaluation uses those saved with the weights, if any.
   std::vector<std::string> classes = KnownClasses();
   if (splits != Splits::kValidation) TM_RETURN_IF_ERROR(TrainingFolder(context_.data).status());
   if (splits != Splits::kValidation || classes.empty()) {
     TM_ASSIGN_OR_RETURN(classes, FindClasses(context_.data));
     class_lines_ = absl::StrJoin(classes, "\n");
-    if (splits == Splits::kValidation) TM_RETURN_IF_ERROR(CheckListsAll(classes));
+    if (splits == Splits::kValidation) TM_RETURN_IF_ERROR(CheckNamesEveryOutput(classes));
   }
   if (classes.size() > config_.model().classes()) {
     return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
@@ -216,7 +150,7 @@ absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
   }
   context_.journal.Say(DescribeClasses(classes));
 
-  // The smaller split first, so that a mistake in it shows at once.
+  // The smaller split is checked first, so that a mistake in it is reported quickly.
   ImageList validation, training;
   if (splits != Splits::kTraining) {
     TM_ASSIGN_OR_RETURN(validation, ListAndCheck(ValidationFolder(context_.data)));
@@ -261,41 +195,23 @@ std::unique_ptr<Dataset> ResNetWorkload::DatasetOf(ImageList list,
   auto images = std::make_unique<ImageDataset>(std::move(list), config_.input(), augmentation,
                                                context_.device, context_.journal);
   if (ActsAsGpu(context_.device)) {
-    context_.journal.Say(absl::StrCat(folder.string(), " is decoded by ", images->WhatDecodes()));
+    context_.journal.Say(
+        absl::StrCat(folder.string(), " is decoded by ", images->DescribeDecoder()));
   }
   return images;
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
-  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ImagesAt(context_.data));
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ListImagesToPredict(context_.data));
   std::vector<std::string> classes = KnownClasses();
   if (classes.empty()) {
-    TM_ASSIGN_OR_RETURN(const Path list, InAnyCase(context_.data, kClassesFile));
+    TM_ASSIGN_OR_RETURN(const Path list, ResolveIgnoringCase(context_.data, kClassesFile));
     if (Exists(list)) {
       TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
-      TM_RETURN_IF_ERROR(CheckListsAll(classes));
+      TM_RETURN_IF_ERROR(CheckNamesEveryOutput(classes));
     }
   }
-  const ImageDataset images({.files = files}, config_.input(), {}, context_.device,
-                            context_.journal);
-  const DistributedSampler sampler(std::make_shared<SequentialSampler>(images.size()),
-                                   context_.config.Get<RunConfig>().evaluation().samples_per_rank(),
-                                   {}, LastBatch::kShort);
-  for (Loader loader(images, sampler, {0, sampler.steps_per_epoch(), context_.loader_threads});
-       !loader.done();) {
-    TM_ASSIGN_OR_RETURN(const Batch batch, loader.Next());
-    const auto [probability, best] = Logits(batch.To(context_.device)).softmax(1).cpu().max(1);
-    for (int64_t i = 0; i < batch.size(); ++i) {
-      const auto index = best[i].item<int64_t>();
-      const std::string& file = files[batch.ids[i].item<int64_t>()];
-      if (!std::isfinite(probability[i].item<double>())) return OutputIsNotFinite(file);
-      TM_RETURN_IF_ERROR(emit({{"file", file},
-                               {"class", index},
-                               {"label", index < classes.size() ? Json(classes[index]) : Json()},
-                               {"probability", probability[i].item<double>()}}));
-    }
-  }
-  return absl::OkStatus();
+  return PredictClasses(AsClassifier(), files, classes, context_, emit);
 }
 
 absl::Status ValidateConfig(const Config& whole) {
@@ -314,9 +230,15 @@ WorkloadDefinition Definition() {
 #include "workloads/resnet/presets.inc"
               },
           .metrics = {"top1", "top5"},
-          .benchmark = ImageNetBenchmark(),
+
           .validate = ValidateConfig,
-          .create = CreateWorkload<ResNetWorkload>};
+          .create = CreateWorkload<ResNetWorkload>,
+          .mlperf = Mlperf(),
+          .measurement = {
+              .acceptance = {.preset = "imagenet", .samples_per_rank = 256, .is_default = true},
+              .create_input_trial = [](const WorkloadContext& context) {
+                return CreateDecoderTrial(context, context.config.Get<ResNetConfig>().input());
+              }}};
 }
 
 }  // namespace trainmark::resnet

@@ -12,30 +12,32 @@
 #include "common/base/status_macros.h"
 #include "common/data/orientation.h"
 #include "common/device/fast_path.h"
-#include "common/optim/precision.h"
-#include "common/train/run.pb.h"
+#include "common/device/precision.h"
+#include "common/train/definition.h"
+#include "common/train/run/run.pb.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/data/actions.h"
 #include "workloads/video/data/generated.h"
+#include "workloads/video/data/named_splits.h"
 #include "workloads/video/data/prepare.h"
 #include "workloads/video/data/sources.h"
 #include "workloads/video/data/split.h"
-#include "workloads/video/data/uses.h"
 #include "workloads/video/data/windows.h"
-#include "workloads/video/forecaster.h"
+#include "workloads/video/eval/evaluator.h"
+#include "workloads/video/eval/predict.h"
+#include "workloads/video/eval/quality_plan.h"
+#include "workloads/video/mlperf.h"
 #include "workloads/video/model/codec.h"
 #include "workloads/video/model/diffusion.h"
+#include "workloads/video/model/forecaster.h"
+#include "workloads/video/model/optimizer.h"
 #include "workloads/video/model/shape.h"
 #include "workloads/video/model/transformer.h"
-#include "workloads/video/optimizer.h"
-#include "workloads/video/predict.h"
-#include "workloads/video/quality/plan.h"
-#include "workloads/video/scorer.h"
 
 namespace trainmark::video {
 namespace {
 
-bool TurnsWildly(const Clip& clip) {
+bool YawLooksLikeDegrees(const Clip& clip) {
   if (!clip.poses.defined() || clip.frames < 2) return false;
   const torch::Tensor actions = ActionBetween(clip.poses.slice(0, 0, -1), clip.poses.slice(0, 1));
   return actions.select(1, 2).abs().median().item<double>() > 1;
@@ -66,7 +68,8 @@ class VideoWorkload final : public Workload {
   absl::StatusOr<Data> OpenData(Splits splits) override;
 
   std::unique_ptr<Dataset> GenerateData() const override {
-    return std::make_unique<Windows>(Windows::ForTraining(GenerateNoise(config_), config_, 0));
+    return std::make_unique<WindowDataset>(
+        WindowDataset::ForTraining(GenerateNoise(config_), config_, 0));
   }
 
   Optimizers CreateOptimizers() override {
@@ -85,43 +88,17 @@ class VideoWorkload final : public Workload {
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
     const DenoisingErrors errors = ErrorsOf(*trained_, batch);
     Losses losses = {{"mse", errors.squared.mean()}};
-    if (errors.bound.defined()) losses["vb"] = errors.bound.mean();
+    if (errors.variational_bound.defined()) losses["vb"] = errors.variational_bound.mean();
     return losses;
   }
 
-  std::optional<double> FlopsPerSample() const override {
-    // Backward has two products for each of forward's.
-    return 3 * 2 * MultiplyAdds(config_) * config_.input().goals();
-  }
-
-  std::unique_ptr<Evaluator> CreateEvaluator() override { return CreateScorer(targets_psnr_); }
-
-  std::unique_ptr<Evaluator> CreateFinalEvaluator() override {
-    return targets_psnr_ ? nullptr : CreateScorer(/*thorough=*/true);
-  }
+  std::unique_ptr<Evaluator> CreateEvaluator() override;
 
   absl::Status Predict(absl::FunctionRef<absl::Status(const Json&)> emit) override {
     TM_ASSIGN_OR_RETURN(codec_, Codec::Open(config_, context_.device, context_.journal));
     return PredictClips({*average_, diffusion_, codec_, context_.seed}, codec_, config_, context_,
                         emit);
   }
-
-  std::vector<MllogEvent> Hyperparameters(const Schedule& schedule) const override {
-    const OptimizerConfig& adam = config_.optimizer();
-    const auto run = context_.config.Get<RunConfig>();
-    return {{.key = "opt_name", .value = "adamw"},
-            {.key = "opt_base_learning_rate", .value = schedule.config().peak_learning_rate()},
-            {.key = "opt_learning_rate_warmup_steps", .value = schedule.warmup_steps()},
-            {.key = "opt_adamw_beta_1", .value = adam.beta1()},
-            {.key = "opt_adamw_beta_2", .value = adam.beta2()},
-            {.key = "opt_adamw_epsilon", .value = adam.epsilon()},
-            {.key = "opt_adamw_weight_decay", .value = adam.weight_decay()},
-            {.key = "opt_gradient_clip_norm", .value = run.max_gradient_norm()},
-            {.key = "ema_decay", .value = adam.average_decay()},
-            {.key = "goals_per_sample", .value = config_.input().goals()}};
-  }
-
-  Json Accuracy(const Metrics& metrics) const override { return metrics.at("val_loss"); }
 
  private:
   DenoisingErrors ErrorsOf(const Transformer& network, const Batch& batch) const {
@@ -135,31 +112,36 @@ class VideoWorkload final : public Workload {
                              of_goals("timesteps"));
   }
 
-  std::unique_ptr<Evaluator> CreateScorer(bool thorough) const {
-    std::optional<Scorer::Sampling> sampling;
-    if (plan_) sampling.emplace(*plan_, Forecaster(*average_, diffusion_, codec_, 0), thorough);
-    const auto errors = [this](const Batch& batch) {
-      const torch::Tensor wanted =
-          diffusion_.Wanted(batch["context"].slice(1, -1), batch["goals"], batch["noise"]);
-      return torch::stack(
-          {ErrorsOf(*average_, batch).squared, wanted.square().mean({2, 3, 4}).flatten()});
-    };
-    return std::make_unique<Scorer>(errors, sampling, context_);
-  }
-
   absl::StatusOr<SplitClips> GenerateClips() const;
   absl::StatusOr<SplitClips> PrepareClips(Splits splits);
-  absl::StatusOr<std::unique_ptr<Dataset>> Checked(std::string_view split, Windows windows) const;
+  absl::StatusOr<std::unique_ptr<Dataset>> ToCheckedDataset(std::string_view split,
+                                                            WindowDataset windows) const;
 
   const WorkloadContext context_;
   const VideoConfig config_;
   const bool targets_psnr_;
   const Diffusion diffusion_;
-  std::unique_ptr<Transformer> average_;  // Of the trained one's weights. It is what is scored.
-  std::unique_ptr<Transformer> trained_;  // Only while training.
+  // The moving average of trained_, which is what is evaluated.
+  std::unique_ptr<Transformer> average_;
+  std::unique_ptr<Transformer> trained_;  // Null unless training.
   Codec codec_;
-  std::optional<QualityPlan> plan_;  // Once there is validation data.
+  std::optional<QualityPlan> plan_;  // Set when validation data is opened.
 };
+
+std::unique_ptr<Evaluator> VideoWorkload::CreateEvaluator() {
+  std::optional<VideoEvaluator::Sampling> sampling;
+  if (plan_) sampling.emplace(*plan_, Forecaster(*average_, diffusion_, codec_, 0));
+  const auto errors = [this](const Batch& batch) {
+    const torch::Tensor target =
+        diffusion_.Target(batch["context"].slice(1, -1), batch["goals"], batch["noise"]);
+    return torch::stack(
+        {ErrorsOf(*average_, batch).squared, target.square().mean({2, 3, 4}).flatten()});
+  };
+  auto evaluator = std::make_unique<VideoEvaluator>(errors, sampling, context_);
+  // A target for psnr needs the slow metrics at every evaluation.
+  if (targets_psnr_) evaluator->IncludeFinalMetrics();
+  return evaluator;
+}
 
 absl::StatusOr<Data> VideoWorkload::OpenData(Splits splits) {
   if (splits != Splits::kTraining) {
@@ -169,16 +151,17 @@ absl::StatusOr<Data> VideoWorkload::OpenData(Splits splits) {
                       context_.data.empty() ? GenerateClips() : PrepareClips(splits));
   Data data;
   if (splits != Splits::kValidation) {
-    TM_ASSIGN_OR_RETURN(data.training,
-                        Checked("training", Windows::ForTraining(std::move(clips.training), config_,
-                                                                 context_.seed)));
+    TM_ASSIGN_OR_RETURN(data.training, ToCheckedDataset("training", WindowDataset::ForTraining(
+                                                                        std::move(clips.training),
+                                                                        config_, context_.seed)));
   }
   if (!plan_) return data;
-  Windows windows = Windows::ForValidation(std::move(clips.validation), config_, plan_->shown);
-  if (targets_psnr_ && !windows.Reaches(plan_->second)) {
+  WindowDataset windows =
+      WindowDataset::ForValidation(std::move(clips.validation), config_, plan_->shown_offsets);
+  if (targets_psnr_ && !windows.Reaches(plan_->one_second)) {
     return BadInput("the target is for psnr, and no validation window reaches 1 s ahead");
   }
-  TM_ASSIGN_OR_RETURN(data.validation, Checked("validation", std::move(windows)));
+  TM_ASSIGN_OR_RETURN(data.validation, ToCheckedDataset("validation", std::move(windows)));
   return data;
 }
 
@@ -194,10 +177,10 @@ absl::StatusOr<SplitClips> VideoWorkload::GenerateClips() const {
 absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
   TM_ASSIGN_OR_RETURN(std::vector<Source> sources, FindSources(context_.data, context_.journal));
   TM_RETURN_IF_ERROR(
-      AssignUses(context_.data, config_.input().published_layout(), sources, context_.journal));
+      AssignSplits(context_.data, config_.input().published_layout(), sources, context_.journal));
   std::erase_if(sources, [&](const Source& source) {
-    return (splits == Splits::kValidation && source.use == Source::kTraining) ||
-           (splits == Splits::kTraining && source.use == Source::kValidation);
+    return (splits == Splits::kValidation && source.role == Source::kTraining) ||
+           (splits == Splits::kTraining && source.role == Source::kValidation);
   });
   TM_ASSIGN_OR_RETURN(codec_, Codec::Open(config_, context_.device, context_.journal));
   const bool upright = context_.config.Get<RunConfig>().exif_orientation();
@@ -207,14 +190,14 @@ absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
                                         upright ? ExifTag::kApply : ExifTag::kIgnore}));
   const auto posed = std::ranges::count_if(clips, [](auto& clip) { return clip.poses.defined(); });
   context_.journal.Say(absl::StrFormat("%d clips, %d of them with poses", clips.size(), posed));
-  const auto turning = std::ranges::find_if(clips, TurnsWildly);
+  const auto turning = std::ranges::find_if(clips, YawLooksLikeDegrees);
   if (turning != clips.end() && !context_.allow.odd_data()) {
     return BadInput(
         "%s mostly turns by over a radian from frame to frame; give its yaw in radians, or add "
         "allow.odd_data=true if it is",
         turning->name);
   }
-  SplitClips split = Split(sources, clips, config_.input(), context_.journal);
+  SplitClips split = DivideClips(sources, clips, config_.input(), context_.journal);
   context_.journal.Say(absl::StrFormat("%d clips for training and %d for validation",
                                        split.training.size(), split.validation.size()));
   TM_RETURN_IF_ERROR(
@@ -222,8 +205,8 @@ absl::StatusOr<SplitClips> VideoWorkload::PrepareClips(Splits splits) {
   return split;
 }
 
-absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view split,
-                                                                Windows windows) const {
+absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::ToCheckedDataset(
+    std::string_view split, WindowDataset windows) const {
   const int frames = config_.model().context_frames() + config_.input().margin();
   const std::vector<std::string> short_ones = windows.ShortClips();
   if (windows.size() == 0 && short_ones.empty()) {
@@ -242,7 +225,17 @@ absl::StatusOr<std::unique_ptr<Dataset>> VideoWorkload::Checked(std::string_view
                         "%s; see input.margin",
                         short_ones.size(), split, frames, short_ones[0]));
   }
-  return std::make_unique<Windows>(std::move(windows));
+  return std::make_unique<WindowDataset>(std::move(windows));
+}
+
+double FlopsPerSample(const Config& whole) {
+  const auto config = whole.Get<VideoConfig>();
+  // A multiply-add is 2 FLOPs, and backward has two matrix products for each one in forward.
+  return 3 * 2 * MultiplyAdds(config) * config.input().goals();
+}
+
+ScaledDownModel WithFewBlocks(const Config& config, int /*ranks*/) {
+  return {.depth_key = "model.depth", .depth = config.Get<VideoConfig>().model().depth()};
 }
 
 absl::Status ValidateConfig(const Config& whole) {
@@ -263,14 +256,13 @@ WorkloadDefinition Definition() {
           .metrics = {"val_loss", "val_loss_ratio", "psnr"},
           .validate = ValidateConfig,
           .create = CreateWorkload<VideoWorkload>,
-          .records = {{"val_loss", Better::kLower}},
-          .headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
-          .weights_entry = "ema",
-
-          .miniature = [](const Config& config, int /*ranks*/) {
-            return Miniature{.depth_key = "model.depth",
-                             .depth = config.Get<VideoConfig>().model().depth()};
-          }};
+          .reporting = {.headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
+                        .best = {{"val_loss", Better::kLower}}},
+          .mlperf = Mlperf(),
+          .measurement = {.acceptance = {.preset = "cdit_b", .samples_per_rank = 16},
+                          .flops_per_sample = FlopsPerSample,
+                          .scale_down = WithFewBlocks},
+          .weights_entry = "ema"};
 }
 
 }  // namespace trainmark::video

@@ -1,6 +1,6 @@
 #include "workloads/video/workload.h"
 
-#include "common/train/step_suite.h"
+#include "common/train/testing/step_suite.h"
 
 namespace trainmark::video {
 namespace {

@@ -3,75 +3,9 @@ load("//tools/build:cc.bzl", "cc_library")
 package(default_visibility = ["//visibility:private"])
 
 cc_library(
-    name = "batch_norm",
-    srcs = ["batch_norm.cc"],
-    hdrs = ["batch_norm.h"],
-    visibility = ["//common/kernels:__pkg__"],
-    deps = [
-        ":scratch",
-        ":targets",
-        ":vectors_inl",
-        "//common/base:parallel",
-        "//third_party:highway",
-    ],
-)
-
-cc_library(
-    name = "bias_relu",
-    srcs = ["bias_relu.cc"],
-    hdrs = ["bias_relu.h"],
-    visibility = ["//common/kernels:__pkg__"],
-    deps = [
-        ":targets",
-        ":vectors_inl",
-        "//third_party:highway",
-    ],
-)
-
-cc_library(
-    name = "convolution",
-    srcs = ["convolution.cc"],
-    hdrs = ["convolution.h"],
-    visibility = ["//common/kernels:__pkg__"],
-    deps = [
-        ":convolution_shape",
-        ":gemm",
-        ":patches",
-        ":round_rows",
-        ":rounded_product",
-        ":scratch",
-        ":weight_gradient",
-        ":winograd",
-        "//common/base:parallel",
-    ],
-)
-
-cc_library(
-    name = "convolution_shape",
-    hdrs = ["convolution_shape.h"],
-    visibility = ["//common/kernels:__pkg__"],
-)
-
-cc_library(
-    name = "processors",
-    hdrs = ["processors.h"],
-    visibility = [
-        "//common:above_kernels",
-        "//common/kernels:__pkg__",
-    ],
-    deps = [":amx"],
-)
-
-cc_library(
-    name = "product",
-    hdrs = ["product.h"],
-)
-
-cc_library(
     name = "amx",
     srcs = ["amx.cc"],
     hdrs = ["amx.h"],
-    visibility = ["//common/kernels:__pkg__"],
     deps = [
         ":product",
         "//common/base:parallel",
@@ -94,72 +28,26 @@ cc_library(
 )
 
 cc_library(
-    name = "linear",
-    srcs = ["linear.cc"],
-    hdrs = ["linear.h"],
-    visibility = [
-        "//common:above_kernels",
-        "//common/kernels:__pkg__",
-    ],
-    deps = [
-        ":gemm",
-        ":rounded_product",
-        ":scratch",
-        "//common/base:parallel",
-    ],
+    name = "processors",
+    hdrs = ["processors.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [":amx"],
 )
 
 cc_library(
-    name = "momentum",
-    srcs = ["momentum.cc"],
-    hdrs = ["momentum.h"],
-    visibility = ["//common/kernels:__pkg__"],
-    deps = [
-        ":targets",
-        "//third_party:highway",
-    ],
-)
-
-cc_library(
-    name = "patches",
-    srcs = ["patches.cc"],
-    hdrs = ["patches.h"],
-    deps = [":convolution_shape"],
+    name = "product",
+    hdrs = ["product.h"],
 )
 
 cc_library(
     name = "resample",
     srcs = ["resample.cc"],
     hdrs = ["resample.h"],
-    visibility = ["//common/data:__pkg__"],
+    visibility = ["//common:above_kernels"],
     deps = [
         ":scratch",
         ":targets",
         "//third_party:highway",
-    ],
-)
-
-cc_library(
-    name = "scratch",
-    srcs = ["scratch.cc"],
-    hdrs = ["scratch.h"],
-    visibility = ["//common:above_kernels"],
-    deps = [
-        "//common/base:arena",
-        "//third_party:highway",
-    ],
-)
-
-cc_library(
-    name = "rounded_product",
-    srcs = ["rounded_product.cc"],
-    hdrs = ["rounded_product.h"],
-    deps = [
-        ":amx",
-        ":gemm",
-        ":product",
-        ":round_rows",
-        "//common/base:parallel",
     ],
 )
 
@@ -173,6 +61,31 @@ cc_library(
         ":gemm",
         ":targets",
         ":vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
+    name = "rounded_product",
+    srcs = ["rounded_product.cc"],
+    hdrs = ["rounded_product.h"],
+    visibility = ["//common/kernels:__subpackages__"],
+    deps = [
+        ":amx",
+        ":gemm",
+        ":product",
+        ":round_rows",
+        "//common/base:parallel",
+    ],
+)
+
+cc_library(
+    name = "scratch",
+    srcs = ["scratch.cc"],
+    hdrs = ["scratch.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        "//common/base:arena",
         "//third_party:highway",
     ],
 )
@@ -195,43 +108,11 @@ cc_library(
     name = "weight_gradient",
     srcs = ["weight_gradient.cc"],
     hdrs = ["weight_gradient.h"],
+    visibility = ["//common/kernels:__subpackages__"],
     deps = [
-        ":convolution_shape",
         ":scratch",
         "//common/base:parallel",
+        "//common/kernels/convolution:shape",
         "//third_party:abseil",
-    ],
-)
-
-cc_library(
-    name = "winograd",
-    srcs = ["winograd.cc"],
-    hdrs = ["winograd.h"],
-    deps = [
-        ":convolution_shape",
-        ":gemm",
-        ":scratch",
-        ":weight_gradient",
-        ":winograd_transforms",
-        "//common/base:parallel",
-    ],
-)
-
-cc_library(
-    name = "winograd_matrices",
-    hdrs = ["winograd_matrices.h"],
-)
-
-cc_library(
-    name = "winograd_transforms",
-    srcs = ["winograd_transforms.cc"],
-    hdrs = ["winograd_transforms.h"],
-    deps = [
-        ":convolution_shape",
-        ":targets",
-        ":vectors_inl",
-        ":winograd_matrices",
-        "//common/base:parallel",
-        "//third_party:highway",
     ],
 )

@@ -14,7 +14,7 @@
 namespace trainmark::cpu::amx {
 namespace {
 
-// A tile register has so many rows of so many words.
+// A tile register has kTile rows of kTile 32-bit words.
 constexpr int64_t kTile = 16;
 // How much of B is used at a time: half of the level-2 cache of these processors.
 constexpr int64_t kBlockWords = 256 * 1024;
@@ -26,7 +26,7 @@ struct alignas(64) TileShapes {
   uint8_t rows[16] = {16, 16, 16, 16, 16, 16, 16, 16};
 };
 
-// The two tiles of A that a step of the sum takes.
+// The two tiles of A for one step along the depth.
 struct alignas(64) Step {
   float rows[kSide][kTile];
 };
@@ -37,7 +37,7 @@ struct alignas(64) Square {
 
 __mmask16 FirstLanes(int64_t count) { return (1 << std::clamp<int64_t>(count, 0, kTile)) - 1; }
 
-// Four perfect shuffles.
+// Transposes a 16x16 matrix by four perfect shuffles.
 TM_AMX void Transpose(__m512 (&lines)[kTile]) {
 #pragma unroll
   for (int round = 0; round < 4; ++round) {
@@ -56,7 +56,7 @@ TM_AMX void Transpose(__m512 (&lines)[kTile]) {
   }
 }
 
-// Copies kSide rows of A into whole tiles, with zeros where A has ended.
+// Copies kSide rows of A into whole tiles, padded with zeros past the edges of A.
 TM_AMX void PackStrip(MatrixView a, int64_t rows, int64_t depth, Step* steps) {
   const bool by_rows = a.column_stride == 1;
   const int64_t stride = by_rows ? a.row_stride : a.column_stride;
@@ -89,7 +89,7 @@ TM_AMX void AddStep(const Step& a, const float* b) {
   _tile_dpbf16ps(3, 5, 7);
 }
 
-// The cache lines to ask for while a square is summed: `count` at each step.
+// The cache lines to prefetch while a square is summed: `count` lines at each step.
 struct Ahead {
   const float* line;
   int64_t count;
@@ -110,7 +110,8 @@ TM_AMX void SumSquare(const Step* steps, const float* panel, int64_t depth, Ahea
     }
   }
   if (depth > 0) {
-    // What follows the panel may be anything, even a NaN.
+    // Copy the last rows and pad them with zeros, because the memory after the panel may hold
+    // anything, even a NaN.
     std::fill(std::copy_n(panel, depth * kSide, sums.rows[0]), sums.rows[kTile], 0.0f);
     AddStep(*steps, sums.rows[0]);
   }
@@ -157,7 +158,7 @@ TM_AMX void MultiplyBlocks(MatrixView a, int64_t strip_stride, const float* b_pa
   const int64_t block = RoundUp(kBlockWords / depth + 1, kSide);
   for (int64_t begin = 0; begin < product.columns; begin += block) {
     const int64_t end = std::min(begin + block, product.columns);
-    // The squares of one strip share out the fetching of the next.
+    // Each square of a strip prefetches a share of the next strip.
     const int64_t lines = DivideRoundingUp(kSide, DivideRoundingUp(end - begin, kSide));
     MatrixView strip = a;
     for (int64_t top = 0; top < product.rows; top += kSide) {

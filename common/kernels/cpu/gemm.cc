@@ -17,8 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-// Six rows of two sums, two vectors of B and one of A fill AVX2's sixteen registers. AVX-512 has
-// more, and eight rows divide its panels.
+// The number of rows of C that are summed in registers. Six rows of two sums, two vectors of B and
+// one of A fill AVX2's sixteen registers. AVX-512 has more registers, and eight rows divide its
+// panel width evenly.
 constexpr int64_t kMaxRows = kLanes == 16 ? 8 : 6;
 // How much of B is used at a time: half of a small level-2 cache.
 constexpr int64_t kBlockFloats = 64 * 1024;
@@ -171,7 +172,7 @@ void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {
   ForEachBlock(b_panels, product, [&](const float* panels, const Product& part) {
-    (product.pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
+    (product.bfloat16_pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
   });
 }
 
@@ -180,7 +181,7 @@ void MultiplyTransposed(const float* a_panels, const float* b_panels, const Prod
     for (int64_t first = 0; first < product.rows; first += kPanelWidth) {
       part.rows = std::min(kPanelWidth, product.rows - first);
       const MatrixView a = {a_panels + first * product.depth, 1, kPanelWidth};
-      (product.pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
+      (product.bfloat16_pairs ? MultiplyBlock<true> : MultiplyBlock<false>)(a, panels, part);
       part.c += kPanelWidth * part.c_row_stride;
     }
   });
@@ -213,14 +214,14 @@ void PackPairPanels(const uint16_t* b, int64_t row_stride, int64_t depth, int64_
 }
 
 void Multiply(MatrixView a, const float* b_panels, const Product& product) {
-  if (product.pairs && UsesAmx()) {
+  if (product.bfloat16_pairs && UsesAmx()) {
     return amx::Multiply(a, amx::kSide * a.row_stride, b_panels, product);
   }
   HWY_DYNAMIC_DISPATCH(Multiply)(a, b_panels, product);
 }
 
 void MultiplyTransposed(const float* a_panels, const float* b_panels, const Product& product) {
-  if (product.pairs && UsesAmx()) {
+  if (product.bfloat16_pairs && UsesAmx()) {
     return amx::Multiply({a_panels, 1, amx::kSide}, amx::kSide * product.depth, b_panels, product);
   }
   HWY_DYNAMIC_DISPATCH(MultiplyTransposed)(a_panels, b_panels, product);

@@ -1,4 +1,5 @@
-// The processors on which our products have been timed to be faster than oneDNN's and MKL's.
+// Identifies the processors on which our kernels have been measured to be faster than oneDNN's and
+// MKL's.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_PROCESSORS_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_PROCESSORS_H_
@@ -9,11 +10,11 @@ namespace trainmark::cpu {
 
 inline bool IsAmdWithAvx2() { return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2"); }
 
-// It has not been timed on Intel's cores before AVX-512.
+// Our convolution has not been timed on Intel processors without AVX-512.
 inline bool ConvolutionIsFaster() { return IsAmdWithAvx2() || __builtin_cpu_supports("avx512f"); }
 
-// They have not been timed on Intel's cores without AMX.
-inline bool ProductsAreFaster() { return IsAmdWithAvx2() || amx::IsAvailable(); }
+// Our matrix products have not been timed on Intel processors without AMX.
+inline bool MatmulIsFaster() { return IsAmdWithAvx2() || amx::IsAvailable(); }
 
 }  // namespace trainmark::cpu
 

@@ -20,9 +20,12 @@ struct Product {
   int64_t columns;
   float* c;
   int64_t c_row_stride;
-  bool accumulate = false;  // Adds to C in place of overwriting it.
-  bool pairs = false;       // In both operands each float is two bfloat16, as PackPairPanels makes.
-  const float* bias = nullptr;  // If not null, it is added to each row.
+  bool accumulate = false;  // Adds to C instead of overwriting it.
+  // If true, each float in A and B holds two bfloat16 values, as PackPairPanels produces, and
+  // `depth` counts such pairs.
+  bool bfloat16_pairs = false;
+  // If not null, [columns] values that are added to each row of C.
+  const float* bias = nullptr;
 };
 
 }  // namespace trainmark::cpu

@@ -29,7 +29,8 @@ void BlendRows(const uint8_t* HWY_RESTRICT input, int64_t row_bytes, const float
   }
 }
 
-// A pixel is one vector, whose fourth lane the next pixel overwrites. kCount is 0 for any count.
+// Each pixel is stored as one four-lane vector, and the next pixel overwrites the fourth lane.
+// kCount is the number of taps, or 0 to read that number from `taps`.
 template <int kCount>
 void BlendPixels(const float* HWY_RESTRICT row, const Taps& taps, float* HWY_RESTRICT output) {
   constexpr hn::FixedTag<float, 4> kPixel;

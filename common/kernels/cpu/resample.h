@@ -1,4 +1,5 @@
-// Filters 8-bit RGB pixels down the columns and then along the rows, on the calling thread.
+// Resizes an 8-bit RGB image with a separable filter, first vertically and then horizontally, on
+// the calling thread.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_RESAMPLE_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_RESAMPLE_H_

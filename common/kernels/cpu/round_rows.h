@@ -1,3 +1,5 @@
+// Converts fp32 results to bfloat16.
+
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_ROUND_ROWS_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_ROUND_ROWS_H_
 

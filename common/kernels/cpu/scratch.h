@@ -26,8 +26,8 @@ class Scratch {
   float* data_;
 };
 
-// The calling thread's own buffer, which stays in its cache from task to task. It is valid until
-// the thread calls this again.
+// Returns a thread-local buffer of at least `floats` floats, which stays in the processor's cache
+// from task to task. The buffer is valid until the thread calls this function again.
 float* ThreadScratch(int64_t floats);
 
 }  // namespace trainmark::cpu

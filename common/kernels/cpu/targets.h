@@ -1,6 +1,6 @@
-// The instruction sets that each kernel is compiled for: AVX-512 with and without bfloat16, AVX2
-// and the baseline. Highway picks the best that the processor has when a kernel is first called.
-// Include this before it.
+// Selects the instruction sets that each kernel is compiled for: AVX-512 with and without bfloat16,
+// AVX2 and the baseline. Highway picks the best one that the processor has when a kernel is first
+// called. Include this header before any of Highway's.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_TARGETS_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_TARGETS_H_

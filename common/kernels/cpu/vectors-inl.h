@@ -1,4 +1,5 @@
-// What the kernels' vector code shares. Highway includes it once for each instruction set.
+// Types, loads and stores that the vectorised CPU kernels share. Highway includes this header once
+// for each instruction set.
 
 #if defined(TRAINMARK_COMMON_KERNELS_CPU_VECTORS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TRAINMARK_COMMON_KERNELS_CPU_VECTORS_INL_H_
@@ -21,8 +22,8 @@ inline constexpr int64_t kLanes = hn::MaxLanes(kFloats);
 inline constexpr int64_t kPanelWidth = 2 * kLanes;
 using Vector = hn::Vec<decltype(kFloats)>;
 
-// These take an array of float or of bfloat16. A branch that always goes one way costs nothing
-// beside the wait for memory.
+// The loads and stores below take an array of either float or bfloat16. The branch always goes the
+// same way, so its cost is negligible next to the memory access.
 
 HWY_INLINE Vector Load(bool bfloat16, const void* array, int64_t index) {
   if (!bfloat16) return hn::LoadU(kFloats, static_cast<const float*>(array) + index);
@@ -31,8 +32,8 @@ HWY_INLINE Vector Load(bool bfloat16, const void* array, int64_t index) {
                        hn::LoadU(kNarrow, static_cast<const hwy::bfloat16_t*>(array) + index));
 }
 
-// Also asks for what lies `ahead` values on. The processor's own prefetcher falls behind when
-// several arrays or rows are read in turn.
+// Also prefetches the element at `index + ahead`. The hardware prefetcher falls behind when several
+// arrays or rows are read in turn.
 HWY_INLINE Vector LoadAndPrefetch(bool bfloat16, const void* array, int64_t index, int64_t ahead) {
   __builtin_prefetch(static_cast<const char*>(array) + (index + ahead) * (bfloat16 ? 2 : 4));
   return Load(bfloat16, array, index);

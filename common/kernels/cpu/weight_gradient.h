@@ -1,4 +1,4 @@
-// Shares out among threads the sum that gives a convolution's weight gradient.
+// Divides the sum for a convolution's weight gradient among threads.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CPU_WEIGHT_GRADIENT_H_
 #define TRAINMARK_COMMON_KERNELS_CPU_WEIGHT_GRADIENT_H_
@@ -6,11 +6,12 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
-#include "common/kernels/cpu/convolution_shape.h"
+#include "common/kernels/convolution/shape.h"
 
 namespace trainmark::cpu {
 
-// Some of the terms (pixels or tiles), for some of the output channels. Neither range is empty.
+// One task's share: the terms [begin, end), which are pixels or tiles, for a range of output
+// channels. Neither range is empty.
 struct GradientPart {
   int64_t begin;
   int64_t end;

@@ -1,8 +1,10 @@
-// Passes over channels-last activations: a matrix with a row of channels for each pixel.
+// Building blocks for GPU kernels over channels-last activations, which are viewed as a matrix with
+// a row of channels for each pixel.
 //
-// A thread keeps to one pack of channels, so what it knows of them stays in registers. A block
-// covers a tile of neighbouring packs, and a strip of the pixels. Sums are added in an order that
-// depends on the shape alone, so they repeat bit for bit on any card.
+// A pack is kPackSize adjacent channels. Each thread works on the same pack of every pixel that it
+// visits, so the values for those channels stay in registers. Each block covers one tile, which is
+// a range of adjacent packs, and one strip, which is a share of the pixels. Sums are added in an
+// order that depends only on the shape, so they are bitwise reproducible on any card.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_CHANNELS_H_
 #define TRAINMARK_COMMON_KERNELS_GPU_CHANNELS_H_
@@ -29,7 +31,8 @@ struct Tiling {
     return {pixels, channels, packs, columns, rows, tiles, strips};
   }
 
-  // For a pass that sums nothing. Many short blocks leave less of the card idle at the end.
+  // Returns a tiling with more strips, for an elementwise pass. Many short blocks leave less of the
+  // card idle at the end of the launch.
   Tiling Finer() const {
     constexpr int kPacksPerThread = 16;
     Tiling finer = *this;
@@ -39,17 +42,17 @@ struct Tiling {
 
   int blocks() const { return tiles * strips; }
 
-  // The thread's pack within a pixel, or -1 if the tile has no use for the thread.
-  TM_DEVICE int PackOf(Place place) const {
+  // Returns the index of the thread's pack within a pixel, or -1 if the thread has no work.
+  TM_DEVICE int PackOf(ThreadIndex place) const {
     const int pack = place.block % tiles * columns + place.thread % columns;
     return place.thread < rows * columns && pack < packs ? pack : -1;
   }
 
-  // Calls `use(index, load(index))` for each of the thread's packs. Several loads go ahead of their
-  // use, since one at a time cannot keep the memory busy.
+  // Calls `use(index, load(index))` for each of the thread's packs. Several loads are issued before
+  // their results are used, because one load at a time cannot saturate the memory bandwidth.
   template <typename Load, typename Use>
-  TM_DEVICE void ForEachPack(Place place, Load load, Use use) const {
-    // Fewer of a large kind, which would not fit in the registers.
+  TM_DEVICE void ForEachPack(ThreadIndex place, Load load, Use use) const {
+    // Issue fewer loads if each is large, so that the results fit in registers.
     constexpr int kAhead = sizeof(load(0)) <= 64 ? 4 : 2;
     const int64_t end = pixels * packs;
     const int64_t step = int64_t{strips} * rows * packs;
@@ -66,9 +69,9 @@ struct Tiling {
 
   int64_t pixels;
   int channels;
-  int packs;    // In a pixel.
-  int columns;  // A block's threads form this many columns of packs,
-  int rows;     // and this many rows of pixels.
+  int packs;    // The number of packs in a pixel.
+  int columns;  // The number of packs that a block covers.
+  int rows;     // The number of pixels that a block handles at a time.
   int tiles;
   int strips;
 };
@@ -84,9 +87,9 @@ struct alignas(8) Sums {
   float second;
 };
 
-// The first half of a sum over pixels, with tiling.blocks() blocks. `terms` has
-//   void Sum(const Tiling&, Place, Sums (&)[kPackSize]) const
-// which adds up the packs of one thread.
+// The first stage of a per-channel sum over pixels, which sums each strip. Launch it with
+// tiling.blocks() blocks. `terms` must have a method that adds up one thread's packs:
+//   void Sum(const Tiling&, ThreadIndex, Sums (&)[kPackSize]) const
 template <typename Terms>
 struct SumStrips {
   static constexpr int kPhases = 2;
@@ -94,7 +97,7 @@ struct SumStrips {
     Sums sums[kThreads * kPackSize];
   };
 
-  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+  TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const {
     if (phase == 0) {
       if (tiling.PackOf(place) < 0) return;
       Sums sums[kPackSize] = {};
@@ -108,15 +111,16 @@ struct SumStrips {
     if (place.thread >= width || channel >= tiling.channels) return;
     Sums total = {};
     for (int row = 0; row < tiling.rows; ++row) total.Add(shared.sums[row * width + place.thread]);
-    of_strips[place.block / tiling.tiles * tiling.channels + channel] = total;
+    strip_sums[place.block / tiling.tiles * tiling.channels + channel] = total;
   }
 
   Tiling tiling;
   Terms terms;
-  Sums* of_strips;  // [strips, channels]
+  Sums* strip_sums;  // [strips, channels]
 };
 
-// The second half, with a block for each pack. `result` has
+// The second stage, which adds up the strips. Launch it with tiling.packs blocks. `result` must
+// have a method that receives each channel's total:
 //   void Finish(const Tiling&, int channel, Sums total) const
 template <typename Result>
 struct FinishChannels {
@@ -125,13 +129,13 @@ struct FinishChannels {
     Sums sums[kThreads];
   };
 
-  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+  TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const {
     constexpr int kGroups = kThreads / kPackSize;
     const int channel = place.block * kPackSize + place.thread % kPackSize;
     Sums total = {};
     if (phase == 0) {
       for (int strip = place.thread / kPackSize; strip < strips; strip += kGroups) {
-        total.Add(of_strips[strip * tiling.channels + channel]);
+        total.Add(strip_sums[strip * tiling.channels + channel]);
       }
       shared.sums[place.thread] = total;
     } else if (place.thread < kPackSize) {
@@ -141,8 +145,8 @@ struct FinishChannels {
   }
 
   Tiling tiling;
-  int strips;  // With none, the totals are zero.
-  const Sums* of_strips;
+  int strips;  // If this is 0, the totals are zero.
+  const Sums* strip_sums;
   Result result;
 };
 

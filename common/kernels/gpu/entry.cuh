@@ -1,4 +1,5 @@
-// The GPU's side of kernel.h, for .cu files.
+// The CUDA entry point for kernels that are written as kernel.h describes. Only .cu files include
+// it.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_ENTRY_CUH_
 #define TRAINMARK_COMMON_KERNELS_GPU_ENTRY_CUH_
@@ -7,10 +8,11 @@
 
 namespace trainmark::gpu {
 
-// Without __grid_constant__, each thread would copy a kernel whose arrays it indexes.
+// Without __grid_constant__, each thread would make a local copy of any kernel struct whose arrays
+// it indexes.
 template <typename Kernel>
 __global__ void __launch_bounds__(kThreads) Entry(const __grid_constant__ Kernel kernel) {
-  const Place place = {static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x)};
+  const ThreadIndex place = {static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x)};
   if constexpr (Phased<Kernel>) {
     __shared__ typename Kernel::Shared shared;
     TM_UNROLL
@@ -32,10 +34,10 @@ int LaunchOnGpu(const Kernel& kernel, int blocks, void* stream) {
 
 }  // namespace trainmark::gpu
 
-// For use in namespace trainmark::gpu.
+// Compiles a kernel for the GPU. Use it in namespace trainmark::gpu.
 #define TM_COMPILE_KERNEL(...) template int LaunchOnGpu(const __VA_ARGS__&, int, void*)
 
-// Once for each type of storage.h. `Kernel` is a template over that type.
+// Compiles `Kernel<T>` for each storage type T in storage.h.
 #define TM_COMPILE_KERNEL_FOR_EACH_STORAGE(Kernel) \
   TM_COMPILE_KERNEL(Kernel<float>);                \
   TM_COMPILE_KERNEL(Kernel<Bfloat16>);             \

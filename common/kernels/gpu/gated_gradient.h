@@ -1,7 +1,9 @@
-// The first pass of backward through a ReLU on channels-last activations. It works out g, the
-// gradient at the ReLU's input, and sums it for each channel.
+// The first pass of backward through a ReLU on channels-last activations. It computes g, the
+// gradient at the ReLU's input, and sums g for each channel.
 //
-// A source of g has `Loaded Load(int64_t index) const`, and `Loaded` has `float g(int i) const`.
+// The kernels get g from a "source". A source has the method `Loaded Load(int64_t index) const`,
+// which loads one pack, and `Loaded` has `float g(int i) const`, which returns g for channel i of
+// that pack.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_GATED_GRADIENT_H_
 #define TRAINMARK_COMMON_KERNELS_GPU_GATED_GRADIENT_H_
@@ -14,8 +16,8 @@
 
 namespace trainmark::gpu {
 
-// Where a pack lies in a tensor whose images have further rows below and further columns to their
-// right. As constructed, there are none.
+// Maps the index of a pack to its index in a tensor with margins, which are extra rows below each
+// image and extra columns to its right. The default is no margins.
 struct Margins {
   TM_DEVICE int64_t IndexOf(int64_t index) const {
     if (rows + column_packs == 0) return index;
@@ -24,7 +26,7 @@ struct Margins {
            int64_t{row / height} * rows * (row_packs + column_packs);
   }
 
-  // Without the margins.
+  // The size of an image without the margins.
   uint32_t height = 0;
   uint32_t row_packs = 0;
 
@@ -32,31 +34,32 @@ struct Margins {
   int column_packs = 0;
 };
 
-// g is the sum of one or two gradients, where the ReLU passed. Adding the second here saves the
-// three passes that autograd would take for a tensor with two users.
+// A source whose g is the sum of one or two gradients where the ReLU was active, and zero
+// elsewhere. Adding the second gradient here saves the three memory passes that autograd would take
+// for a tensor with two consumers.
 template <typename T>
 struct DenseSource {
   struct Loaded {
-    TM_DEVICE float g(int i) const { return (passed >> i & 1) != 0 ? dy[i] + other[i] : 0; }
+    TM_DEVICE float g(int i) const { return (relu_mask >> i & 1) != 0 ? dy[i] + other[i] : 0; }
 
     Pack<T> dy;
     Pack<T> other;
-    unsigned passed;
+    unsigned relu_mask;
   };
 
   TM_DEVICE Loaded Load(int64_t index) const {
     const int64_t place = margins.IndexOf(index);
     return {dy[place], other != nullptr ? other[place] : Pack<T>{},
-            passed != nullptr ? passed[index] : ~0u};
+            relu_mask != nullptr ? relu_mask[index] : ~0u};
   }
 
   const Pack<T>* dy;
   const Pack<T>* other = nullptr;
-  const uint8_t* passed = nullptr;  // A bit for each value. Null without a ReLU.
-  Margins margins = {};             // Of both gradients.
+  const uint8_t* relu_mask = nullptr;  // One bit for each value. Null without a ReLU.
+  Margins margins = {};                // The margins of both gradients.
 };
 
-// g is the gradient where the ReLU's output is not zero.
+// A source whose g is dy where the ReLU's output y is positive, and zero elsewhere.
 template <typename T>
 struct OutputSource {
   struct Loaded {
@@ -72,7 +75,7 @@ struct OutputSource {
   const Pack<T>* y;
 };
 
-// As terms for SumStrips, it sums g and g * (x - mean).
+// The terms with which SumStrips sums g and g * (x - mean).
 template <typename T, typename Source>
 struct GradientTerms {
   struct Inputs {
@@ -80,7 +83,7 @@ struct GradientTerms {
     Pack<T> x;
   };
 
-  TM_DEVICE void Sum(const Tiling& tiling, Place place, Sums (&sums)[kPackSize]) const {
+  TM_DEVICE void Sum(const Tiling& tiling, ThreadIndex place, Sums (&sums)[kPackSize]) const {
     const Pack<float> means = x != nullptr ? mean[tiling.PackOf(place)] : Pack<float>{};
     const auto load = [&](int64_t index) {
       return Inputs{source.Load(index), x != nullptr ? x[index] : Pack<T>{}};
@@ -97,8 +100,8 @@ struct GradientTerms {
   }
 
   Source source;
-  Pack<T>* g = nullptr;        // If it is wanted as a tensor.
-  const Pack<T>* x = nullptr;  // Without it, the second sum is zero.
+  Pack<T>* g = nullptr;        // If not null, receives g.
+  const Pack<T>* x = nullptr;  // If null, the second sum is zero.
   const Pack<float>* mean = nullptr;
 };
 

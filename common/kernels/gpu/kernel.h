@@ -1,13 +1,17 @@
-// How a GPU kernel is written so that all of it, indexing included, also runs on a CPU.
+// The conventions for writing a GPU kernel so that all of it, including the indexing, also runs on
+// a CPU.
 //
-// A kernel is a struct of pointers and sizes. Each of its blocks has kThreads threads, which call
-//   TM_DEVICE void Run(Place place) const;
-// If they share memory, the kernel is cut into phases where it would call __syncthreads:
+// A kernel is a struct of pointers and sizes. Each block has kThreads threads, and each thread
+// calls
+//   TM_DEVICE void Run(ThreadIndex place) const;
+// A kernel that uses shared memory is split into phases wherever it would call __syncthreads:
 //   static constexpr int kPhases = 2;
 //   struct Shared { ... };
-//   TM_DEVICE void Run(int phase, Place place, Shared& shared) const;
-// In place of kPhases it may have `int phases() const`, for a loop around a barrier.
-// A .cu file compiles it for the GPU with TM_COMPILE_KERNEL, and kernels/launch.h starts it.
+//   TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const;
+// If a barrier is inside a loop, the kernel may define `int phases() const` instead of kPhases.
+//
+// A .cu file compiles the kernel for the GPU with TM_COMPILE_KERNEL (entry.cuh), and
+// common/kernels/launch.h launches it.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_KERNEL_H_
 #define TRAINMARK_COMMON_KERNELS_GPU_KERNEL_H_
@@ -27,7 +31,8 @@ namespace trainmark::gpu {
 
 inline constexpr int kThreads = 256;
 
-struct Place {
+// CUDA's blockIdx.x and threadIdx.x.
+struct ThreadIndex {
   int block;
   int thread;
 };
@@ -44,30 +49,32 @@ TM_DEVICE int PhasesOf(const Kernel& kernel) {
   }
 }
 
-// RoundedProduct is never fused with a sum, so every device gets the same bits. RaiseTo is atomic,
-// and takes no negative numbers.
+// MultiplyUnfused is never contracted into a fused multiply-add, so every device gets the same
+// bits. AtomicMax does not support negative numbers.
 #ifdef __CUDACC__
-TM_DEVICE float RoundedProduct(float a, float b) { return __fmul_rn(a, b); }
-TM_DEVICE double RoundedProduct(double a, double b) { return __dmul_rn(a, b); }
-TM_DEVICE void RaiseTo(float value, float& most) {
+TM_DEVICE float MultiplyUnfused(float a, float b) { return __fmul_rn(a, b); }
+TM_DEVICE double MultiplyUnfused(double a, double b) { return __dmul_rn(a, b); }
+TM_DEVICE void AtomicMax(float value, float& most) {
   atomicMax(reinterpret_cast<int*>(&most), __float_as_int(value));
 }
 #else
-inline float RoundedProduct(float a, float b) { return a * b; }
-inline double RoundedProduct(double a, double b) { return a * b; }
-inline void RaiseTo(float value, float& most) { most = value > most ? value : most; }
+inline float MultiplyUnfused(float a, float b) { return a * b; }
+inline double MultiplyUnfused(double a, double b) { return a * b; }
+inline void AtomicMax(float value, float& most) { most = value > most ? value : most; }
 #endif
 
 // Queues the kernel on a cudaStream_t, and returns a cudaError_t.
 template <typename Kernel>
 int LaunchOnGpu(const Kernel& kernel, int blocks, void* stream);
 
-// Runs one thread after another. So that a missing barrier shows, shared memory starts as NaN and
-// every other block runs its threads backwards.
+// Runs the kernel on the CPU, one thread after another. To expose a missing barrier, shared memory
+// starts as NaN, and every other block runs its threads in reverse order.
 template <typename Kernel>
 void RunOnHost(const Kernel& kernel, int blocks) {
   for (int block = 0; block < blocks; ++block) {
-    const auto place = [&](int i) { return Place{block, block % 2 == 0 ? i : kThreads - 1 - i}; };
+    const auto place = [&](int i) {
+      return ThreadIndex{block, block % 2 == 0 ? i : kThreads - 1 - i};
+    };
     if constexpr (Phased<Kernel>) {
       typename Kernel::Shared shared;
       std::memset(&shared, 0xFF, sizeof shared);

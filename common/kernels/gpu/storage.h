@@ -27,7 +27,7 @@ struct Half {
 TM_DEVICE float Widen(float value) { return value; }
 TM_DEVICE void Narrow(float value, float& stored) { stored = value; }
 
-// Narrowing rounds to the nearest, and a tie to even.
+// Narrow rounds to the nearest value, with ties to even.
 #ifdef __CUDACC__
 TM_DEVICE float Widen(Bfloat16 value) { return __uint_as_float(uint32_t{value.bits} << 16); }
 TM_DEVICE float Widen(Half value) { return __half2float(__ushort_as_half(value.bits)); }
@@ -51,7 +51,7 @@ inline void Narrow(float value, Half& stored) {
 
 inline constexpr int kPackSize = 8;
 
-// Neighbouring values, which a GPU loads and stores sixteen bytes at a time.
+// Adjacent values, aligned so that a GPU loads and stores them sixteen bytes at a time.
 template <typename T>
 struct alignas(16) Pack {
   TM_DEVICE float operator[](int i) const { return Widen(values[i]); }

@@ -1,5 +1,6 @@
-// One launch over many tensors. They travel in its arguments, so that nothing is copied to the
-// device and a graph can hold the launch. Each block takes one chunk of one tensor.
+// Lets one launch process many tensors, like PyTorch's multi-tensor apply. The list is passed in
+// the kernel's arguments, so nothing is copied to the device and a CUDA graph can capture the
+// launch. Each block handles one chunk of one tensor.
 
 #ifndef TRAINMARK_COMMON_KERNELS_GPU_TENSOR_LIST_H_
 #define TRAINMARK_COMMON_KERNELS_GPU_TENSOR_LIST_H_
@@ -11,7 +12,8 @@
 
 namespace trainmark::gpu {
 
-// `Slot` holds the pointers and factors of one tensor, and its `int64_t size`.
+// `Slot` holds the pointers and factors for one tensor, and must have a member `int64_t size` with
+// the number of elements.
 template <typename Slot>
 struct TensorList {
   static constexpr int kCapacity = 64;
@@ -31,7 +33,7 @@ struct TensorList {
     ++count;
   }
 
-  // The tensor that a block works on.
+  // Returns the index of the tensor that `block` works on.
   TM_DEVICE int Find(int block) const {
     int low = 0;
     for (int high = count; high - low > 1;) {
@@ -45,10 +47,10 @@ struct TensorList {
     return low;
   }
 
-  // Calls `use(index, load(index))` for each of the thread's elements of that tensor, with several
-  // loads ahead of their use.
+  // Calls `use(index, load(index))` for each of the thread's elements of `tensor`. Several loads
+  // are issued before their results are used.
   template <typename Load, typename Use>
-  TM_DEVICE void ForEachElement(int tensor, Place place, Load load, Use use) const {
+  TM_DEVICE void ForEachElement(int tensor, ThreadIndex place, Load load, Use use) const {
     constexpr int kAhead = 4;
     const int64_t begin = (place.block - first_block[tensor]) * kChunk;
     const int64_t end = std::min(begin + kChunk, slots[tensor].size);

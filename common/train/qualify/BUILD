@@ -2,40 +2,6 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library", "unit_test")
 
 package(default_visibility = ["//visibility:private"])
 
-# What needs no tensors.
-cc_library(
-    name = "search",
-    srcs = [
-        "consensus.cc",
-        "search.cc",
-        "trial_process.cc",
-        "verdict_cache.cc",
-    ],
-    hdrs = [
-        "consensus.h",
-        "search.h",
-        "trial_process.h",
-        "verdict.h",
-        "verdict_cache.h",
-    ],
-    combine = True,
-    visibility = ["//common/train:__pkg__"],
-    deps = [
-        "//common/base:file_lock",
-        "//common/base:files",
-        "//common/base:process",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/base:stop_signals",
-        "//common/distributed:roll_call",
-        "//common/formats:json",
-        "//common/formats:json_parser",
-        "//common/logging:journal",
-        "//third_party:abseil",
-    ],
-)
-
 torch_library(
     name = "qualify",
     srcs = [
@@ -53,7 +19,7 @@ torch_library(
         "trial.h",
     ],
     combine = True,
-    visibility = ["//common/train:__pkg__"],
+    visibility = ["//common:above_qualify"],
     deps = [
         ":search",
         "//common/base:exceptions",
@@ -70,15 +36,49 @@ torch_library(
         "//common/device:cuda",
         "//common/device:fast_path",
         "//common/device:graph",
-        "//common/distributed:communicator",
-        "//common/distributed:rendezvous",
+        "//common/device:precision",
+        "//common/distributed/collectives:communicator",
+        "//common/distributed/launch:rendezvous",
         "//common/formats:json",
         "//common/logging:journal",
         "//common/nn:initialize",
-        "//common/optim:precision",
-        "//common/train:loop",
-        "//common/train:run",
         "//common/train:workload",
+        "//common/train/loop",
+        "//common/train/run",
+        "//third_party:abseil",
+    ],
+)
+
+# What needs no tensors.
+cc_library(
+    name = "search",
+    srcs = [
+        "consensus.cc",
+        "search.cc",
+        "trial_process.cc",
+        "verdict_cache.cc",
+    ],
+    hdrs = [
+        "consensus.h",
+        "search.h",
+        "trial_process.h",
+        "verdict.h",
+        "verdict_cache.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_qualify"],
+    deps = [
+        "//common/base:file_lock",
+        "//common/base:files",
+        "//common/base:process",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/base:stop_signals",
+        "//common/distributed/watchdog:roll_call",
+        "//common/formats:json",
+        "//common/formats:json_parser",
+        "//common/logging:journal",
         "//third_party:abseil",
     ],
 )

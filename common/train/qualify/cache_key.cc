@@ -26,7 +26,7 @@ Json SettingsOfStep(const Request& request) {
   std::map<std::string, Key> declarations = request.config.Declarations();
   for (const Setting& setting : request.config.Settings()) {
     const std::string section = setting.key.substr(0, setting.key.find_first_of(".["));
-    const bool own = workload.config->FindFieldByName(section) != nullptr && !setting.is_real &&
+    const bool own = workload.config->FindFieldByName(section) != nullptr && !setting.is_double &&
                      !declarations[setting.key].path();
     if (own || shared.contains(setting.key)) settings[setting.key] = setting.value;
   }
@@ -51,14 +51,14 @@ absl::StatusOr<Json> KeyOfCardAndBuild(const Request& request, torch::Device dev
               {"program_sha256", Sha256().Add(program).Finish()}};
 }
 
-absl::StatusOr<Json> CacheKey(const Request& request, const TrialOrders& orders,
+absl::StatusOr<Json> CacheKey(const Request& request, const TrialSpec& spec,
                               const std::string& card) {
-  TM_ASSIGN_OR_RETURN(Json key, KeyOfCardAndBuild(request, orders.device, card));
-  key.update({{"paths", orders.paths},
-              {"trains", orders.trains},
-              {"only_graph", orders.only_graph},
-              {"samples", orders.samples},
-              {"ranks", orders.ranks},
+  TM_ASSIGN_OR_RETURN(Json key, KeyOfCardAndBuild(request, spec.device, card));
+  key.update({{"paths", spec.paths},
+              {"trains", spec.trains},
+              {"only_graph", spec.only_graph},
+              {"samples", spec.samples},
+              {"ranks", spec.ranks},
               {"settings", SettingsOfStep(request)}});
   return key;
 }

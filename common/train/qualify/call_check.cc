@@ -15,15 +15,16 @@
 namespace trainmark::qualify {
 namespace {
 
-// The relative errors that any result and any gradient may have. Rounding can flip a ReLU, which
-// moves a result by next to nothing and one element of the gradient by all of its size.
+// The relative error that is always allowed in a result and in a gradient. Gradients get more,
+// since rounding can flip a ReLU, which barely moves the result but changes one element of the
+// gradient by its full size.
 constexpr double kResultTolerance = 2e-3;
 constexpr double kGradientTolerance = 3e-2;
 
 struct Outcome {
   Tensors results;
-  Tensors gradients;  // For each operand that needs one.
-  Tensors operands;   // As the call left them.
+  Tensors gradients;  // One for each operand that requires a gradient.
+  Tensors operands;   // The operands after the call, which may have modified them.
   double seconds = 0;
 };
 
@@ -31,8 +32,9 @@ bool Has16Bits(const torch::Tensor& tensor) {
   return tensor.defined() && tensor.is_floating_point() && tensor.element_size() == 2;
 }
 
-// Stands in for the gradient of a result. Its values are the same in every type and layout.
-torch::Tensor MadeUpGradient(const torch::Tensor& result) {
+// Returns a random upstream gradient for `result`. Its values are the same in every dtype and
+// layout.
+torch::Tensor RandomUpstreamGradient(const torch::Tensor& result) {
   const torch::Tensor noise = torch::randn(result.sizes(), result.options().dtype(torch::kFloat));
   return torch::empty_like(result).copy_(noise.add_(0.25).mul_(16).round_().div_(16));
 }
@@ -47,52 +49,56 @@ Outcome RunCall(const OperatorCall& call, torch::Device device, bool in_fp32) {
     if (operand.requires_grad() && torch::GradMode::is_enabled()) {
       leaves.push_back(leaf.requires_grad_());
     }
-    // Autograd lets the call overwrite a clone, and not a leaf.
+    // Autograd allows in-place changes to a clone, but not to a leaf.
     outcome.operands.push_back(leaf.defined() ? leaf.clone() : leaf);
   }
   {
     const c10::impl::ExcludeDispatchKeyGuard no_autocast(in_fp32 ? c10::autocast_dispatch_keyset
                                                                  : c10::DispatchKeySet());
-    outcome.seconds = SecondsFor(device, [&] { outcome.results = call.run(outcome.operands); });
+    outcome.seconds = MeasureSeconds(device, [&] { outcome.results = call.run(outcome.operands); });
   }
 
-  Tensors roots, of_roots;
+  Tensors roots, root_gradients;
   torch::manual_seed(0);
   for (torch::Tensor& result : outcome.results) {
     if (!result.requires_grad()) continue;
-    of_roots.push_back(MadeUpGradient(result));
+    root_gradients.push_back(RandomUpstreamGradient(result));
     roots.push_back(std::exchange(result, result.detach()));
   }
   if (roots.empty() || leaves.empty()) return outcome;
-  // As in a step, where backward comes after autocast has ended.
+  // Autocast is off for backward, as it is in a real step.
   const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
-  outcome.seconds += SecondsFor(device, [&] {
-    outcome.gradients = torch::autograd::grad(roots, leaves, of_roots, /*retain_graph=*/false,
+  outcome.seconds += MeasureSeconds(device, [&] {
+    outcome.gradients = torch::autograd::grad(roots, leaves, root_gradients, /*retain_graph=*/false,
                                               /*create_graph=*/false, /*allow_unused=*/true);
   });
   return outcome;
 }
 
-double Length(const torch::Tensor& tensor) {
+double L2Norm(const torch::Tensor& tensor) {
   return tensor.to(torch::kFloat).norm().item<double>();
 }
 
 // An undefined tensor counts as zeros.
 double Distance(const torch::Tensor& a, const torch::Tensor& b) {
-  if (!b.defined()) return Length(a);
-  return Length(a.defined() ? a.to(torch::kFloat) - b : b);
+  if (!b.defined()) return L2Norm(a);
+  return L2Norm(a.defined() ? a.to(torch::kFloat) - b : b);
 }
 
-// Three versions of one tensor. `exact` is the reference's in fp32.
+// Three versions of one tensor. `exact` is what the reference computes in fp32.
 struct Versions {
   const torch::Tensor& fast;
   const torch::Tensor& reference;
   const torch::Tensor& exact;
-  torch::Tensor before = {};  // For an operand, whose change is what counts.
+  // For an operand, its value before the call. The tolerance is then relative to its change.
+  torch::Tensor before = {};
 };
 
-// How the fast version is wrong, if it is.
-std::optional<std::string> Compare(const Versions& versions, double tolerance, double of_choices) {
+// Describes how the fast version is wrong, or returns nullopt if it is right. `tolerance` is the
+// relative error allowed in a floating-point tensor. `mismatch_share` is the fraction of an integer
+// or boolean tensor's nonzero count that may differ.
+std::optional<std::string> Compare(const Versions& versions, double tolerance,
+                                   double mismatch_share) {
   const auto& [fast, reference, exact, before] = versions;
   if (!exact.defined() || exact.numel() == 0) return std::nullopt;
   if (fast.defined() && fast.sizes() != exact.sizes())
@@ -100,7 +106,7 @@ std::optional<std::string> Compare(const Versions& versions, double tolerance, d
   const std::string shape = c10::str(exact.sizes());
   if (!exact.is_floating_point()) {
     const auto differing = fast.ne(exact).sum().item<int64_t>();
-    const double allowed = of_choices * std::max(exact.count_nonzero().item<double>(), 100.0);
+    const double allowed = mismatch_share * std::max(exact.count_nonzero().item<double>(), 100.0);
     if (differing <= allowed) return std::nullopt;
     return absl::StrFormat("%s differs from the reference's in %d places, and %.0f may", shape,
                            differing, std::floor(allowed));
@@ -109,9 +115,9 @@ std::optional<std::string> Compare(const Versions& versions, double tolerance, d
   const double size = Distance(exact, before);
   const double rounding = Has16Bits(fast) ? 0x1p-7 : 0x1p-22;
   const double allowed =
-      std::max(tolerance * size, 3 * Distance(reference, exact)) + rounding * Length(exact);
+      std::max(tolerance * size, 3 * Distance(reference, exact)) + rounding * L2Norm(exact);
   const double error = Distance(fast, exact);
-  // A reference that overflows shows nothing.
+  // If the reference itself overflows, the comparison proves nothing.
   if (error <= allowed || !std::isfinite(allowed)) return std::nullopt;
   if (!std::isfinite(error)) return absl::StrCat(shape, " is not finite, and the reference's is");
   return absl::StrFormat("%s differs from the reference's by %.3g%%, and rounding explains %.2g%%",
@@ -139,20 +145,20 @@ std::optional<std::string> Compare(const OperatorCall& call, const Outcome& fast
 
 }  // namespace
 
-void UseOnly(const Names& paths) {
+void EnableOnlyPaths(const PathNames& paths) {
   FastPathsConfig config;
   config.set_emulate_gpu(ActsAsGpu(torch::kCPU));
   config.mutable_on()->Assign(paths.begin(), paths.end());
   ChooseKernels(KernelChoice::kReference, config);
 }
 
-CallCheck::CallCheck(const Names& paths, torch::Device device) : device_(device) {
+CallCheck::CallCheck(const PathNames& paths, torch::Device device) : device_(device) {
   for (const std::string& path : paths) records_[path] = {};
-  UseOnly({});
-  SetCallExaminer(std::bind_front(&CallCheck::Examine, this));
+  EnableOnlyPaths({});
+  SetQualifyHook(std::bind_front(&CallCheck::Examine, this));
 }
 
-CallCheck::~CallCheck() { SetCallExaminer(nullptr); }
+CallCheck::~CallCheck() { SetQualifyHook(nullptr); }
 
 void CallCheck::Examine(const FastPath& path, const OperatorCall& call) {
   const auto found = records_.find(path.name());
@@ -164,9 +170,9 @@ void CallCheck::Examine(const FastPath& path, const OperatorCall& call) {
   const Outcome exact = rounds ? RunCall(call, device_, /*in_fp32=*/true) : reference;
 
   ReportPathWork(path.name(), reference.seconds);
-  UseOnly({path.name()});
+  EnableOnlyPaths({path.name()});
   const Outcome fast = RunCall(call, device_, /*in_fp32=*/false);
-  UseOnly({});
+  EnableOnlyPaths({});
   ReportOtherWork();
 
   if (const std::optional<std::string> evidence = Compare(call, fast, reference, exact)) {
@@ -188,8 +194,8 @@ void CallCheck::EndRound() {
   }
 }
 
-Names CallCheck::Finish(bool judge_speed) {
-  Names passed;
+PathNames CallCheck::Finish(bool judge_speed) {
+  PathNames passed;
   for (const auto& [name, record] : records_) {
     if (!record.best_round) continue;
     const auto [fast, reference] = *record.best_round;

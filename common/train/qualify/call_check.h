@@ -1,6 +1,6 @@
-// Compares each call of a fast path with its reference, on the very tensors that a step gives it.
-// Both start from the same operands, so neither rounding in earlier layers nor a different choice
-// among tied boxes can pile up, and a fault is found in the path that has it.
+// Compares each call of a fast path with its reference, on the tensors that a real step passes to
+// it. Both start from the same operands, so differences cannot accumulate from rounding in earlier
+// layers or from ties between boxes, and a fault is blamed on the path that has it.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_CALL_CHECK_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_CALL_CHECK_H_
@@ -14,22 +14,24 @@
 
 namespace trainmark::qualify {
 
-// Turns on exactly these paths, on a GPU or on a CPU that emulates one.
-void UseOnly(const Names& paths);
+// Turns these fast paths on and all others off, on a GPU or on a CPU that emulates one.
+void EnableOnlyPaths(const PathNames& paths);
 
-// While it lives, the step itself runs on the references.
+// While a CallCheck exists, the step itself runs on the references, and each call of one of `paths`
+// is repeated on the side for comparison.
 class CallCheck {
  public:
-  CallCheck(const Names& paths, torch::Device device);
+  CallCheck(const PathNames& paths, torch::Device device);
   CallCheck(const CallCheck&) = delete;
   CallCheck& operator=(const CallCheck&) = delete;
   ~CallCheck();
 
-  // Closes a round of calls. A path is slower only if it is so in every round.
+  // Ends a round of timed calls. A path counts as slower only if it is slower in every round.
   void EndRound();
 
-  // Rejects the slower paths if `judge_speed`, and returns those that were called and are left.
-  Names Finish(bool judge_speed);
+  // Rejects the slower paths if `judge_speed` is true. Returns the paths that were called and not
+  // rejected.
+  PathNames Finish(bool judge_speed);
 
  private:
   struct Timing {
@@ -44,7 +46,7 @@ class CallCheck {
   void Examine(const FastPath& path, const OperatorCall& call);
 
   const torch::Device device_;
-  std::map<std::string, Record> records_;  // Of the paths that have not been rejected.
+  std::map<std::string, Record> records_;  // Only the paths that have not been rejected.
 };
 
 }  // namespace trainmark::qualify

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "common/distributed/roll_call.h"
+#include "common/distributed/watchdog/roll_call.h"
 
 namespace trainmark::qualify {
 
@@ -16,10 +16,10 @@ Consensus::Consensus(std::span<const Verdict> verdicts)
       return std::ranges::count(verdicts[rank].passed, path) == 0;
     });
     for (const Rejection& rejection : verdicts[rank].rejected) {
-      auto same = std::ranges::find_if(objections, [&](const Objection& known) {
+      auto same = std::ranges::find_if(rejections, [&](const RejectionByRanks& known) {
         return known.rejection.path == rejection.path && known.rejection.cause == rejection.cause;
       });
-      if (same == objections.end()) same = objections.insert(same, {rejection, {}});
+      if (same == rejections.end()) same = rejections.insert(same, {rejection, {}});
       same->ranks.push_back(rank);
     }
   }
@@ -27,8 +27,8 @@ Consensus::Consensus(std::span<const Verdict> verdicts)
 
 std::vector<std::string> Consensus::Describe() const {
   std::vector<std::string> lines;
-  for (const auto& [rejection, by] : objections) {
-    const bool only_some = std::ssize(by) < ranks;
+  for (const auto& [rejection, rejecting_ranks] : rejections) {
+    const bool only_some = std::ssize(rejecting_ranks) < ranks;
     const char* fault = rejection.cause == "wrong"   ? "gave wrong results"
                         : rejection.cause == "crash" ? "crashed"
                         : rejection.cause == "hang"  ? "hung"
@@ -38,7 +38,7 @@ std::vector<std::string> Consensus::Describe() const {
         rejection.path == kReferences
             ? "no fast path could qualify, since the references"
             : absl::StrCat("the fast path ", rejection.path, " is off, since it"),
-        fault, only_some ? " on " + ListRanks(by) : "", rejection.evidence,
+        fault, only_some ? " on " + ListRanks(rejecting_ranks) : "", rejection.evidence,
         only_some && rejection.cause != "slower"
             ? "; the other ranks differ, so try the hardware with `trainmark accept`"
             : ""));
@@ -48,7 +48,8 @@ std::vector<std::string> Consensus::Describe() const {
 
 Json Consensus::RejectedAsJson() const {
   Json json = Json::array();
-  for (const auto& [rejection, by] : objections) json.emplace_back(rejection)["ranks"] = by;
+  for (const auto& [rejection, rejecting_ranks] : rejections)
+    json.emplace_back(rejection)["ranks"] = rejecting_ranks;
   return json;
 }
 

@@ -1,4 +1,4 @@
-// From the verdicts of all ranks to the one set that they use.
+// Combines the verdicts of all ranks into the one set of fast paths that the job uses.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_CONSENSUS_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_CONSENSUS_H_
@@ -13,24 +13,24 @@
 namespace trainmark::qualify {
 
 struct Consensus {
-  // A path that ranks rejected for one cause, with the evidence of the first of them.
-  struct Objection {
+  // A path that some ranks rejected for the same cause, with the evidence from the first such rank.
+  struct RejectionByRanks {
     Rejection rejection;
     std::vector<int> ranks;
   };
 
-  // `verdicts` is by rank.
+  // `verdicts` is indexed by rank.
   explicit Consensus(std::span<const Verdict> verdicts);
 
-  // A warning for each objection.
+  // Returns a warning for each of the `rejections`.
   std::vector<std::string> Describe() const;
 
-  // The fields of the summary's `qualification` that docs/formats.md gives for `rejected`.
+  // Returns the summary's qualification.rejected, which docs/formats.md describes.
   Json RejectedAsJson() const;
 
   int ranks;
-  Names passed;  // On every rank, in order of name.
-  std::vector<Objection> objections;
+  PathNames passed;  // The paths that passed on every rank, sorted by name.
+  std::vector<RejectionByRanks> rejections;
 };
 
 }  // namespace trainmark::qualify

@@ -18,27 +18,28 @@
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
 #include "common/device/graph.h"
-#include "common/distributed/agreement.h"
-#include "common/distributed/gather_json.h"
-#include "common/distributed/patience.h"
-#include "common/distributed/rendezvous.h"
+#include "common/distributed/collectives/agreement.h"
+#include "common/distributed/collectives/gather_json.h"
+#include "common/distributed/collectives/keep_alive.h"
+#include "common/distributed/launch/rendezvous.h"
 #include "common/train/qualify/cache_key.h"
 #include "common/train/qualify/consensus.h"
 #include "common/train/qualify/search.h"
 #include "common/train/qualify/trial_process.h"
 #include "common/train/qualify/verdict_cache.h"
-#include "common/train/saved_config.h"
+#include "common/train/run/saved_config.h"
 
 namespace trainmark::qualify {
 namespace {
 
-bool Has(const Names& paths, std::string_view path) { return std::ranges::count(paths, path) > 0; }
+bool Has(const PathNames& paths, std::string_view path) {
+  return std::ranges::count(paths, path) > 0;
+}
 
 bool TakesSteps(const Request& request) {
-  const Arguments& arguments = request.arguments;
-  return arguments.command == "train" || arguments.command == "probe" ||
-         (arguments.command == "bench" && !arguments.inference &&
-          !request.config.Get<RunConfig>().bench().input_only());
+  const bool input_only =
+      request.arguments.command == "bench" && request.config.Get<RunConfig>().bench().input_only();
+  return request.arguments.purpose.computes_gradients && !input_only;
 }
 
 class Qualifier {
@@ -50,34 +51,37 @@ class Qualifier {
         device_(device),
         communicator_(communicator),
         journal_(journal),
-        card_(IdentityOfCard(device, communicator.meeting().local.rank)) {}
+        card_(IdentityOfCard(device, communicator.rendezvous().local.rank)) {}
 
-  // Collective. Returns the summary's fields, of which `paths` is the set.
+  // Collective. Returns the fields of the summary's `qualification`. `paths` lists the qualified
+  // paths.
   absl::StatusOr<Json> Run() {
-    const TrialOrders orders = Orders();
-    TM_ASSIGN_OR_RETURN(Verdict own, Obtain(orders));
-    TM_RETURN_IF_ERROR(ShareFaults(orders, own));
-    return Conclude(std::move(own));
+    const TrialSpec spec = MakeSpec();
+    TM_ASSIGN_OR_RETURN(Verdict own, GetVerdict(spec));
+    TM_RETURN_IF_ERROR(ShareFaults(spec, own));
+    return AgreeAndSummarize(std::move(own));
   }
 
-  // The same for a resumed run, whose ranks may be others than those that its set qualified on.
-  absl::StatusOr<Json> Keep(const Names& paths) {
-    TM_ASSIGN_OR_RETURN(Json summary, Conclude({paths, {}, Orders().samples}));
+  // Like Run, for a resumed run whose `paths` qualified earlier. The number of ranks may have
+  // changed since then, so the graph may need another trial.
+  absl::StatusOr<Json> RunForResume(const PathNames& paths) {
+    TM_ASSIGN_OR_RETURN(Json summary, AgreeAndSummarize({paths, {}, MakeSpec().samples}));
     if (summary["rejected"].empty()) summary["source"] = "configuration";
     return summary;
   }
 
  private:
-  // A graph that holds collectives is another matter than one that does not, and so is one that
-  // must fit in memory with a larger batch.
-  absl::StatusOr<Json> Conclude(Verdict own) {
-    TrialOrders orders = Orders();
-    // The user may have turned off a path of a set that is kept.
-    const Names alone = Agree(own).passed;
-    std::erase_if(orders.paths, [&](const std::string& path) { return !Has(alone, path); });
-    if (Has(orders.paths, kGraph.name()) && (orders.ranks > 1 || own.samples < orders.samples)) {
-      orders.only_graph = true;
-      TM_ASSIGN_OR_RETURN(const Verdict joint, Obtain(orders));
+  // Combines the ranks' verdicts, and returns the summary's fields. The graph gets a further trial
+  // if the real step differs from the step that was tried: if it has collectives, or a larger batch
+  // that must fit in memory.
+  absl::StatusOr<Json> AgreeAndSummarize(Verdict own) {
+    TrialSpec spec = MakeSpec();
+    // The user may have turned off one of the paths that a resumed run had qualified.
+    const PathNames alone = Agree(own).passed;
+    std::erase_if(spec.paths, [&](const std::string& path) { return !Has(alone, path); });
+    if (Has(spec.paths, kGraph.name()) && (spec.ranks > 1 || own.samples < spec.samples)) {
+      spec.only_graph = true;
+      TM_ASSIGN_OR_RETURN(const Verdict joint, GetVerdict(spec));
       if (!Has(joint.passed, kGraph.name())) std::erase(own.passed, kGraph.name());
       own.rejected.insert(own.rejected.end(), joint.rejected.begin(), joint.rejected.end());
     }
@@ -86,8 +90,8 @@ class Qualifier {
     for (const std::string& line : consensus.Describe()) journal_.Say(line);
     const double seconds = (NowMilliseconds() - start_ms_) / 1000.0;
     if (ran_trials_) journal_.Say(absl::StrFormat("qualifying took %.0f s", seconds));
-    if (!consensus.objections.empty() && !record_.empty()) {
-      journal_.Say(absl::StrCat("to qualify again, delete ", record_.parent_path().string(),
+    if (!consensus.rejections.empty() && !verdict_file_.empty()) {
+      journal_.Say(absl::StrCat("to qualify again, delete ", verdict_file_.parent_path().string(),
                                 ", and give a resumed run fast_paths.qualified_on= too"));
     }
     return Json{{"source", ran_trials_ ? "trials" : "cache"},
@@ -97,14 +101,15 @@ class Qualifier {
                 {"seconds", seconds}};
   }
 
-  // Without training steps, a trial cannot see all that they can. So it also heeds the faults that
-  // the latest of those have found on this card.
-  absl::Status ShareFaults(const TrialOrders& orders, Verdict& own) const {
+  // A trial that only evaluates cannot find every fault that a training trial can. So training
+  // trials record their faults for this card, and evaluation trials also reject the paths in the
+  // latest such record.
+  absl::Status ShareFaults(const TrialSpec& spec, Verdict& own) const {
     TM_ASSIGN_OR_RETURN(const Json key, KeyOfCardAndBuild(request_, device_, card_));
     const CachedVerdict faults(request_.arguments.cache, key);
-    if (orders.trains) {
-      const bool has_news = ran_trials_ && (!own.rejected.empty() || faults.Read());
-      if (has_news) faults.Write(own).IgnoreError();
+    if (spec.trains) {
+      const bool should_write = ran_trials_ && (!own.rejected.empty() || faults.Read());
+      if (should_write) faults.Write(own).IgnoreError();
       return absl::OkStatus();
     }
     const Verdict of_training = faults.Read().value_or(Verdict());
@@ -116,45 +121,45 @@ class Qualifier {
     return absl::OkStatus();
   }
 
-  // Every card takes the part of rank 0, so that a verdict holds wherever the card is placed.
-  TrialOrders Orders() const {
-    const Meeting& meeting = communicator_.meeting();
-    TrialOrders orders = {.device = device_.str(),
-                          .trains = TakesSteps(request_),
-                          .ranks = meeting.shard.world_size,
-                          .ranks_on_host = meeting.local.world_size,
-                          .ranks_on_cores = meeting.ranks_on_cores,
-                          .own_address = meeting.address,
-                          .loopback = meeting.loopback};
-    orders.samples = orders.trains
-                         ? run_.global_batch_size() / orders.ranks / run_.accumulation_steps()
-                         : run_.evaluation().samples_per_rank();
-    // Without the run's files, the model starts from its seed.
+  // Every card is tried as rank 0, so that its verdict holds whichever rank the card is given.
+  TrialSpec MakeSpec() const {
+    const Rendezvous& rendezvous = communicator_.rendezvous();
+    TrialSpec spec = {.device = device_.str(),
+                      .trains = TakesSteps(request_),
+                      .ranks = rendezvous.shard.world_size,
+                      .ranks_on_host = rendezvous.local.world_size,
+                      .ranks_on_cores = rendezvous.ranks_on_cores,
+                      .own_address = rendezvous.address,
+                      .loopback = rendezvous.loopback};
+    spec.samples = spec.trains ? run_.global_batch_size() / spec.ranks / run_.accumulation_steps()
+                               : run_.evaluation().samples_per_rank();
+    // The trial gets none of the run's file paths, so its model is initialized from the seed.
     Config config = request_.config;
     for (const char* key : {"fast_paths.on=", "fast_paths.qualified="})
       config.Override(key).IgnoreError();
-    orders.config = ConfigTextForWeights(config);
+    spec.config = ConfigTextForWeights(config);
 
-    // What the user has decided is not tried. The graph holds all the others, so it comes last.
-    const bool can_capture = orders.trains && !(device_.is_cuda() && run_.distributed().backend() ==
-                                                                         DistributedConfig::gloo);
+    // Paths in fast_paths.on or fast_paths.off are not tried. The graph captures the other paths,
+    // so it is tried last.
+    const bool can_capture = spec.trains && !(device_.is_cuda() && run_.distributed().backend() ==
+                                                                       DistributedConfig::gloo);
     for (const FastPath* path : AllFastPaths()) {
       const bool decided = std::ranges::count(run_.fast_paths().on(), path->name()) > 0 ||
                            std::ranges::count(run_.fast_paths().off(), path->name()) > 0;
       if (decided || !path->ExistsOn(torch::kCUDA) || (path == &kGraph && !can_capture)) continue;
-      orders.paths.emplace_back(path->name());
+      spec.paths.emplace_back(path->name());
     }
-    std::ranges::stable_partition(orders.paths,
+    std::ranges::stable_partition(spec.paths,
                                   [](const std::string& path) { return path != kGraph.name(); });
-    return orders;
+    return spec;
   }
 
   // Collective. This rank's verdict, from the cache or else from trials.
-  absl::StatusOr<Verdict> Obtain(TrialOrders orders) {
-    TM_ASSIGN_OR_RETURN(const Json key, CacheKey(request_, orders, card_));
+  absl::StatusOr<Verdict> GetVerdict(TrialSpec spec) {
+    TM_ASSIGN_OR_RETURN(const Json key, CacheKey(request_, spec, card_));
     const CachedVerdict cached(request_.arguments.cache, key);
-    std::optional<Verdict> verdict = Trusted(cached);
-    if (verdict) record_ = cached.file();
+    std::optional<Verdict> verdict = ReadUsableVerdict(cached);
+    if (verdict) verdict_file_ = cached.file();
     if (communicator_.Max({!verdict})[0] == 0) return *verdict;
 
     if (!std::exchange(ran_trials_, true)) {
@@ -163,28 +168,29 @@ class Qualifier {
       side_ = communicator_.ForAnotherThread("qualifying");
     }
     std::optional<ServedStore> store;
-    if (orders.only_graph && orders.ranks > 1) TM_RETURN_IF_ERROR(ArrangeMeeting(orders, store));
-    TM_RETURN_IF_ERROR(Patiently(*side_, [&]() -> absl::Status {
+    if (spec.only_graph && spec.ranks > 1) TM_RETURN_IF_ERROR(StartTrialStore(spec, store));
+    TM_RETURN_IF_ERROR(RunWithKeepAlive(*side_, [&]() -> absl::Status {
       const Activity::Span span(communicator_.activity(), "qualifying", Activity::kOpenEnded);
-      if (orders.only_graph) {
-        TM_ASSIGN_OR_RETURN(verdict, TryGraph(orders, cached));
+      if (spec.only_graph) {
+        TM_ASSIGN_OR_RETURN(verdict, TryGraph(spec, cached));
       } else if (!verdict) {
-        TM_ASSIGN_OR_RETURN(verdict, TryAlone(orders, cached));
+        TM_ASSIGN_OR_RETURN(verdict, TryAlone(spec, cached));
       }
       return absl::OkStatus();
     }));
     return *verdict;
   }
 
-  // Acceptance judges a card as it is now, so it tries again what has once failed.
-  std::optional<Verdict> Trusted(const CachedVerdict& cached) const {
+  // Returns the cached verdict, if there is one. `probe` judges a card as it is now, so it ignores
+  // a verdict that rejected a path.
+  std::optional<Verdict> ReadUsableVerdict(const CachedVerdict& cached) const {
     std::optional<Verdict> verdict = cached.Read();
     if (verdict && !verdict->rejected.empty() && request_.arguments.command == "probe")
       verdict.reset();
     return verdict;
   }
 
-  // A slip of the hand should not wait for the trials.
+  // A mistyped path should be reported before the trials, which take long.
   absl::Status CheckFilesExist() const {
     for (const Path path : {run_.run().data(), request_.arguments.weights.string()}) {
       if (!path.empty() && !Exists(path)) return BadInput("%s does not exist", path.string());
@@ -192,63 +198,64 @@ class Qualifier {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Verdict> TryAlone(const TrialOrders& orders, const CachedVerdict& cached) {
-    TM_ASSIGN_OR_RETURN(const std::unique_ptr<FileLock> turn, cached.AwaitTurn(card_, journal_));
-    if (std::optional<Verdict> meanwhile = Trusted(cached)) return *meanwhile;
+  absl::StatusOr<Verdict> TryAlone(const TrialSpec& spec, const CachedVerdict& cached) {
+    TM_ASSIGN_OR_RETURN(const std::unique_ptr<FileLock> lock, cached.LockCard(card_, journal_));
+    if (std::optional<Verdict> meanwhile = ReadUsableVerdict(cached)) return *meanwhile;
     TM_ASSIGN_OR_RETURN(
         Verdict verdict,
-        Search(orders.paths, orders.samples,
-               [&, first = true](const Names& paths, int64_t samples) mutable {
+        Search(spec.paths, spec.samples,
+               [&, first = true](const PathNames& paths, int64_t samples) mutable {
                  if (!std::exchange(first, false)) {
                    journal_.Say(absl::StrFormat(
                        "trying again, on %d samples, with %s", samples,
                        paths.empty() ? "no fast path" : absl::StrJoin(paths, ", ")));
                  }
-                 TrialOrders one = orders;
+                 TrialSpec one = spec;
                  one.paths = paths;
                  one.samples = samples;
                  return RunTrialProcess(one, Limits(), journal_);
                }));
-    Remember(verdict, cached);
+    SaveVerdict(verdict, cached);
     return verdict;
   }
 
-  // Collective.
-  absl::Status ArrangeMeeting(TrialOrders& orders, std::optional<ServedStore>& store) {
+  // Collective. Starts a store on rank 0, at which the ranks' child processes connect to each
+  // other.
+  absl::Status StartTrialStore(TrialSpec& spec, std::optional<ServedStore>& store) {
     const auto serve = [&]() -> absl::StatusOr<std::string> {
-      TM_ASSIGN_OR_RETURN(store, ServeStore(orders.own_address));
-      return orders.own_address;
+      TM_ASSIGN_OR_RETURN(store, ServeStore(spec.own_address));
+      return spec.own_address;
     };
-    TM_ASSIGN_OR_RETURN(orders.store_address,
+    TM_ASSIGN_OR_RETURN(spec.store_address,
                         communicator_.ShareFromLeader(communicator_.is_leader() ? serve() : ""));
-    orders.store_port = communicator_.Max({store ? store->port : 0})[0];
-    orders.rank = communicator_.shard().rank;
+    spec.store_port = communicator_.Max({store ? store->port : 0})[0];
+    spec.rank = communicator_.shard().rank;
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Verdict> TryGraph(const TrialOrders& orders, const CachedVerdict& cached) {
-    TM_ASSIGN_OR_RETURN(const TrialResult result, RunTrialProcess(orders, Limits(), journal_));
-    Verdict verdict = {orders.paths, result.rejected, orders.samples};
+  absl::StatusOr<Verdict> TryGraph(const TrialSpec& spec, const CachedVerdict& cached) {
+    TM_ASSIGN_OR_RETURN(const TrialResult result, RunTrialProcess(spec, Limits(), journal_));
+    Verdict verdict = {spec.paths, result.rejected, spec.samples};
     if (!Has(result.passed, kGraph.name())) std::erase(verdict.passed, kGraph.name());
     if (const std::optional<Rejection>& failure = result.failure) {
       verdict.rejected.push_back(
           {kGraph.name(), failure->cause,
-           absl::StrCat(orders.ranks > 1 ? "with the other ranks: " : "at the whole batch: ",
+           absl::StrCat(spec.ranks > 1 ? "with the other ranks: " : "at the whole batch: ",
                         failure->evidence)});
-      // If the ranks fail before the graph comes in, the next job's may not.
+      // A failure before the graph was captured may not recur in the next job, so it is not cached.
       if (failure->path.empty()) return verdict;
     }
-    Remember(verdict, cached);
+    SaveVerdict(verdict, cached);
     return verdict;
   }
 
-  void Remember(const Verdict& verdict, const CachedVerdict& cached) {
-    // Steps that fail without any fast path say nothing lasting about one.
+  void SaveVerdict(const Verdict& verdict, const CachedVerdict& cached) {
+    // If the steps fail even without fast paths, the verdict says nothing lasting about any path.
     if (std::ranges::count(verdict.rejected, kReferences, &Rejection::path) > 0) return;
     if (const absl::Status status = cached.Write(verdict); !status.ok()) {
       journal_.Say(absl::StrCat("warning: the next run will qualify again: ", status.message()));
     } else {
-      record_ = cached.file();
+      verdict_file_ = cached.file();
     }
   }
 
@@ -258,7 +265,8 @@ class Qualifier {
   }
 
   TimeLimits Limits() const {
-    // A short timeout for collectives is no measure of how long a model takes to build.
+    // Building a model may take longer than a short collective timeout, so allow at least 10
+    // minutes.
     return {run_.fast_paths().timeout_seconds(),
             std::max(run_.distributed().timeout_seconds(), 600.0)};
   }
@@ -271,8 +279,8 @@ class Qualifier {
   const std::string card_;
   const int64_t start_ms_ = NowMilliseconds();
   std::unique_ptr<Communicator> side_;
-  bool ran_trials_ = false;  // On any rank.
-  Path record_;
+  bool ran_trials_ = false;  // Whether any rank ran a trial.
+  Path verdict_file_;
 };
 
 }  // namespace
@@ -302,13 +310,14 @@ absl::StatusOr<Json> QualifyFastPaths(const Request& request, torch::Device devi
                                 given.qualified_on(), cards));
   }
   Qualifier qualifier(request, device, communicator, journal);
-  const Names kept(given.qualified().begin(), given.qualified().end());
-  TM_ASSIGN_OR_RETURN(const Json found, is_fixed ? qualifier.Keep(kept) : qualifier.Run());
+  const PathNames kept(given.qualified().begin(), given.qualified().end());
+  TM_ASSIGN_OR_RETURN(const Json found, is_fixed ? qualifier.RunForResume(kept) : qualifier.Run());
   summary.update(found);
-  // Trials that could not run at all, as on a card that was busy, fix no set.
+  // If the trials could not run at all, for example on a busy card, qualified_on stays unset so
+  // that a resumed run qualifies again.
   const bool could_run = std::ranges::none_of(
       found["rejected"], [](const Json& rejection) { return rejection["path"] == kReferences; });
-  TM_RETURN_IF_ERROR(SetQualified(could_run ? cards : "", found["paths"], config));
+  TM_RETURN_IF_ERROR(SetQualifiedFastPaths(could_run ? cards : "", found["paths"], config));
   return summary;
 }
 

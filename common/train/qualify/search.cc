@@ -14,11 +14,11 @@ class Searcher {
     verdict_.samples = samples;
   }
 
-  // Adds those of `paths` to the verdict's that work together with them.
-  absl::Status Admit(Names paths) {
+  // Adds to verdict_.passed each of `paths` that works together with the paths already there.
+  absl::Status AddPaths(PathNames paths) {
     std::erase_if(paths, [&](const std::string& path) { return IsRejected(path); });
     if (paths.empty() || IsRejected(kReferences)) return absl::OkStatus();
-    Names together = verdict_.passed;
+    PathNames together = verdict_.passed;
     together.insert(together.end(), paths.begin(), paths.end());
     TM_ASSIGN_OR_RETURN(TrialResult result, Try(together));
     if (!result.failure) {
@@ -27,7 +27,7 @@ class Searcher {
     }
     if (!result.failure->path.empty()) {
       Reject(*result.failure);
-      return Admit(std::move(paths));
+      return AddPaths(std::move(paths));
     }
 
     TM_RETURN_IF_ERROR(CheckReferences());
@@ -36,14 +36,14 @@ class Searcher {
       return absl::OkStatus();
     }
     const auto middle = paths.begin() + paths.size() / 2;
-    TM_RETURN_IF_ERROR(Admit({paths.begin(), middle}));
-    return Admit({middle, paths.end()});
+    TM_RETURN_IF_ERROR(AddPaths({paths.begin(), middle}));
+    return AddPaths({middle, paths.end()});
   }
 
   const Verdict& verdict() const { return verdict_; }
 
  private:
-  absl::StatusOr<TrialResult> Try(const Names& paths) {
+  absl::StatusOr<TrialResult> Try(const PathNames& paths) {
     TM_ASSIGN_OR_RETURN(TrialResult result, run_trial_(paths, verdict_.samples));
     if (result.out_of_memory && verdict_.samples > 1) {
       verdict_.samples /= 2;
@@ -53,7 +53,7 @@ class Searcher {
     return result;
   }
 
-  // No path is to blame if the steps fail without any.
+  // No fast path is to blame if the steps fail with only the references.
   absl::Status CheckReferences() {
     if (std::exchange(references_checked_, true)) return absl::OkStatus();
     TM_ASSIGN_OR_RETURN(const TrialResult result, Try({}));
@@ -77,9 +77,9 @@ class Searcher {
 
 }  // namespace
 
-absl::StatusOr<Verdict> Search(const Names& candidates, int64_t samples, RunTrial run_trial) {
+absl::StatusOr<Verdict> Search(const PathNames& candidates, int64_t samples, RunTrial run_trial) {
   Searcher searcher(samples, run_trial);
-  TM_RETURN_IF_ERROR(searcher.Admit(candidates));
+  TM_RETURN_IF_ERROR(searcher.AddPaths(candidates));
   return searcher.verdict();
 }
 

@@ -1,4 +1,4 @@
-// Finds the fast paths that work, by trials of which any may crash or hang.
+// Finds the fast paths that work by running trials, any of which may crash or hang.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_SEARCH_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_SEARCH_H_
@@ -13,25 +13,26 @@
 
 namespace trainmark::qualify {
 
-// How one process fared that took steps with some paths.
+// The outcome of one trial: a child process that took steps with some fast paths turned on.
 struct TrialResult {
-  // Paths that it found at fault and went on without.
+  // The paths that the trial found faulty, and continued without.
   std::vector<Rejection> rejected;
-  // The paths that it reached and has nothing against. Empty if it failed.
-  Names passed;
-  // What ended it early. The path is empty if no single one was running, as when a whole step
-  // differs from the references'.
+  // The paths that were called and showed no fault. Empty if the trial failed.
+  PathNames passed;
+  // The failure that ended the trial early. Its path is empty if no single path was running, as
+  // when a whole step differs from the reference step.
   std::optional<Rejection> failure;
   bool out_of_memory = false;
 };
 
 using RunTrial =
-    absl::FunctionRef<absl::StatusOr<TrialResult>(const Names& paths, int64_t samples)>;
+    absl::FunctionRef<absl::StatusOr<TrialResult>(const PathNames& paths, int64_t samples)>;
 
-// If all is well, this takes one trial. A failure that names its path costs one more, and any other
-// is narrowed down by halving. The batch of `samples` is halved until it fits. Where two paths fail
-// only together, the one that comes later in `candidates` is rejected.
-absl::StatusOr<Verdict> Search(const Names& candidates, int64_t samples, RunTrial run_trial);
+// Returns the verdict on `candidates`. This takes one trial if every path works. A failure that
+// names its path costs one more trial, and any other failure is narrowed down by bisection. The
+// batch size `samples` is halved until the batch fits in memory. If two paths fail only in
+// combination, the later one in `candidates` is rejected.
+absl::StatusOr<Verdict> Search(const PathNames& candidates, int64_t samples, RunTrial run_trial);
 
 }  // namespace trainmark::qualify
 

@@ -17,14 +17,14 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-bool Has(const Names& paths, const std::string& path) {
+bool Has(const PathNames& paths, const std::string& path) {
   return std::ranges::count(paths, path) > 0;
 }
 
-// `spoil` may change the result of a trial that would pass.
-Verdict SearchFive(const std::function<void(const Names&, int64_t, TrialResult&)>& spoil,
+// Searches five paths. Every trial passes, unless `spoil` changes its result.
+Verdict SearchFive(const std::function<void(const PathNames&, int64_t, TrialResult&)>& spoil,
                    int* trials = nullptr) {
-  const auto run = [&](const Names& paths, int64_t samples) -> absl::StatusOr<TrialResult> {
+  const auto run = [&](const PathNames& paths, int64_t samples) -> absl::StatusOr<TrialResult> {
     if (trials != nullptr) ++*trials;
     TrialResult result = {.passed = paths};
     spoil(paths, samples, result);
@@ -36,7 +36,7 @@ Verdict SearchFive(const std::function<void(const Names&, int64_t, TrialResult&)
 TEST(SearchTest, AFailureThatNamesItsPathCostsOneMoreTrial) {
   int trials = 0;
   const Verdict verdict = SearchFive(
-      [](const Names& paths, int64_t, TrialResult& result) {
+      [](const PathNames& paths, int64_t, TrialResult& result) {
         if (Has(paths, "b")) result.failure = {"b", "hang", "stuck"};
       },
       &trials);
@@ -46,7 +46,7 @@ TEST(SearchTest, AFailureThatNamesItsPathCostsOneMoreTrial) {
 }
 
 TEST(SearchTest, OfTwoThatFailOnlyTogetherTheLaterGoes) {
-  const Verdict verdict = SearchFive([](const Names& paths, int64_t, TrialResult& result) {
+  const Verdict verdict = SearchFive([](const PathNames& paths, int64_t, TrialResult& result) {
     if (Has(paths, "b") && Has(paths, "d")) result.failure = {"", "wrong", "differs"};
   });
   EXPECT_THAT(verdict.passed, ElementsAre("a", "b", "c", "e"));
@@ -54,15 +54,16 @@ TEST(SearchTest, OfTwoThatFailOnlyTogetherTheLaterGoes) {
 }
 
 TEST(SearchTest, TheBatchIsHalvedUntilItFits) {
-  const Verdict verdict = SearchFive([](const Names&, int64_t samples, TrialResult& result) {
+  const Verdict verdict = SearchFive([](const PathNames&, int64_t samples, TrialResult& result) {
     if (samples > 30) result = {.failure = Rejection{"a", "crash", ""}, .out_of_memory = true};
   });
   EXPECT_THAT(verdict, FieldsAre(testing::SizeIs(5), IsEmpty(), 25));
 }
 
 TEST(SearchTest, NoPathIsBlamedIfTheReferencesFailToo) {
-  const Verdict verdict = SearchFive(
-      [](const Names&, int64_t, TrialResult& result) { result.failure = {"", "crash", "Xid"}; });
+  const Verdict verdict = SearchFive([](const PathNames&, int64_t, TrialResult& result) {
+    result.failure = {"", "crash", "Xid"};
+  });
   EXPECT_THAT(verdict,
               FieldsAre(IsEmpty(), ElementsAre(FieldsAre(kReferences, "crash", "Xid")), 100));
 }

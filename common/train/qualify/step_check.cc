@@ -13,8 +13,9 @@
 namespace trainmark::qualify {
 namespace {
 
-// Adds up the elements whose places are equal modulo a prime. The distance between two sketches
-// estimates that between their tensors, and the sketch of a change is the change of the sketch.
+// Sums the elements whose indices are equal modulo a prime. The distance between two sketches
+// estimates the distance between their tensors. The sketch is linear, so the sketch of an update is
+// the difference of two sketches.
 torch::Tensor Sketch(const torch::Tensor& tensor) {
   constexpr int64_t kSums = 251;
   constexpr int64_t kElementsAtOnce = kSums << 16;
@@ -27,7 +28,7 @@ torch::Tensor Sketch(const torch::Tensor& tensor) {
   return sums.cpu();
 }
 
-// From 0 for equal tensors to 2 for opposite ones.
+// Ranges from 0 for equal tensors to 2 for opposite tensors.
 double RelativeDistance(const torch::Tensor& a, const torch::Tensor& b) {
   const auto length = [](const torch::Tensor& tensor) { return tensor.norm().item<double>(); };
   const double distance = length(a - b);
@@ -37,8 +38,9 @@ double RelativeDistance(const torch::Tensor& a, const torch::Tensor& b) {
 
 }  // namespace
 
-StepCheck::StepCheck(const Job& job, TrainingStep& step, std::vector<Batch> batches)
-    : job_(job), step_(step), batches_(std::move(batches)), state_(job.weights()) {
+StepCheck::StepCheck(const Runtime& runtime, State weights, TrainingStep& step,
+                     std::vector<Batch> batches)
+    : runtime_(runtime), step_(step), batches_(std::move(batches)), state_(std::move(weights)) {
   step.AddState(state_);
   FindRowsInUse();
   int64_t bytes = 0;
@@ -47,14 +49,15 @@ StepCheck::StepCheck(const Job& job, TrainingStep& step, std::vector<Batch> batc
     saved.values = saved.rows.defined() ? entry.value.index_select(0, saved.rows) : entry.value;
     bytes += saved.values.nbytes();
   }
-  const bool small = job.device().is_cuda() && bytes < cuda::MemoryBytes(job.device()) / 16;
+  const bool small = runtime.device.is_cuda() && bytes < cuda::MemoryBytes(runtime.device) / 16;
   for (auto& [name, saved] : saved_) {
-    saved.values = saved.values.detach().to(small ? job.device() : torch::kCPU,
+    saved.values = saved.values.detach().to(small ? runtime.device : torch::kCPU,
                                             /*non_blocking=*/false, /*copy=*/true);
   }
 }
 
-// Sharded tables may be larger than the host's memory, but the batches change few of their rows.
+// Sharded tables may be larger than the host's memory. The batches change few of their rows, so
+// only those rows are saved.
 void StepCheck::FindRowsInUse() {
   const auto checksums = [](const torch::Tensor& table) {
     return table.view(torch::kInt).sum(1, /*keepdim=*/false, torch::kInt);
@@ -65,9 +68,9 @@ void StepCheck::FindRowsInUse() {
                           entry.value.dtype() == torch::kFloat && !entry.value.requires_grad();
     if (is_table) before[name] = checksums(entry.value);
   }
-  if (job_.communicator().Max({std::ssize(before)})[0] == 0) return;
+  if (runtime_.communicator.Max({std::ssize(before)})[0] == 0) return;
   for (int64_t number = 1; const Batch& batch : batches_) {
-    step_.Run(batch, number, TrialLearningRate(job_, number));
+    step_.Run(batch, number, TrialLearningRate(runtime_, number));
     ++number;
   }
   for (const auto& [name, sums] : before) {
@@ -96,7 +99,7 @@ void StepCheck::Restore(double noise) {
 StepRecords StepCheck::Run(double noise, absl::FunctionRef<void()> before_step) {
   std::map<const void*, std::string> names;
   for (const auto& [name, entry] : state_.tensors()) names[entry.value.const_data_ptr()] = name;
-  StepRecords records = {.least_seconds = INFINITY};
+  StepRecords records = {.min_seconds = INFINITY};
   for (int64_t number = 0; const Batch& batch : batches_) {
     Restore(noise);
     auto& sketches = records.sketches.emplace_back();
@@ -107,16 +110,18 @@ StepRecords StepCheck::Run(double noise, absl::FunctionRef<void()> before_step) 
     before_step();
     Losses losses;
     ++number;
-    const double seconds = SecondsFor(
-        job_.device(), [&] { losses = step_.Run(batch, number, TrialLearningRate(job_, number)); });
-    records.least_seconds = std::min(records.least_seconds, seconds);
+    const double seconds = MeasureSeconds(runtime_.device, [&] {
+      losses = step_.Run(batch, number, TrialLearningRate(runtime_, number));
+    });
+    records.min_seconds = std::min(records.min_seconds, seconds);
     ReportOtherWork();
 
-    for (const auto& [name, loss] : losses) sketches["the loss '" + name + "'"] = Sketch(loss);
+    for (const auto& [name, loss] : losses)
+      sketches["the loss '" + name + "'"] = Sketch(loss.value);
     for (const auto& [name, entry] : state_.tensors()) {
       sketches["the update of " + name] += Sketch(entry.value);
     }
-    // An optimizer may leave the gradients scaled.
+    // An optimizer may leave the gradients scaled, so they are normalized.
     const auto length = step_.gradients().norm().item<double>();
     for (const torch::Tensor& parameter : step_.parameters()) {
       sketches["the gradient of " + names[parameter.const_data_ptr()]] =
@@ -126,36 +131,36 @@ StepRecords StepCheck::Run(double noise, absl::FunctionRef<void()> before_step) 
   return records;
 }
 
-double TrialLearningRate(const Job& job, int64_t step) {
-  return 0.01 * job.config().schedule().peak_learning_rate() * (1 + step);
+double TrialLearningRate(const Runtime& runtime, int64_t step) {
+  return 0.01 * runtime.config.schedule().peak_learning_rate() * (1 + step);
 }
 
 std::optional<std::string> FindMismatch(const StepRecords& actual, const StepRecords& expected,
-                                        const StepRecords& noisy, Leniency leniency) {
-  constexpr double kLeastTolerance = 0.05;
-  constexpr double kTimesTheNoise = 3;
+                                        const StepRecords& noisy, MismatchAllowance allowance) {
+  constexpr double kMinTolerance = 0.05;
+  constexpr double kNoiseMultiple = 3;
   std::optional<std::string> evidence;
   double worst = 1;
   for (const auto& [name, unused] : expected.sketches[0]) {
-    std::vector<std::vector<double>> errors_of_shapes(leniency.shapes);
-    double allowed = kLeastTolerance;
+    std::vector<std::vector<double>> errors_of_shapes(allowance.shapes);
+    double allowed = kMinTolerance;
     for (size_t step = 0; step < expected.sketches.size(); ++step) {
       const torch::Tensor& wanted = expected.sketches[step].at(name);
       const double error = RelativeDistance(actual.sketches[step].at(name), wanted);
       if (std::isinf(error))
         return absl::StrFormat("in step %d, %s was not finite", step + 1, name);
-      errors_of_shapes[step % leniency.shapes].push_back(error);
+      errors_of_shapes[step % allowance.shapes].push_back(error);
       allowed = std::max(allowed,
-                         kTimesTheNoise * RelativeDistance(noisy.sketches[step].at(name), wanted));
+                         kNoiseMultiple * RelativeDistance(noisy.sketches[step].at(name), wanted));
     }
     for (std::vector<double>& errors : errors_of_shapes) {
       std::ranges::sort(errors, std::greater());
-      const double error = errors.at(leniency.steps);
+      const double error = errors.at(allowance.steps);
       if (error / allowed <= worst) continue;
       worst = error / allowed;
       evidence = absl::StrFormat(
           "in %d of %d like steps, %s differed by %.3g%% or more, and rounding explains %.2g%%",
-          leniency.steps + 1, errors.size(), name, 100 * error, 100 * allowed);
+          allowance.steps + 1, errors.size(), name, 100 * error, 100 * allowed);
     }
   }
   return evidence;

@@ -1,9 +1,9 @@
 // Compares whole training steps: their losses, the gradient of each parameter, and the update of
-// each tensor that a checkpoint holds. This finds what no single call shows, such as a kernel that
-// writes outside its tensors or a graph that replays stale input.
+// each tensor that a checkpoint holds. This finds faults that no single call shows, such as a
+// kernel that writes outside its tensors or a graph that replays stale input.
 //
-// A deep network magnifies rounding, by a factor that depends on the model. So the tolerance for
-// each tensor is measured, from a second run of the expected steps that differs only by noise.
+// A deep network amplifies rounding errors, by a factor that depends on the model. So the tolerance
+// for each tensor is measured, by repeating the expected steps with a little noise on the weights.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_STEP_CHECK_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_STEP_CHECK_H_
@@ -16,56 +16,61 @@
 
 #include "common/checkpoint/state.h"
 #include "common/data/batch.h"
-#include "common/train/job.h"
-#include "common/train/training_step.h"
+#include "common/train/loop/training_step.h"
+#include "common/train/run/runtime.h"
 
 namespace trainmark::qualify {
 
 struct StepRecords {
-  // For each step, a short linear sketch of each tensor, under a name such as "the gradient of x".
+  // For each step, a sketch of each tensor under a name such as "the gradient of x". A sketch is a
+  // short linear projection that roughly preserves distances.
   std::vector<std::map<std::string, torch::Tensor>> sketches;
-  double least_seconds = 0;
+  double min_seconds = 0;
 };
 
 class StepCheck {
  public:
-  // Keeps a copy of the state, for which it may first take a step on each batch. `job` and `step`
-  // must outlive the check.
-  StepCheck(const Job& job, TrainingStep& step, std::vector<Batch> batches);
+  // Saves a copy of the weights and the optimizer state. It may first take a step on each batch, to
+  // find the rows of sharded tables that need saving. `runtime` and `step` must outlive the check.
+  StepCheck(const Runtime& runtime, State weights, TrainingStep& step, std::vector<Batch> batches);
 
-  // Takes a step on each batch, each from that state. With `noise`, every weight is first moved by
-  // about that share of itself. `before_step` is for reporting progress.
+  // Takes a step on each batch, restoring the saved state before each. If `noise` is positive,
+  // every weight is first perturbed by about that fraction of its value. `before_step` is for
+  // reporting progress.
   StepRecords Run(double noise, absl::FunctionRef<void()> before_step);
 
  private:
   struct Saved {
     torch::Tensor values;
-    torch::Tensor rows;  // Undefined if the values are the whole tensor.
+    // The indices of the saved rows. Undefined if `values` is the whole tensor.
+    torch::Tensor rows;
   };
 
   void FindRowsInUse();
   void Restore(double noise);
 
-  const Job& job_;
+  const Runtime& runtime_;
   TrainingStep& step_;
   const std::vector<Batch> batches_;
   State state_;
   std::map<std::string, Saved> saved_;
 };
 
-// A small share of the run's own, and another at each step.
-double TrialLearningRate(const Job& job, int64_t step);
+// Returns a small fraction of the run's peak learning rate, which differs at each step.
+double TrialLearningRate(const Runtime& runtime, int64_t step);
 
-// How the steps of a check are judged. Step i has a batch of shape i % shapes.
-struct Leniency {
+// How many steps FindMismatch lets differ. Step i has a batch of shape i % shapes.
+struct MismatchAllowance {
   int shapes = 1;
-  int steps = 0;  // How many of each shape may differ, since a tie can fall the other way.
+  // How many steps of each shape may differ, since a tie can be broken the other way.
+  int steps = 0;
 };
 
-// The evidence, if some tensor of `actual` is much further from `expected` than it is in `noisy`,
-// in more steps than `leniency` allows, or if it is ever not finite where it should be.
+// Describes a mismatch, or returns nullopt if there is none. A tensor mismatches if its `actual`
+// version is much further from `expected` than its `noisy` version is, in more steps than
+// `allowance` permits. It also mismatches if it is ever not finite where `expected` is.
 std::optional<std::string> FindMismatch(const StepRecords& actual, const StepRecords& expected,
-                                        const StepRecords& noisy, Leniency leniency);
+                                        const StepRecords& noisy, MismatchAllowance allowance);
 
 }  // namespace trainmark::qualify
 

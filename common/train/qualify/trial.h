@@ -1,3 +1,5 @@
+// The child process's side of a qualification trial.
+
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_TRIAL_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_TRIAL_H_
 
@@ -6,10 +8,11 @@
 
 namespace trainmark::qualify {
 
-// All that a child process does. It builds the model and takes steps on generated input: first with
-// every call of a fast path compared with its reference, then with all that are left at once, and
-// last in a graph. Whatever happens is reported to the parent.
-[[noreturn]] void CarryOutTrial(const WorkloadDefinition& workload, const TrialOrders& orders);
+// The main function of a trial's child process. It builds the model and takes steps on generated
+// input in three stages: comparing each call of a fast path with its reference, comparing whole
+// steps with all remaining paths on, and replaying the step from a graph. Every outcome is reported
+// to the parent.
+[[noreturn]] void TrialMain(const WorkloadDefinition& workload, const TrialSpec& spec);
 
 }  // namespace trainmark::qualify
 

@@ -19,45 +19,46 @@
 
 namespace trainmark::qualify {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialOrders, config, device, paths, samples, trains, only_graph,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialSpec, config, device, paths, samples, trains, only_graph,
                                    rank, ranks, ranks_on_host, ranks_on_cores, own_address,
                                    loopback, store_address, store_port)
 
 namespace {
 
-constexpr char kOrdersVariable[] = "TRAINMARK_TRIAL";
+constexpr char kSpecVariable[] = "TRAINMARK_TRIAL";
 
-// The stream of C++ is muted while Gloo connects. A library may have left a line unfinished.
+// Uses stdio, because std::cout is muted while Gloo connects. The leading newline ends any line
+// that a library left unfinished.
 void PrintReport(const Json& report) {
   std::fputs(absl::StrCat("\n", ToText(report), "\n").c_str(), stdout);
   std::fflush(stdout);
 }
 
-// Follows what the child prints.
-class Follower {
+// Parses the child's reports, and enforces the time limit on each piece of work.
+class TrialMonitor {
  public:
-  Follower(TimeLimits limits, Journal& journal)
+  TrialMonitor(TimeLimits limits, Journal& journal)
       : limits_(limits), journal_(journal), allowed_seconds_(limits.other_seconds) {}
 
-  // Returns whether the child may go on.
+  // Takes all of the child's output so far, and returns whether the child may continue.
   bool Read(std::string_view output) {
     for (size_t end = 0; (end = output.find('\n', read_)) != std::string_view::npos;
          read_ = end + 1) {
       const absl::StatusOr<Json> report = ParseJsonObject(output.substr(read_, end - read_));
-      if (report.ok()) Take(*report);
+      if (report.ok()) HandleReport(*report);
     }
     overdue_ = absl::Now() > last_report_ + absl::Seconds(allowed_seconds_);
     return !overdue_ && CaughtStopSignal() == 0;
   }
 
-  absl::StatusOr<TrialResult> Conclude(const Ending& ending) {
+  absl::StatusOr<TrialResult> Finish(const ProcessResult& ending) {
     const bool hung = overdue_;
     Read(ending.output);
     TM_RETURN_IF_ERROR(CheckNotInterrupted());
     if (ended_) return std::move(result_);
     if (IsBadInput(error_)) return error_;
     const std::string cause =
-        !error_.ok() ? std::string(error_.message()) : LastWords({.errors = ending.errors});
+        !error_.ok() ? std::string(error_.message()) : LastOutputLine({.errors = ending.errors});
     // Linux kills a process that takes too much memory.
     result_.out_of_memory = ending.signal == SIGKILL || absl::IsResourceExhausted(error_) ||
                             absl::StrContains(cause, "out of memory");
@@ -75,7 +76,7 @@ class Follower {
   }
 
  private:
-  void Take(const Json& report) {
+  void HandleReport(const Json& report) {
     last_report_ = absl::Now();
     if (report.contains("stage")) journal_.Say("  " + report.value("stage", ""));
     if (report.contains("rejected")) result_.rejected.push_back(report["rejected"]);
@@ -98,7 +99,7 @@ class Follower {
   absl::Time last_report_ = absl::Now();
   double allowed_seconds_;
   bool overdue_ = false;
-  std::string path_;  // The one that is running.
+  std::string path_;  // The fast path that is running.
   absl::Status error_;
   bool ended_ = false;
   TrialResult result_;
@@ -106,25 +107,25 @@ class Follower {
 
 }  // namespace
 
-absl::StatusOr<TrialResult> RunTrialProcess(const TrialOrders& orders, TimeLimits limits,
+absl::StatusOr<TrialResult> RunTrialProcess(const TrialSpec& spec, TimeLimits limits,
                                             Journal& journal) {
-  Follower follower(limits, journal);
+  TrialMonitor monitor(limits, journal);
   const Command command = {.words = {"/proc/self/exe"},
-                           .environment = {{kOrdersVariable, ToText(orders)}},
-                           .watch = [&](std::string_view output) { return follower.Read(output); }};
-  TM_ASSIGN_OR_RETURN(const Ending ending, RunProcess(command, std::chrono::years(1)));
-  // Ctrl-C and schedulers signal the child too, and it may die before this process has heard.
+                           .environment = {{kSpecVariable, ToText(spec)}},
+                           .watch = [&](std::string_view output) { return monitor.Read(output); }};
+  TM_ASSIGN_OR_RETURN(const ProcessResult ending, RunProcess(command, std::chrono::years(1)));
+  // Ctrl-C and schedulers signal the child too, and it may die before this process gets the signal.
   if (std::ranges::count(kStopSignals, ending.signal) > 0) {
     return absl::CancelledError(absl::StrCat("interrupted by ", StopSignalName(ending.signal),
                                              " while qualifying the fast paths"));
   }
-  return follower.Conclude(ending);
+  return monitor.Finish(ending);
 }
 
-std::optional<TrialOrders> OrdersForThisProcess() {
-  const char* orders = std::getenv(kOrdersVariable);
-  if (orders == nullptr) return std::nullopt;
-  return Json::parse(orders).get<TrialOrders>();
+std::optional<TrialSpec> TrialSpecOfThisProcess() {
+  const char* spec = std::getenv(kSpecVariable);
+  if (spec == nullptr) return std::nullopt;
+  return Json::parse(spec).get<TrialSpec>();
 }
 
 void ReportStage(std::string_view stage) { PrintReport({{"stage", stage}}); }
@@ -137,7 +138,7 @@ void ReportPathWork(std::string_view path, double reference_seconds) {
 
 void ReportRejection(const Rejection& rejection) { PrintReport({{"rejected", rejection}}); }
 
-void ReportPassed(const Names& paths) { PrintReport({{"passed", paths}}); }
+void ReportPassed(const PathNames& paths) { PrintReport({{"passed", paths}}); }
 
 void ReportFailure(const Rejection& failure) { PrintReport({{"failure", failure}}); }
 

@@ -1,6 +1,6 @@
-// A trial runs in a child process: this program, started again with its orders in a variable. The
-// child prints a line of JSON before each thing that it does, so that a crash or a hang can be
-// traced to the path that was running.
+// Starts and monitors the child process of a trial. The child is this same program, with its
+// TrialSpec in an environment variable. It prints a line of JSON before each piece of work, so that
+// the parent can blame a crash or a hang on the fast path that was running.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_TRIAL_PROCESS_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_TRIAL_PROCESS_H_
@@ -18,16 +18,18 @@
 
 namespace trainmark::qualify {
 
-struct TrialOrders {
-  std::string config;  // As a text proto, for the whole job.
+struct TrialSpec {
+  std::string config;  // The whole job's configuration, as a text proto.
   std::string device;
-  Names paths;
+  PathNames paths;
+  // The number of samples in each forward pass.
   int64_t samples = 0;
   bool trains = true;       // Otherwise the model only evaluates.
-  bool only_graph = false;  // The other paths have passed already.
+  bool only_graph = false;  // Tries only the graph, since the other paths have passed already.
 
-  // The child's place. It has no peers unless a store is named, at which it meets the children of
-  // the other ranks, to try the graph on real collectives.
+  // The child's position in the job. If `store_port` is 0, the child runs without peers. Otherwise
+  // it connects to the other ranks' children through that store, to try the graph on real
+  // collectives.
   int rank = 0;
   int ranks = 1;
   int ranks_on_host = 1;
@@ -40,27 +42,29 @@ struct TrialOrders {
 
 struct TimeLimits {
   double path_seconds;   // fast_paths.timeout_seconds.
-  double other_seconds;  // For work that has no reference to be measured by.
+  double other_seconds;  // The limit for work that has no reference time to compare with.
 };
 
-// In the parent: runs the child to its end, and shows its stages. A stop signal is an error, and so
-// is a configuration that the child refuses.
-absl::StatusOr<TrialResult> RunTrialProcess(const TrialOrders& orders, TimeLimits limits,
+// Called in the parent. Runs the child until it exits, and logs its stages. A crash or a hang is
+// reported in the TrialResult. A stop signal is an error, and so is a configuration that the child
+// refuses.
+absl::StatusOr<TrialResult> RunTrialProcess(const TrialSpec& spec, TimeLimits limits,
                                             Journal& journal);
 
-// The rest is for the child. This is empty in any other process.
-std::optional<TrialOrders> OrdersForThisProcess();
+// The remaining functions are for the child. This one returns nullopt in any other process.
+std::optional<TrialSpec> TrialSpecOfThisProcess();
 
 // `stage` is shown to the user.
 void ReportStage(std::string_view stage);
-// What comes next runs no fast path.
+// Announces work that runs no fast path.
 void ReportOtherWork();
-// What comes next runs `path`, or several if that is empty, and took its reference so long.
+// Announces work that runs `path`, or several paths if `path` is empty. The same work took
+// `reference_seconds` with the reference, which sets its time limit.
 void ReportPathWork(std::string_view path, double reference_seconds);
 void ReportRejection(const Rejection& rejection);
 
 // Each of these ends the trial.
-void ReportPassed(const Names& paths);
+void ReportPassed(const PathNames& paths);
 void ReportFailure(const Rejection& failure);
 void ReportError(const absl::Status& error);
 

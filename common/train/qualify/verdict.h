@@ -1,4 +1,4 @@
-// What qualification has found out about the fast paths on one card.
+// The result of qualifying the fast paths on one card.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_H_
@@ -12,14 +12,12 @@
 
 namespace trainmark::qualify {
 
-using Names = std::vector<std::string>;
+using PathNames = std::vector<std::string>;
 
-// In the place of a path's name, if the steps fail even with no fast path.
+// Used in place of a path's name when the steps fail even with no fast path.
 inline constexpr char kReferences[] = "references";
 
 struct Rejection {
-  bool operator==(const Rejection&) const = default;
-
   std::string path;
   std::string cause;  // "wrong", "crash", "hang" or "slower".
   std::string evidence;
@@ -27,15 +25,16 @@ struct Rejection {
 
 // A path that the steps never reached is in neither list.
 struct Verdict {
-  Names passed;
+  PathNames passed;
   std::vector<Rejection> rejected = {};
-  int64_t samples = 0;  // In each forward pass of the steps.
+  int64_t samples = 0;  // The number of samples in each forward pass of the trial.
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rejection, path, cause, evidence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, passed, rejected, samples)
 
-// Timings are noisy, and a short call is mostly overhead. So only a clear loss counts.
+// Timings are noisy, and a short call is mostly overhead. So a path counts as slower only if it
+// loses by 20% plus a millisecond.
 inline bool IsClearlySlower(double seconds, double reference_seconds) {
   return seconds > 1.2 * reference_seconds + 1e-3;
 }

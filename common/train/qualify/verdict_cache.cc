@@ -41,8 +41,8 @@ absl::Status CachedVerdict::Write(const Verdict& verdict) const {
   return WriteFileAtomically(file_, ToText(record, 2) + "\n");
 }
 
-absl::StatusOr<std::unique_ptr<FileLock>> CachedVerdict::AwaitTurn(std::string_view card,
-                                                                   Journal& journal) const {
+absl::StatusOr<std::unique_ptr<FileLock>> CachedVerdict::LockCard(std::string_view card,
+                                                                  Journal& journal) const {
   if (file_.empty() || !CreateFolder(file_.parent_path()).ok()) return nullptr;
   auto lock = FileLock::Await(file_.parent_path() / (ShortDigest(card) + ".lock"), [&] {
     journal.Say("waiting for another process that is qualifying on this card");

@@ -1,5 +1,5 @@
-// Verdicts in the cache folder, a file for each. A file appears whole or not at all, and one that
-// is damaged counts as absent.
+// Stores verdicts in the cache folder, one file for each key. Files are written atomically, and a
+// damaged file is treated as absent.
 
 #ifndef TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_CACHE_H_
 #define TRAINMARK_COMMON_TRAIN_QUALIFY_VERDICT_CACHE_H_
@@ -18,17 +18,16 @@ namespace trainmark::qualify {
 
 class CachedVerdict {
  public:
-  // `key` holds all that the verdict depends on. With an empty `cache` nothing is kept.
+  // `key` holds everything that the verdict depends on. If `cache` is empty, nothing is stored.
   CachedVerdict(const Path& cache, Json key);
 
   std::optional<Verdict> Read() const;
   absl::Status Write(const Verdict& verdict) const;
 
   // Waits until no other process is qualifying on `card`, since two would disturb each other's
-  // timings and might not fit. The turn lasts while the result lives. It is null where the cache
-  // cannot be written. Only a stop signal is an error.
-  absl::StatusOr<std::unique_ptr<FileLock>> AwaitTurn(std::string_view card,
-                                                      Journal& journal) const;
+  // timings and might not fit in memory together. The returned lock holds the card. It is null if
+  // the cache cannot be written. Only a stop signal is an error.
+  absl::StatusOr<std::unique_ptr<FileLock>> LockCard(std::string_view card, Journal& journal) const;
 
   const Path& file() const { return file_; }
 

@@ -1,11 +1,12 @@
 load("//tools/build:cc.bzl", "cc_library")
 
-package(default_visibility = ["//tools/trainmark:__pkg__"])
+package(default_visibility = ["//tools/trainmark:__subpackages__"])
 
 cc_library(
     name = "accept",
     srcs = [
         "baseline.cc",
+        "command.cc",
         "judge.cc",
         "measurements.cc",
         "peers.cc",
@@ -15,6 +16,7 @@ cc_library(
     ],
     hdrs = [
         "baseline.h",
+        "command.h",
         "judge.h",
         "measurements.h",
         "peers.h",
@@ -25,18 +27,24 @@ cc_library(
     combine = True,
     deps = [
         "//common/base:files",
+        "//common/base:flags",
         "//common/base:machine",
         "//common/base:median",
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
-        "//common/distributed:roll_call",
+        "//common/distributed/launch:discovery",
+        "//common/distributed/watchdog:roll_call",
         "//common/formats:json",
         "//common/formats:json_parser",
+        "//common/formats:workload_description",
         "//common/logging:stragglers",
         "//third_party:abseil",
         "//tools/trainmark:installation",
+        "//tools/trainmark:subcommand",
+        "//tools/trainmark/doctor",
+        "//tools/trainmark/doctor:driver",
         "//tools/trainmark/page",
     ],
 )

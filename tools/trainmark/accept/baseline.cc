@@ -8,20 +8,21 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "common/distributed/roll_call.h"
+#include "common/distributed/watchdog/roll_call.h"
 #include "common/logging/stragglers.h"
 
 namespace trainmark::cli::accept {
 namespace {
 
-// A baseline is from another time, so nothing cancels what slows all ranks alike.
+// These are wider than the tolerances among peers. A baseline was measured at another time, so
+// noise that slows all ranks alike does not cancel out.
 constexpr double kGpuTolerance = 0.10;
 constexpr double kCpuTolerance = 0.20;
 constexpr double kNetworkTolerance = 0.30;
 
 double ToleranceFor(const RankRecord& rank) { return rank.is_gpu ? kGpuTolerance : kCpuTolerance; }
 
-std::string HowItsWorkDiffers(const Trial& good, const Trial& trial) {
+std::string DescribeWorkDifferences(const Trial& good, const Trial& trial) {
   std::vector<std::string> changes;
   for (const auto& [key, value] : trial.work.items()) {
     const Json theirs = good.work.value(key, Json());
@@ -31,49 +32,50 @@ std::string HowItsWorkDiffers(const Trial& good, const Trial& trial) {
   return absl::StrJoin(changes, ", and ");
 }
 
-// Returns whether the rank is slow at times, but not steadily.
+// Adds a finding if the rank is consistently slower than `good`. Returns whether it is slower only
+// intermittently.
 bool JudgeRank(const RankRecord& rank, const StepSplit& good, double tolerance,
-               Examination& examination) {
+               VerdictBuilder& builder) {
   bool unsteady = false;
-  for (const OwnWork& work : kOwnWork) {
+  for (const StepPart& part : kLocalStepParts) {
     std::vector<double> excess(rank.alone.size());
     std::ranges::transform(rank.alone, excess.begin(), [&](const StepSplit& round) {
-      return (round.*work.seconds - good.*work.seconds) / good.local();
+      return (round.*part.seconds - good.*part.seconds) / good.local();
     });
     const Lag lag = Lag::Of(excess);
-    if (!lag.Lasts(tolerance)) {
+    if (!lag.IsPersistent(tolerance)) {
       unsteady |= lag.typical() > tolerance;
       continue;
     }
-    examination.Find(rank, work.cause,
-                     absl::StrFormat("alone it %s for %.2f ms a step, which makes it %.1f%% slower "
-                                     "than the baseline; %.1f%% is tolerated",
-                                     work.doing, 1000 * MedianSplit(rank.alone).*work.seconds,
-                                     100 * lag.typical(), 100 * tolerance));
+    builder.AddFinding(
+        rank, part.cause,
+        absl::StrFormat("alone it %s for %.2f ms a step, which makes it %.1f%% slower "
+                        "than the baseline; %.1f%% is tolerated",
+                        part.verb, 1000 * MedianSplit(rank.alone).*part.seconds,
+                        100 * lag.typical(), 100 * tolerance));
   }
   return unsteady;
 }
 
-void JudgeSpeed(const Trial& good, std::optional<double> tolerance, Examination& examination) {
+void JudgeSpeed(const Trial& good, std::optional<double> tolerance, VerdictBuilder& builder) {
   std::map<std::string, Rounds> medians;
   for (const RankRecord& rank : good.ranks) medians[rank.kind].push_back(MedianSplit(rank.alone));
   std::map<std::string, StepSplit> usual;
   for (const auto& [kind, splits] : medians) usual[kind] = MedianSplit(splits);
   std::map<std::string, std::vector<int>> unlike;
   std::vector<int> unsteady;
-  for (const RankRecord& rank : examination.trial().ranks) {
+  for (const RankRecord& rank : builder.trial().ranks) {
     if (!usual.contains(rank.kind)) {
       unlike[rank.kind].push_back(rank.rank);
-    } else if (JudgeRank(rank, usual[rank.kind], tolerance.value_or(ToleranceFor(rank)),
-                         examination)) {
+    } else if (JudgeRank(rank, usual[rank.kind], tolerance.value_or(ToleranceFor(rank)), builder)) {
       unsteady.push_back(rank.rank);
     }
   }
   for (const auto& [kind, ranks] : unlike) {
-    examination.Doubt("the baseline has no device like that of %s (%s)", ListRanks(ranks), kind);
+    builder.AddDoubt("the baseline has no device like that of %s (%s)", ListRanks(ranks), kind);
   }
   if (!unsteady.empty())
-    examination.Doubt("the baseline is at times well ahead of %s", ListRanks(unsteady));
+    builder.AddDoubt("the baseline is at times well ahead of %s", ListRanks(unsteady));
 }
 
 std::map<std::string, int> GpusByHost(const Trial& trial) {
@@ -82,47 +84,48 @@ std::map<std::string, int> GpusByHost(const Trial& trial) {
   return counts;
 }
 
-// A card that the driver has lost gets no rank, and so shows nowhere else.
-void CountGpus(const Trial& good, Examination& examination) {
+// A GPU that the driver has lost gets no rank, so no other rule would notice that it is missing.
+void CountGpus(const Trial& good, VerdictBuilder& builder) {
   const int expected = std::ranges::min(GpusByHost(good) | std::views::values);
-  for (const auto& [host, count] : GpusByHost(examination.trial())) {
+  for (const auto& [host, count] : GpusByHost(builder.trial())) {
     if (count >= expected) continue;
-    examination.Doubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
-                      expected);
+    builder.AddDoubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
+                     expected);
   }
 }
 
-// Ranks that share too little power, cooling or memory bandwidth can be slow only together.
+// Ranks that share too little power, cooling or memory bandwidth may be slow only in the `together`
+// rounds.
 void JudgeSpeedTogether(const Trial& good, std::optional<double> tolerance,
-                        Examination& examination) {
-  const std::optional<StepSplit> step = examination.trial().Typical(&RankRecord::together);
-  if (!step || examination.blames_a_rank()) return;
-  if (good.ranks.size() != examination.trial().ranks.size()) return;
-  const double excess = step->local() / good.Typical(&RankRecord::together)->local() - 1;
+                        VerdictBuilder& builder) {
+  const std::optional<StepSplit> step = builder.trial().MedianStep(&RankRecord::together);
+  if (!step || builder.blames_a_rank()) return;
+  if (good.ranks.size() != builder.trial().ranks.size()) return;
+  const double excess = step->local() / good.MedianStep(&RankRecord::together)->local() - 1;
   if (excess <= tolerance.value_or(ToleranceFor(good.ranks[0]))) return;
-  examination.Doubt("together, input and compute take most ranks %.0f%% longer than the baseline's",
-                    100 * excess);
+  builder.AddDoubt("together, input and compute take most ranks %.0f%% longer than the baseline's",
+                   100 * excess);
 }
 
-void JudgeNetwork(const Trial& good, Examination& examination) {
-  const Trial& trial = examination.trial();
+void JudgeNetwork(const Trial& good, VerdictBuilder& builder) {
+  const Trial& trial = builder.trial();
   if (trial.bandwidth.empty()) return;
   if (good.ranks.size() != trial.ranks.size()) {
-    return examination.Note(
+    return builder.AddNote(
         "the baseline has another number of ranks, so the network is not judged");
   }
   for (const auto& [collective, rate] : trial.bandwidth) {
     const auto usual = good.bandwidth.find(collective);
     if (usual == good.bandwidth.end() || rate >= (1 - kNetworkTolerance) * usual->second) continue;
-    examination.FindOfNoRank("slow_network",
-                             absl::StrFormat("%s moves %.3g GB/s, and the baseline's %.3g GB/s",
-                                             collective, rate / 1e9, usual->second / 1e9));
+    builder.AddFindingWithoutRank(
+        "slow_network", absl::StrFormat("%s moves %.3g GB/s, and the baseline's %.3g GB/s",
+                                        collective, rate / 1e9, usual->second / 1e9));
   }
-  const std::optional<StepSplit> step = trial.Typical(&RankRecord::together);
-  const StepSplit usual = *good.Typical(&RankRecord::together);
-  if (step && !examination.blames_a_rank() &&
+  const std::optional<StepSplit> step = trial.MedianStep(&RankRecord::together);
+  const StepSplit usual = *good.MedianStep(&RankRecord::together);
+  if (step && !builder.blames_a_rank() &&
       step->collectives - usual.collectives > kNetworkTolerance * usual.whole()) {
-    examination.FindOfNoRank(
+    builder.AddFindingWithoutRank(
         "slow_network",
         absl::StrFormat("a step waits %.2f ms in collectives, and the baseline's %.2f ms",
                         1000 * step->collectives, 1000 * usual.collectives));
@@ -132,17 +135,18 @@ void JudgeNetwork(const Trial& good, Examination& examination) {
 }  // namespace
 
 void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double> tolerance,
-                          Examination& examination) {
-  const auto good = std::ranges::find(baseline, examination.trial().workload, &Trial::workload);
+                          VerdictBuilder& builder) {
+  const auto good = std::ranges::find(baseline, builder.trial().workload, &Trial::workload);
   if (good == baseline.end() || good->failure)
-    return examination.Doubt("the baseline lacks this workload");
-  if (const std::string changes = HowItsWorkDiffers(*good, examination.trial()); !changes.empty()) {
-    return examination.Doubt("the baseline does not fit: its %s", changes);
+    return builder.AddDoubt("the baseline lacks this workload");
+  if (const std::string changes = DescribeWorkDifferences(*good, builder.trial());
+      !changes.empty()) {
+    return builder.AddDoubt("the baseline does not fit: its %s", changes);
   }
-  JudgeSpeed(*good, tolerance, examination);
-  JudgeSpeedTogether(*good, tolerance, examination);
-  CountGpus(*good, examination);
-  JudgeNetwork(*good, examination);
+  JudgeSpeed(*good, tolerance, builder);
+  JudgeSpeedTogether(*good, tolerance, builder);
+  CountGpus(*good, builder);
+  JudgeNetwork(*good, builder);
 }
 
 }  // namespace trainmark::cli::accept

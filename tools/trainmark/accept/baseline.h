@@ -1,3 +1,6 @@
+// The rules of `trainmark accept` that compare a system with a baseline: the measurements of a
+// system that is known to be good.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_BASELINE_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_BASELINE_H_
 
@@ -9,10 +12,11 @@
 
 namespace trainmark::cli::accept {
 
-// Compares a trial whose ranks have been timed alone with that of the same work on a good system.
-// Call it last, since a slow rank explains the others' wait in collectives.
+// Compares the builder's trial, which must have `alone` rounds, with the baseline's trial of the
+// same workload. Call it after the other rules, because a rank that is already known to be slow
+// explains why the others wait in collectives.
 void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double> tolerance,
-                          Examination& examination);
+                          VerdictBuilder& builder);
 
 }  // namespace trainmark::cli::accept
 

@@ -12,20 +12,21 @@
 namespace trainmark::cli::accept {
 namespace {
 
-void JudgeFailure(const Failure& failure, Examination& examination) {
-  const std::vector<RankRecord>& ranks = examination.trial().ranks;
+void JudgeFailure(const Failure& failure, VerdictBuilder& builder) {
+  const std::vector<RankRecord>& ranks = builder.trial().ranks;
   const char* cause = failure.stuck ? "hang" : "crash";
-  if (failure.hosts.empty()) examination.FindOfNoRank(cause, failure.message);
+  if (failure.hosts.empty()) builder.AddFindingWithoutRank(cause, failure.message);
   for (const auto& [rank, host] : failure.hosts) {
     const bool known = rank >= 0 && rank < ranks.size();
-    examination.Find(known ? ranks[rank] : RankRecord{rank, host, "", ""}, cause, failure.message);
+    builder.AddFinding(known ? ranks[rank] : RankRecord{rank, host, "", ""}, cause,
+                       failure.message);
   }
   if (absl::StrContains(failure.message, "out of memory")) {
-    examination.Note("on cards of under 40 GB, lower the batch: -- probe.samples_per_rank=N");
+    builder.AddNote("on cards of under 40 GB, lower the batch: -- probe.samples_per_rank=N");
   }
 }
 
-void JudgeChecksums(const Group& group, Examination& examination) {
+void JudgeChecksums(const PeerGroup& group, VerdictBuilder& builder) {
   size_t steady = 0;
   std::map<std::string, size_t> votes;
   for (const RankRecord* rank : group) {
@@ -34,7 +35,7 @@ void JudgeChecksums(const Group& group, Examination& examination) {
     ++votes[rank->checksums[0]];
   }
   if (steady == 0) {
-    return examination.Doubt(
+    return builder.AddDoubt(
         "no %s repeats its own results, so either all compute wrongly or the step is not "
         "deterministic on them",
         group[0]->kind);
@@ -55,15 +56,15 @@ void JudgeChecksums(const Group& group, Examination& examination) {
       evidence = absl::StrFormat("its checksum is %s, and that of %d like devices is %s", own,
                                  count, usual);
     }
-    if (!evidence.empty()) examination.Find(*rank, "corrupt", evidence);
+    if (!evidence.empty()) builder.AddFinding(*rank, "corrupt", evidence);
   }
 }
 
-// The job leaves such a path off on all ranks, so nothing else would show the card that it failed
-// on.
-void JudgeFastPaths(const Group& group, Examination& examination) {
+// A fast path that fails to qualify on one rank is turned off on all ranks, so no other rule would
+// reveal the GPU that it failed on.
+void JudgeFastPaths(const PeerGroup& group, VerdictBuilder& builder) {
   std::map<std::string, std::map<const RankRecord*, const Rejection*>> failures;
-  for (const Rejection& rejection : examination.trial().rejections) {
+  for (const Rejection& rejection : builder.trial().rejections) {
     for (const RankRecord* rank : group) {
       if (rejection.ranks.contains(rank->rank)) failures[rejection.path][rank] = &rejection;
     }
@@ -72,53 +73,54 @@ void JudgeFastPaths(const Group& group, Examination& examination) {
     const size_t others = group.size() - by_rank.size();
     const Rejection& first = *by_rank.begin()->second;
     if (others == 0 && path == "references") {
-      examination.Doubt("qualification failed on every %s (%s): %s", group[0]->kind, first.cause,
-                        first.evidence);
+      builder.AddDoubt("qualification failed on every %s (%s): %s", group[0]->kind, first.cause,
+                       first.evidence);
     } else if (others == 0) {
-      examination.Note(absl::StrFormat("the fast path %s qualified on no %s (%s): %s", path,
-                                       group[0]->kind, first.cause, first.evidence));
+      builder.AddNote(absl::StrFormat("the fast path %s qualified on no %s (%s): %s", path,
+                                      group[0]->kind, first.cause, first.evidence));
     } else {
       for (const auto& [rank, rejection] : by_rank) {
-        // A few short calls were timed. The rounds of the probe tell a slow card far better.
+        // Qualification times only a few short calls. The probe's rounds detect a slow GPU far more
+        // reliably, so this is only a note.
         if (rejection->cause == "slower") {
-          examination.Note(
+          builder.AddNote(
               absl::StrFormat("the fast path %s is off, since it was slower on rank %d: %s", path,
                               rank->rank, rejection->evidence));
           continue;
         }
-        examination.Find(*rank, "fast_path",
-                         absl::StrFormat("%s failed here (%s), and not on %d like %s: %s", path,
-                                         rejection->cause, others,
-                                         others == 1 ? "device" : "devices", rejection->evidence));
+        builder.AddFinding(
+            *rank, "fast_path",
+            absl::StrFormat("%s failed here (%s), and not on %d like %s: %s", path,
+                            rejection->cause, others, others == 1 ? "device" : "devices",
+                            rejection->evidence));
       }
     }
   }
 }
 
-void JudgeTrial(const Criteria& criteria, Examination& examination) {
-  const Trial& trial = examination.trial();
-  if (trial.failure) JudgeFailure(*trial.failure, examination);
-  std::map<std::string, Group> groups;
+void JudgeTrial(const Criteria& criteria, VerdictBuilder& builder) {
+  const Trial& trial = builder.trial();
+  if (trial.failure) JudgeFailure(*trial.failure, builder);
+  std::map<std::string, PeerGroup> groups;
   for (const RankRecord& rank : trial.ranks) groups[rank.kind].push_back(&rank);
   for (const auto& [kind, group] : groups) {
-    JudgeFastPaths(group, examination);
-    if (!group[0]->checksums.empty()) JudgeChecksums(group, examination);
+    JudgeFastPaths(group, builder);
+    if (!group[0]->checksums.empty()) JudgeChecksums(group, builder);
     if (group[0]->alone.empty()) continue;
     if (group.size() > 1) {
-      JudgeAgainstPeers(group, criteria.tolerance, examination);
+      JudgeAgainstPeers(group, criteria.tolerance, builder);
     } else if (trial.ranks.size() > 1 && criteria.baseline.empty()) {
-      examination.Doubt("rank %d (%s) has no like device to be compared with", group[0]->rank,
-                        kind);
+      builder.AddDoubt("rank %d (%s) has no like device to be compared with", group[0]->rank, kind);
     } else {
-      examination.Note(absl::StrFormat(
+      builder.AddNote(absl::StrFormat(
           "rank %d has no like device to compare its speed and checksum with", group[0]->rank));
     }
   }
-  if (!trial.Typical(&RankRecord::alone)) return;
+  if (!trial.MedianStep(&RankRecord::alone)) return;
   if (criteria.baseline.empty()) {
-    examination.Note("without --baseline, the network and whatever slows all ranks are not judged");
+    builder.AddNote("without --baseline, the network and whatever slows all ranks are not judged");
   } else {
-    JudgeAgainstBaseline(criteria.baseline, criteria.tolerance, examination);
+    JudgeAgainstBaseline(criteria.baseline, criteria.tolerance, builder);
   }
 }
 
@@ -127,8 +129,8 @@ void JudgeTrial(const Criteria& criteria, Examination& examination) {
 Verdict Judge(std::span<const Trial> trials, const Criteria& criteria) {
   Verdict verdict;
   for (const Trial& trial : trials) {
-    Examination examination(trial, verdict);
-    JudgeTrial(criteria, examination);
+    VerdictBuilder builder(trial, verdict);
+    JudgeTrial(criteria, builder);
   }
   return verdict;
 }

@@ -1,4 +1,4 @@
-// From measurements to a verdict. docs/accept.md states the rules.
+// Turns measurements into a verdict. docs/accept.md states the rules.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_JUDGE_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_JUDGE_H_
@@ -12,12 +12,13 @@
 namespace trainmark::cli::accept {
 
 struct Criteria {
-  std::span<const Trial> baseline;  // It may be empty.
-  // The share by which a rank may be slower. Without it, the ranks' number and spread decide.
+  std::span<const Trial> baseline;  // Empty if there is no baseline.
+  // The fraction by which a rank may be slower than its peers or the baseline. If unset, the
+  // tolerance among peers is derived from the number of ranks and their spread.
   std::optional<double> tolerance = {};
 };
 
-// A pure function.
+// The verdict depends only on the arguments, so stored measurements can be judged again.
 Verdict Judge(std::span<const Trial> trials, const Criteria& criteria);
 
 }  // namespace trainmark::cli::accept

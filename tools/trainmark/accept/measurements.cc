@@ -52,7 +52,7 @@ absl::StatusOr<Trial> ParseTrial(const Json& json) {
   Trial trial = {json.at("workload"), json.value("work", Json::object()),
                  json.value("sharded", false)};
   if (!trial.work.is_object()) return BadInput("'work' of %s must be an object", trial.workload);
-  // Their order means nothing, and has changed.
+  // Sort the fast paths, because their order has no meaning and differs between releases.
   if (Json& work = trial.work; work.contains("fast_paths"))
     work["fast_paths"] = work["fast_paths"].get<std::set<std::string>>();
   if (const Json qualification = json.value("qualification", Json()); !qualification.is_null()) {
@@ -87,7 +87,7 @@ absl::StatusOr<Trial> ParseTrial(const Json& json) {
 
 }  // namespace
 
-std::optional<StepSplit> Trial::Typical(Rounds RankRecord::* phase) const {
+std::optional<StepSplit> Trial::MedianStep(Rounds RankRecord::* phase) const {
   if (ranks.empty() || (ranks[0].*phase).empty()) return std::nullopt;
   std::vector<StepSplit> medians(ranks.size());
   for (const RankRecord& rank : ranks) medians[rank.rank] = MedianSplit(rank.*phase);
@@ -95,8 +95,8 @@ std::optional<StepSplit> Trial::Typical(Rounds RankRecord::* phase) const {
 }
 
 std::optional<double> Trial::ScalingEfficiency() const {
-  const std::optional<StepSplit> alone = Typical(&RankRecord::alone);
-  const std::optional<StepSplit> together = Typical(&RankRecord::together);
+  const std::optional<StepSplit> alone = MedianStep(&RankRecord::alone);
+  const std::optional<StepSplit> together = MedianStep(&RankRecord::together);
   if (ranks.size() < 2 || !alone || !together) return std::nullopt;
   return alone->whole() / together->whole();
 }

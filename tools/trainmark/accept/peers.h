@@ -1,3 +1,6 @@
+// The rules of `trainmark accept` that compare each rank with its peers: the other ranks that have
+// the same kind of device.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_PEERS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_PEERS_H_
 
@@ -7,9 +10,10 @@
 
 namespace trainmark::cli::accept {
 
-// Compares the speed of two ranks or more, which have been timed, with each other's.
-void JudgeAgainstPeers(const Group& group, std::optional<double> tolerance,
-                       Examination& examination);
+// Compares the ranks' speeds with each other. `group` must have at least two ranks, with `alone`
+// rounds.
+void JudgeAgainstPeers(const PeerGroup& group, std::optional<double> tolerance,
+                       VerdictBuilder& builder);
 
 }  // namespace trainmark::cli::accept
 

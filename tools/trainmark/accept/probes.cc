@@ -18,27 +18,17 @@
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/formats/json_parser.h"
+#include "common/formats/workload_description.h"
 
 namespace trainmark::cli::accept {
 namespace {
 
-// The workload's own watchdog ends it if it is stuck.
+// No time limit is needed, because the workload's own watchdog ends a hang.
 constexpr std::chrono::hours kNoLimit(24 * 365);
 
-// What fills a data-centre GPU, and fits one of 40 GB.
-struct FullSize {
-  std::string_view workload;
-  std::string_view preset;
-  int samples_per_rank;
-};
-
-constexpr FullSize kFullSizes[] = {{"dlrm", "dcnv2_capped", 8192},
-                                   {"maskrcnn", "coco", 8},
-                                   {"resnet", "imagenet", 256},
-                                   {"video", "cdit_b", 16}};
-
-// Or a bad card could change the set, and the baseline would no longer fit.
-std::vector<std::string> FastPathsOf(const Trial& good) {
+// Returns the overrides that fix the set of fast paths to the baseline's. Otherwise a bad GPU could
+// change the set, and the trial could not be compared with the baseline.
+std::vector<std::string> FastPathOverrides(const Trial& good) {
   std::set<std::string> cards;
   for (const RankRecord& rank : good.ranks) cards.insert(rank.device_name);
   const auto paths = good.work.value("fast_paths", std::vector<std::string>());
@@ -46,34 +36,35 @@ std::vector<std::string> FastPathsOf(const Trial& good) {
           "fast_paths.qualified=" + absl::StrJoin(paths, ",")};
 }
 
-absl::StatusOr<Ending> RunProbe(const Probes& probes, const Installation& installation,
-                                const std::string& workload) {
-  Command command = {{installation.Workload(workload), "probe", "--seed=1",
-                      probes.on_gpus ? "--device=cuda" : "--device=cpu"}};
-  command.hears_stop_signals = true;
+absl::StatusOr<ProcessResult> RunProbe(const ProbeOptions& probes,
+                                       const WorkloadProgram& workload) {
+  Command command = {
+      {workload.program, "probe", "--seed=1", probes.on_gpus ? "--device=cuda" : "--device=cpu"}};
+  command.forward_stop_signals = true;
   if (probes.nproc) command.words.push_back(absl::StrCat("--nproc=", *probes.nproc));
-  for (const FullSize& size : kFullSizes) {
-    if (!probes.on_gpus || size.workload != workload) continue;
-    command = command.With({absl::StrCat("--preset=", size.preset),
-                            absl::StrCat("probe.samples_per_rank=", size.samples_per_rank)});
+  if (const AcceptanceLoad& load = workload.description.acceptance;
+      probes.on_gpus && !load.preset.empty()) {
+    command = command.With({"--preset=" + load.preset,
+                            absl::StrCat("probe.samples_per_rank=", load.samples_per_rank)});
   }
-  const auto good = std::ranges::find(probes.baseline, workload, &Trial::workload);
-  if (good != probes.baseline.end()) command = command.With(FastPathsOf(*good));
-  absl::StatusOr<Ending> ending = RunProcess(command.With(probes.arguments), kNoLimit);
+  const auto good = std::ranges::find(probes.baseline, workload.description.name, &Trial::workload);
+  if (good != probes.baseline.end()) command = command.With(FastPathOverrides(*good));
+  absl::StatusOr<ProcessResult> ending = RunProcess(command.With(probes.arguments), kNoLimit);
   if (CaughtStopSignal() != 0) return absl::CancelledError("interrupted; there is no verdict");
   return ending;
 }
 
-// The first rank leaves no word of a failure only if it is itself the one that was lost.
-Json SilentFailure(const Probes& probes, const Ending& ending, bool met) {
+// Describes a failure that the workload did not report. Rank 0 reports every failure but its own
+// death, so it is blamed if the ranks had met or if it was the only rank.
+Json SilentFailure(const ProbeOptions& probes, const ProcessResult& ending, bool met) {
   const Json first = {{"rank", 0}, {"host", HostName()}};
   const bool known = met || probes.nproc.value_or(1) == 1;
   return {{"ranks", known ? Json::array({first}) : Json::array()},
           {"stuck", false},
-          {"message", absl::StrCat(ending.failure, "; its last words: ", LastWords(ending))}};
+          {"message", absl::StrCat(ending.failure, "; its last words: ", LastOutputLine(ending))}};
 }
 
-Json PrintedFields(const std::string& workload, const Ending& ending) {
+Json PrintedFields(const std::string& workload, const ProcessResult& ending) {
   Json trial = {{"workload", workload}};
   // Libraries such as NCCL may print lines of their own.
   for (const std::string_view line : absl::StrSplit(ending.output, '\n')) {
@@ -83,8 +74,8 @@ Json PrintedFields(const std::string& workload, const Ending& ending) {
   return trial;
 }
 
-absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
-                             const Ending& ending) {
+absl::StatusOr<Json> TrialOf(const ProbeOptions& probes, const std::string& workload,
+                             const ProcessResult& ending) {
   Json trial = PrintedFields(workload, ending);
   if (ending.failure.empty()) {
     if (trial.contains("together")) return trial;
@@ -93,7 +84,7 @@ absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
   const Json failure = trial.value("failure", Json::object());
   const bool blames = !failure.value("ranks", Json::array()).empty();
   if (ending.exit_code == ExitCode::kBadInput && !blames) {
-    // Before the ranks have met, the error is all that a workload says.
+    // Before the rendezvous, a workload prints nothing but its error message.
     const std::string_view said =
         absl::StripPrefix(absl::StripAsciiWhitespace(ending.errors), "error: ");
     return BadInput("%s: %s", workload, failure.value("message", std::string(said)));
@@ -106,13 +97,13 @@ absl::StatusOr<Json> TrialOf(const Probes& probes, const std::string& workload,
 
 }  // namespace
 
-absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& installation,
-                                     const Path& folder) {
+absl::StatusOr<Measurements> Measure(const ProbeOptions& probes, const Path& folder) {
   Json json = {{"format_version", kFormatVersion}, {"trials", Json::array()}};
   const Path file = folder / kMeasurementsFile;
-  for (const std::string& workload : probes.workloads) {
+  for (const WorkloadProgram& program : probes.workloads) {
+    const std::string& workload = program.description.name;
     std::cerr << "measuring " << workload << " on " << (probes.on_gpus ? "GPUs" : "CPUs") << "\n";
-    TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
+    TM_ASSIGN_OR_RETURN(const ProcessResult ending, RunProbe(probes, program));
     const absl::StatusOr<Json> trial = TrialOf(probes, workload, ending);
     if (!trial.ok() && Exists(file)) {
       std::cerr << "to judge the workloads before it: --measurements=" << file.string() << "\n";
@@ -126,9 +117,10 @@ absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& i
   return ParseMeasurements(std::move(json));
 }
 
-absl::Status TakePart(const Probes& probes, const Installation& installation) {
-  for (const std::string& workload : probes.workloads) {
-    TM_ASSIGN_OR_RETURN(const Ending ending, RunProbe(probes, installation, workload));
+absl::Status ProbeOnOtherRank(const ProbeOptions& probes) {
+  for (const WorkloadProgram& program : probes.workloads) {
+    const std::string& workload = program.description.name;
+    TM_ASSIGN_OR_RETURN(const ProcessResult ending, RunProbe(probes, program));
     std::cerr << ending.errors;
     if (ending.failure.empty()) continue;
     const Json never_met = {{"rank", 0}, {"host", ""}};

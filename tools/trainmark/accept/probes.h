@@ -14,22 +14,25 @@
 
 namespace trainmark::cli::accept {
 
-struct Probes {
-  std::vector<std::string> workloads;
+struct ProbeOptions {
+  std::vector<WorkloadProgram> workloads;
   bool on_gpus;
-  std::optional<int> nproc;            // Without it, a launcher has started this process as a rank.
-  std::vector<std::string> arguments;  // For each workload, over the defaults.
-  std::vector<Trial> baseline;         // Its fast paths are used, and none has to qualify.
+  // The number of ranks to start. Unset if a launcher started this process as one rank.
+  std::optional<int> nproc;
+  std::vector<std::string> arguments;  // Passed to each workload, after the defaults.
+  // If not empty, each workload uses the baseline's fast paths and skips qualification.
+  std::vector<Trial> baseline;
 };
 
-// On the first rank, or on the only process. It stops at a workload that fails, whose trial says
-// so. The measurements so far, and what each workload says, go into `folder`.
-absl::StatusOr<Measurements> Measure(const Probes& probes, const Installation& installation,
-                                     const Path& folder);
+// Probes the workloads in turn. Call it on rank 0, or in the only process. It stops after a
+// workload that fails, and records the failure in that workload's trial. After each workload, it
+// writes the measurements so far and the workload's standard error to `folder`.
+absl::StatusOr<Measurements> Measure(const ProbeOptions& probes, const Path& folder);
 
-// On a launcher's other ranks. A workload that fails is no error: the first rank reports it, and a
-// launcher that saw this one fail would end that one. It is an error if the first never came.
-absl::Status TakePart(const Probes& probes, const Installation& installation);
+// The counterpart of Measure for a launcher's other ranks. A failed workload is not an error here:
+// rank 0 reports the failure, and a launcher that saw this rank fail would kill rank 0. Returns an
+// error if rank 0 never joined.
+absl::Status ProbeOnOtherRank(const ProbeOptions& probes);
 
 }  // namespace trainmark::cli::accept
 

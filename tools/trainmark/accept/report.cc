@@ -19,8 +19,8 @@
 namespace trainmark::cli::accept {
 namespace {
 
-constexpr size_t kMostRanksListed = 32;
-constexpr size_t kMostRanksDrawn = 8;
+constexpr size_t kMaxRanksListed = 32;
+constexpr size_t kMaxRanksDrawn = 8;
 
 // The first row is the header.
 using Cells = std::vector<std::vector<std::string>>;
@@ -30,9 +30,10 @@ struct Figure {
   std::string caption;
 };
 
-// Those with a finding come first, and then the slowest.
+// Picks up to `limit` ranks, preferring those with a finding and then the slowest. Returns them in
+// rank order.
 std::vector<const RankRecord*> MostNotable(const Trial& trial, const Verdict& verdict,
-                                           size_t most) {
+                                           size_t limit) {
   std::set<std::optional<int>> blamed;
   for (const Finding& finding : verdict.findings) blamed.insert(finding.rank);
   std::vector<std::tuple<bool, double, int>> order;
@@ -42,7 +43,7 @@ std::vector<const RankRecord*> MostNotable(const Trial& trial, const Verdict& ve
     order.emplace_back(!blamed.contains(rank.rank), -seconds, rank.rank);
   }
   std::ranges::sort(order);
-  std::vector<const RankRecord*> ranks(std::min(most, order.size()));
+  std::vector<const RankRecord*> ranks(std::min(limit, order.size()));
   for (size_t i = 0; i < ranks.size(); ++i) ranks[i] = &trial.ranks[std::get<int>(order[i])];
   std::ranges::sort(ranks, {}, &RankRecord::rank);
   return ranks;
@@ -50,7 +51,7 @@ std::vector<const RankRecord*> MostNotable(const Trial& trial, const Verdict& ve
 
 Cells RankCells(const Trial& trial, const Verdict& verdict) {
   Cells cells = {{"rank", "host", "device", "alone", "input", "compute", "waiting", "checksum"}};
-  for (const RankRecord* rank : MostNotable(trial, verdict, kMostRanksListed)) {
+  for (const RankRecord* rank : MostNotable(trial, verdict, kMaxRanksListed)) {
     const auto time = [](const Rounds& rounds, auto part) {
       return rounds.empty()
                  ? "-"
@@ -67,15 +68,15 @@ Cells RankCells(const Trial& trial, const Verdict& verdict) {
 
 std::string Legend(const Trial& trial) {
   return absl::StrCat("Milliseconds a step: alone, and its three parts when together.",
-                      trial.ranks.size() > kMostRanksListed
+                      trial.ranks.size() > kMaxRanksListed
                           ? " Listed are the ranks with a finding, and the slowest."
                           : "");
 }
 
-Cells FindingCells(const Verdict& verdict, size_t most) {
+Cells FindingCells(const Verdict& verdict, size_t limit) {
   Cells cells = {{"rank", "host", "device", "workload", "cause", "evidence"}};
   for (const Finding& finding :
-       std::span(verdict.findings).first(std::min(most, verdict.findings.size()))) {
+       std::span(verdict.findings).first(std::min(limit, verdict.findings.size()))) {
     cells.push_back({finding.rank ? absl::StrCat(*finding.rank) : "-", finding.host, finding.device,
                      finding.workload, finding.cause, finding.evidence});
   }
@@ -83,7 +84,7 @@ Cells FindingCells(const Verdict& verdict, size_t most) {
 }
 
 std::optional<double> SamplesPerSecond(const Trial& trial) {
-  const std::optional<StepSplit> together = trial.Typical(&RankRecord::together);
+  const std::optional<StepSplit> together = trial.MedianStep(&RankRecord::together);
   if (!together) return std::nullopt;
   return trial.work.value("samples_per_rank", 0.0) * trial.ranks.size() / together->whole();
 }
@@ -137,7 +138,7 @@ Html ToTable(const Cells& cells) {
 Html DrawRounds(const Trial& trial, const Verdict& verdict) {
   LineChart chart = {.x_label = "round: first alone, then together", .from_zero = true};
   Html legend;
-  for (const RankRecord* rank : MostNotable(trial, verdict, kMostRanksDrawn)) {
+  for (const RankRecord* rank : MostNotable(trial, verdict, kMaxRanksDrawn)) {
     legend += Swatch(chart.lines.size()) += absl::StrCat("rank ", rank->rank, " \u2003");
     std::vector<Point>& line = chart.lines.emplace_back();
     for (const Rounds* phase : {&rank->alone, &rank->together}) {
@@ -153,7 +154,7 @@ Html Section(const Trial& trial, const Verdict& verdict) {
   if (trial.ranks.empty()) return section;
   Html tiles;
   for (const Figure& figure : FiguresOf(trial)) tiles += Tile(figure.value, figure.caption);
-  const StepSplit step = trial.Typical(&RankRecord::together).value_or(StepSplit());
+  const StepSplit step = trial.MedianStep(&RankRecord::together).value_or(StepSplit());
   const Part parts[] = {{"Waiting for input", step.input},
                         {"Computing", step.compute},
                         {"Waiting in collectives", step.collectives}};
@@ -186,21 +187,21 @@ std::string Describe(const Verdict& verdict, std::span<const Trial> trials) {
     }
   }
   if (const size_t count = verdict.findings.size(); count > 0) {
-    absl::StrAppend(&text, "findings\n", Align(FindingCells(verdict, kMostRanksListed)));
-    if (count > kMostRanksListed)
-      absl::StrAppend(&text, "  and ", count - kMostRanksListed, " more\n");
+    absl::StrAppend(&text, "findings\n", Align(FindingCells(verdict, kMaxRanksListed)));
+    if (count > kMaxRanksListed)
+      absl::StrAppend(&text, "  and ", count - kMaxRanksListed, " more\n");
   }
   for (const std::string& doubt : verdict.doubts) absl::StrAppend(&text, "in doubt: ", doubt, "\n");
   for (const std::string& note : verdict.notes) absl::StrAppend(&text, "note: ", note, "\n");
   if (const std::string hosts = verdict.HostsToExclude(); !hosts.empty()) {
     absl::StrAppend(&text, "for Slurm's --exclude: ", hosts, "\n");
   }
-  return absl::StrCat(text, "verdict: ", verdict.word(), "\n");
+  return absl::StrCat(text, "verdict: ", verdict.outcome(), "\n");
 }
 
 std::string ToPage(const Verdict& verdict, std::span<const Trial> trials) {
-  const std::string title = absl::StrCat("Acceptance: ", verdict.word());
-  Html page = Html::Tag(absl::StrCat("h1 class=", verdict.word()), {title});
+  const std::string title = absl::StrCat("Acceptance: ", verdict.outcome());
+  Html page = Html::Tag(absl::StrCat("h1 class=", verdict.outcome()), {title});
   page += Html::Tag("p class=quiet", {"Trainmark report."});
   for (const auto* remarks : {&verdict.doubts, &verdict.notes}) {
     for (const std::string& remark : *remarks) page += Html::Tag("div class=notice", {remark});
@@ -235,7 +236,7 @@ Json ToJson(const Verdict& verdict, std::span<const Trial> trials) {
                          {"bandwidth", trial.bandwidth}});
   }
   return {{"format_version", kFormatVersion},
-          {"verdict", verdict.word()},
+          {"verdict", verdict.outcome()},
           {"findings", findings},
           {"doubts", verdict.doubts},
           {"notes", verdict.notes},

@@ -1,4 +1,4 @@
-// A verdict and its measurements, for a terminal, a program and a browser.
+// Formats a verdict and its measurements as text, as HTML and as JSON.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_REPORT_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_REPORT_H_
@@ -12,7 +12,7 @@
 
 namespace trainmark::cli::accept {
 
-// Of many ranks, these two list those with a finding and the slowest.
+// If there are many ranks, Describe and ToPage list only the ranks with a finding and the slowest.
 std::string Describe(const Verdict& verdict, std::span<const Trial> trials);
 std::string ToPage(const Verdict& verdict, std::span<const Trial> trials);
 

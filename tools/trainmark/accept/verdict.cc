@@ -5,7 +5,7 @@
 
 namespace trainmark::cli::accept {
 
-std::string_view Verdict::word() const {
+std::string_view Verdict::outcome() const {
   return !findings.empty() ? "fail" : !doubts.empty() ? "inconclusive" : "pass";
 }
 
@@ -14,19 +14,21 @@ std::string Verdict::HostsToExclude() const {
   for (const Finding& finding : findings) {
     const std::string& host = finding.host;
     if (host.empty()) continue;
-    // Slurm knows a node without its domain. No domain ends in a digit, as an address does.
+    // Slurm's node names have no domain. A host that ends in a digit is kept whole, because it may
+    // be an IP address and no domain ends in a digit.
     nodes.insert(absl::ascii_isdigit(host.back()) ? host : host.substr(0, host.find('.')));
   }
   return absl::StrJoin(nodes, ",");
 }
 
-void Examination::Find(const RankRecord& rank, const std::string& cause, std::string evidence) {
+void VerdictBuilder::AddFinding(const RankRecord& rank, const std::string& cause,
+                                std::string evidence) {
   if (!found_.emplace(rank.rank, cause).second) return;
   verdict_.findings.push_back(
       {rank.rank, rank.host, rank.device, trial_.workload, cause, std::move(evidence)});
 }
 
-void Examination::FindOfNoRank(const std::string& cause, std::string evidence) {
+void VerdictBuilder::AddFindingWithoutRank(const std::string& cause, std::string evidence) {
   verdict_.findings.push_back({{}, "", "", trial_.workload, cause, std::move(evidence)});
 }
 

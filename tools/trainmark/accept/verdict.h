@@ -1,3 +1,5 @@
+// The verdict of `trainmark accept`, and the types that its rules share.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_VERDICT_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_VERDICT_H_
 
@@ -13,8 +15,9 @@
 
 namespace trainmark::cli::accept {
 
+// A fault that makes the system fail.
 struct Finding {
-  std::optional<int> rank;  // Without one, host and device are empty.
+  std::optional<int> rank;  // If unset, `host` and `device` are empty.
   std::string host;
   std::string device;
   std::string workload;
@@ -23,33 +26,34 @@ struct Finding {
 };
 
 struct Verdict {
-  // "fail" with a finding, or else "inconclusive" with a doubt, or else "pass".
-  std::string_view word() const;
-  // Those of the findings, as Slurm's --exclude takes them.
+  // Returns "fail" if there is a finding, else "inconclusive" if there is a doubt, else "pass".
+  std::string_view outcome() const;
+  // Returns the findings' hosts in the format of Slurm's --exclude.
   std::string HostsToExclude() const;
 
   std::vector<Finding> findings;
-  std::vector<std::string> doubts;
-  std::vector<std::string> notes;  // What could not be checked.
+  std::vector<std::string> doubts;  // Why the verdict would be inconclusive.
+  std::vector<std::string> notes;   // What could not be checked.
 };
 
-// Enters into a verdict what the rules make of one trial. Both must outlive it.
-class Examination {
+// Adds the findings, doubts and notes about one trial to a verdict. The trial and the verdict must
+// outlive the builder.
+class VerdictBuilder {
  public:
-  Examination(const Trial& trial, Verdict& verdict) : trial_(trial), verdict_(verdict) {}
+  VerdictBuilder(const Trial& trial, Verdict& verdict) : trial_(trial), verdict_(verdict) {}
 
   const Trial& trial() const { return trial_; }
   bool blames_a_rank() const { return !found_.empty(); }
 
-  // A rank has each cause once.
-  void Find(const RankRecord& rank, const std::string& cause, std::string evidence);
-  void FindOfNoRank(const std::string& cause, std::string evidence);
+  // Does nothing if the rank already has a finding with this cause in this trial.
+  void AddFinding(const RankRecord& rank, const std::string& cause, std::string evidence);
+  void AddFindingWithoutRank(const std::string& cause, std::string evidence);
 
   template <typename... Args>
-  void Doubt(const absl::FormatSpec<Args...>& format, const Args&... args) {
+  void AddDoubt(const absl::FormatSpec<Args...>& format, const Args&... args) {
     verdict_.doubts.push_back(trial_.workload + ": " + absl::StrFormat(format, args...));
   }
-  void Note(const std::string& text) { verdict_.notes.push_back(trial_.workload + ": " + text); }
+  void AddNote(const std::string& text) { verdict_.notes.push_back(trial_.workload + ": " + text); }
 
  private:
   const Trial& trial_;
@@ -58,17 +62,18 @@ class Examination {
 };
 
 // Ranks with one kind of device.
-using Group = std::vector<const RankRecord*>;
+using PeerGroup = std::vector<const RankRecord*>;
 
-// What a rank can be slow at.
-struct OwnWork {
+// A part of the step that a rank does by itself, and so can be blamed for.
+struct StepPart {
   double StepSplit::* seconds;
   const char* cause;
-  const char* doing;
+  const char* verb;  // For messages.
 };
 
-inline constexpr OwnWork kOwnWork[] = {{&StepSplit::compute, "slow_compute", "computes"},
-                                       {&StepSplit::input, "slow_input", "waits for input"}};
+inline constexpr StepPart kLocalStepParts[] = {
+    {&StepSplit::compute, "slow_compute", "computes"},
+    {&StepSplit::input, "slow_input", "waits for input"}};
 
 }  // namespace trainmark::cli::accept
 

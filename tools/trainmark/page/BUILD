@@ -6,18 +6,26 @@ cc_library(
     name = "page",
     srcs = [
         "chart.cc",
+        "command.cc",
         "html.cc",
         "training_report.cc",
     ],
     hdrs = [
         "chart.h",
+        "command.h",
         "html.h",
         "training_report.h",
     ],
     combine = True,
     deps = [
+        "//common/base:files",
+        "//common/base:flags",
+        "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:json",
         "//third_party:abseil",
+        "//tools/trainmark:installation",
+        "//tools/trainmark:subcommand",
         "//tools/trainmark/results",
     ],
 )

@@ -12,12 +12,12 @@ namespace {
 constexpr std::array kColours = {"#2563b8", "#e07b18", "#2e9e5b", "#c93a4b", "#7d55c7",
                                  "#149bab", "#b8860b", "#d458a8", "#6b7a2e", "#5d6879"};
 
-// The plot within a view of 540 x 270.
+// The edges of the plot area, within an SVG view box of 540 x 270.
 constexpr double kLeft = 56, kRight = 524, kTop = 12, kBottom = 228;
 
-const char* ColourOf(size_t place) { return kColours[place % kColours.size()]; }
+const char* ColourOf(size_t index) { return kColours[index % kColours.size()]; }
 
-// From round number to round number, in about five steps.
+// An axis that covers [least, most] in about five steps, with ticks at round numbers.
 struct Axis {
   Axis(double least, double most) {
     const double span = most > least ? most - least : std::max(std::abs(most), 1.0);
@@ -28,7 +28,7 @@ struct Axis {
     steps = std::max(std::ceil((most - first) / step), 1.0);
   }
 
-  double Place(double value, double from, double to) const {
+  double ToPixel(double value, double from, double to) const {
     return from + (value - first) / (steps * step) * (to - from);
   }
 
@@ -37,51 +37,52 @@ struct Axis {
   int steps;
 };
 
-std::vector<Point> Thin(const std::vector<Point>& line) {
-  constexpr size_t kMostPoints = 300;
-  const size_t group = line.size() / kMostPoints + 1;
-  std::vector<Point> thin((line.size() + group - 1) / group);
+std::vector<Point> Downsample(const std::vector<Point>& line) {
+  constexpr size_t kMaxPoints = 300;
+  const size_t group = line.size() / kMaxPoints + 1;
+  std::vector<Point> averaged((line.size() + group - 1) / group);
   for (size_t i = 0; i < line.size(); ++i) {
     const double count = std::min(group, line.size() - i / group * group);
-    thin[i / group].x += line[i].x / count;
-    thin[i / group].y += line[i].y / count;
+    averaged[i / group].x += line[i].x / count;
+    averaged[i / group].y += line[i].y / count;
   }
-  return thin;
+  return averaged;
 }
 
 Html Label(double x, double y, std::string_view anchor, std::string_view text) {
   return Html::Tag(absl::StrFormat("text x=%.1f y=%.1f text-anchor=%s", x, y, anchor), {text});
 }
 
-Html Level(double y, std::string_view style) {
+Html HorizontalLine(double y, std::string_view style) {
   return Html::Tag(absl::StrFormat("path d='M%.0f %.1fH%.0f' %s", kLeft, y, kRight, style));
 }
 
-Html Grid(const Axis& across, const Axis& up) {
+Html Grid(const Axis& x_axis, const Axis& y_axis) {
   Html grid;
-  for (int i = 0; i <= up.steps; ++i) {
-    const double value = std::round(up.first / up.step + i) * up.step;
-    const double y = up.Place(value, kBottom, kTop);
-    grid += Level(y, "stroke=#e6e9ef");
+  for (int i = 0; i <= y_axis.steps; ++i) {
+    const double value = std::round(y_axis.first / y_axis.step + i) * y_axis.step;
+    const double y = y_axis.ToPixel(value, kBottom, kTop);
+    grid += HorizontalLine(y, "stroke=#e6e9ef");
     grid += Label(kLeft - 8, y + 4, "end", absl::StrFormat("%g", value + 0.0));
   }
-  for (int i = 0; i <= across.steps; ++i) {
-    const double value = across.first + i * across.step;
-    grid += Label(across.Place(value, kLeft, kRight), kBottom + 18, "middle",
+  for (int i = 0; i <= x_axis.steps; ++i) {
+    const double value = x_axis.first + i * x_axis.step;
+    grid += Label(x_axis.ToPixel(value, kLeft, kRight), kBottom + 18, "middle",
                   absl::StrFormat("%g", value));
   }
   return grid;
 }
 
-Html Line(const std::vector<Point>& line, const Axis& across, const Axis& up, const char* colour) {
-  constexpr size_t kMostDots = 24;
+Html Line(const std::vector<Point>& line, const Axis& x_axis, const Axis& y_axis,
+          const char* colour) {
+  constexpr size_t kMaxDots = 24;
   std::string points;
   Html dots;
   for (const Point& point : line) {
-    const double x = across.Place(point.x, kLeft, kRight);
-    const double y = up.Place(point.y, kBottom, kTop);
+    const double x = x_axis.ToPixel(point.x, kLeft, kRight);
+    const double y = y_axis.ToPixel(point.y, kBottom, kTop);
     absl::StrAppendFormat(&points, "%.1f,%.1f ", x, y);
-    if (line.size() > kMostDots) continue;
+    if (line.size() > kMaxDots) continue;
     dots += Html::Tag(absl::StrFormat("circle cx=%.1f cy=%.1f r=2.5 fill=%s", x, y, colour));
   }
   return dots += Html::Tag(absl::StrFormat(
@@ -92,7 +93,7 @@ Html Line(const std::vector<Point>& line, const Axis& across, const Axis& up, co
 
 Html Draw(const LineChart& chart) {
   std::vector<std::vector<Point>> lines(chart.lines.size());
-  std::ranges::transform(chart.lines, lines.begin(), Thin);
+  std::ranges::transform(chart.lines, lines.begin(), Downsample);
   std::vector<double> xs, ys;
   for (const std::vector<Point>& line : lines) {
     for (const Point& point : line) {
@@ -103,22 +104,22 @@ Html Draw(const LineChart& chart) {
   if (xs.empty()) return Html::Tag("p class=quiet", {"No data."});
   if (chart.target) ys.push_back(*chart.target);
   if (chart.from_zero) ys.push_back(0);
-  const Axis across(0, std::ranges::max(xs));
-  const Axis up(std::ranges::min(ys), std::ranges::max(ys));
-  Html drawing = Grid(across, up);
+  const Axis x_axis(0, std::ranges::max(xs));
+  const Axis y_axis(std::ranges::min(ys), std::ranges::max(ys));
+  Html drawing = Grid(x_axis, y_axis);
   drawing += Label((kLeft + kRight) / 2, kBottom + 38, "middle", chart.x_label);
   if (chart.target) {
-    const double y = up.Place(*chart.target, kBottom, kTop);
-    drawing += Level(y, "stroke=#1c2330 stroke-dasharray='5 4'");
+    const double y = y_axis.ToPixel(*chart.target, kBottom, kTop);
+    drawing += HorizontalLine(y, "stroke=#1c2330 stroke-dasharray='5 4'");
     drawing += Label(kLeft + 4, y < kTop + 14 ? y + 14 : y - 5, "start",
                      absl::StrFormat("target %g", *chart.target));
   }
-  for (size_t i = 0; i < lines.size(); ++i) drawing += Line(lines[i], across, up, ColourOf(i));
+  for (size_t i = 0; i < lines.size(); ++i) drawing += Line(lines[i], x_axis, y_axis, ColourOf(i));
   return Html::Tag("svg viewBox='0 0 540 270' role=img", {drawing});
 }
 
-Html Swatch(size_t place) {
-  return Html::Tag(absl::StrFormat("span class=swatch style=background:%s", ColourOf(place)));
+Html Swatch(size_t index) {
+  return Html::Tag(absl::StrFormat("span class=swatch style=background:%s", ColourOf(index)));
 }
 
 Html DrawParts(std::span<const Part> parts) {

@@ -1,4 +1,7 @@
-// Pages that stand alone: they run no script and load nothing.
+// Builds self-contained HTML pages, which run no scripts and load no other files.
+//
+//   const Html body = Html::Tag("main", {Html::Tag("h1", {title}), Card("Runs", table)});
+//   const std::string file = body.ToPage(title);
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_PAGE_HTML_H_
 #define TRAINMARK_TOOLS_TRAINMARK_PAGE_HTML_H_
@@ -10,7 +13,7 @@
 
 namespace trainmark::cli {
 
-// Markup. Text gets into it only by way of escaping.
+// A fragment of HTML. Strings convert to it implicitly, and are always escaped.
 class Html {
  public:
   Html() = default;
@@ -20,7 +23,8 @@ class Html {
   Html(const char* text) : Html(std::string_view(text)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  // `opening` is a tag's name and its attributes, which hold no user's text.
+  // `opening` is the tag's name and attributes, such as "p class=quiet". It is not escaped, so it
+  // must not contain text from the user.
   static Html Tag(std::string_view opening, std::initializer_list<Html> children = {});
 
   Html& operator+=(const Html& more) {
@@ -28,7 +32,7 @@ class Html {
     return *this;
   }
 
-  // The whole file, with this as its body.
+  // Returns a complete HTML file with this fragment as its body.
   std::string ToPage(std::string_view title) const;
 
  private:
@@ -43,10 +47,10 @@ using Row = std::vector<Html>;
 // `header` may be empty.
 Html Table(const Row& header, std::span<const Row> rows);
 
-// A large figure over its caption, for a "div class=tiles".
+// A large number above its caption. Put it in a "div class=tiles".
 Html Tile(std::string_view figure, std::string_view caption);
 
-// A box with a heading, for a "div class=cards".
+// A box with a heading. Put it in a "div class=cards".
 Html Card(std::string_view heading, const Html& body, bool wide = false);
 
 }  // namespace trainmark::cli

@@ -11,45 +11,46 @@
 #include "common/base/status_macros.h"
 #include "tools/trainmark/page/chart.h"
 #include "tools/trainmark/page/html.h"
+#include "tools/trainmark/results/comparability.h"
 #include "tools/trainmark/results/facts.h"
 #include "tools/trainmark/results/history.h"
-#include "tools/trainmark/results/likeness.h"
 
 namespace trainmark::cli {
 namespace {
 
 using Histories = std::vector<History>;
 
-struct Quality {
+struct ChartedMetric {
   std::string metric;
   std::optional<double> target;
 };
 
 std::string Unquoted(const std::string& text) { return absl::StrReplaceAll(text, {{"\"", ""}}); }
 
-// The target's metrics, or else the first few that were logged.
-std::vector<Quality> QualitiesOf(const Run& run, const Histories& histories) {
-  std::vector<Quality> qualities;
+// Returns the target's metrics or, if there is no target, the two that were logged most often.
+std::vector<ChartedMetric> MetricsToChart(const Run& run, const Histories& histories) {
+  std::vector<ChartedMetric> metrics;
   for (const auto& [key, value] : run.settings.items()) {
     if (!key.starts_with("target.")) continue;
-    if (key.ends_with(".metric")) qualities.push_back({Unquoted(value), {}});
+    if (key.ends_with(".metric")) metrics.push_back({Unquoted(value), {}});
     const bool bound = key.ends_with(".at_least") || key.ends_with(".at_most");
-    if (double number = 0; bound && !qualities.empty() && absl::SimpleAtod(Plain(value), &number) &&
+    if (double number = 0; bound && !metrics.empty() &&
+                           absl::SimpleAtod(ToPlainText(value), &number) &&
                            run.settings.value("target.enabled", "") == "true") {
-      qualities.back().target = number;
+      metrics.back().target = number;
     }
   }
-  if (!qualities.empty()) return qualities;
+  if (!metrics.empty()) return metrics;
   for (const auto& [name, readings] : std::ranges::max(histories, {}, &History::size)) {
     const bool pace = name == "eval.duration" || name == "eval.throughput";
-    if (name.starts_with("eval.") && !pace) qualities.push_back({name.substr(5), {}});
+    if (name.starts_with("eval.") && !pace) metrics.push_back({name.substr(5), {}});
   }
-  const auto logged = [&](const Quality& one) {
+  const auto logged = [&](const ChartedMetric& one) {
     return ValuesOf(histories[0], "eval." + one.metric).size();
   };
-  std::ranges::stable_sort(qualities, std::greater(), logged);
-  qualities.resize(std::min<size_t>(qualities.size(), 2));
-  return qualities;
+  std::ranges::stable_sort(metrics, std::greater(), logged);
+  metrics.resize(std::min<size_t>(metrics.size(), 2));
+  return metrics;
 }
 
 LineChart OverTime(const Histories& histories, const std::string& name) {
@@ -69,19 +70,19 @@ LineChart OverTime(const Histories& histories, const std::string& name) {
   return chart;
 }
 
-std::string LossOf(const Run& run) {
+std::string LossName(const Run& run) {
   const Json losses = run.summary.value("losses", Json::object());
   return losses.size() == 1 ? losses.begin().key() : losses.empty() ? "loss" : "total_loss";
 }
 
-// The mean over the runs that have the figure.
+// Returns the mean of `figure` over the runs whose summaries have a training speed.
 template <typename Figure>
 double MeanOver(const std::vector<Run>& runs, Figure figure) {
   std::vector<double> values;
   for (const Run& run : runs) {
     if (run.summary.value("train_samples_per_second", 0.0) > 0) values.push_back(figure(run));
   }
-  return Sample::Of(values).mean;
+  return SampleStats::Of(values).mean;
 }
 
 double MeanReading(const Histories& histories, const std::string& name) {
@@ -89,10 +90,10 @@ double MeanReading(const Histories& histories, const std::string& name) {
   for (const History& history : histories) {
     std::ranges::copy(ValuesOf(history, name), std::back_inserter(all));
   }
-  return Sample::Of(all).mean;
+  return SampleStats::Of(all).mean;
 }
 
-// As two cards or as one, so that the grid of them has no gap.
+// The caller chooses between one card and two, so that the grid of cards has no gap.
 Html WhereTimeGoes(const Series& series, const Histories& histories, bool two_cards) {
   const double input = MeanReading(histories, "train.data_wait");
   const double collectives = MeanReading(histories, "train.collective_wait");
@@ -126,7 +127,7 @@ Html Headline(const Series& series, const Score& score) {
   }
   tiles += Tile(absl::StrCat(score.times.count, " of ", series.runs.size()), "runs succeeded");
   if (score.times.count > 1 && score.times.mean > 0) {
-    tiles += Tile(absl::StrFormat("%.1f%%", 100 * score.times.deviation / score.times.mean),
+    tiles += Tile(absl::StrFormat("%.1f%%", 100 * score.times.stddev / score.times.mean),
                   "deviation between runs");
   }
   const double speed = MeanOver(series.runs, [](const Run& run) -> double {
@@ -138,9 +139,9 @@ Html Headline(const Series& series, const Score& score) {
   }
   Html all = Html::Tag("div class=tiles", {tiles});
   if (!score.minutes && series.runs.size() > 1) {
-    all += Html::Tag("p class=notice", {"No score: ", score.none_because, "."});
+    all += Html::Tag("p class=notice", {"No score: ", score.no_score_reason, "."});
   }
-  if (const std::vector<std::string> reasons = ReasonsUnscored(series); !reasons.empty()) {
+  if (const std::vector<std::string> reasons = IneligibilityReasons(series); !reasons.empty()) {
     const auto shortened = [](std::string* out, const std::string& one) { *out += Abridged(one); };
     all += Html::Tag("p class=notice", {"Unscored, and so not for the closed division: ",
                                         absl::StrJoin(reasons, "; ", shortened), "."});
@@ -149,42 +150,43 @@ Html Headline(const Series& series, const Score& score) {
 }
 
 Html RunsTable(const Series& series, const Score& score, const Histories& histories,
-               const std::vector<Quality>& qualities) {
+               const std::vector<ChartedMetric>& metrics) {
   Row header = {"Run", "Seed", "Time", "Steps"};
-  for (const Quality& quality : qualities) header.emplace_back(quality.metric);
+  for (const ChartedMetric& charted : metrics) header.emplace_back(charted.metric);
   header.emplace_back("Outcome");
   std::vector<Row> rows(series.runs.size());
   for (size_t i = 0; i < rows.size(); ++i) {
     const Run& run = series.runs[i];
-    rows[i] = {Swatch(i) += run.name(), Plain(run.log.Values().value("seed", Json(""))),
+    rows[i] = {Swatch(i) += run.name(), ToPlainText(run.log.Values().value("seed", Json(""))),
                run.seconds ? FormatSeconds(*run.seconds) : "",
-               Plain(run.summary.value("steps", Json("")))};
-    for (const Quality& quality : qualities) {
-      const std::vector<double> values = ValuesOf(histories[i], "eval." + quality.metric);
+               ToPlainText(run.summary.value("steps", Json("")))};
+    for (const ChartedMetric& charted : metrics) {
+      const std::vector<double> values = ValuesOf(histories[i], "eval." + charted.metric);
       rows[i].emplace_back(values.empty() ? "" : absl::StrFormat("%.4g", values.back()));
     }
-    rows[i].emplace_back(PartOf(series, score, i));
+    rows[i].emplace_back(DescribeOutcome(series, score, i));
   }
   return Table(header, rows);
 }
 
-Html Pairs(const Json& values) {
+Html KeyValueTable(const Json& values) {
   std::vector<Row> rows;
-  for (const auto& [name, value] : values.items()) rows.push_back({name, Plain(value)});
+  for (const auto& [name, value] : values.items()) rows.push_back({name, ToPlainText(value)});
   return Table({}, rows);
 }
 
 Html Configuration(const Run& run) {
-  if (!run.has_folder()) return Pairs(run.log.Values());
-  Json chief = Json::object();
+  if (!run.has_folder()) return KeyValueTable(run.log.Values());
+  Json main_settings = Json::object();
   for (const char* key :
        {"run.preset", "run.data", "global_batch_size", "accumulation_steps", "precision", "kernels",
         "schedule.peak_learning_rate", "schedule.decay", "submission.org", "submission.platform",
         "submission.division", "submission.ruleset"}) {
-    chief[key] = run.settings.value(key, "");
+    main_settings[key] = run.settings.value(key, "");
   }
-  return Pairs(chief) +=
-         Html::Tag("details", {Html::Tag("summary", {"All keys"}), Pairs(ChosenSettings(run))});
+  return KeyValueTable(main_settings) +=
+         Html::Tag("details",
+                   {Html::Tag("summary", {"All keys"}), KeyValueTable(SettingsWithoutSeed(run))});
 }
 
 }  // namespace
@@ -194,24 +196,25 @@ absl::StatusOr<std::string> TrainingReport(const Series& series, const Score& sc
   for (size_t i = 0; i < histories.size(); ++i) {
     TM_ASSIGN_OR_RETURN(histories[i], ReadHistory(series.runs[i]));
   }
-  const Run& typical = Typical(series);
-  const std::vector<Quality> qualities = QualitiesOf(typical, histories);
+  const Run& representative = RepresentativeRun(series);
+  const std::vector<ChartedMetric> metrics = MetricsToChart(representative, histories);
   Html cards;
-  for (const Quality& quality : qualities) {
-    LineChart chart = OverTime(histories, "eval." + quality.metric);
-    chart.target = quality.target;
-    cards += Card("Quality: " + quality.metric, Draw(chart));
+  for (const ChartedMetric& charted : metrics) {
+    LineChart chart = OverTime(histories, "eval." + charted.metric);
+    chart.target = charted.target;
+    cards += Card("Quality: " + charted.metric, Draw(chart));
   }
-  if (typical.has_folder()) {
+  if (representative.has_folder()) {
     LineChart speed = OverTime(histories, "train.throughput");
     speed.from_zero = true;
-    cards += Card("Training loss", Draw(OverTime(histories, "train." + LossOf(typical))));
+    cards += Card("Training loss", Draw(OverTime(histories, "train." + LossName(representative))));
     cards += Card("Throughput, in samples a second", Draw(speed));
-    cards += WhereTimeGoes(series, histories, /*two_cards=*/qualities.size() % 2 == 0);
+    cards += WhereTimeGoes(series, histories, /*two_cards=*/metrics.size() % 2 == 0);
   }
-  cards += Card("Runs", RunsTable(series, score, histories, qualities), /*wide=*/true);
-  cards += Card("Configuration", Configuration(typical));
-  if (typical.has_folder()) cards += Card("System", Pairs(SystemFacts(typical)));
+  cards += Card("Runs", RunsTable(series, score, histories, metrics), /*wide=*/true);
+  cards += Card("Configuration", Configuration(representative));
+  if (representative.has_folder())
+    cards += Card("System", KeyValueTable(SystemFacts(representative)));
   const std::string title = absl::StrCat(series.benchmark, ": ", series.folder.filename().string());
   return Html::Tag("main", {Html::Tag("h1", {title}),
                             Html::Tag("div class=quiet", {"Trainmark report. Results are not "

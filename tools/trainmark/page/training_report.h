@@ -1,3 +1,5 @@
+// The HTML page of `trainmark report`.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_PAGE_TRAINING_REPORT_H_
 #define TRAINMARK_TOOLS_TRAINMARK_PAGE_TRAINING_REPORT_H_
 
@@ -9,7 +11,8 @@
 
 namespace trainmark::cli {
 
-// The page of `trainmark report`.
+// Returns the whole file: the score, charts of the metrics and of speed, and tables of the runs,
+// the configuration and the system.
 absl::StatusOr<std::string> TrainingReport(const Series& series, const Score& score);
 
 }  // namespace trainmark::cli

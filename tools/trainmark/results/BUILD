@@ -2,13 +2,22 @@ load("//tools/build:cc.bzl", "cc_library", "fuzzer")
 
 package(default_visibility = ["//tools/trainmark:__subpackages__"])
 
+fuzzer(
+    name = "log_fuzzer",
+    deps = [
+        ":results",
+        "//common/formats:workload_description",
+    ],
+)
+
 cc_library(
     name = "results",
     srcs = [
+        "command.cc",
+        "comparability.cc",
         "comparison.cc",
         "facts.cc",
         "history.cc",
-        "likeness.cc",
         "log.cc",
         "reference_points.cc",
         "rules.cc",
@@ -18,10 +27,11 @@ cc_library(
         "statistics.cc",
     ],
     hdrs = [
+        "command.h",
+        "comparability.h",
         "comparison.h",
         "facts.h",
         "history.h",
-        "likeness.h",
         "log.h",
         "reference_points.h",
         "rules.h",
@@ -33,6 +43,7 @@ cc_library(
     combine = True,
     deps = [
         "//common/base:files",
+        "//common/base:flags",
         "//common/base:mapped_file",
         "//common/base:secrets",
         "//common/base:status",
@@ -40,11 +51,9 @@ cc_library(
         "//common/formats:json",
         "//common/formats:json_parser",
         "//common/formats:run_files",
+        "//common/formats:workload_description",
         "//third_party:abseil",
+        "//tools/trainmark:installation",
+        "//tools/trainmark:subcommand",
     ],
-)
-
-fuzzer(
-    name = "log_fuzzer",
-    deps = [":results"],
 )

@@ -26,21 +26,22 @@ bool IsTimed(const Run& run) {
 
 std::string LengthOf(const Run& run) {
   if (run.summary.at("finished") == true) return "to its end";
-  return absl::StrCat("with --max_steps=", Plain(run.summary.at("steps")));
+  return absl::StrCat("with --max_steps=", ToPlainText(run.summary.at("steps")));
 }
 
 struct Factors {
-  Sample samples;
-  Sample step;
-  Sample evaluation;
+  SampleStats samples;
+  SampleStats step;
+  SampleStats evaluation;
 };
 
-// A single run has only the scatter of its own readings.
-Sample WithScatter(double mean, const std::vector<double>& readings) {
+// A single run has no variance between runs, so this uses the variance of its own `readings`,
+// rescaled to `mean`.
+SampleStats StatsWithinRun(double mean, const std::vector<double>& readings) {
   constexpr int kFewest = 5;  // With fewer, the margin would be wide enough to hide anything.
-  const Sample scatter = Sample::Of(readings);
-  return scatter.count >= kFewest && scatter.mean > 0 ? scatter.Times(mean / scatter.mean)
-                                                      : Sample{1, mean};
+  const SampleStats scatter = SampleStats::Of(readings);
+  return scatter.count >= kFewest && scatter.mean > 0 ? scatter.Scaled(mean / scatter.mean)
+                                                      : SampleStats{1, mean};
 }
 
 absl::StatusOr<Factors> FactorsOf(const std::vector<const Run*>& runs) {
@@ -54,23 +55,24 @@ absl::StatusOr<Factors> FactorsOf(const std::vector<const Run*>& runs) {
     step_seconds += samples.back() * step.back();
     seconds += *run->seconds;
   }
-  Factors factors = {Sample::Of(samples), Sample::Of(step), Sample::Of(evaluation)};
+  Factors factors = {SampleStats::Of(samples), SampleStats::Of(step), SampleStats::Of(evaluation)};
   const double all_samples = factors.samples.mean * runs.size();
   factors.step.mean = step_seconds / all_samples;
   factors.evaluation.mean = (seconds - step_seconds) / all_samples;
   if (runs.size() > 1) return factors;
   TM_ASSIGN_OR_RETURN(const History history, ReadHistory(*runs[0]));
-  factors.step = WithScatter(factors.step.mean, ValuesOf(history, "train.step_time"));
-  factors.evaluation = WithScatter(factors.evaluation.mean, ValuesOf(history, "eval.duration"));
+  factors.step = StatsWithinRun(factors.step.mean, ValuesOf(history, "train.step_time"));
+  factors.evaluation = StatsWithinRun(factors.evaluation.mean, ValuesOf(history, "eval.duration"));
   return factors;
 }
 
 std::vector<Cause> CausesOf(const Factors& a, const Factors& b, double least_seconds) {
-  const auto cause = [&](const char* name, Sample Factors::* factor, double weight) {
+  const auto cause = [&](const char* name, SampleStats Factors::* factor, double weight) {
     const double seconds = ((b.*factor).mean - (a.*factor).mean) * weight;
     const std::optional<double> margin =
-        MarginOfDifference((a.*factor).Times(weight), (b.*factor).Times(weight));
-    // Without a margin, more samples may be luck, whereas a cost is as it was measured.
+        MarginOfDifference((a.*factor).Scaled(weight), (b.*factor).Scaled(weight));
+    // Without a margin, a difference in samples may be luck and is never significant, whereas a
+    // measured time per sample is taken at face value.
     const double noise = margin.value_or(factor == &Factors::samples ? INFINITY : 0);
     const bool significant = std::abs(seconds) > std::max(noise, least_seconds);
     return Cause{name, (a.*factor).mean, (b.*factor).mean, seconds, margin, significant};
@@ -156,8 +158,9 @@ absl::StatusOr<Comparison> Compare(const Series& a, const Series& b, double thre
       .a = SideOf(a, timed_a),
       .b = SideOf(b, timed_b),
       .threshold = threshold,
-      .configuration = Differences(ChosenSettings(Typical(a)), ChosenSettings(Typical(b))),
-      .system = Differences(SystemFacts(Typical(a)), SystemFacts(Typical(b)))};
+      .configuration = Differences(SettingsWithoutSeed(RepresentativeRun(a)),
+                                   SettingsWithoutSeed(RepresentativeRun(b))),
+      .system = Differences(SystemFacts(RepresentativeRun(a)), SystemFacts(RepresentativeRun(b)))};
   if (timed_a.empty()) {
     return BadInput("%s has no run that succeeded in one attempt: for %s, %s", a.folder.string(),
                     a.runs[0].name(), a.runs[0].failure);

@@ -1,5 +1,6 @@
-// Explains the gap between two times to train. A time is samples * (step + evaluation), the last
-// two for each sample, so the gap divides exactly among those three causes.
+// Explains the gap between two times to train, A and B. A time is
+//   samples * (step seconds per sample + evaluation seconds per sample),
+// so the gap divides exactly among those three causes.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_COMPARISON_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_COMPARISON_H_
@@ -10,42 +11,43 @@
 
 #include "absl/status/statusor.h"
 #include "common/formats/json.h"
-#include "tools/trainmark/results/likeness.h"
+#include "tools/trainmark/results/comparability.h"
 #include "tools/trainmark/results/series.h"
 
 namespace trainmark::cli {
 
 struct Cause {
   std::string name;  // samples, step_speed or evaluation.
-  // The samples of a run, or the seconds for each of them.
+  // The values for A and B: samples per run for the cause `samples`, and otherwise seconds per
+  // sample.
   double a;
   double b;
-  double seconds;                // Its part of B's time less A's.
-  std::optional<double> margin;  // Of those, with 99% confidence.
-  bool significant;              // Beyond both the margin and the threshold.
+  double seconds;                // This cause's share of B's time minus A's.
+  std::optional<double> margin;  // Half the width of the 99% confidence interval of `seconds`.
+  bool significant;              // Whether `seconds` exceeds both the margin and the threshold.
 };
 
 struct Comparison {
   struct Side {
     Path folder;
-    int runs;  // Those that are timed.
+    int runs;  // The number of runs that have a usable time.
     int failed;
-    double seconds;  // Their mean.
+    double seconds;  // The mean time of those runs.
     std::string first_failure = {};
   };
   enum Verdict { kNoDifference, kImprovement, kRegression, kOffsetting };
 
   Side a;
   Side b;
-  double threshold;  // A share of A's time.
+  double threshold;  // A fraction of A's time.
   std::vector<Difference> configuration;
   std::vector<Difference> system;
-  std::vector<Cause> causes = {};  // None if B has no timed run.
+  std::vector<Cause> causes = {};  // Empty if B has no timed run.
   Verdict verdict = kNoDifference;
   std::string blamed = {};  // A cause's name, or "failures".
 };
 
-// Series that differ in recipe or data are bad input, unless they are `allowed` to.
+// Series that differ in recipe or data are bad input, unless `unlike_allowed`.
 absl::StatusOr<Comparison> Compare(const Series& a, const Series& b, double threshold,
                                    bool unlike_allowed);
 

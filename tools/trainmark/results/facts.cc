@@ -8,15 +8,15 @@
 
 namespace trainmark::cli {
 
-std::string Plain(const Json& value) {
+std::string ToPlainText(const Json& value) {
   return value.is_string() ? value.get<std::string>() : ToText(value);
 }
 
-std::vector<std::string> KindsOf(const Run& run, const std::string& field) {
+std::vector<std::string> DistinctRankValues(const Run& run, const std::string& field) {
   std::vector<std::string> kinds;
   std::set<std::string> seen;
   for (const Json& rank : run.environment.value("ranks", Json::array())) {
-    const std::string kind = Plain(rank.value(field, Json()));
+    const std::string kind = ToPlainText(rank.value(field, Json()));
     if (seen.insert(kind).second) kinds.push_back(kind);
   }
   return kinds;
@@ -26,13 +26,13 @@ Json SystemFacts(const Run& run) {
   Json facts = Json::object();
   const Json& environment = run.environment;
   if (environment.contains("ranks")) {
-    const std::vector<std::string> hosts = KindsOf(run, "host");
+    const std::vector<std::string> hosts = DistinctRankValues(run, "host");
     facts["ranks"] = absl::StrCat(environment["ranks"].size());
     facts["hosts"] = hosts.size() > 4
                          ? absl::StrFormat("%s and %d more", hosts[0], hosts.size() - 1)
                          : absl::StrJoin(hosts, ", ");
     for (const char* field : {"device_name", "processor", "threads", "kernel"}) {
-      facts[field] = absl::StrJoin(KindsOf(run, field), ", ");
+      facts[field] = absl::StrJoin(DistinctRankValues(run, field), ", ");
     }
     facts["launcher"] = environment.value("launcher", "");
   }
@@ -46,7 +46,7 @@ Json SystemFacts(const Run& run) {
     for (const auto& [name, value] : values.items()) {
       // These differ from job to job.
       if (name.starts_with("SLURM_") || name.starts_with("MASTER_")) continue;
-      facts[absl::StrCat(section, ".", name)] = Plain(value);
+      facts[absl::StrCat(section, ".", name)] = ToPlainText(value);
     }
   }
   return facts;

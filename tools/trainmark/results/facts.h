@@ -1,4 +1,4 @@
-// The system that a run had.
+// Describes the hardware and software that a run used.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_FACTS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_FACTS_H_
@@ -8,14 +8,15 @@
 
 namespace trainmark::cli {
 
-// Texts by name, of what bears on speed. Where the ranks differ, a text lists each kind.
+// Returns a flat object of strings with the facts that affect speed. Where the ranks differ, the
+// string lists each distinct value.
 Json SystemFacts(const Run& run);
 
-// The different values that the run's ranks have for a field, in their order.
-std::vector<std::string> KindsOf(const Run& run, const std::string& field);
+// Returns the distinct values of `field` among the run's ranks, in rank order.
+std::vector<std::string> DistinctRankValues(const Run& run, const std::string& field);
 
-// Text as it is, and anything else as JSON.
-std::string Plain(const Json& value);
+// Returns a string without its quotes, and any other value as JSON.
+std::string ToPlainText(const Json& value);
 
 }  // namespace trainmark::cli
 

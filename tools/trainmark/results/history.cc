@@ -28,7 +28,8 @@ History FromLog(const Run& run) {
   return history;
 }
 
-// Forgets the steps that a resumed run takes again, and returns the time at which it goes on.
+// Drops the readings after `step`, since a run that resumes there repeats those steps. Returns the
+// time of the last reading that is left.
 double Rewind(int64_t step, History& history) {
   double seconds = 0;
   for (auto& [name, readings] : history) {
@@ -61,7 +62,8 @@ absl::StatusOr<History> ReadHistory(const Run& run) {
     const Json place = entry["step"];
     if (place == "PARAMETER") origin = Rewind(entry["data"].value("resumed_from_step", 0), history);
     double seconds = 0;
-    if (place.size() != 2 || !absl::SimpleAtod(Plain(entry["elapsedtime"]), &seconds)) continue;
+    if (place.size() != 2 || !absl::SimpleAtod(ToPlainText(entry["elapsedtime"]), &seconds))
+      continue;
     for (const auto& [name, value] : entry["data"].items()) {
       if (value.is_number()) history[name].push_back({place[1], origin + seconds, value});
     }

@@ -1,4 +1,4 @@
-// What metrics.jsonl says of a run's course.
+// Reads the time series in a run's metrics.jsonl.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_HISTORY_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_HISTORY_H_
@@ -15,17 +15,20 @@ namespace trainmark::cli {
 
 struct Reading {
   int64_t step;
-  double seconds;  // On the clock. A resumed run's go on from its checkpoint.
+  // Time on the run's clock. For a resumed run, it continues from the time of the checkpoint.
+  double seconds;
   double value;
 };
 
-// By name, such as "train.step_time" or "eval.top1". Values that are not finite are left out.
+// The readings of each name, such as "train.step_time" or "eval.top1". Values that are not finite
+// are left out.
 using History = std::map<std::string, std::vector<Reading>>;
 
-// Without a metrics.jsonl it has only "eval.accuracy", or its parts, from the log.
+// If the run has no metrics.jsonl, the history has only the MLPerf log's eval_accuracy: as
+// "eval.accuracy", or as "eval.<part>" for each part of an object.
 absl::StatusOr<History> ReadHistory(const Run& run);
 
-// The values of one name, or none.
+// Returns the values of `name`, or an empty vector if the history has none.
 std::vector<double> ValuesOf(const History& history, const std::string& name);
 
 }  // namespace trainmark::cli

@@ -20,7 +20,7 @@ Log Log::Parse(std::string_view text) {
     ++number;
     const size_t mark = line.rfind(kMark);
     if (mark == std::string_view::npos) continue;
-    // Python writes these, and JSON does not have them.
+    // Python writes NaN and Infinity, which are not valid JSON.
     const std::string strict = absl::StrReplaceAll(
         line.substr(mark + kMark.size()),
         {{": NaN", ": null"}, {": Infinity", ": null"}, {": -Infinity", ": null"}});
@@ -29,8 +29,8 @@ Log Log::Parse(std::string_view text) {
     if (event["key"].is_string() && event["time_ms"].is_number()) {
       Json metadata = event["metadata"].is_object() ? event["metadata"] : Json::object();
       log.events.push_back({event["key"], event["time_ms"], event["value"], std::move(metadata)});
-    } else if (log.damage.empty()) {
-      log.damage =
+    } else if (log.parse_error.empty()) {
+      log.parse_error =
           absl::StrCat("line ", number, " of its log is damaged: ",
                        parsed.ok() ? "it lacks a key or a time" : parsed.status().message());
     }

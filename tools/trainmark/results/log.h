@@ -1,4 +1,4 @@
-// Reads MLPerf's logs, whoever wrote them.
+// Parses MLPerf logs, from Trainmark or from any other implementation.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_LOG_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_LOG_H_
@@ -19,16 +19,17 @@ struct LogEvent {
 };
 
 struct Log {
-  // Lines without ":::MLLOG " are passed over, and so is what stands before it.
+  // Ignores lines without the marker ":::MLLOG ", and any text before the marker.
   static Log Parse(std::string_view text);
 
-  // The first value of each key.
+  // Returns an object with the first value of each key.
   Json Values() const;
-  // That of a key if it is text, or else nothing.
+  // Returns the first value of `key` if that is a string, and otherwise an empty string.
   std::string Text(std::string_view key) const;
 
   std::vector<LogEvent> events;
-  std::string damage;  // The first line that cannot be read, and why; or nothing.
+  // Which line was the first that could not be parsed, and why. Empty if all were parsed.
+  std::string parse_error;
 };
 
 }  // namespace trainmark::cli

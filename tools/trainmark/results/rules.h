@@ -1,43 +1,33 @@
-// What MLPerf Training asks of a benchmark's runs.
+// MLPerf Training's rules for a benchmark's runs.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_RULES_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_RULES_H_
 
-#include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
-#include <vector>
 
-#include "common/formats/json.h"
+#include "common/formats/benchmark.h"
+#include "tools/trainmark/installation.h"
 #include "tools/trainmark/results/log.h"
 
 namespace trainmark::cli {
 
-// For a benchmark that MLPerf does not have, 5 and 1.
-int RunsRequired(std::string_view benchmark);
-int RunsDroppedAtEachEnd(std::string_view benchmark);
+// Returns null if no benchmark in `all` has that name.
+const OfficialBenchmark* FindOfficial(std::span<const OfficialBenchmark> all,
+                                      std::string_view name);
 
-// One that a workload of Trainmark can be submitted to.
-struct OfficialBenchmark {
-  std::string name;
-  std::string workload;
-  std::string preset;
-  std::vector<std::string> rulesets;  // Oldest first.
-  int64_t training_samples;
-  int64_t validation_samples;
-  Json target;  // As eval_accuracy has it.
-};
+// Returns how many runs a score needs. `official` is null if no workload implements the benchmark.
+// The number then comes from a table of MLPerf's other benchmarks, or is 5 for an unknown name.
+int RunsRequired(std::string_view name, const Benchmark* official);
+// Returns how many of the fastest runs, and how many of the slowest, a score leaves out.
+int RunsDroppedAtEachEnd(std::string_view name);
 
-// Null for any other.
-const OfficialBenchmark* FindOfficial(std::string_view benchmark);
+// Returns whether the logged numbers of training or validation samples differ from the benchmark's.
+// Always false for logs that Trainmark did not write, since other implementations count samples
+// differently.
+bool HasWrongSampleCounts(const Benchmark& benchmark, const Log& log);
 
-// How `values`, which are those of a log by their keys, break the closed division's limits.
-std::vector<std::string> BrokenLimits(std::string_view benchmark, const Json& values);
-
-// Only for Trainmark's own logs, since others count their samples in ways of their own.
-bool DataIsNotTheBenchmarks(std::string_view benchmark, const Log& log);
-
-bool ReachesTarget(const OfficialBenchmark& benchmark, const Log& log);
+bool ReachesTarget(const Benchmark& benchmark, const Log& log);
 
 }  // namespace trainmark::cli
 

@@ -23,9 +23,10 @@ namespace {
 
 bool IsStart(const LogEvent& event) { return event.key == "run_start"; }
 
-// Several ranks may each log a start and a stop. MLPerf's summarizer takes the first stop, and the
-// last start before it.
-void Time(Run& run) {
+// Sets the run's `start_ms`, `seconds` and `failure` from its log. Several ranks may each log a
+// start and a stop. Like MLPerf's summarizer, this takes the first stop and the last start before
+// it.
+void SetTimeToTrain(Run& run) {
   const LogEvent* start = nullptr;
   for (const LogEvent& event : run.log.events) {
     if (IsStart(event)) run.start_ms = (start = &event)->time_ms;
@@ -38,8 +39,8 @@ void Time(Run& run) {
       run.failure = "its run_stop has the status " + ToText(status);
     } else if (std::any_of(&event, std::to_address(run.log.events.cend()), IsStart)) {
       run.failure = "its log holds more than one run";
-    } else if (!run.log.damage.empty()) {
-      run.failure = run.log.damage;
+    } else if (!run.log.parse_error.empty()) {
+      run.failure = run.log.parse_error;
     }
     return;
   }
@@ -103,13 +104,14 @@ absl::StatusOr<Run> Run::Read(const Path& path) {
   TM_ASSIGN_OR_RETURN(const std::string text, Exists(run.log_file) ? ReadFile(run.log_file) : "");
   run.log = Log::Parse(text);
   run.benchmark = run.log.Text("submission_benchmark");
-  Time(run);
+  SetTimeToTrain(run);
   if (!run.has_folder()) return run;
   TM_ASSIGN_OR_RETURN(run.summary, ReadRecord(path / kSummaryFile));
   TM_ASSIGN_OR_RETURN(run.environment, ReadRecord(path / kEnvironmentFile));
   TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
   run.settings = ListSettings(WithoutCredentials(config));
-  // The first release recorded every variable with one of some prefixes.
+  // The first release recorded every environment variable with certain prefixes, which may include
+  // secrets.
   const Json recorded = run.environment.value("variables", Json::object());
   for (const auto& [name, value] : recorded.items()) {
     if (IsSafeToRecord(name)) {
@@ -124,14 +126,14 @@ absl::StatusOr<Run> Run::Read(const Path& path) {
   return run;
 }
 
-std::optional<bool> Run::scored() const {
-  if (!has_folder() && unscored_because().empty()) return std::nullopt;
+std::optional<bool> Run::eligible() const {
+  if (!has_folder() && ineligible_because().empty()) return std::nullopt;
   return summary.value("scored", Json()) == true;
 }
 
-std::vector<std::string> Run::unscored_because() const {
+std::vector<std::string> Run::ineligible_because() const {
   if (!has_folder())
-    return DataIsNotTheBenchmarks(benchmark, log)
+    return official != nullptr && HasWrongSampleCounts(*official, log)
                ? std::vector<std::string>{"the data is not the benchmark's"}
                : std::vector<std::string>();
   if (summary.empty()) return {"it has no summary"};

@@ -20,7 +20,7 @@ Json OrNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-// What the repeats of an experiment have in common, as far as the run has recorded it.
+// Returns the values that must be equal in all runs of a score, as far as `run` recorded them.
 Json Conditions(const Run& run) {
   Json conditions = Json::object();
   const auto take = [&](const Json& record, const std::string& key) {
@@ -39,7 +39,8 @@ Json Conditions(const Run& run) {
   return conditions;
 }
 
-// Why two of the runs are not such repeats, or nothing.
+// Returns a message if two runs differ in their Conditions or are copies of each other, and
+// otherwise an empty string.
 std::string Mismatch(const std::vector<Run>& runs) {
   std::vector<Json> conditions(runs.size());
   for (size_t i = 0; i < runs.size(); ++i) {
@@ -52,7 +53,7 @@ std::string Mismatch(const std::vector<Run>& runs) {
       for (const auto& [key, value] : conditions[i].items()) {
         if (conditions[j].value(key, value) == value) continue;
         return absl::StrFormat("%s has the %s %s, and %s has %s", runs[j].name(), key,
-                               Plain(conditions[j][key]), runs[i].name(), Plain(value));
+                               ToPlainText(conditions[j][key]), runs[i].name(), ToPlainText(value));
       }
     }
   }
@@ -60,7 +61,7 @@ std::string Mismatch(const std::vector<Run>& runs) {
 }
 
 std::string WhyNoScore(const Series& series, int64_t failed) {
-  const int required = RunsRequired(series.benchmark);
+  const int required = RunsRequired(series.benchmark, series.official);
   if (std::ssize(series.runs) < required) {
     return absl::StrFormat("%s needs %d runs, and this has %d", series.benchmark, required,
                            series.runs.size());
@@ -93,31 +94,31 @@ absl::StatusOr<Score> ScoreOf(const Series& series) {
   for (const size_t i : order) {
     if (runs[i].failure.empty()) times.push_back(time(i));
   }
-  score.times = Sample::Of(times);
+  score.times = SampleStats::Of(times);
   if (!times.empty()) std::tie(score.fastest, score.slowest) = std::pair(times[0], times.back());
-  score.none_because = WhyNoScore(series, runs.size() - times.size());
-  if (!score.none_because.empty()) return score;
-  if (!Exists(scaling_file) && ReasonsUnscored(series).empty())
+  score.no_score_reason = WhyNoScore(series, runs.size() - times.size());
+  if (!score.no_score_reason.empty()) return score;
+  if (!Exists(scaling_file) && IneligibilityReasons(series).empty())
     score.scaling_factor = ScalingFactor(series);
 
   const size_t dropped = RunsDroppedAtEachEnd(series.benchmark);
   const std::span<const double> kept(&times[dropped], runs.size() - 2 * dropped);
   for (size_t i = 0; i < kept.size(); ++i) score.counted[order[dropped + i]] = true;
-  score.minutes = Sample::Of(kept).mean / 60 * score.scaling_factor;
+  score.minutes = SampleStats::Of(kept).mean / 60 * score.scaling_factor;
   return score;
 }
 
-std::string PartOf(const Series& series, const Score& score, size_t run) {
+std::string DescribeOutcome(const Series& series, const Score& score, size_t run) {
   if (!series.runs[run].failure.empty()) return "failed: " + series.runs[run].failure;
   return score.counted[run] ? "counted" : score.minutes ? "dropped" : "finished";
 }
 
-std::vector<std::string> ReasonsUnscored(const Series& series) {
+std::vector<std::string> IneligibilityReasons(const Series& series) {
   std::vector<std::string> reasons;
   for (const Run& run : series.runs) {
-    // The rules allow for a failure.
+    // MLPerf's rules tolerate a failed run, so it does not make the series ineligible.
     if (!run.failure.empty() && series.runs.size() > 1) continue;
-    for (const std::string& reason : run.unscored_because()) {
+    for (const std::string& reason : run.ineligible_because()) {
       if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
     }
   }
@@ -138,20 +139,20 @@ Json ToJson(const Series& series, const Score& score) {
                     {"seconds", OrNull(run.seconds)},
                     {"failure", run.failure.empty() ? Json() : Json(run.failure)},
                     {"counted", score.counted[i]},
-                    {"scored", OrNull(run.scored())}});
+                    {"scored", OrNull(run.eligible())}});
   }
   const Json spread = {{"mean", score.times.mean},
-                       {"deviation", score.times.count > 1 ? Json(score.times.deviation) : Json()},
+                       {"deviation", score.times.count > 1 ? Json(score.times.stddev) : Json()},
                        {"fastest", score.fastest},
                        {"slowest", score.slowest}};
   return {{"folder", series.folder.string()},
           {"benchmark", series.benchmark},
           {"score_minutes", OrNull(score.minutes)},
-          {"no_score_because", score.minutes ? Json() : Json(score.none_because)},
+          {"no_score_because", score.minutes ? Json() : Json(score.no_score_reason)},
           {"scaling_factor", score.scaling_factor},
-          {"runs_required", RunsRequired(series.benchmark)},
+          {"runs_required", RunsRequired(series.benchmark, series.official)},
           {"seconds", score.times.count > 0 ? spread : Json()},
-          {"unscored_because", ReasonsUnscored(series)},
+          {"unscored_because", IneligibilityReasons(series)},
           {"runs", runs}};
 }
 
@@ -163,21 +164,22 @@ std::string Describe(const Series& series, const Score& score) {
     const Run& run = series.runs[i];
     absl::StrAppendFormat(&text, "  %-*s %13s  %s%s\n", width, run.name(),
                           run.seconds ? absl::StrFormat("%.3f s", *run.seconds) : "",
-                          PartOf(series, score, i), run.scored() == false ? "  (unscored)" : "");
+                          DescribeOutcome(series, score, i),
+                          run.eligible() == false ? "  (unscored)" : "");
   }
   if (score.times.count > 1 && score.times.mean > 0) {
     absl::StrAppendFormat(
         &text, "  spread: %.3f to %.3f s, with a deviation of %.1f%% of the mean\n", score.fastest,
-        score.slowest, 100 * score.times.deviation / score.times.mean);
+        score.slowest, 100 * score.times.stddev / score.times.mean);
   }
   if (!score.minutes) {
-    absl::StrAppend(&text, "  no score: ", score.none_because, "\n");
+    absl::StrAppend(&text, "  no score: ", score.no_score_reason, "\n");
   } else {
     absl::StrAppendFormat(
         &text, "  score: %.6g minutes%s\n", *score.minutes,
         score.scaling_factor == 1 ? "" : absl::StrCat(", scaled by ", score.scaling_factor));
   }
-  for (const std::string& reason : ReasonsUnscored(series)) {
+  for (const std::string& reason : IneligibilityReasons(series)) {
     absl::StrAppend(&text, "  unscored: ", Abridged(reason), "\n");
   }
   return text;

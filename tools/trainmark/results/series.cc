@@ -10,16 +10,18 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/run_files.h"
+#include "tools/trainmark/results/rules.h"
 
 namespace trainmark::cli {
 namespace {
 
-constexpr std::string_view kCompanions[] = {kCampaignFile, kSetAsideFolder, "report.html",
-                                            "scaling.json"};
+constexpr std::string_view kNonRunFiles[] = {kCampaignFile, kSetAsideFolder, "report.html",
+                                             "scaling.json"};
 
 bool IsRunFolder(const Path& path) { return Exists(path / kConfigFile); }
 
-// One that died at once has no log to show, but its folder or its file's name.
+// A run that died at once has no log lines, so it is recognized by its run folder or by a file name
+// like result_0.txt.
 absl::StatusOr<bool> IsTrainingRun(const Path& path) {
   if (IsRunFolder(path)) {
     TM_ASSIGN_OR_RETURN(const std::string config, ReadTextFile(path / kConfigFile));
@@ -35,7 +37,7 @@ absl::StatusOr<bool> IsTrainingRun(const Path& path) {
   return absl::StrContains(mapped.contents(), ":::MLLOG ");
 }
 
-void Group(const Path& folder, std::vector<Run> runs, std::vector<Series>& found) {
+void GroupByBenchmark(const Path& folder, std::vector<Run> runs, std::vector<Series>& found) {
   std::ranges::stable_sort(runs, {}, &Run::start_ms);
   const auto named = std::ranges::find_if(runs, [](auto& run) { return !run.benchmark.empty(); });
   const std::string usual = named == runs.end() ? "unnamed" : named->benchmark;
@@ -56,11 +58,12 @@ struct Search {
       return BadInput("the run folder %s lacks its %s", folder.string(), kConfigFile);
     }
     TM_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));
-    // A link such as `latest` gives way to what it points to.
+    // Visit symbolic links last, so that a link such as `latest` is skipped in favour of its
+    // target.
     std::ranges::stable_partition(entries, [](const auto& entry) { return !entry.is_symlink(); });
     std::vector<Run> runs;
     for (const Path& path : entries) {
-      if (std::ranges::count(kCompanions, path.filename().string()) > 0) continue;
+      if (std::ranges::count(kNonRunFiles, path.filename().string()) > 0) continue;
       if (Exists(path) && !seen.insert(canonical(path)).second) continue;
       if (IsFolder(path) && !IsRunFolder(path)) {
         TM_RETURN_IF_ERROR(Walk(path));
@@ -73,7 +76,7 @@ struct Search {
         notes << "note: " << path.string() << " is left out, since it has no MLPerf log\n";
       }
     }
-    Group(folder, std::move(runs), found);
+    GroupByBenchmark(folder, std::move(runs), found);
     return absl::OkStatus();
   }
 
@@ -84,7 +87,9 @@ struct Search {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Series>> FindSeries(const Path& path, std::ostream& notes) {
+absl::StatusOr<std::vector<Series>> FindSeries(const Path& path,
+                                               std::span<const OfficialBenchmark> benchmarks,
+                                               std::ostream& notes) {
   std::vector<Series> found;
   if (!Exists(path)) return BadInput("%s does not exist", path.string());
   if (IsFolder(path) && !IsRunFolder(path)) {
@@ -94,15 +99,21 @@ absl::StatusOr<std::vector<Series>> FindSeries(const Path& path, std::ostream& n
     TM_ASSIGN_OR_RETURN(const bool is_run, IsTrainingRun(path));
     if (is_run) {
       TM_ASSIGN_OR_RETURN(Run run, Run::Read(path));
-      Group(path, {std::move(run)}, found);
+      GroupByBenchmark(path, {std::move(run)}, found);
     }
   }
   if (found.empty()) return BadInput("%s holds no MLPerf log of a training run", path.string());
+  for (Series& series : found) {
+    series.official = FindOfficial(benchmarks, series.benchmark);
+    for (Run& run : series.runs) run.official = series.official;
+  }
   return found;
 }
 
-absl::StatusOr<Series> FindOneSeries(const Path& path, std::ostream& notes) {
-  TM_ASSIGN_OR_RETURN(std::vector<Series> found, FindSeries(path, notes));
+absl::StatusOr<Series> FindOneSeries(const Path& path,
+                                     std::span<const OfficialBenchmark> benchmarks,
+                                     std::ostream& notes) {
+  TM_ASSIGN_OR_RETURN(std::vector<Series> found, FindSeries(path, benchmarks, notes));
   if (found.size() == 1) return std::move(found[0]);
   return BadInput("%s holds runs of %s in %s and of %s in %s; name one run or campaign",
                   path.string(), found[0].benchmark, found[0].folder.string(), found[1].benchmark,

@@ -1,3 +1,5 @@
+// Means, standard deviations and confidence intervals, for comparing times.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_STATISTICS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_STATISTICS_H_
 
@@ -7,21 +9,21 @@
 
 namespace trainmark::cli {
 
-// Of values that are independent and roughly normal.
-struct Sample {
-  static Sample Of(std::span<const double> values);
+// The statistics of values that are assumed to be independent and roughly normal.
+struct SampleStats {
+  static SampleStats Of(std::span<const double> values);
 
-  // With each value multiplied.
-  Sample Times(double factor) const { return {count, mean * factor, deviation * factor}; }
+  // Returns the statistics of the values multiplied by `factor`.
+  SampleStats Scaled(double factor) const { return {count, mean * factor, stddev * factor}; }
 
   int64_t count = 0;
   double mean = 0;
-  double deviation = 0;  // Zero for a single value.
+  double stddev = 0;  // Zero for a single value.
 };
 
-// Half the width of the 99% interval for the difference of the two means, by Welch's test. Each
-// needs two values or more.
-std::optional<double> MarginOfDifference(const Sample& a, const Sample& b);
+// Returns half the width of the 99% confidence interval for the difference of the two means, by
+// Welch's t-test, or nullopt if either side has fewer than two values.
+std::optional<double> MarginOfDifference(const SampleStats& a, const SampleStats& b);
 
 }  // namespace trainmark::cli
 

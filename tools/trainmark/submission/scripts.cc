@@ -6,26 +6,26 @@
 #include "absl/strings/str_replace.h"
 #include "common/base/status_macros.h"
 #include "common/formats/run_files.h"
+#include "tools/trainmark/results/comparability.h"
 #include "tools/trainmark/results/facts.h"
-#include "tools/trainmark/results/likeness.h"
 #include "tools/trainmark/results/run.h"
 #include "tools/trainmark/results/score.h"
 
 namespace trainmark::cli {
 namespace {
 
-constexpr std::string_view kStart = R"script(#!/usr/bin/env bash
+constexpr std::string_view kScriptPrologue = R"script(#!/usr/bin/env bash
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 source=${TRAINMARK_SOURCE:-$PWD/trainmark}
 )script";
 
-// One word for a shell, whatever it holds.
+// Quotes any text as a single shell word.
 std::string Quote(std::string_view text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 
-// A setting that is text, without its quotes and escapes.
+// Returns the value of a string setting, without its quotes and escapes.
 std::string TextSetting(const Run& run, const std::string& key) {
   const std::string quoted = run.settings.value(key, "\"\"");
   std::string text;
@@ -50,7 +50,7 @@ each rank, with one `SEED` and one `--out` for all.
         "\nThe logs came without their configuration, so the scripts start from the benchmark's "
         "preset. Add what else the runs set.\n";
   }
-  const std::vector<std::string> reasons = ReasonsUnscored(series);
+  const std::vector<std::string> reasons = IneligibilityReasons(series);
   if (!reasons.empty()) text += "\n## These runs are unscored\n\nThey are not the benchmark:\n\n";
   for (const std::string& reason : reasons) {
     absl::StrAppend(&text, "    ", absl::StrReplaceAll(reason, {{"\n", " "}, {"\r", " "}}), "\n");
@@ -63,12 +63,13 @@ each rank, with one `SEED` and one `--out` for all.
 absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& series,
                                                               const OfficialBenchmark& benchmark,
                                                               const std::string& system) {
-  const Run& run = Typical(series);
+  const Run& run = RepresentativeRun(series);
   std::map<std::string, std::string> files = {{"README.md", Readme(series, run)}};
-  std::string recipe = absl::StrFormat(
-      "--preset=%s %s submission.division=%s", benchmark.preset,
-      Quote("global_batch_size=" + Plain(run.log.Values().value("global_batch_size", Json(1)))),
-      Quote(run.log.Text("submission_division")));
+  std::string recipe =
+      absl::StrFormat("--preset=%s %s submission.division=%s", benchmark.preset,
+                      Quote("global_batch_size=" +
+                            ToPlainText(run.log.Values().value("global_batch_size", Json(1)))),
+                      Quote(run.log.Text("submission_division")));
   if (run.has_folder()) {
     TM_ASSIGN_OR_RETURN(const std::string config, ReadFile(run.path / kConfigFile));
     files[std::string(kConfigFile)] = WithoutCredentials(config);
@@ -76,12 +77,13 @@ absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& seri
   }
   const std::string start = absl::StrFormat(
       "%sprogram=$source/bazel-bin/workloads/%s/%s\nrecorded=%s\ndata=${DATA:-$recorded}\n\n",
-      kStart, benchmark.workload, benchmark.workload, Quote(TextSetting(run, "run.data")));
+      kScriptPrologue, benchmark.workload, benchmark.workload, Quote(TextSetting(run, "run.data")));
   const bool on_gpus = run.summary.value("device", "cuda") != "cpu";
   files["setup.sh"] = absl::StrFormat(
       "%s\nmkdir -p \"$source\"\ntar xf \"$here/../%s/%s\" -C \"$source\"\ncd \"$source\"\n"
       "tools/bazel build %s//workloads/%s\n",
-      kStart, kImplementation, kSourceArchive, on_gpus ? "--config=cuda " : "", benchmark.workload);
+      kScriptPrologue, kImplementation, kSourceArchive, on_gpus ? "--config=cuda " : "",
+      benchmark.workload);
   files["init_datasets.sh"] = absl::StrFormat(
       "%s[[ -z $data ]] || \"$program\" prepare %s --data=\"$data\"\n", start, recipe);
   const int ranks = run.summary.value("world_size", 1);
@@ -94,7 +96,7 @@ absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& seri
                       {"workload", benchmark.workload},
                       {"precision", run.summary.value("precision", Json())},
                       {"fast_paths", run.summary.value("fast_paths", Json())},
-                      {"unscored_because", ReasonsUnscored(series)}};
+                      {"unscored_because", IneligibilityReasons(series)}};
   files[absl::StrCat(system, "_", kImplementation, ".json")] = ToText(about, 2) + "\n";
   return files;
 }

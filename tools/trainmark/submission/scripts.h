@@ -1,3 +1,5 @@
+// Generates the scripts and the README with which others can reproduce a submitted result.
+
 #ifndef TRAINMARK_TOOLS_TRAINMARK_SUBMISSION_SCRIPTS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_SUBMISSION_SCRIPTS_H_
 
@@ -14,7 +16,7 @@ namespace trainmark::cli {
 inline constexpr std::string_view kImplementation = "trainmark";
 inline constexpr std::string_view kSourceArchive = "trainmark-source.tar.gz";
 
-// By name, the files that repeat a series: those of benchmarks/<name>/implementations/<system>/.
+// Returns the contents of the files in benchmarks/<name>/implementations/<system>/, by file name.
 absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& series,
                                                               const OfficialBenchmark& benchmark,
                                                               const std::string& system);

@@ -6,9 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/hardware.h"
 #include "common/base/machine.h"
 #include "common/formats/hardware_json.h"
-#include "tools/trainmark/driver.h"
+#include "tools/trainmark/doctor/driver.h"
 #include "tools/trainmark/results/facts.h"
 
 namespace trainmark::cli {
@@ -16,7 +17,8 @@ namespace {
 
 std::string Gibibytes(double bytes) { return absl::StrFormat("%.0f GiB", bytes / (1 << 30)); }
 
-// From 4.0.0 on, these are other words than those of the log.
+// From ruleset 4.0.0 on, the system description spells the status differently from the log's
+// submission_status.
 std::string Availability(const std::string& logged, const std::string& ruleset) {
   static const std::map<std::string, std::string> words = {
       {"onprem", "Available on-premise"},
@@ -34,11 +36,12 @@ struct Accelerators {
 
 Accelerators AcceleratorsOf(const Run& run, size_t nodes) {
   const bool recorded = run.environment.contains("ranks");
-  if (recorded && KindsOf(run, "device") == std::vector<std::string>{"cpu"}) return {};
-  const std::vector<Gpu> here = AskDriver().gpus;
+  if (recorded && DistinctRankValues(run, "device") == std::vector<std::string>{"cpu"}) return {};
+  const std::vector<Gpu> here = QueryDriver().gpus;
   if (!recorded && here.empty()) return {};
-  Accelerators found = {recorded ? run.environment["ranks"].size() / nodes : here.size(),
-                        recorded ? absl::StrJoin(KindsOf(run, "device_name"), ", ") : here[0].name};
+  Accelerators found = {
+      recorded ? run.environment["ranks"].size() / nodes : here.size(),
+      recorded ? absl::StrJoin(DistinctRankValues(run, "device_name"), ", ") : here[0].name};
   if (!here.empty() && here[0].name == found.name) found.memory = Gibibytes(here[0].memory_bytes);
   return found;
 }
@@ -47,11 +50,11 @@ std::string SoftwareOf(const Run& run) {
   std::vector<std::string> parts;
   const Json software = run.environment.value("software", Json::object());
   for (const auto& [name, version] : software.items()) {
-    const std::string text = Plain(version);
+    const std::string text = ToPlainText(version);
     if (name != "libtorch")
       parts.push_back(absl::StrCat(name, " ", text.substr(0, text.find(" ("))));
   }
-  for (const std::string& kernel : KindsOf(run, "kernel")) parts.push_back(kernel);
+  for (const std::string& kernel : DistinctRankValues(run, "kernel")) parts.push_back(kernel);
   return absl::StrJoin(parts, ", ");
 }
 
@@ -59,12 +62,12 @@ std::string SoftwareOf(const Run& run) {
 
 SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
   const bool recorded = run.environment.contains("hardware");
-  const Json host = recorded ? run.environment["hardware"] : ToJson(ExamineHardware());
+  const Json host = recorded ? run.environment["hardware"] : ToJson(DetectHardware());
   const int sockets = std::max(host.value("sockets", 1), 1);
-  const size_t nodes = std::max<size_t>(KindsOf(run, "host").size(), 1);
-  const std::vector<std::string> processors = KindsOf(run, "processor");
+  const size_t nodes = std::max<size_t>(DistinctRankValues(run, "host").size(), 1);
+  const std::vector<std::string> processors = DistinctRankValues(run, "processor");
   const Accelerators gpus = AcceleratorsOf(run, nodes);
-  const std::string of_gpus = gpus.per_node == 0 ? "N/A" : "";
+  const std::string not_applicable = gpus.per_node == 0 ? "N/A" : "";
   const std::string libtorch =
       run.environment.value("software", Json::object()).value("libtorch", "");
   SystemDescription description = {
@@ -88,14 +91,14 @@ SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
                  {"host_networking_topology", ""},
                  {"host_memory_configuration", ""},
                  {"accelerators_per_node", absl::StrCat(gpus.per_node)},
-                 {"accelerator_model_name", of_gpus + gpus.name},
-                 {"accelerator_host_interconnect", of_gpus},
-                 {"accelerator_frequency", of_gpus},
-                 {"accelerator_on-chip_memories", of_gpus},
-                 {"accelerator_memory_configuration", of_gpus},
-                 {"accelerator_memory_capacity", of_gpus + gpus.memory},
-                 {"accelerator_interconnect", of_gpus},
-                 {"accelerator_interconnect_topology", of_gpus},
+                 {"accelerator_model_name", not_applicable + gpus.name},
+                 {"accelerator_host_interconnect", not_applicable},
+                 {"accelerator_frequency", not_applicable},
+                 {"accelerator_on-chip_memories", not_applicable},
+                 {"accelerator_memory_configuration", not_applicable},
+                 {"accelerator_memory_capacity", not_applicable + gpus.memory},
+                 {"accelerator_interconnect", not_applicable},
+                 {"accelerator_interconnect_topology", not_applicable},
                  {"cooling", ""},
                  {"hw_notes", ""},
                  {"framework",
@@ -105,7 +108,8 @@ SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
                  {"sw_notes", submitter.notes}},
       .from_this_machine = !recorded};
   for (const auto& [name, value] : description.fields.items()) {
-    if (Plain(value).empty() && !name.ends_with("_notes")) description.left_to_fill.push_back(name);
+    if (ToPlainText(value).empty() && !name.ends_with("_notes"))
+      description.left_to_fill.push_back(name);
   }
   return description;
 }

@@ -1,7 +1,67 @@
 load("//tools/build:cc.bzl", "cc_library", "fuzzer", "torch_library", "unit_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
-package(default_visibility = ["//workloads/dlrm:__pkg__"])
+package(default_visibility = ["//workloads/dlrm:__subpackages__"])
+
+torch_library(
+    name = "clicks",
+    srcs = [
+        "clicks.cc",
+        "criteo.cc",
+        "sample_checks.cc",
+    ],
+    hdrs = [
+        "clicks.h",
+        "criteo.h",
+        "sample_checks.h",
+    ],
+    combine = True,
+    deps = [
+        ":samples",
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:sha256",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/data:cache",
+        "//common/data:loader",
+        "//common/logging:journal",
+        "//common/samplers:distributed_sampler",
+        "//third_party:abseil",
+        "//workloads/dlrm:config_proto",
+        "//workloads/dlrm/model:shape",
+    ],
+)
+
+fuzzer(
+    name = "npy_fuzzer",
+    deps = [":samples"],
+)
+
+unit_test(
+    name = "npy_test",
+    deps = [
+        ":samples",
+        "//common/testing:status_matchers",
+        "//third_party:abseil",
+    ],
+)
+
+unit_test(
+    name = "order_test",
+    deps = [":samples"],
+)
+
+fuzzer(
+    name = "prepared_fuzzer",
+    deps = [
+        ":samples",
+        "//common/base:files",
+        "//common/testing:temporary_folder",
+    ],
+)
 
 proto_cc_library(
     name = "prepared_proto",
@@ -15,6 +75,20 @@ cc_library(
     deps = [
         "//common/base:status",
         "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+fuzzer(
+    name = "row_fuzzer",
+    deps = [":row"],
+)
+
+unit_test(
+    name = "row_test",
+    deps = [
+        ":row",
+        "//common/testing:status_matchers",
         "//third_party:abseil",
     ],
 )
@@ -70,81 +144,7 @@ cc_library(
         "//third_party:abseil",
         "//third_party:zlib",
         "//workloads/dlrm:config_proto",
-        "//workloads/dlrm:shape",
-    ],
-)
-
-torch_library(
-    name = "clicks",
-    srcs = [
-        "clicks.cc",
-        "criteo.cc",
-        "survey.cc",
-    ],
-    hdrs = [
-        "clicks.h",
-        "criteo.h",
-        "survey.h",
-    ],
-    combine = True,
-    deps = [
-        ":samples",
-        "//common/base:exceptions",
-        "//common/base:files",
-        "//common/base:machine",
-        "//common/base:parallel",
-        "//common/base:sha256",
-        "//common/base:status",
-        "//common/base:status_macros",
-        "//common/data:cache",
-        "//common/data:loader",
-        "//common/logging:journal",
-        "//common/samplers:distributed_sampler",
-        "//third_party:abseil",
-        "//workloads/dlrm:config_proto",
-        "//workloads/dlrm:shape",
-    ],
-)
-
-unit_test(
-    name = "order_test",
-    deps = [":samples"],
-)
-
-unit_test(
-    name = "row_test",
-    deps = [
-        ":row",
-        "//common/testing:status_matchers",
-        "//third_party:abseil",
-    ],
-)
-
-unit_test(
-    name = "npy_test",
-    deps = [
-        ":samples",
-        "//common/testing:status_matchers",
-        "//third_party:abseil",
-    ],
-)
-
-fuzzer(
-    name = "npy_fuzzer",
-    deps = [":samples"],
-)
-
-fuzzer(
-    name = "row_fuzzer",
-    deps = [":row"],
-)
-
-fuzzer(
-    name = "prepared_fuzzer",
-    deps = [
-        ":samples",
-        "//common/base:files",
-        "//common/testing:temporary_folder",
+        "//workloads/dlrm/model:shape",
     ],
 )
 

@@ -15,7 +15,7 @@ namespace {
 
 int64_t ColumnsOf(const NpyArray& array) { return array.shape.size() == 2 ? array.shape[1] : 1; }
 
-// The array holds Narrow or Wide.
+// Returns one element of an array whose type is either Narrow (4 bytes) or Wide (8 bytes).
 template <typename Narrow, typename Wide>
 Wide ElementOf(const NpyArray& array, int64_t row, int64_t column) {
   const auto read = [&]<typename T>(T value) -> Wide {
@@ -45,7 +45,7 @@ absl::StatusOr<std::unique_ptr<ArraySamples>> ArraySamples::Open(const Part& par
                                           : "sparse.npy, or that day's sparse_multi_hot.npz");
   }
   std::unique_ptr<ArraySamples> samples(new ArraySamples(part, shape, input));
-  TM_ASSIGN_OR_RETURN(samples->dense_, samples->OpenArray(part.dense, 'f', kCounts));
+  TM_ASSIGN_OR_RETURN(samples->dense_, samples->OpenArray(part.dense, 'f', kDenseFeatures));
   TM_ASSIGN_OR_RETURN(samples->labels_, samples->OpenArray(part.labels, 'i', 1));
   if (part.sparse.empty() || (shape.multi_hot() && !part.multi_hot.empty())) {
     TM_RETURN_IF_ERROR(At(part.multi_hot.filename().string(), samples->OpenBags()));
@@ -69,7 +69,7 @@ absl::Status ArraySamples::OpenBags() {
   for (int table = 0; table < kTables; ++table) {
     const auto found = arrays.find(absl::StrCat(table));
     if (found == arrays.end()) return BadInput("it lacks %d.npy", table);
-    // A one-hot model takes the first id, which is the one that the others were made from.
+    // A one-hot model reads only a bag's first id, from which the other ids were derived.
     const int64_t columns = shape_.multi_hot() ? shape_.tables[table].ids
                                                : std::max<int64_t>(ColumnsOf(found->second), 1);
     TM_RETURN_IF_ERROR(At(absl::StrCat(table, ".npy, which must fit model.multi_hot"),
@@ -92,7 +92,8 @@ absl::Status ArraySamples::Check(const NpyArray& array, char kind, int64_t colum
   return absl::OkStatus();
 }
 
-// A hashed id is unsigned, as it is in text. For others the remainder is NumPy's, as in torchrec.
+// Maps an id to a table row. A negative hashed id is read as unsigned, to match the text format.
+// Any other negative id takes NumPy's non-negative remainder, as in torchrec.
 int32_t ArraySamples::RowOf(const NpyArray& ids, int64_t sample, int64_t column,
                             int32_t rows) const {
   const int64_t id = ElementOf<int32_t, int64_t>(ids, sample, column);
@@ -100,17 +101,18 @@ int32_t ArraySamples::RowOf(const NpyArray& ids, int64_t sample, int64_t column,
   return hashed_ ? static_cast<uint32_t>(id) % rows : (id % rows + rows) % rows;
 }
 
-absl::Status ArraySamples::Read(int64_t index, Sample sample) const {
+absl::Status ArraySamples::Read(int64_t index, SampleOutput sample) const {
   const int64_t label = ElementOf<int32_t, int64_t>(labels_, index, 0);
   if (label != 0 && label != 1) {
     return BadInput("%s, row %d: the label is %d, not 0 or 1", part_.labels.string(), index, label);
   }
   *sample.label = label;
-  for (int i = 0; i < kCounts; ++i) {
-    // They are stored as ln(x + 3), which is minus infinity for a count of -3.
+  for (int i = 0; i < kDenseFeatures; ++i) {
+    // The arrays store ln(count + 3), which is minus infinity for a count of -3.
     const float stored = std::max(ElementOf<float, double>(dense_, index, i), 0.0);
-    sample.dense[i] =
-        counts_ == InputConfig::log_plus_three ? stored : Logarithm(counts_, std::exp(stored) - 3);
+    sample.dense[i] = counts_ == InputConfig::log_plus_three
+                          ? stored
+                          : LogTransform(counts_, std::exp(stored) - 3);
     if (!std::isfinite(sample.dense[i])) {
       return BadInput("%s, row %d: column %d is %g, which is not the logarithm of a count",
                       part_.dense.string(), index, i, stored);
@@ -118,7 +120,7 @@ absl::Status ArraySamples::Read(int64_t index, Sample sample) const {
   }
   for (int table = 0; table < kTables; ++table) {
     const auto [rows, first_column, ids] = shape_.tables[table];
-    if (!has_multi_hot()) Expand(shape_, table, RowOf(ids_, index, table, rows), sample);
+    if (!has_multi_hot()) ExpandToMultiHot(shape_, table, RowOf(ids_, index, table, rows), sample);
     for (int i = 0; has_multi_hot() && i < ids; ++i) {
       sample.ids[first_column + i] = RowOf(bags_[table], index, i, rows);
     }

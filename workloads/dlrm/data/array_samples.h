@@ -13,23 +13,23 @@
 #include "workloads/dlrm/data/layout.h"
 #include "workloads/dlrm/data/npy.h"
 #include "workloads/dlrm/data/samples.h"
-#include "workloads/dlrm/shape.h"
+#include "workloads/dlrm/model/shape.h"
 
 namespace trainmark::dlrm {
 
-// The samples of torchrec's arrays for one part, read where they lie. Opening checks types and
-// shapes, and reading checks values.
-class ArraySamples final : public Samples {
+// Reads the samples of one Part directly from torchrec's memory-mapped NumPy arrays. Open checks
+// the arrays' types and shapes, and Read checks the values.
+class ArraySamples final : public SampleSource {
  public:
   static absl::StatusOr<std::unique_ptr<ArraySamples>> Open(const Part& part, const Shape& shape,
                                                             const InputConfig& input);
 
   int64_t size() const override { return dense_.shape[0]; }
-  absl::Status Read(int64_t index, Sample sample) const override;
+  absl::Status Read(int64_t index, SampleOutput sample) const override;
 
-  // Whether the files have each table's ids in full, so that none are made up.
+  // Whether the files hold all multi-hot ids, so that none need to be synthesized.
   bool has_multi_hot() const { return !bags_.empty(); }
-  // The files that it reads.
+  // The files that the samples are read from.
   std::vector<Path> paths() const {
     return {part_.dense, part_.labels, has_multi_hot() ? part_.multi_hot : part_.sparse};
   }
@@ -49,7 +49,7 @@ class ArraySamples final : public Samples {
   NpyArray dense_;
   NpyArray labels_;
   NpyArray ids_;
-  std::vector<NpyArray> bags_;  // In place of ids_, one for each table.
+  std::vector<NpyArray> bags_;  // One array per table. If set, ids_ is unused.
 };
 
 }  // namespace trainmark::dlrm

@@ -1,3 +1,8 @@
+// DLRM's Dataset. A batch of N samples holds:
+//   "labels"  [N] fp32, 0 or 1
+//   "dense"   [N, 13] fp32, log-transformed counts
+//   "ids"     [N, Shape::columns] int32, rows of the embedding tables
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_CLICKS_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_CLICKS_H_
 
@@ -13,26 +18,26 @@
 
 namespace trainmark::dlrm {
 
-// A data set that is a stretch of the samples of several sources, taken one after the other. Its
-// batches have "labels" [N] and "dense" [N, 13] in fp32, and "ids" [N, columns] in int32.
-class Clicks final : public Dataset {
+// The samples [first, first + size) of the concatenation of `sources`.
+class ClickDataset final : public Dataset {
  public:
-  using Sources = std::vector<std::shared_ptr<const Samples>>;
+  using Sources = std::vector<std::shared_ptr<const SampleSource>>;
 
-  Clicks(Sources sources, int64_t first, int64_t size, int64_t columns,
-         dlrm::Order order = dlrm::Order::kStored);
+  ClickDataset(Sources sources, int64_t first, int64_t size, int64_t columns,
+               dlrm::Order order = dlrm::Order::kStored);
 
   int64_t size() const override { return size_; }
-  // Of the sources' checksums, and of some samples that are spread over the whole.
+  bool HasFixedShapes() const override { return true; }
+  // Hashes the sources' checksums and the probe samples.
   std::string Fingerprint() const override;
-  // Bad input if one of those samples cannot be read.
-  absl::StatusOr<Batch> LoadProbes() const;
+  // Loads 256 evenly spaced samples. Returns bad input if any of them cannot be read.
+  absl::StatusOr<Batch> LoadProbeSamples() const;
   std::string ContentDigest() const override { return content_digest_; }
 
   void SetContentDigest(std::string digest) { content_digest_ = std::move(digest); }
-  // From now on it reads the same samples from `shuffled`, in that one's order. The fingerprint
-  // stays.
-  void ReadFrom(std::shared_ptr<const Samples> shuffled);
+  // Switches to `shuffled`, which holds the same samples in another order. The fingerprint does not
+  // change.
+  void UseShuffledCopy(std::shared_ptr<const SampleSource> shuffled);
 
   std::shared_ptr<const Sampler> Order(uint64_t seed, int64_t batch_size) const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
@@ -44,10 +49,10 @@ class Clicks final : public Dataset {
   int64_t columns_;
   dlrm::Order order_;
   std::string content_digest_;
-  std::string fingerprint_;  // Only after ReadFrom.
+  std::string fingerprint_;  // Set only by UseShuffledCopy.
 };
 
-// Samples [first, first + count) of a data set, or as many of them as it has.
+// Loads the samples [first, first + count), or fewer if the data set ends before that.
 absl::StatusOr<Batch> LoadRange(const Dataset& dataset, int64_t first, int64_t count);
 
 }  // namespace trainmark::dlrm

@@ -1,4 +1,4 @@
-// Opens what --data names: raw text, a prepared folder, or torchrec's arrays.
+// Opens the Criteo data that --data names: raw text, a prepared folder, or torchrec's arrays.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_CRITEO_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_CRITEO_H_
@@ -14,30 +14,30 @@
 
 namespace trainmark::dlrm {
 
-struct Criteo {
-  std::unique_ptr<Clicks> training;  // Null if it has only rows for validation.
-  std::unique_ptr<Clicks> validation;
-  // The digest of the numbering that ids were given. Empty if they came with their numbers.
-  std::string vocabulary;
-  // Whether multi-hot ids are made up from single ones.
-  bool expanded = false;
+struct CriteoData {
+  std::unique_ptr<ClickDataset> training;  // Null if the data has only validation rows.
+  std::unique_ptr<ClickDataset> validation;
+  // The SHA-256 of the vocabulary that renumbered the ids. Empty if ids are used as they came.
+  std::string vocabulary_sha256;
+  // Whether the multi-hot ids are synthesized from one id per table. See ExpandToMultiHot.
+  bool synthetic_multi_hot = false;
 };
 
-// Whether `data` is to be read as text.
+// Whether `data` is neither a prepared folder nor a folder of torchrec's arrays.
 bool IsRawText(const Path& data);
 
 struct CriteoOptions {
-  // If false, only the rows for validation are wanted, and the work for training is spared.
+  // If false, only validation rows are needed, so the checks and the shuffle are skipped.
   bool for_training = true;
-  bool wants_terabyte = false;  // Whether the recipe is one for all 24 days.
+  bool wants_terabyte = false;  // Whether the recipe expects all 24 days.
   bool allow_missing_days = false;
   bool allow_overlap = false;
 };
 
-// Text is prepared in the cache, and shuffled there if input.order calls for that. For training,
-// every row is checked the first time.
-absl::StatusOr<Criteo> OpenCriteo(const Path& data, const DlrmConfig& config,
-                                  const CriteoOptions& options, const DataCache& cache);
+// Raw text is first prepared in the cache. The training rows are also shuffled there if input.order
+// requires it. The first time that the data is opened for training, every row is checked.
+absl::StatusOr<CriteoData> OpenCriteo(const Path& data, const DlrmConfig& config,
+                                      const CriteoOptions& options, const DataCache& cache);
 
 }  // namespace trainmark::dlrm
 

@@ -19,8 +19,8 @@
 namespace trainmark::dlrm {
 namespace {
 
-// Takes the ending off a file's name, and returns which of a part's files it is.
-Path Part::* TakeEnding(std::string_view& name) {
+// Removes the suffix from a file name, and returns the member of Part that holds such a file.
+Path Part::* ConsumeFileSuffix(std::string_view& name) {
   if (absl::ConsumeSuffix(&name, "_dense.npy")) return &Part::dense;
   if (absl::ConsumeSuffix(&name, "_labels.npy")) return &Part::labels;
   if (absl::ConsumeSuffix(&name, "_sparse.npy")) return &Part::sparse;
@@ -31,21 +31,22 @@ Path Part::* TakeEnding(std::string_view& name) {
   return &Part::text;
 }
 
-// Sorts as the parts do.
-using Rank = std::pair<Role, uint32_t>;
+// A part's role and day number.
+using SortKey = std::pair<Role, uint32_t>;
 
-std::optional<Rank> RankOf(std::string_view stem) {
-  if (stem == "train") return Rank(Role::kTraining, 0);
-  if (stem == "val" || stem == "valid" || stem == "validation") return Rank(Role::kValidation, 0);
-  if (stem == "test") return Rank(Role::kUnlabelled, 0);
+std::optional<SortKey> SortKeyOf(std::string_view stem) {
+  if (stem == "train") return SortKey(Role::kTraining, 0);
+  if (stem == "val" || stem == "valid" || stem == "validation")
+    return SortKey(Role::kValidation, 0);
+  if (stem == "test") return SortKey(Role::kUnlabelled, 0);
   uint32_t day = 0;
   if (absl::ConsumePrefix(&stem, "day_") && absl::SimpleAtoi(stem, &day))
-    return Rank(Role::kDay, day);
+    return SortKey(Role::kDay, day);
   return std::nullopt;
 }
 
-// As in "day_3.zip", "Day-03" or "day3.gz.part".
-std::optional<uint32_t> DayThatIsNamed(std::string_view name) {
+// Finds the day in loosely formed names, such as "day_3.zip", "Day-03" or "day3.gz.part".
+std::optional<uint32_t> DayInFileName(std::string_view name) {
   if (!absl::StartsWithIgnoreCase(name, "day")) return std::nullopt;
   name.remove_prefix(std::min(name.find_first_not_of("_- ", 3), name.size()));
   uint32_t day = 0;
@@ -60,19 +61,19 @@ absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
   if (Exists(data) && !IsFolder(data)) {
     const std::string name = absl::AsciiStrToLower(data.filename().string());
     std::string_view stem = name;
-    TakeEnding(stem);
-    const bool validates = RankOf(stem) == Rank(Role::kValidation, 0);
+    ConsumeFileSuffix(stem);
+    const bool validates = SortKeyOf(stem) == SortKey(Role::kValidation, 0);
     return std::vector<Part>{{name, validates ? Role::kValidation : Role::kDay, data}};
   }
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(data));
-  std::map<Rank, Part> found;
+  std::map<SortKey, Part> found;
   for (const Path& file : entries) {
     const std::string name = absl::AsciiStrToLower(file.filename().string());
     std::string_view stem = name;
-    Path Part::* const kind = TakeEnding(stem);
-    const std::optional<Rank> rank = RankOf(stem);
-    if (!rank || IsFolder(file)) continue;
-    Part& part = found.try_emplace(*rank, std::string(stem), rank->first).first->second;
+    Path Part::* const kind = ConsumeFileSuffix(stem);
+    const std::optional<SortKey> key = SortKeyOf(stem);
+    if (!key || IsFolder(file)) continue;
+    Part& part = found.try_emplace(*key, std::string(stem), key->first).first->second;
     if (!(part.*kind).empty()) {
       return BadInput("%s and %s stand for the same rows; move one away", (part.*kind).string(),
                       file.filename().string());
@@ -81,7 +82,7 @@ absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
   }
   std::vector<Part> parts;
   parts.reserve(found.size());
-  for (auto& [rank, part] : found) parts.push_back(std::move(part));
+  for (auto& [key, part] : found) parts.push_back(std::move(part));
   if (parts.empty()) {
     return BadInput(
         "%s holds no Criteo data: train.txt and val.txt, or day_<n>, plain or gzipped; or "
@@ -99,25 +100,26 @@ absl::Status CheckNoDayIsMissing(const Path& data, std::span<const Part> parts,
                                  bool wants_terabyte) {
   std::set<uint32_t> days;
   for (const Part& part : parts) {
-    if (const auto rank = RankOf(part.stem); rank && rank->first == Role::kDay)
-      days.insert(rank->second);
+    if (const auto key = SortKeyOf(part.stem); key && key->first == Role::kDay)
+      days.insert(key->second);
   }
   if (days.empty() || !IsFolder(data)) return absl::OkStatus();
-  constexpr std::string_view kOtherwise = "or add allow.odd_data=true to do without it";
+  constexpr std::string_view kOptOutHint = "or add allow.odd_data=true to do without it";
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(data));
   for (const Path& entry : entries) {
-    const std::optional<uint32_t> day = DayThatIsNamed(entry.filename().string());
+    const std::optional<uint32_t> day = DayInFileName(entry.filename().string());
     if (!day || days.contains(*day)) continue;
     return BadInput("%s is not read; make it a file day_%d, plain or gzipped, %s", entry.string(),
-                    *day, kOtherwise);
+                    *day, kOptOutHint);
   }
-  // Criteo's days are 0 to 23. A few of them are a sample, and a user's own days may count from 1.
+  // Criteo's days are 0 to 23. All of them are required only if the data looks like the full set,
+  // because a few days may be a deliberate subset, and a user's own days may be numbered from 1.
   const bool all =
       days.size() > 1 && (wants_terabyte || (days.size() > 12 && *days.rbegin() == 23));
   const uint32_t last = all ? std::max(*days.rbegin(), 23U) : *days.rbegin();
   for (uint32_t day = all ? 0 : *days.begin(); day < last || !days.contains(day); ++day) {
     if (!days.contains(day))
-      return BadInput("%s lacks day_%d; fetch it, %s", data.string(), day, kOtherwise);
+      return BadInput("%s lacks day_%d; fetch it, %s", data.string(), day, kOptOutHint);
   }
   return absl::OkStatus();
 }

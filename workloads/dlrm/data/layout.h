@@ -1,4 +1,4 @@
-// Which files of a folder are Criteo data, and which of their rows train and validate.
+// Finds the Criteo files in a folder, and divides their rows between training and validation.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_LAYOUT_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_LAYOUT_H_
@@ -15,7 +15,7 @@
 
 namespace trainmark::dlrm {
 
-// In the order in which their rows follow each other.
+// What a Part holds. Parts are concatenated in the order of these values.
 enum class Role { kTraining, kDay, kValidation, kUnlabelled };
 
 // The files that share a stem: "train", "val", "test" or "day_<n>".
@@ -30,26 +30,28 @@ struct Part {
   Path multi_hot = {};
 };
 
-// In order, and at least one. Letter case does not count. A file by itself is text: of one day,
-// unless it is named for validation.
+// Returns at least one part, sorted by role and then by day. File names are not case-sensitive. If
+// `data` is a single file, it is read as the text of one day, unless its name marks it as
+// validation.
 absl::StatusOr<std::vector<Part>> FindParts(const Path& data);
 
-// Bad input if a day is missing between the others, or if `data` has a file for it that is not
-// read. With `wants_terabyte`, data of several days must have all 24 of Criteo's.
+// Returns bad input if there is a gap between the days, or if `data` has a file that is named after
+// a day but is not read, such as day_3.zip. With `wants_terabyte`, data that has several days must
+// have all 24.
 absl::Status CheckNoDayIsMissing(const Path& data, std::span<const Part> parts,
                                  bool wants_terabyte);
 
-// For people: "day_0, day_1, val".
+// Lists the parts for a message, as in "day_0, day_1, val".
 std::string DescribeParts(std::span<const Part> parts);
 
-// Of all the parts' rows, the first `training` train and the next `validation` validate.
+// Row counts. In the concatenated parts, the validation rows directly follow the training rows.
 struct Split {
   int64_t training = 0;
   int64_t validation = 0;
 };
 
-// A part that is for validation validates. Failing that, the first half of the last of several days
-// does, as in MLPerf, or the last tenth of a single part. `rows` are those of each part.
+// Validation uses the validation part if there is one. Otherwise it uses the first half of the last
+// day, as in MLPerf, or the last tenth if there is only one part. `rows` is each part's row count.
 Split SplitRows(std::span<const Part> parts, std::span<const int64_t> rows);
 
 }  // namespace trainmark::dlrm

@@ -1,5 +1,5 @@
-// NumPy's .npy files, and its uncompressed .npz archives. Both are read where they lie, so that a
-// mapped file of any size costs no memory.
+// Parses NumPy's .npy files and uncompressed .npz archives. No elements are copied, so a
+// memory-mapped file of any size can be read without allocating memory for it.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_NPY_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_NPY_H_
@@ -20,9 +20,10 @@ struct NpyArray {
   std::string_view bytes;  // All the elements in row-major order, perhaps not aligned.
 };
 
-// The results point into `file`. Column-major order and other types are bad input.
+// The results of both functions point into `file`. Column-major order, and any type other than a
+// little-endian number or a boolean, are bad input.
 absl::StatusOr<NpyArray> ParseNpy(std::string_view file);
-// By name, without ".npy". A compressed member is bad input.
+// Returns the arrays by name, without the suffix ".npy". A compressed member is bad input.
 absl::StatusOr<std::map<std::string, NpyArray>> ParseNpz(std::string_view file);
 
 }  // namespace trainmark::dlrm

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-// Files that NumPy itself wrote, archives among them, are read in tests/criteo_test.py.
+// tests/workloads/criteo_test.py covers files that NumPy itself wrote, including archives.
 namespace trainmark::dlrm {
 namespace {
 

@@ -1,4 +1,5 @@
-// The orders in which DLRM's recipes visit their rows. None keeps an array of them.
+// The orders in which DLRM visits its rows. No sampler stores a permutation, since there may be
+// billions of rows.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_ORDER_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_ORDER_H_
@@ -11,9 +12,9 @@
 namespace trainmark::dlrm {
 
 enum class Order {
-  kRows,     // Shuffled anew for each seed and epoch.
-  kBatches,  // The same for whole batches of neighbouring rows. A short last batch stays last.
-  kStored,
+  kRows,     // Rows are shuffled for each seed and epoch.
+  kBatches,  // Batches of consecutive rows are shuffled. A short last batch stays last.
+  kStored,   // Rows are read in the order in which they are stored.
 };
 
 std::shared_ptr<const Sampler> CreateSampler(Order order, int64_t size, uint64_t seed,

@@ -47,7 +47,7 @@ Path FolderFor(std::string_view prefix, std::string_view sources, const Prepared
 }
 
 // The first release named a folder after its sources' paths, sizes and modification times. Such a
-// one is sound if no source has changed in any way since it was finished.
+// folder is still valid if no source has changed in any way since the folder was completed.
 std::optional<Path> FindFolderOfFirstRelease(std::span<const Part> parts,
                                              const PreparedManifest& settings, const Path& cache) {
   std::vector<std::string> stamps;
@@ -109,14 +109,16 @@ class Preparation {
       if (rows.empty()) break;
       TM_RETURN_IF_ERROR(writer_.Append(rows, reader.place()));
       if (NowMilliseconds() < next_commit_ms_) continue;
-      TM_RETURN_IF_ERROR(Report((finished_bytes_ + reader.stored_bytes_read()) / total_bytes_));
+      TM_RETURN_IF_ERROR(
+          CommitAndReport((finished_bytes_ + reader.stored_bytes_read()) / total_bytes_));
     }
     writer_.EndSource();
     return writer_.Commit();
   }
 
-  // The rows to come are estimated from the share of the bytes that has been read.
-  absl::Status Report(double share) {
+  // `share` is the fraction of the text's bytes that has been read. It is used to estimate the
+  // remaining time and disk space.
+  absl::Status CommitAndReport(double share) {
     TM_RETURN_IF_ERROR(writer_.Commit());
     next_commit_ms_ = NowMilliseconds() + kCommitIntervalMs;
     const double rows_left = writer_.rows() * (1 / share - 1);
@@ -148,9 +150,11 @@ class Preparation {
   double finished_bytes_ = 0;
 };
 
-// What an earlier attempt left in `work`, up to the first source that has changed since.
-absl::StatusOr<PreparedManifest> StillValid(const Path& work, std::span<const std::string> stamps,
-                                            PreparedManifest manifest) {
+// Adds to `manifest` the progress that an earlier attempt left in `work`, up to the first source
+// that has changed since then.
+absl::StatusOr<PreparedManifest> WithEarlierProgress(const Path& work,
+                                                     std::span<const std::string> stamps,
+                                                     PreparedManifest manifest) {
   if (!Exists(work / kManifestFile)) return manifest;
   TM_ASSIGN_OR_RETURN(const PreparedManifest stored, ReadManifest(work));
   for (size_t i = 0; const PreparedManifest::Source& source : stored.sources()) {
@@ -161,20 +165,20 @@ absl::StatusOr<PreparedManifest> StillValid(const Path& work, std::span<const st
   return manifest;
 }
 
-// Makes `folder` by way of `work`.
-absl::Status Fill(const Path& folder, const Path& work, std::span<const Part> parts,
-                  std::span<const std::string> stamps, const PreparedManifest& settings,
-                  Journal& journal) {
+// Prepares the data in `work`, and then renames `work` to `folder`.
+absl::Status BuildPreparedFolder(const Path& folder, const Path& work, std::span<const Part> parts,
+                                 std::span<const std::string> stamps,
+                                 const PreparedManifest& settings, Journal& journal) {
   TM_RETURN_IF_ERROR(CreateFolder(work.parent_path()));
   TM_ASSIGN_OR_RETURN(const auto lock, FileLock::Await(work.string() + ".lock", [&] {
                         journal.Say("waiting for another process to prepare the data");
                       }));
   if (Exists(folder)) return absl::OkStatus();
   TM_RETURN_IF_ERROR(CreateFolder(work));
-  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, StillValid(work, stamps, settings));
+  TM_ASSIGN_OR_RETURN(const PreparedManifest manifest, WithEarlierProgress(work, stamps, settings));
   TM_ASSIGN_OR_RETURN(PreparedWriter writer, PreparedWriter::Open(work, manifest));
   absl::Status status = Preparation(parts, work, writer, journal).Run(stamps);
-  // A link to a folder that has been removed may be in the way.
+  // `folder` may be a dangling symbolic link, which would block the rename.
   if (status.ok()) status = RemoveRecursively(folder);
   if (status.ok()) return Rename(work, folder);
   if (writer.rows() > 0) journal.Say(absl::StrCat("the next attempt goes on from ", work.string()));
@@ -191,13 +195,13 @@ PreparedManifest SettingsOf(const InputConfig& input) {
   return settings;
 }
 
-absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig& input,
-                                 const DataCache& cache) {
+absl::StatusOr<PreparedFolder> Prepare(std::span<const Part> parts, const InputConfig& input,
+                                       const DataCache& cache) {
   if (cache.root.empty()) return BadInput("HOME is not set, so name a folder with --cache");
   const PreparedManifest settings = SettingsOf(input);
   TM_ASSIGN_OR_RETURN(const std::vector<std::string> stamps, StampsOf(parts, cache));
   Path folder = FolderFor("", absl::StrJoin(stamps, " "), settings, cache.root);
-  // Looked at first without the lock, so that a full cache may be read-only.
+  // The cache is checked before taking the lock, so that a complete cache may be read-only.
   const std::optional<Path> former =
       Exists(folder) ? std::nullopt : FindFolderOfFirstRelease(parts, settings, cache.root);
   if (former) {
@@ -205,14 +209,15 @@ absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig&
     create_directory_symlink(former->filename(), folder, read_only);
     folder = *former;
   } else if (!Exists(folder)) {
-    // This name outlasts the mending of a bad row, and so does the work on the files before it.
+    // The work folder is named after a path, not after the contents. So when the user fixes a bad
+    // row, the progress on the earlier files is kept.
     const Path work =
         FolderFor("unfinished-", canonical(parts[0].text).string(), settings, cache.root);
-    TM_RETURN_IF_ERROR(Fill(folder, work, parts, stamps, settings, cache.journal));
+    TM_RETURN_IF_ERROR(BuildPreparedFolder(folder, work, parts, stamps, settings, cache.journal));
   }
   if (is_symlink(folder)) folder = canonical(folder);
   cache.journal.Say(absl::StrCat("prepared data ", folder.string()));
-  return Prepared::Open(folder);
+  return PreparedFolder::Open(folder);
 }
 
 }  // namespace trainmark::dlrm

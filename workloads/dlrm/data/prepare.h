@@ -1,3 +1,5 @@
+// Converts Criteo's text into a prepared folder in the cache. See prepared.h.
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_PREPARE_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_PREPARE_H_
 
@@ -11,15 +13,15 @@
 
 namespace trainmark::dlrm {
 
-// A manifest with nothing but what `input` says is to be done to ids.
+// Returns a manifest that holds only the format version and the settings for renumbering ids.
 PreparedManifest SettingsOf(const InputConfig& input);
 
-// Returns the prepared form of the parts' text from the cache, making it first if need be. That
-// takes memory only for the vocabulary, and goes on where an earlier attempt was killed. One
-// process does it, and the others wait. The text is known by its contents, so it may be moved or
-// touched.
-absl::StatusOr<Prepared> Prepare(std::span<const Part> parts, const InputConfig& input,
-                                 const DataCache& cache);
+// Returns the prepared folder for the parts' text, and creates it first if the cache lacks it.
+// Preparation keeps only the vocabulary in memory, and resumes where an earlier attempt was killed.
+// One process prepares the data while the others wait. The text is identified by its contents, so
+// moving or touching the files does not invalidate the cache.
+absl::StatusOr<PreparedFolder> Prepare(std::span<const Part> parts, const InputConfig& input,
+                                       const DataCache& cache);
 
 }  // namespace trainmark::dlrm
 

@@ -42,8 +42,8 @@ absl::StatusOr<PreparedManifest> ReadManifest(const Path& folder) {
   return manifest;
 }
 
-absl::StatusOr<Prepared> Prepared::Open(const Path& folder) {
-  Prepared prepared = {.folder = folder};
+absl::StatusOr<PreparedFolder> PreparedFolder::Open(const Path& folder) {
+  PreparedFolder prepared = {.folder = folder};
   TM_ASSIGN_OR_RETURN(prepared.manifest, ReadManifest(folder));
   const PreparedManifest& manifest = prepared.manifest;
   if (!manifest.complete()) {
@@ -59,12 +59,12 @@ absl::StatusOr<Prepared> Prepared::Open(const Path& folder) {
   return prepared;
 }
 
-std::string Prepared::Key() const {
+std::string PreparedFolder::Key() const {
   return CacheKey(absl::StrCat(Totals(manifest).rows(), " ", Totals(manifest).rows_crc32c(), " ",
                                manifest.training_rows(), " ", Totals(manifest).stamp()));
 }
 
-absl::StatusOr<CheckedFile> Prepared::OpenRows(const DataCache& cache) const {
+absl::StatusOr<CheckedFile> PreparedFolder::OpenRows(const DataCache& cache) const {
   constexpr int64_t kBlockBytes = kRowsInBlock * sizeof(Row);
   const auto sum_up = [&]() -> absl::StatusOr<std::string> {
     constexpr int64_t kPartBytes = 2048 * kBlockBytes;
@@ -85,7 +85,7 @@ absl::StatusOr<CheckedFile> Prepared::OpenRows(const DataCache& cache) const {
     return checksums;
   };
   TM_ASSIGN_OR_RETURN(const std::string checksums,
-                      Remembered(cache, Path("criteo-checksums-v1") / Key(), "", sum_up));
+                      GetOrCompute(cache, Path("criteo-checksums-v1") / Key(), "", sum_up));
   return CheckedFile::Open(folder / kRowsFile, checksums, kBlockBytes,
                            "remove its folder and prepare the data again");
 }

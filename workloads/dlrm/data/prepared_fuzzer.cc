@@ -10,7 +10,7 @@ void Fuzz(std::string_view input) {
   static const Path rows = folder.Write(dlrm::kRowsFile, std::string(3 * sizeof(dlrm::Row), 0));
   static const Path ids = folder.Write(dlrm::VocabularyFile(0), "12345678");
   ABSL_CHECK_OK(File::Create(folder.path() / dlrm::kManifestFile)->Append(input));
-  const absl::StatusOr<dlrm::Prepared> prepared = dlrm::Prepared::Open(folder.path());
+  const absl::StatusOr<dlrm::PreparedFolder> prepared = dlrm::PreparedFolder::Open(folder.path());
   if (!Accepted(prepared.status())) return;
   const dlrm::PreparedManifest& manifest = prepared->manifest;
   ABSL_CHECK_LE(manifest.training_rows() + manifest.validation_rows(),

@@ -12,11 +12,11 @@
 namespace trainmark::dlrm {
 namespace {
 
-uint32_t Extended(uint32_t crc, std::string_view bytes) {
+uint32_t ExtendChecksum(uint32_t crc, std::string_view bytes) {
   return static_cast<uint32_t>(absl::ExtendCrc32c(absl::crc32c_t{crc}, bytes));
 }
 
-absl::StatusOr<File> OpenCutTo(const Path& path, int64_t bytes) {
+absl::StatusOr<File> OpenAndTruncate(const Path& path, int64_t bytes) {
   TM_ASSIGN_OR_RETURN(File file, File::OpenForAppending(path));
   if (std::cmp_less(std::filesystem::file_size(path), bytes)) {
     return BadInput("%s is cut short; remove its folder", path.string());
@@ -35,16 +35,16 @@ PreparedWriter::PreparedWriter(Path folder, PreparedManifest manifest, Vocabular
 absl::StatusOr<PreparedWriter> PreparedWriter::Open(const Path& folder, PreparedManifest manifest) {
   TM_ASSIGN_OR_RETURN(Vocabulary vocabulary, LoadVocabulary(folder, manifest));
   PreparedWriter writer(folder, std::move(manifest), std::move(vocabulary));
-  // First, so that the stored manifest never counts what is cut off.
+  // Commit before truncating, so that the stored manifest never counts data that is gone.
   TM_RETURN_IF_ERROR(writer.Commit());
   const auto& sizes = Totals(writer.manifest_).vocabulary_sizes();
   for (int table = 0; writer.manifest_.renumbered() && table < kTables; ++table) {
     const int64_t size = table < sizes.size() ? sizes[table] : 0;
     TM_ASSIGN_OR_RETURN(File file,
-                        OpenCutTo(folder / VocabularyFile(table), size * sizeof(uint32_t)));
+                        OpenAndTruncate(folder / VocabularyFile(table), size * sizeof(uint32_t)));
     writer.files_.push_back(std::move(file));
   }
-  TM_ASSIGN_OR_RETURN(File file, OpenCutTo(folder / kRowsFile, writer.rows() * sizeof(Row)));
+  TM_ASSIGN_OR_RETURN(File file, OpenAndTruncate(folder / kRowsFile, writer.rows() * sizeof(Row)));
   writer.files_.push_back(std::move(file));
   return writer;
 }
@@ -62,16 +62,16 @@ void PreparedWriter::BeginSource(const std::string& stamp) {
 absl::Status PreparedWriter::Append(std::span<Row> rows, TextReader::Place place) {
   PreparedManifest::Source& totals = *manifest_.mutable_sources()->rbegin();
   if (manifest_.renumbered()) {
-    const Vocabulary::Ids learnt = vocabulary_.Learn(rows);
+    const Vocabulary::Ids learnt = vocabulary_.AddAndRenumber(rows);
     for (int table = 0; table < kTables; ++table) {
       const std::string_view ids = BytesOf(std::span(learnt[table]));
       TM_RETURN_IF_ERROR(files_[table].Append(ids));
-      totals.set_vocabulary_crc32c(table, Extended(totals.vocabulary_crc32c(table), ids));
+      totals.set_vocabulary_crc32c(table, ExtendChecksum(totals.vocabulary_crc32c(table), ids));
       totals.mutable_vocabulary_sizes()->at(table) += learnt[table].size();
     }
   }
   totals.set_rows(totals.rows() + rows.size());
-  totals.set_rows_crc32c(Extended(totals.rows_crc32c(), BytesOf(rows)));
+  totals.set_rows_crc32c(ExtendChecksum(totals.rows_crc32c(), BytesOf(rows)));
   manifest_.mutable_place()->set_bytes(place.bytes);
   manifest_.mutable_place()->set_lines(place.lines);
   return files_.back().Append(BytesOf(rows));

@@ -18,15 +18,17 @@
 
 namespace trainmark::dlrm {
 
-// Fills a prepared folder. After a crash, it is as it was at the last Commit.
+// Writes a prepared folder. After a crash, writing can resume from the last Commit.
 class PreparedWriter {
  public:
-  // Goes on from `manifest`, which is the folder's own, perhaps without its later sources.
+  // Resumes from `manifest`, which is the folder's own manifest or a copy without its later
+  // sources. Data that `manifest` does not count is truncated.
   static absl::StatusOr<PreparedWriter> Open(const Path& folder, PreparedManifest manifest);
 
   void BeginSource(const std::string& stamp);
   void EndSource() { manifest_.clear_place(); }
-  // Renumbers the rows in place, if that is the setting. `place` is the source's, after them.
+  // Appends the rows, after renumbering their ids in place if the manifest says so. `place` is the
+  // read position in the source after these rows.
   absl::Status Append(std::span<Row> rows, TextReader::Place place);
   absl::Status Commit();
   absl::Status Complete(Split split);
@@ -40,7 +42,8 @@ class PreparedWriter {
   Path folder_;
   PreparedManifest manifest_;
   Vocabulary vocabulary_;
-  std::vector<File> files_;  // The vocabulary of each table, if there is one, and last the rows.
+  // A vocabulary file per table if ids are renumbered, and then the file of rows.
+  std::vector<File> files_;
 };
 
 }  // namespace trainmark::dlrm

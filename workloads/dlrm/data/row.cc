@@ -16,7 +16,7 @@
 namespace trainmark::dlrm {
 namespace {
 
-constexpr int kFeatures = kCounts + kTables;
+constexpr int kFeatures = kDenseFeatures + kTables;
 constexpr std::string_view kSeparators = "\t,;";
 
 constexpr std::array<uint8_t, 256> kDigits = [] {
@@ -26,7 +26,8 @@ constexpr std::array<uint8_t, 256> kDigits = [] {
   return digits;
 }();
 
-// Nothing but at most eight digits, which is what nearly every field is.
+// The fast path for nearly every field. Succeeds if the field is at most eight digits and nothing
+// else.
 template <uint32_t kBase>
 bool ParseDigits(std::string_view field, uint32_t& number) {
   uint8_t highest = 0;
@@ -38,24 +39,25 @@ bool ParseDigits(std::string_view field, uint32_t& number) {
   return highest < kBase && field.size() <= 8;
 }
 
-std::string_view Bare(std::string_view field) {
+std::string_view StripField(std::string_view field) {
   field = absl::StripAsciiWhitespace(field);
   const bool quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
   return quoted ? absl::StripAsciiWhitespace(field.substr(1, field.size() - 2)) : field;
 }
 
-// pandas writes a column that has gaps as 5.0. A fraction is no count: 75.912 may stand for 75912.
+// Accepts "5.0", which is how pandas writes a column that has missing values. Rejects fractions,
+// because "75.912" may be 75912 with a thousands separator.
 bool ParseNumber(std::string_view field, float& number) {
   uint32_t whole = 0;
-  const bool plain = ParseDigits<10>(field, whole) || ParseDigits<10>(Bare(field), whole);
+  const bool plain = ParseDigits<10>(field, whole) || ParseDigits<10>(StripField(field), whole);
   number = whole;
-  return plain || (absl::SimpleAtof(Bare(field), &number) && std::isfinite(number) &&
+  return plain || (absl::SimpleAtof(StripField(field), &number) && std::isfinite(number) &&
                    number == std::trunc(number));
 }
 
 absl::Status BadField(int index, std::string_view field, std::string_view expected) {
   return BadInput("field %d is '%s', and should be %s", index + 1,
-                  absl::CHexEscape(Bare(field).substr(0, 40)), expected);
+                  absl::CHexEscape(StripField(field).substr(0, 40)), expected);
 }
 
 absl::Status BadFieldCount(int64_t found, bool labelled) {
@@ -63,36 +65,37 @@ absl::Status BadFieldCount(int64_t found, bool labelled) {
                   found == 1 ? "" : "s", kFeatures + labelled, labelled ? "a label, " : "");
 }
 
-// Names in place of all the counts, or the columns' numbers, as pandas writes them.
+// A line is a header if it has names in place of all the counts, or if it is the column numbers 0,
+// 1, 2 and so on, which pandas writes by default.
 bool IsHeader(const std::vector<std::string_view>& fields) {
   int names = 0;
   int own_numbers = 0;
   for (int i = 0; i < std::ssize(fields); ++i) {
     float number = 0;
     const bool numeric = ParseNumber(fields[i], number);
-    names += i < kCounts && !numeric && !absl::SimpleAtof(Bare(fields[i]), &number);
+    names += i < kDenseFeatures && !numeric && !absl::SimpleAtof(StripField(fields[i]), &number);
     own_numbers += numeric && number == i;
   }
-  return names == kCounts || own_numbers == std::ssize(fields);
+  return names == kDenseFeatures || own_numbers == std::ssize(fields);
 }
 
-// Columns are taken by position. Their names show two common accidents: sorting them as text, which
-// puts I10 before I2, and a label that is not the first of 40.
+// Columns are read by position, but their names reveal two common mistakes: columns that were
+// sorted as text, which puts I10 before I2, and a label that is not the first of 40 columns.
 absl::Status CheckHeader(const std::vector<std::string_view>& names) {
   const int first_count = names.size() - kFeatures;
   const auto number = [&](int i) {
-    const std::string_view name = Bare(names[i]);
+    const std::string_view name = StripField(names[i]);
     int value = -1;
     return absl::SimpleAtoi(name.substr(name.find_last_not_of("0123456789") + 1), &value) ? value
                                                                                           : -1;
   };
   for (int i = first_count; i < std::ssize(names); ++i) {
-    const bool follows = i != first_count && i != first_count + kCounts;
-    if (absl::EqualsIgnoreCase(Bare(names[i]), "label") ||
+    const bool follows = i != first_count && i != first_count + kDenseFeatures;
+    if (absl::EqualsIgnoreCase(StripField(names[i]), "label") ||
         (follows && number(i) >= 0 && number(i) < number(i - 1))) {
       return BadInput(
           "column %d of %d is named '%s'; they must be the label, 13 counts and 26 ids, in order",
-          i + 1, names.size(), absl::CHexEscape(Bare(names[i]).substr(0, 40)));
+          i + 1, names.size(), absl::CHexEscape(StripField(names[i]).substr(0, 40)));
     }
   }
   return absl::OkStatus();
@@ -113,7 +116,7 @@ absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
   const char separator = std::ranges::max(kSeparators, {}, count);
   if (count(separator) == 0) return BadInput("it has no tabs or commas between its fields");
   std::vector<std::string_view> fields = absl::StrSplit(line, separator);
-  const bool trailing = fields.size() == kFeatures + 2 && Bare(fields.back()).empty();
+  const bool trailing = fields.size() == kFeatures + 2 && StripField(fields.back()).empty();
   if (trailing) fields.pop_back();
   if (fields.size() != kFeatures && fields.size() != kFeatures + 1) {
     return BadFieldCount(fields.size(), /*labelled=*/true);
@@ -127,12 +130,12 @@ absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
   const int expected = kFeatures + dialect.labelled;
   if (dialect.trailing_separator) {
     const size_t last = line.rfind(dialect.separator);
-    if (last == line.npos || !Bare(line.substr(last + 1)).empty()) {
+    if (last == line.npos || !StripField(line.substr(last + 1)).empty()) {
       return BadInput("it does not end in a separator, as the first line does");
     }
     line = line.substr(0, last);
   }
-  // Written without a branch, since where a field ends cannot be predicted.
+  // This loop is branchless, because the CPU cannot predict where a field ends.
   std::array<uint32_t, kFeatures + 3> starts = {};
   int found = 1;
   for (uint32_t i = 0; i < line.size() && found <= expected; ++i) {
@@ -148,7 +151,8 @@ absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
   int next = 0;
   float label = 0;
   if (dialect.labelled) {
-    if (Bare(field(0)).empty() || !ParseNumber(field(0), label) || (label != 0 && label != 1)) {
+    if (StripField(field(0)).empty() || !ParseNumber(field(0), label) ||
+        (label != 0 && label != 1)) {
       return BadField(0, field(0), "the label, 0 or 1");
     }
     ++next;
@@ -160,7 +164,7 @@ absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
     ++next;
   }
   for (uint32_t& id : row.ids) {
-    if (!ParseDigits<16>(field(next), id) && !ParseDigits<16>(Bare(field(next)), id)) {
+    if (!ParseDigits<16>(field(next), id) && !ParseDigits<16>(StripField(field(next)), id)) {
       return BadField(next, field(next), "at most 8 hexadecimal digits");
     }
     ++next;

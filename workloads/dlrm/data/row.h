@@ -1,4 +1,5 @@
-// One line of Criteo's click logs: a label, 13 counts, and 26 ids in hexadecimal.
+// Parses one line of Criteo's click logs: a label, 13 integer counts (the dense features), and 26
+// hexadecimal ids (the sparse features, one per embedding table).
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_ROW_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_ROW_H_
@@ -12,17 +13,18 @@
 
 namespace trainmark::dlrm {
 
-inline constexpr int kCounts = 13;
+inline constexpr int kDenseFeatures = 13;
 inline constexpr int kTables = 26;
 
-// This is also how prepared data stores it. An empty field is 0.
+// Prepared data stores rows in exactly this layout. An empty field is parsed as 0.
 struct Row {
   int32_t label;
-  std::array<float, kCounts> counts;
+  std::array<float, kDenseFeatures> counts;
   std::array<uint32_t, kTables> ids;
 };
 static_assert(sizeof(Row) == 160);
 
+// How a text file is formatted.
 struct Dialect {
   char separator = '\t';
   bool labelled = true;
@@ -30,13 +32,13 @@ struct Dialect {
   bool trailing_separator = false;
 };
 
-// These take a line without its line feed.
+// The following functions take a line without its line feed.
 
-// Whether it has nothing but spaces and separators.
+// Whether the line has nothing but spaces and separators.
 bool IsBlank(std::string_view line);
-// From a file's first line that is not blank.
+// `line` must be the first line of the file that is not blank.
 absl::StatusOr<Dialect> DetectDialect(std::string_view line);
-// Spaces and quotes around a field do not count. An error names the field.
+// Ignores spaces and quotes around a field. An error names the bad field.
 absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row);
 
 }  // namespace trainmark::dlrm

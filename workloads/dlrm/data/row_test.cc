@@ -54,7 +54,7 @@ TEST(RowTest, TheFirstLineGivesTheDialect) {
               IsOkAndHolds(FieldsAre('\t', false, false, false)));
   EXPECT_THAT(DetectDialect(absl::StrJoin(std::vector<std::string>(40, "name"), ",")),
               IsOkAndHolds(FieldsAre(',', true, true, false)));
-  // One bad field is an error in a row, and must not pass for a header.
+  // A row with one bad field is an error, and must not be mistaken for a header.
   EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false, false)));
   EXPECT_THAT(DetectDialect(LineWith(0, "0", " ")), IsBadInputNaming("no tabs or commas"));
 }

@@ -9,11 +9,11 @@
 
 namespace trainmark::dlrm {
 
-float Logarithm(InputConfig::Counts kind, float count) {
+float LogTransform(InputConfig::Counts kind, float count) {
   return std::log(std::max(count + (kind == InputConfig::log_plus_three ? 3 : 1), 1.0f));
 }
 
-void Expand(const Shape& shape, int table, int32_t row, Sample sample) {
+void ExpandToMultiHot(const Shape& shape, int table, int32_t row, SampleOutput sample) {
   constexpr RandomKey kKey(0, "multi-hot");
   const auto [rows, first_column, ids] = shape.tables[table];
   sample.ids[first_column] = row;
@@ -33,18 +33,18 @@ RowSamples::RowSamples(std::span<const Row> rows, Shape shape, const InputConfig
       renumbered_(input.ids() == InputConfig::renumbered),
       first_id_(input.first_id()) {}
 
-absl::Status RowSamples::Read(int64_t index, Sample sample) const {
+absl::Status RowSamples::Read(int64_t index, SampleOutput sample) const {
   Convert(rows_[index], sample);
   return absl::OkStatus();
 }
 
-void RowSamples::Convert(const Row& row, Sample sample) const {
+void RowSamples::Convert(const Row& row, SampleOutput sample) const {
   *sample.label = row.label;
-  for (int i = 0; i < kCounts; ++i) sample.dense[i] = Logarithm(counts_, row.counts[i]);
+  for (int i = 0; i < kDenseFeatures; ++i) sample.dense[i] = LogTransform(counts_, row.counts[i]);
   for (int table = 0; table < kTables; ++table) {
     uint32_t id = row.ids[table];
     if (renumbered_) id = id == Vocabulary::kUnknown ? 0 : id + first_id_;
-    Expand(shape_, table, id % shape_.tables[table].rows, sample);
+    ExpandToMultiHot(shape_, table, id % shape_.tables[table].rows, sample);
   }
 }
 

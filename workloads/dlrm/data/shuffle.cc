@@ -54,20 +54,21 @@ class Shuffle {
     if (progress.size() == buckets_.size() * sizeof(Bucket)) {
       progress.copy(reinterpret_cast<char*>(buckets_.data()), progress.size());
     }
-    int64_t dealt = 0;
-    for (const Bucket& bucket : buckets_) dealt += bucket.rows;
-    if (dealt < order_.size()) TM_RETURN_IF_ERROR(CheckSpace(order_.size() - dealt + SizeOf(0)));
+    int64_t scattered = 0;
+    for (const Bucket& bucket : buckets_) scattered += bucket.rows;
+    if (scattered < order_.size())
+      TM_RETURN_IF_ERROR(CheckSpace(order_.size() - scattered + SizeOf(0)));
 
     TM_ASSIGN_OR_RETURN(File buckets, File::OpenForUpdating(folder_ / kBucketsFile));
-    for (; dealt < order_.size(); dealt += bucket_rows_) {
-      TM_RETURN_IF_ERROR(Deal(dealt, SizeOf(dealt / bucket_rows_), buckets));
-      Report(0.5 * dealt / order_.size());
+    for (; scattered < order_.size(); scattered += bucket_rows_) {
+      TM_RETURN_IF_ERROR(ScatterToBuckets(scattered, SizeOf(scattered / bucket_rows_), buckets));
+      Report(0.5 * scattered / order_.size());
     }
-    // From the last, so that the file of buckets can shrink as the result grows. Its size tells how
-    // many are left.
+    // Sort the last bucket first, so that the file of buckets can shrink as the result grows. After
+    // a restart, the size of that file tells how many buckets are left.
     for (int64_t left = DivideRoundingUp(file_size(buckets.path()), bucket_rows_ * kRowBytes);
          left-- > 0;) {
-      TM_RETURN_IF_ERROR(Arrange(left));
+      TM_RETURN_IF_ERROR(SortBucket(left));
       TM_RETURN_IF_ERROR(buckets.Truncate(left * bucket_rows_ * kRowBytes));
       Report(1 - 0.5 * left / buckets_.size());
     }
@@ -77,7 +78,7 @@ class Shuffle {
   }
 
  private:
-  // What has been dealt into one. The record of progress stores these bytes.
+  // What has been written to one bucket so far. The progress file stores these structs as bytes.
   struct Bucket {
     uint32_t rows = 0;
     absl::crc32c_t checksum{0};
@@ -96,7 +97,7 @@ class Shuffle {
   }
 
   // Appends each of the rows [first, first + count) to its bucket.
-  absl::Status Deal(int64_t first, int64_t count, File& file) {
+  absl::Status ScatterToBuckets(int64_t first, int64_t count, File& file) {
     TM_ASSIGN_OR_RETURN(const std::string_view bytes,
                         rows_.Read(first * kRowBytes, count * kRowBytes));
     std::vector<uint32_t> bucket_of(count);
@@ -117,12 +118,14 @@ class Shuffle {
     return WriteCacheRecord(folder_ / kProgressFile, BytesOf(std::span(buckets_)));
   }
 
-  // A bucket holds its rows in the order that they had before, which tells where each belongs.
-  absl::Status Arrange(int64_t bucket) const {
+  // Writes a bucket's rows to their final positions. The bucket holds them in their original order,
+  // so sorting its positions by source row tells where each row belongs.
+  absl::Status SortBucket(int64_t bucket) const {
     const int64_t first = bucket * bucket_rows_;
     const int64_t count = SizeOf(bucket);
-    TM_ASSIGN_OR_RETURN(const MappedFile dealt, MappedFile::Open(folder_ / kBucketsFile));
-    const std::string_view bytes = dealt.contents().substr(first * kRowBytes, count * kRowBytes);
+    TM_ASSIGN_OR_RETURN(const MappedFile scattered, MappedFile::Open(folder_ / kBucketsFile));
+    const std::string_view bytes =
+        scattered.contents().substr(first * kRowBytes, count * kRowBytes);
     if (absl::ComputeCrc32c(bytes) != buckets_[bucket].checksum) {
       return BadInput("%s is damaged; %s", (folder_ / kBucketsFile).string(), kRemedy);
     }
@@ -166,7 +169,7 @@ class Shuffle {
 
 absl::StatusOr<CheckedFile> ShuffleRows(const CheckedFile& rows, int64_t count, const Path& folder,
                                         Journal& journal, int64_t bucket_rows) {
-  // Looked at first without the lock, so that a full cache may be read-only.
+  // The result is looked for before taking the lock, so that a complete cache may be read-only.
   if (!Exists(folder / kShuffledFile)) {
     TM_RETURN_IF_ERROR(CreateFolder(folder));
     TM_ASSIGN_OR_RETURN(const auto lock, FileLock::Await(folder / ".lock", [&] {

@@ -29,7 +29,7 @@ class ShuffleTest : public testing::Test {
     for (int i = 0; i < kRows; ++i) rows_[i].ids.fill(i);
   }
 
-  // With `damaged`, that row's block fails its check.
+  // If `damaged` is a row number, the block with that row fails its checksum.
   absl::StatusOr<CheckedFile> Shuffle(int64_t damaged = -1) {
     const std::string_view bytes = BytesOf(std::span(rows_));
     std::vector<uint32_t> checksums = BlockChecksums(bytes, kRowsInBlock * sizeof(Row));

@@ -67,7 +67,8 @@ absl::Status TextReader::ReadLines() {
     at_end = unread_.size() < buffer_.size();
     while (!unread_.empty()) {
       const size_t end = unread_.find('\n');
-      // A line that fills the whole buffer is no row, and parsing it says why.
+      // A line that fills the whole buffer cannot be a row. It is passed on, so that the parser
+      // reports what is wrong with it.
       if (end == unread_.npos && !at_end && unread_.size() < buffer_.size()) break;
       std::string_view text = unread_.substr(0, end);
       const size_t size = std::min(text.size() + 1, unread_.size());

@@ -1,3 +1,8 @@
+// Reads Criteo rows from a text file, plain or gzipped.
+//
+//   TM_ASSIGN_OR_RETURN(TextReader reader, TextReader::Open(path));
+//   TM_ASSIGN_OR_RETURN(const std::span<Row> rows, reader.Read());  // Repeat until it is empty.
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_TEXT_READER_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_TEXT_READER_H_
 
@@ -16,29 +21,29 @@
 
 namespace trainmark::dlrm {
 
-// Reads a file of Criteo rows, plain or gzipped, a block at a time, and parses each on all threads.
-// An error names the file and the line.
+// Reads one block at a time, and parses each block on all threads. Errors name the file and line.
 class TextReader {
  public:
-  // How much of the text has been read.
+  // How much of the text has been read, after decompression.
   struct Place {
     int64_t bytes = 0;
     int64_t lines = 0;
   };
 
-  // Reads as far as the first row, to learn the dialect. A file without any is bad input.
+  // Reads up to the first row, to detect the dialect. A file without rows is bad input.
   static absl::StatusOr<TextReader> Open(const Path& path);
 
-  // Goes on from what place() once was.
+  // Moves to a position that place() returned earlier.
   absl::Status Seek(Place place);
-  // The next rows, which are the caller's to change until the next call. None at the end.
+  // Returns the next rows, or an empty span at the end of the file. The rows stay valid until the
+  // next call, and the caller may modify them.
   absl::StatusOr<std::span<Row>> Read();
-  // From 1, for a row of the last Read.
+  // Returns the 1-based line number of a row that the last Read returned.
   int64_t LineOf(size_t row) const { return lines_[row].number; }
 
   bool labelled() const { return dialect_.labelled; }
   Place place() const { return place_; }
-  // Of the file as it is stored.
+  // The bytes that have been read from the file, before decompression.
   int64_t stored_bytes_read() const;
 
  private:
@@ -49,7 +54,7 @@ class TextReader {
   };
 
   TextReader(Path path, gzFile file);
-  // Fills lines_ with the next that are not blank. It stays empty only at the end.
+  // Fills lines_ with the next non-blank lines. It leaves lines_ empty only at the end of the file.
   absl::Status ReadLines();
   absl::Status AtLine(int64_t number, const absl::Status& status) const;
 
@@ -58,7 +63,7 @@ class TextReader {
   Dialect dialect_;
   Place place_;
   std::vector<char> buffer_;
-  std::string_view unread_;  // The start of a line, within the buffer.
+  std::string_view unread_;  // The incomplete last line in buffer_.
   std::vector<Line> lines_;
   std::vector<Row> rows_;
 };

@@ -10,18 +10,18 @@ void Vocabulary::Restore(int table, std::span<const uint32_t> ids) {
   for (const uint32_t id : ids) numbers.try_emplace(id, numbers.size());
 }
 
-Vocabulary::Ids Vocabulary::Learn(std::span<Row> rows) {
+Vocabulary::Ids Vocabulary::AddAndRenumber(std::span<Row> rows) {
   Ids learnt;
-  // Apart from the rows, or the threads would write to the same cache lines.
+  // Each thread works on a copy of its column, to avoid false sharing within the rows.
   Ids columns;
   ParallelFor(kTables, [&](int64_t table) {
     auto& numbers = numbers_[table];
     std::vector<uint32_t>& column = columns[table];
     column.resize(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) column[i] = Reduce(rows[i].ids[table]);
-    constexpr size_t kAhead = 12;
+    constexpr size_t kPrefetchDistance = 12;
     for (size_t i = 0; i < column.size(); ++i) {
-      if (i + kAhead < column.size()) numbers.prefetch(column[i + kAhead]);
+      if (i + kPrefetchDistance < column.size()) numbers.prefetch(column[i + kPrefetchDistance]);
       const auto [entry, is_new] = numbers.try_emplace(column[i], numbers.size());
       if (is_new) learnt[table].push_back(column[i]);
       column[i] = entry->second;
@@ -35,7 +35,7 @@ Vocabulary::Ids Vocabulary::Learn(std::span<Row> rows) {
   return learnt;
 }
 
-void Vocabulary::Apply(std::span<Row> rows) const {
+void Vocabulary::Renumber(std::span<Row> rows) const {
   for (Row& row : rows) {
     for (int table = 0; table < kTables; ++table) {
       const auto entry = numbers_[table].find(Reduce(row.ids[table]));

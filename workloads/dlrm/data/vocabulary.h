@@ -1,3 +1,5 @@
+// Maps Criteo's hashed ids to consecutive numbers, which select the rows of an embedding table.
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_DATA_VOCABULARY_H_
 #define TRAINMARK_WORKLOADS_DLRM_DATA_VOCABULARY_H_
 
@@ -20,13 +22,13 @@ class Vocabulary {
   // Ids are first taken modulo `modulus`, unless it is 0.
   explicit Vocabulary(uint32_t modulus) : modulus_(modulus) {}
 
-  // Takes in ids that Learn once returned, in their order.
+  // Adds ids that AddAndRenumber returned earlier. They must be given in the same order.
   void Restore(int table, std::span<const uint32_t> ids);
 
-  // These replace each id by its number. The first returns the ids that were new, and the second
-  // gives such ids kUnknown.
-  Ids Learn(std::span<Row> rows);
-  void Apply(std::span<Row> rows) const;
+  // Replaces each id by its number, and adds unseen ids to the vocabulary. Returns the added ids.
+  Ids AddAndRenumber(std::span<Row> rows);
+  // Replaces each id by its number, or by kUnknown if the id is not in the vocabulary.
+  void Renumber(std::span<Row> rows) const;
 
  private:
   uint32_t Reduce(uint32_t id) const { return modulus_ == 0 ? id : id % modulus_; }

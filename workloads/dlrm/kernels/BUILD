@@ -1,12 +1,11 @@
 load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library")
 load("//tools/build:cuda.bzl", "gpu_kernels")
 
-package(default_visibility = ["//visibility:private"])
+package(default_visibility = ["//workloads/dlrm:__subpackages__"])
 
 cc_library(
     name = "bags",
     hdrs = ["bags.h"],
-    visibility = ["//workloads/dlrm:__subpackages__"],
 )
 
 cc_library(
@@ -14,6 +13,7 @@ cc_library(
     srcs = ["cpu_rows.cc"],
     hdrs = ["cpu_rows.h"],
     deps = [
+        "//common/kernels/adagrad:cpu",
         "//common/kernels/cpu:scratch",
         "//common/kernels/cpu:targets",
         "//common/kernels/cpu:vectors_inl",
@@ -21,42 +21,15 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "kernels",
-    srcs = [
-        "embedding.cc",
-        "embedding_cpu.cc",
-        "embedding_gpu.cc",
-        "embedding_reference.cc",
-        "interaction.cc",
-        "sorted_uses.cc",
-        "update.cc",
-    ],
-    hdrs = [
-        "embedding.h",
-        "interaction.h",
-        "rules.h",
-        "sorted_uses.h",
-        "update.h",
-    ],
-    combine = True,
-    visibility = [
-        "//workloads/dlrm:__pkg__",
-        "//workloads/dlrm:__subpackages__",
-    ],
+gpu_test(
+    name = "embedding_gpu_test",
     deps = [
         ":bags",
-        ":cpu_rows",
-        ":gpu_cross",
-        ":gpu_rows",
-        ":gpu_sort",
-        ":gpu_update",
-        "//common/base:parallel",
-        "//common/device:fast_path",
-        "//common/kernels:gpu_activations",
-        "//common/kernels:launch",
-        "//common/kernels:linear",
-        "//third_party:abseil",
+        ":kernels",
+        "//common/kernels/adagrad",
+        "//common/testing:gpu",
+        "//common/testing:instruction_sets",
+        "//common/testing:tensor_matchers",
     ],
 )
 
@@ -64,6 +37,16 @@ gpu_kernels(
     name = "gpu_cross",
     deps = [
         "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_rows",
+    deps = [
+        ":bags",
+        "//common/kernels/adagrad:gpu",
         "//common/kernels/gpu:kernel",
         "//common/kernels/gpu:storage",
     ],
@@ -86,42 +69,34 @@ gpu_test(
     ],
 )
 
-gpu_kernels(
-    name = "gpu_rows",
+torch_library(
+    name = "kernels",
+    srcs = [
+        "embedding.cc",
+        "embedding_cpu.cc",
+        "embedding_gpu.cc",
+        "embedding_reference.cc",
+        "interaction.cc",
+        "sorted_uses.cc",
+    ],
+    hdrs = [
+        "embedding.h",
+        "interaction.h",
+        "sorted_uses.h",
+    ],
+    combine = True,
     deps = [
         ":bags",
-        ":gpu_update",
-        "//common/kernels/gpu:kernel",
-        "//common/kernels/gpu:storage",
-    ],
-)
-
-gpu_kernels(
-    name = "gpu_update",
-    deps = [
-        "//common/kernels/gpu:kernel",
-        "//common/kernels/gpu:tensor_list",
-    ],
-)
-
-gpu_test(
-    name = "embedding_gpu_test",
-    deps = [
-        ":bags",
-        ":kernels",
-        "//common/testing:gpu",
-        "//common/testing:instruction_sets",
-        "//common/testing:tensor_matchers",
-    ],
-)
-
-gpu_test(
-    name = "update_gpu_test",
-    deps = [
-        ":kernels",
+        ":cpu_rows",
+        ":gpu_cross",
+        ":gpu_rows",
+        ":gpu_sort",
+        "//common/base:parallel",
         "//common/device:fast_path",
-        "//common/testing:gpu",
-        "//common/testing:instruction_sets",
-        "//common/testing:tensor_matchers",
+        "//common/kernels:gpu_activations",
+        "//common/kernels:launch",
+        "//common/kernels/adagrad",
+        "//common/kernels/linear",
+        "//third_party:abseil",
     ],
 )

@@ -1,8 +1,9 @@
-// Which ids are looked up in which rows. A bag is the ids that one sample has for one table, and
-// its value is the sum of their rows.
+// Describes how a batch's ids map to the rows of a rank's embedding tables. As in
+// torch.nn.EmbeddingBag, a bag is the ids that one sample has for one table, and its value is the
+// sum of their rows.
 //
-// A rank keeps all its tables, or its parts of them, one below the other in one matrix. An id of a
-// row that the rank does not have is passed over, so the ranks' sums add up to the whole bag's.
+// A rank stacks all its tables, or its pieces of them, in one matrix. An id whose row is on another
+// rank is skipped, so the partial sums of all ranks add up to the sum of the whole bag.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_BAGS_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_BAGS_H_
@@ -12,7 +13,7 @@
 namespace trainmark::dlrm {
 
 struct Bag {
-  // The row of the matrix that holds an id's row, or -1.
+  // Returns the matrix row for a table id, or -1 if this rank does not hold that row.
   constexpr int32_t Find(int32_t id) const {
     return id >= first_id && id - first_id < rows ? first_row + (id - first_id) : -1;
   }
@@ -20,17 +21,17 @@ struct Bag {
   // A sample's ids are those in columns [first_column, first_column + size).
   int32_t first_column;
   int32_t size;
-  // The table's rows from `first_id` on lie in the matrix from `first_row` on.
+  // The table's rows [first_id, first_id + rows) are stored in the matrix from `first_row` on.
   int32_t first_id;
   int32_t first_row;
   int32_t rows;
 };
 
-// Of fixed size, so that it travels in the arguments of a GPU's launch.
+// All the bags of one matrix. The capacity is fixed so that this can be a GPU kernel's argument.
 struct Bags {
   static constexpr int kCapacity = 32;
 
-  // The bag's rows go below those of the others.
+  // Adds a bag whose rows follow those of the earlier bags in the matrix.
   constexpr void Add(int32_t first_column, int32_t size, int32_t first_id, int32_t bag_rows) {
     at[count++] = {first_column, size, first_id, rows, bag_rows};
     ids += size;
@@ -38,8 +39,8 @@ struct Bags {
   }
 
   int count = 0;
-  int32_t ids = 0;   // Of one sample, in all bags.
-  int32_t rows = 0;  // Of the matrix.
+  int32_t ids = 0;   // The ids per sample, over all bags.
+  int32_t rows = 0;  // The rows of the matrix.
   Bag at[kCapacity] = {};
 };
 

@@ -10,13 +10,14 @@
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
+#include "common/kernels/adagrad/cpu-inl.h"
 #include "common/kernels/cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-// Enough rows to cover the latency of memory.
+// The prefetch distance, which is enough to hide the latency of memory.
 constexpr size_t kRowsAhead = 8;
 
 HWY_INLINE void PrefetchRow(const float* matrix, int64_t row, int64_t width) {
@@ -47,52 +48,32 @@ void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, 
   }
 }
 
-// `floats` is a whole vector, or one lane.
-template <typename Tag>
-HWY_INLINE void StepLanes(Tag floats, Rule rule, int64_t i, const float* gradient, float* weight,
-                          float* squares) {
-  auto change = hn::Mul(hn::LoadU(floats, gradient + i), hn::Set(floats, rule.gradient_scale));
-  if (squares != nullptr) {
-    const auto total = hn::MulAdd(change, change, hn::LoadU(floats, squares + i));
-    hn::StoreU(total, floats, squares + i);
-    change = hn::Div(change, hn::Add(hn::Sqrt(total), hn::Set(floats, rule.epsilon)));
-  }
-  hn::StoreU(hn::NegMulAdd(hn::Set(floats, rule.rate), change, hn::LoadU(floats, weight + i)),
-             floats, weight + i);
-}
-
-void Step(Rule rule, int64_t size, const float* gradient, float* weight, float* squares) {
-  int64_t i = 0;
-  for (; i + kLanes <= size; i += kLanes) StepLanes(kFloats, rule, i, gradient, weight, squares);
-  for (; i < size; ++i) StepLanes(hn::CappedTag<float, 1>(), rule, i, gradient, weight, squares);
-}
-
-// Calls `expect(row)` a little before `use(row, gradient)`.
-template <typename Expect, typename Consume>
+// Calls `use(row, gradient)` once for each distinct row, and `prefetch(row)` a little earlier.
+template <typename Prefetch, typename Consume>
 HWY_INLINE void ForEachRow(std::span<const Use> uses, SampleRows gradients, int64_t width,
-                           Expect expect, Consume use) {
+                           Prefetch prefetch, Consume use) {
   float* sum = ThreadScratch(width);
   for (size_t next = 0; next < uses.size();) {
     const int32_t row = uses[next].row;
     std::fill_n(sum, width, 0.0f);
     for (; next < uses.size() && uses[next].row == row; ++next) {
       const size_t ahead = next + kRowsAhead;
-      if (ahead < uses.size() && uses[ahead].row != uses[ahead - 1].row) expect(uses[ahead].row);
+      if (ahead < uses.size() && uses[ahead].row != uses[ahead - 1].row) prefetch(uses[ahead].row);
       AddRow(gradients.bfloat16, gradients.data, uses[next].sample * gradients.stride, width, sum);
     }
     use(row, sum);
   }
 }
 
-void StepRows(Rule rule, std::span<const Use> uses, SampleRows gradients, int64_t width,
+void StepRows(AdagradRule rule, std::span<const Use> uses, SampleRows gradients, int64_t width,
               float* weight, float* squares) {
-  const auto expect = [=](int64_t row) HWY_ATTR {
+  const auto prefetch = [=](int64_t row) HWY_ATTR {
     PrefetchRow(weight, row, width);
     if (squares != nullptr) PrefetchRow(squares, row, width);
   };
-  ForEachRow(uses, gradients, width, expect, [=](int64_t row, const float* sum) HWY_ATTR {
-    HWY_NAMESPACE::Step(rule, width, sum, weight + row * width,
-                        squares == nullptr ? nullptr : squares + row * width);
+  ForEachRow(uses, gradients, width, prefetch, [=](int64_t row, const float* sum) HWY_ATTR {
+    StepWeights(rule, width, sum, weight + row * width,
+                squares == nullptr ? nullptr : squares + row * width);
   });
 }
 
@@ -115,7 +96,7 @@ HWY_AFTER_NAMESPACE();
 namespace trainmark::cpu {
 
 HWY_EXPORT(SumBags);
-HWY_EXPORT(Step);
+
 HWY_EXPORT(StepRows);
 HWY_EXPORT(SquaredNormOfRows);
 
@@ -124,11 +105,7 @@ void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, 
   HWY_DYNAMIC_DISPATCH(SumBags)(weight, width, rows, bag_size, sums);
 }
 
-void Step(const Rule& rule, int64_t size, const float* gradient, float* weight, float* squares) {
-  HWY_DYNAMIC_DISPATCH(Step)(rule, size, gradient, weight, squares);
-}
-
-void StepRows(const Rule& rule, std::span<const Use> uses, const SampleRows& gradients,
+void StepRows(const AdagradRule& rule, std::span<const Use> uses, const SampleRows& gradients,
               int64_t width, float* weight, float* squares) {
   HWY_DYNAMIC_DISPATCH(StepRows)(rule, uses, gradients, width, weight, squares);
 }

@@ -1,5 +1,5 @@
-// The single-threaded inner loops of embeddings and their optimizers. Rows lie anywhere in memory,
-// so each loop asks for those that it will need next.
+// The single-threaded inner loops of embedding lookups and updates on the CPU. Rows are scattered
+// in memory, so each loop prefetches the rows that it will need next.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_CPU_ROWS_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_CPU_ROWS_H_
@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <span>
 
+#include "common/kernels/adagrad/cpu.h"
+
 namespace trainmark::cpu {
 
-// A row's width must be a multiple of this, the floats in the widest vector.
+// A row's width must be a multiple of this, which is the number of floats in the widest vector.
 inline constexpr int64_t kRowUnit = 16;
 
 // A row of fp32 or bfloat16 for each sample, `stride` values apart.
@@ -19,28 +21,20 @@ struct SampleRows {
   int64_t stride;
 };
 
-// A sample's bag has a row.
+// One occurrence of a matrix row in a sample's bag.
 struct Use {
   int32_t row;
   int32_t sample;
 };
 
-// kernels/update.h has the formulas.
-struct Rule {
-  float rate;
-  float gradient_scale;
-  float epsilon;
-};
-
-// For each `bag_size` of `rows` in turn, writes the sum of those that are not negative.
+// `rows` holds `bag_size` row numbers per sample. Writes the sum of each sample's rows of `weight`
+// to `sums`. Negative row numbers are skipped.
 void SumBags(const float* weight, int64_t width, std::span<const int32_t> rows, int bag_size,
              const SampleRows& sums);
 
-// Updates `size` weights. `squares` is null for SGD.
-void Step(const Rule& rule, int64_t size, const float* gradient, float* weight, float* squares);
-
-// In these two, a row's uses are neighbours, and its gradient is the sum of their samples'.
-void StepRows(const Rule& rule, std::span<const Use> uses, const SampleRows& gradients,
+// In both functions, `uses` must be sorted by row. A row's gradient is the sum of `gradients` over
+// the samples that use the row. StepRows applies Adagrad, or SGD if `squares` is null.
+void StepRows(const AdagradRule& rule, std::span<const Use> uses, const SampleRows& gradients,
               int64_t width, float* weight, float* squares);
 double SquaredNormOfRows(std::span<const Use> uses, const SampleRows& gradients, int64_t width);
 

@@ -17,16 +17,16 @@ EmbeddingKernels KernelsFor(const Lookup& lookup, int64_t width) {
   ABSL_CHECK(lookup.ids.is_contiguous());
   ABSL_CHECK_LE(lookup.ids.size(0) * lookup.bags.count, INT32_MAX);
   const torch::Device device = lookup.ids.device();
-  if (!IsFused(width, device)) return EmbeddingReference();
+  if (!UsesFusedEmbedding(width, device)) return EmbeddingReference();
   return ActsAsGpu(device) ? EmbeddingOnGpu() : EmbeddingOnCpu();
 }
 
 bool IsQualifying(int64_t width) { return width % cpu::kRowUnit == 0 && kEmbedding.IsQualifying(); }
 
-// The tables are too large to copy. So this updates them, takes back what it did to the rows in
-// use, and has the changes compared.
-void QualifyUpdate(const Lookup& lookup, const torch::Tensor& gradient, const Trained& trained,
-                   const UpdateStep& step) {
+// Qualify compares kernels on copies of their operands, but the tables are too large to copy. So
+// each trial updates the real tables, copies out the rows that were used, and restores those rows.
+void QualifyUpdate(const Lookup& lookup, const torch::Tensor& gradient,
+                   const AdagradTensors& trained, const AdagradStep& step) {
   Tensors listed;
   for (const Bag& bag : std::span(lookup.bags.at, lookup.bags.count)) {
     const torch::Tensor ids = lookup.ids.narrow(1, bag.first_column, bag.size) - bag.first_id;
@@ -49,7 +49,7 @@ void QualifyUpdate(const Lookup& lookup, const torch::Tensor& gradient, const Tr
 
 }  // namespace
 
-bool IsFused(int64_t width, torch::Device device) {
+bool UsesFusedEmbedding(int64_t width, torch::Device device) {
   return width % cpu::kRowUnit == 0 && kEmbedding.IsOn(device);
 }
 
@@ -64,8 +64,8 @@ torch::Tensor SumBags(const Lookup& lookup, const torch::Tensor& weight, torch::
   return KernelsFor(lookup, weight.size(1)).sum_bags(lookup, weight.detach(), type);
 }
 
-void UpdateRows(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
-                const UpdateStep& step) {
+void UpdateRows(const Lookup& lookup, const torch::Tensor& gradient, const AdagradTensors& rows,
+                const AdagradStep& step) {
   if (gradient.numel() == 0) return;
   if (IsQualifying(gradient.size(2))) QualifyUpdate(lookup, gradient, rows, step);
   KernelsFor(lookup, gradient.size(2)).update_rows(lookup, gradient.contiguous(), rows, step);

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "common/base/parallel.h"
+#include "common/kernels/adagrad/rules.h"
 #include "common/kernels/launch.h"
 #include "workloads/dlrm/kernels/cpu_rows.h"
 #include "workloads/dlrm/kernels/embedding.h"
-#include "workloads/dlrm/kernels/rules.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -17,10 +17,12 @@ namespace {
 // About how many rows a task reads.
 constexpr int64_t kTaskUses = 2048;
 
-// The type that the inner loops take in place of `type`.
-torch::Dtype Supported(torch::Dtype type) { return type == torch::kHalf ? torch::kFloat : type; }
+// The inner loops do not support fp16, so it is converted to fp32.
+torch::Dtype CpuKernelType(torch::Dtype type) {
+  return type == torch::kHalf ? torch::kFloat : type;
+}
 
-// Of a contiguous [N, B, W].
+// Returns the rows of one bag within `values`, which is a contiguous [N, B, W].
 cpu::SampleRows RowsOf(const torch::Tensor& values, int bag, int64_t first_sample = 0) {
   const int64_t stride = values.size(1) * values.size(2);
   const int64_t first = first_sample * stride + bag * values.size(2);
@@ -45,7 +47,7 @@ torch::Tensor SumOnCpu(const Lookup& lookup, const torch::Tensor& weight, torch:
   };
   const int64_t samples = lookup.ids.size(0);
   const torch::Tensor sums =
-      weight.new_empty({samples, lookup.bags.count, weight.size(1)}, Supported(type));
+      weight.new_empty({samples, lookup.bags.count, weight.size(1)}, CpuKernelType(type));
   std::vector<Task> tasks;
   for (int bag = 0; bag < lookup.bags.count; ++bag) {
     const int64_t step = DivideRoundingUp(kTaskUses, lookup.bags.at[bag].size);
@@ -64,7 +66,7 @@ torch::Tensor SumOnCpu(const Lookup& lookup, const torch::Tensor& weight, torch:
   return sums.to(type);
 }
 
-// A radix sort, which keeps the samples of a row in order. Returns whichever buffer has the result.
+// A stable radix sort. Returns whichever of the two buffers holds the result.
 std::span<cpu::Use> SortByRow(const Bag& bag, std::span<cpu::Use> uses, std::span<cpu::Use> spare) {
   constexpr int kDigitBits = 11;
   for (int shift = 0; int64_t{bag.rows - 1} >> shift > 0; shift += kDigitBits) {
@@ -80,7 +82,7 @@ std::span<cpu::Use> SortByRow(const Bag& bag, std::span<cpu::Use> uses, std::spa
   return uses;
 }
 
-// The uses of each bag, sorted by row and cut into tasks of which no two share a row.
+// Sorts each bag's uses by row, and divides them into tasks so that no two tasks share a row.
 class SortedUses {
  public:
   struct Task {
@@ -121,11 +123,11 @@ class SortedUses {
   std::vector<Task> tasks_;
 };
 
-void UpdateOnCpu(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
-                 const UpdateStep& step) {
+void UpdateOnCpu(const Lookup& lookup, const torch::Tensor& gradient, const AdagradTensors& rows,
+                 const AdagradStep& step) {
   if (!step.apply.item<bool>()) return;
-  const cpu::Rule rule = CpuRule(step);
-  const torch::Tensor values = gradient.to(Supported(gradient.scalar_type()));
+  const cpu::AdagradRule rule = CpuRule(step);
+  const torch::Tensor values = gradient.to(CpuKernelType(gradient.scalar_type()));
   const SortedUses sorted(lookup);
   ParallelFor(sorted.tasks().size(), [&](int64_t i) {
     const SortedUses::Task& task = sorted.tasks()[i];
@@ -135,7 +137,7 @@ void UpdateOnCpu(const Lookup& lookup, const torch::Tensor& gradient, const Trai
 }
 
 torch::Tensor SquaredNormOnCpu(const Lookup& lookup, const torch::Tensor& gradient) {
-  const torch::Tensor values = gradient.to(Supported(gradient.scalar_type()));
+  const torch::Tensor values = gradient.to(CpuKernelType(gradient.scalar_type()));
   const SortedUses sorted(lookup);
   std::vector<double> parts(sorted.tasks().size());
   ParallelFor(parts.size(), [&](int64_t i) {

@@ -2,10 +2,10 @@
 #include <cstdint>
 
 #include "common/base/parallel.h"
+#include "common/kernels/adagrad/rules.h"
 #include "common/kernels/launch.h"
 #include "workloads/dlrm/kernels/embedding.h"
 #include "workloads/dlrm/kernels/gpu_rows.h"
-#include "workloads/dlrm/kernels/rules.h"
 #include "workloads/dlrm/kernels/sorted_uses.h"
 
 namespace trainmark::dlrm {
@@ -28,22 +28,23 @@ torch::Tensor SumOnGpu(const Lookup& lookup, const torch::Tensor& weight, torch:
   return sums;
 }
 
-// Calls `finish` with the gpu::SortedUses, whose carries are ready.
+// Sorts the uses by row, sums the carries, and then calls `finish` with the gpu::SortedUses.
 template <typename Function>
 void WithSortedUses(const Lookup& lookup, const torch::Tensor& gradient, Function finish) {
   const UseList list = SortUses(lookup);
-  const int64_t room = list.rows.size(0);
-  // Threads for a little more than is expected. If the list is longer, they go round again.
+  const int64_t capacity = list.rows.size(0);
+  // Launch slightly more threads than the expected uses need. If there are more uses, the threads
+  // loop.
   const int64_t chunks =
-      DivideRoundingUp(std::min(room, ExpectedUses(lookup) * 9 / 8 + 1), gpu::kUsesPerChunk);
+      DivideRoundingUp(std::min(capacity, ExpectedUses(lookup) * 9 / 8 + 1), gpu::kUsesPerChunk);
   const torch::Tensor carries = gradient.new_empty(
-      {DivideRoundingUp(room, gpu::kUsesPerChunk), gradient.size(2)}, torch::kFloat);
+      {DivideRoundingUp(capacity, gpu::kUsesPerChunk), gradient.size(2)}, torch::kFloat);
   WithStorageType(gradient.scalar_type(), [&]<typename T>() {
     const gpu::SortedUses<T> uses = {.count = DataAs<int32_t>(list.count),
                                      .chunks_at_once = chunks,
                                      .packs = static_cast<int>(gradient.size(2) / gpu::kPackSize),
                                      .rows = DataAs<int32_t>(list.rows),
-                                     .sources = DataAs<int32_t>(list.sources),
+                                     .bag_indices = DataAs<int32_t>(list.bag_indices),
                                      .gradient = DataAs<gpu::Pack<T>>(gradient),
                                      .carries = DataAs<Floats>(carries)};
     LaunchThreads(gradient.device(), chunks * uses.packs, gpu::SumCarries<T>{uses}, {});
@@ -51,10 +52,10 @@ void WithSortedUses(const Lookup& lookup, const torch::Tensor& gradient, Functio
   });
 }
 
-void UpdateOnGpu(const Lookup& lookup, const torch::Tensor& gradient, const Trained& rows,
-                 const UpdateStep& step) {
+void UpdateOnGpu(const Lookup& lookup, const torch::Tensor& gradient, const AdagradTensors& rows,
+                 const AdagradStep& step) {
   WithSortedUses(lookup, gradient, [&]<typename T>(const gpu::SortedUses<T>& uses) {
-    // At most, since ids that repeat share a row.
+    // This estimate of the traffic is an upper bound, since repeated ids share a row.
     const int64_t pack_bytes =
         (rows.squares.defined() ? 4 : 2) * sizeof(Floats) + sizeof(gpu::Pack<T>);
     LaunchThreads(

@@ -1,5 +1,5 @@
-// The fast lookups and updates against autograd on a dense matrix of doubles. The CPU's are here
-// too, since they share the cases.
+// Compares the fused lookups and updates with autograd on a dense matrix of doubles. The CPU
+// kernels are tested here too, since they share the cases.
 
 #include "workloads/dlrm/kernels/embedding.h"
 
@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "common/kernels/adagrad/adagrad.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -14,7 +15,6 @@
 #include "gtest/gtest.h"
 #include "workloads/dlrm/kernels/bags.h"
 #include "workloads/dlrm/kernels/sorted_uses.h"
-#include "workloads/dlrm/kernels/update.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -25,8 +25,8 @@ constexpr float kRate = 0.5;
 constexpr float kScale = 0.125;
 constexpr float kEpsilon = 1e-3;
 
-// A table whose every use is a duplicate, one that takes two passes to sort, and the middle of one
-// whose other rows are elsewhere. No bag reads the second column.
+// Three tables: one in which every id repeats, one that takes two passes to sort, and the middle
+// rows of one that is divided among ranks. No bag reads the second column.
 Lookup Example(torch::Device device, double owned_share) {
   torch::manual_seed(1);
   Lookup lookup = {.owned_share = owned_share};
@@ -51,14 +51,14 @@ torch::Tensor DenseSums(const Lookup& lookup, const torch::Tensor& weight) {
   return torch::stack(sums, 1);
 }
 
-torch::Tensor DenseGradient(const Lookup& lookup, const torch::Tensor& of_sums) {
+torch::Tensor DenseGradient(const Lookup& lookup, const torch::Tensor& sums_gradient) {
   const torch::Tensor weight =
       torch::zeros({lookup.bags.rows, kWidth}, torch::kDouble).requires_grad_();
-  DenseSums(lookup, weight).backward(of_sums.cpu().to(torch::kDouble));
+  DenseSums(lookup, weight).backward(sums_gradient.cpu().to(torch::kDouble));
   return weight.grad();
 }
 
-UpdateStep Step(bool apply, torch::Device device) {
+AdagradStep Step(bool apply, torch::Device device) {
   return {torch::full({}, kRate, device), torch::full({}, kScale, device),
           torch::full({}, apply, torch::dtype(torch::kBool).device(device)), kEpsilon};
 }
@@ -96,27 +96,27 @@ TEST(EmbeddingTest, AddsARowsUsesBeforeItsStep) {
   ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type,
                     double owned_share) {
     const Lookup lookup = Example(device, owned_share);
-    const torch::Tensor of_sums = torch::randn({kSamples, 3, kWidth}).to(device, type);
+    const torch::Tensor sums_gradient = torch::randn({kSamples, 3, kWidth}).to(device, type);
     const torch::Tensor start = torch::randn({lookup.bags.rows, kWidth});
     const auto copy = [&](const torch::Tensor& values) { return values.clone().to(device); };
-    const Trained sgd = {copy(start)};
-    const Trained adagrad = {copy(start), copy(start.square())};
-    kernels.update_rows(lookup, of_sums, sgd, Step(/*apply=*/true, device));
-    kernels.update_rows(lookup, of_sums, adagrad, Step(/*apply=*/true, device));
+    const AdagradTensors sgd = {copy(start)};
+    const AdagradTensors adagrad = {copy(start), copy(start.square())};
+    kernels.update_rows(lookup, sums_gradient, sgd, Step(/*apply=*/true, device));
+    kernels.update_rows(lookup, sums_gradient, adagrad, Step(/*apply=*/true, device));
 
     constexpr double kError = 8 * kFloatEpsilon;
-    const torch::Tensor gradient = kScale * DenseGradient(lookup, of_sums);
+    const torch::Tensor gradient = kScale * DenseGradient(lookup, sums_gradient);
     const torch::Tensor squares = start.square() + gradient.square();
     EXPECT_THAT(sgd.weight, TensorNear(start - kRate * gradient, kError));
     EXPECT_THAT(adagrad.squares, TensorNear(squares, kError));
     EXPECT_THAT(adagrad.weight,
                 TensorNear(start - kRate * gradient / (squares.sqrt() + kEpsilon), kError));
-    EXPECT_THAT(kernels.squared_norm_of_rows(lookup, of_sums),
+    EXPECT_THAT(kernels.squared_norm_of_rows(lookup, sums_gradient),
                 TensorNear((gradient / kScale).square().sum(), 16 * kError));
   });
 }
 
-// As on a rank of eight, with a bag of 100 ids of which it has an eighth.
+// Imitates one of eight ranks, which holds an eighth of a table that has 100 ids per sample.
 TEST(EmbeddingTest, ARankListsAndSortsOnlyTheIdsThatItOwns) {
   Lookup lookup = {.owned_share = 0.125};
   lookup.bags.Add(/*first_column=*/0, /*size=*/100, /*first_id=*/5'000'000, /*bag_rows=*/5'000'000);
@@ -129,7 +129,7 @@ TEST(EmbeddingTest, ARankListsAndSortsOnlyTheIdsThatItOwns) {
       (ids.masked_select(own) - 5'000'000).sort(/*stable=*/true, 0, /*descending=*/false);
   ASSERT_EQ(list.count.item<int>(), rows.size(0));
   EXPECT_THAT(list.rows.slice(0, 0, rows.size(0)), TensorEq(rows));
-  EXPECT_THAT(list.sources.slice(0, 0, rows.size(0)),
+  EXPECT_THAT(list.bag_indices.slice(0, 0, rows.size(0)),
               TensorEq(own.nonzero().select(1, 0).index_select(0, order)));
 }
 
@@ -137,13 +137,13 @@ TEST(EmbeddingTest, ASkippedStepChangesNothing) {
   ForEachVersion([](const EmbeddingKernels& kernels, torch::Device device, torch::Dtype type,
                     double owned_share) {
     const Lookup lookup = Example(device, owned_share);
-    const torch::Tensor of_sums = torch::full({kSamples, 3, kWidth}, NAN).to(device, type);
+    const torch::Tensor sums_gradient = torch::full({kSamples, 3, kWidth}, NAN).to(device, type);
     const torch::Tensor start = torch::rand({lookup.bags.rows, kWidth}).to(device);
-    const Trained rows = {start.clone(), start.clone()};
-    kernels.update_rows(lookup, of_sums, rows, Step(/*apply=*/false, device));
+    const AdagradTensors rows = {start.clone(), start.clone()};
+    kernels.update_rows(lookup, sums_gradient, rows, Step(/*apply=*/false, device));
     EXPECT_THAT(rows.weight, TensorEq(start));
     EXPECT_THAT(rows.squares, TensorEq(start));
-    EXPECT_TRUE(kernels.squared_norm_of_rows(lookup, of_sums).isnan().item<bool>());
+    EXPECT_TRUE(kernels.squared_norm_of_rows(lookup, sums_gradient).isnan().item<bool>());
   });
 }
 

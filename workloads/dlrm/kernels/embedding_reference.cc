@@ -5,20 +5,22 @@
 namespace trainmark::dlrm {
 namespace {
 
-// A bag's ids, sample by sample. One that the matrix lacks has some row of the bag, and counts 0.
+// The matrix rows for one bag's ids, sample by sample. To keep shapes fixed, an id that this rank
+// does not hold maps to an arbitrary row of the bag, with a mask of 0.
 struct Uses {
   Uses(const Lookup& lookup, const Bag& bag) {
     const torch::Tensor ids =
         lookup.ids.narrow(1, bag.first_column, bag.size).flatten().to(torch::kLong) - bag.first_id;
     rows = ids.remainder(bag.rows) + bag.first_row;
-    counts = ((ids >= 0) & (ids < bag.rows)).to(torch::kFloat);
+    mask = ((ids >= 0) & (ids < bag.rows)).to(torch::kFloat);
   }
 
   torch::Tensor rows;
-  torch::Tensor counts;
+  torch::Tensor mask;
 };
 
-// As many as there are uses, so that the shapes are fixed. Those left over are zero.
+// The summed gradient of each distinct row. To keep shapes fixed there is one entry per use, and
+// the surplus entries have a gradient of zero.
 struct RowGradients {
   torch::Tensor rows;
   torch::Tensor gradients;
@@ -31,8 +33,9 @@ RowGradients Coalesce(const Lookup& lookup, const torch::Tensor& gradient, int i
   const torch::Tensor slots = (rows.diff(1, 0, rows.slice(0, 0, 1)) != 0).cumsum(0);
   const torch::Tensor parts =
       gradient.select(1, index).index_select(0, order.div(bag.size, "floor")).to(torch::kFloat);
-  parts.mul_(uses.counts.index_select(0, order).unsqueeze(1));
-  // What is left over keeps a row of its own, so that a GPU's threads do not queue for one.
+  parts.mul_(uses.mask.index_select(0, order).unsqueeze(1));
+  // The surplus entries keep their original row numbers. If they all named one row, a GPU's atomic
+  // adds would contend for it.
   return {uses.rows.scatter(0, slots, rows), torch::zeros_like(parts).index_add_(0, slots, parts)};
 }
 
@@ -42,13 +45,13 @@ torch::Tensor Sum(const Lookup& lookup, const torch::Tensor& weight, torch::Dtyp
     const Uses uses(lookup, bag);
     const torch::Tensor starts = torch::arange(0, uses.rows.size(0), bag.size, uses.rows.options());
     sums.push_back(std::get<0>(
-        torch::embedding_bag(weight, uses.rows, starts, false, /*mode=*/0, false, uses.counts)));
+        torch::embedding_bag(weight, uses.rows, starts, false, /*mode=*/0, false, uses.mask)));
   }
   return torch::stack(sums, 1).to(type);
 }
 
-void Update(const Lookup& lookup, const torch::Tensor& gradient, const Trained& trained,
-            const UpdateStep& step) {
+void Update(const Lookup& lookup, const torch::Tensor& gradient, const AdagradTensors& trained,
+            const AdagradStep& step) {
   for (int bag = 0; bag < lookup.bags.count; ++bag) {
     const auto [rows, change] = Coalesce(lookup, gradient, bag);
     change.mul_(step.gradient_scale).masked_fill_(~step.apply, 0);

@@ -1,3 +1,5 @@
+// The GPU kernel for the backward pass of CrossNetwork. See interaction.h.
+
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_GPU_CROSS_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_GPU_CROSS_H_
 
@@ -9,42 +11,43 @@
 
 namespace trainmark::gpu {
 
-// All the element-wise work of backward through one cross layer, x + first * u, whose result has
-// the gradient g. As terms for SumStrips, it sums u's gradient, which gives that of the bias.
+// All the element-wise work in the backward pass of one cross layer, x + x0 * u, where g is the
+// gradient of the layer's output. SumStrips also sums u's gradient over the batch, which gives the
+// gradient of the bias.
 template <typename T>
 struct CrossTerms {
   struct Inputs {
     Pack<T> g;
-    Pack<T> first;
+    Pack<T> x0;
     Pack<T> u;
-    Pack<T> so_far;
+    Pack<T> grad_x0_so_far;
   };
 
-  TM_DEVICE void Sum(const Tiling& tiling, Place place, Sums (&sums)[kPackSize]) const {
+  TM_DEVICE void Sum(const Tiling& tiling, ThreadIndex place, Sums (&sums)[kPackSize]) const {
     const auto load = [&](int64_t index) {
-      return Inputs{g[index], first[index], u[index], is_top ? Pack<T>{} : of_first[index]};
+      return Inputs{g[index], x0[index], u[index], is_top ? Pack<T>{} : grad_x0[index]};
     };
     tiling.ForEachPack(place, load, [&](int64_t index, const Inputs& in) {
       Pack<T> du, total;
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
-        du.Set(i, in.g[i] * in.first[i]);
-        sums[i].first += in.g[i] * in.first[i];
-        total.Set(i, in.so_far[i] + in.g[i] * in.u[i] + (is_bottom ? in.g[i] : 0));
+        du.Set(i, in.g[i] * in.x0[i]);
+        sums[i].first += in.g[i] * in.x0[i];
+        total.Set(i, in.grad_x0_so_far[i] + in.g[i] * in.u[i] + (is_bottom ? in.g[i] : 0));
       }
-      of_u[index] = du;
-      of_first[index] = total;
+      grad_u[index] = du;
+      grad_x0[index] = total;
       if (copy_of_g != nullptr) copy_of_g[index] = in.g;
     });
   }
 
-  bool is_top;     // Then `of_first` holds nothing yet.
-  bool is_bottom;  // Then x is `first`, so g goes there too.
+  bool is_top;     // In the top layer, `grad_x0` is not yet initialized.
+  bool is_bottom;  // In the bottom layer x is x0, so g is also added to `grad_x0`.
   const Pack<T>* g;
-  const Pack<T>* first;
+  const Pack<T>* x0;
   const Pack<T>* u;
-  Pack<T>* of_u;
-  Pack<T>* of_first;   // Added up over the layers.
+  Pack<T>* grad_u;
+  Pack<T>* grad_x0;    // Accumulated over the layers.
   Pack<T>* copy_of_g;  // May be null.
 };
 

@@ -1,10 +1,11 @@
-// Embeddings on a GPU. A thread takes one pack of one row, and every shape follows from the
-// batch's.
+// The GPU kernels of embedding.h. Each thread handles one pack (kPackSize consecutive values) of
+// one row, and all shapes depend only on the shape of the batch.
 //
-// The update lists each use of a row, and has the list sorted by row. The thread of a row's first
-// use then adds up the gradients of all its uses, in a fixed order and without atomics. A row of a
-// small table may have a million uses, so the list is cut into chunks, and what a chunk carries on
-// from the one before is added up beforehand.
+// A "use" is one occurrence of a row in the batch. The update lists all uses and sorts them by row.
+// The thread at a row's first use then adds up the gradients of all that row's uses, in a fixed
+// order and without atomics. A row of a small table may have a million uses, so the list is divided
+// into chunks. If a chunk begins in the middle of a row's uses, SumCarries first adds up that row's
+// uses within the chunk. This partial sum is the chunk's "carry".
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_GPU_ROWS_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_GPU_ROWS_H_
@@ -12,18 +13,18 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "common/kernels/adagrad/gpu.h"
 #include "common/kernels/gpu/kernel.h"
 #include "common/kernels/gpu/storage.h"
 #include "workloads/dlrm/kernels/bags.h"
-#include "workloads/dlrm/kernels/gpu_update.h"
 
 namespace trainmark::gpu {
 
 inline constexpr int64_t kUsesPerChunk = 64;
 
-// A thread's item, and its pack among the item's `packs`.
-struct Part {
-  TM_DEVICE Part(Place place, int packs)
+// Splits a thread's global index into a work item and one of that item's `packs` packs.
+struct ItemAndPack {
+  TM_DEVICE ItemAndPack(ThreadIndex place, int packs)
       : item((int64_t{place.block} * kThreads + place.thread) / packs),
         pack(static_cast<int>(int64_t{place.block} * kThreads + place.thread - item * packs)) {}
 
@@ -47,11 +48,12 @@ struct Ids {
   int columns;
 };
 
-// Items go bag by bag, so that the threads of a warp have bags of one size.
+// An item is one bag of one sample. Items are ordered by bag and then by sample, so that the
+// threads of a warp loop over bags of equal size.
 template <typename T>
 struct SumBags {
-  TM_DEVICE void Run(Place place) const {
-    const auto [item, pack] = Part(place, packs);
+  TM_DEVICE void Run(ThreadIndex place) const {
+    const auto [item, pack] = ItemAndPack(place, packs);
     if (item >= bags.count * ids.samples) return;
     const int64_t sample = item % ids.samples;
     const dlrm::Bag& bag = bags.at[item / ids.samples];
@@ -73,13 +75,14 @@ struct SumBags {
   Pack<T>* sums;
 };
 
-// One id of the batch: its row, or -1, and which of the batch's bags it is in.
+// One id of the batch. `row` is its matrix row, or -1 if another rank holds the row. `bag_index` is
+// sample * bags.count + bag, which selects its gradient.
 struct Use {
   int32_t row;
-  int32_t source;
+  int32_t bag_index;
 };
 
-// The uses of a batch, sample by sample. There are fewer than 2^31.
+// Enumerates a batch's uses, sample by sample. There must be fewer than 2^31.
 struct UsesOfIds {
   TM_DEVICE int64_t size() const { return ids.samples * bags.ids; }
 
@@ -96,17 +99,17 @@ struct UsesOfIds {
 };
 
 struct ListUses {
-  TM_DEVICE void Run(Place place) const {
+  TM_DEVICE void Run(ThreadIndex place) const {
     const int64_t i = int64_t{place.block} * kThreads + place.thread;
     if (i >= uses.size()) return;
     const Use use = uses.At(i);
     rows[i] = use.row;
-    sources[i] = use.source;
+    bag_indices[i] = use.bag_index;
   }
 
   UsesOfIds uses;
   int32_t* rows;
-  int32_t* sources;
+  int32_t* bag_indices;
 };
 
 template <typename T>
@@ -119,12 +122,12 @@ struct SortedUses {
     return std::min<int64_t>(*count, (chunk + 1) * kUsesPerChunk);
   }
 
-  // Of one row's uses, from `first` to at most the end of its chunk.
+  // Sums the gradients of one row's uses, from `first` to at most the end of the chunk.
   TM_DEVICE Pack<float> SumInChunk(int64_t first, int pack) const {
     const int64_t end = EndOf(first / kUsesPerChunk);
     Pack<float> sum = {};
     for (int64_t use = first; use < end && rows[use] == rows[first]; ++use) {
-      AddTo(sum, gradient[int64_t{sources[use]} * packs + pack]);
+      AddTo(sum, gradient[int64_t{bag_indices[use]} * packs + pack]);
     }
     return sum;
   }
@@ -139,18 +142,18 @@ struct SortedUses {
   }
 
   const int32_t* count;
-  int64_t chunks_at_once;  // How many a launch has threads for.
+  int64_t chunks_at_once;  // The number of chunks that one launch has threads for.
   int packs;
   const int32_t* rows;
-  const int32_t* sources;
+  const int32_t* bag_indices;
   const Pack<T>* gradient;
-  Pack<float>* carries;  // A row for each chunk.
+  Pack<float>* carries;  // [chunks, packs]
 };
 
 template <typename T>
 struct SumCarries {
-  TM_DEVICE void Run(Place place) const {
-    auto [chunk, pack] = Part(place, uses.packs);
+  TM_DEVICE void Run(ThreadIndex place) const {
+    auto [chunk, pack] = ItemAndPack(place, uses.packs);
     if (chunk >= uses.chunks_at_once) return;
     for (; chunk * kUsesPerChunk < *uses.count; chunk += uses.chunks_at_once) {
       const int64_t first = chunk * kUsesPerChunk;
@@ -164,9 +167,9 @@ struct SumCarries {
 
 template <typename T>
 struct UpdateRows {
-  TM_DEVICE void Run(Place place) const {
+  TM_DEVICE void Run(ThreadIndex place) const {
     const int64_t at_once = uses.chunks_at_once * kUsesPerChunk;
-    auto [use, pack] = Part(place, uses.packs);
+    auto [use, pack] = ItemAndPack(place, uses.packs);
     if (!*rule.apply || use >= at_once) return;
     for (; use < *uses.count; use += at_once) {
       if (uses.IsFirstOfRow(use)) Update(use, pack);
@@ -189,17 +192,17 @@ struct UpdateRows {
   }
 
   SortedUses<T> uses;
-  Rule rule;
+  AdagradRule rule;
   Pack<float>* weight;
   Pack<float>* squares;  // Null for SGD.
 };
 
-// The items take turns at the uses, and each adds up the squared gradients of the rows that it
-// meets.
+// Computes partial sums of the rows' squared gradients. Each item strides through the uses, and
+// adds a row when it meets that row's first use.
 template <typename T>
 struct MeasureRows {
-  TM_DEVICE void Run(Place place) const {
-    const auto [item, pack] = Part(place, uses.packs);
+  TM_DEVICE void Run(ThreadIndex place) const {
+    const auto [item, pack] = ItemAndPack(place, uses.packs);
     if (item >= uses.chunks_at_once) return;
     float total = 0;
     for (int64_t use = item; use < *uses.count; use += uses.chunks_at_once) {

@@ -5,7 +5,7 @@
 #include "common/device/fast_path.h"
 #include "common/kernels/gpu_activations.h"
 #include "common/kernels/launch.h"
-#include "common/kernels/linear.h"
+#include "common/kernels/linear/linear.h"
 #include "torch/autograd.h"
 #include "workloads/dlrm/kernels/gpu_cross.h"
 
@@ -17,7 +17,7 @@ using torch::autograd::variable_list;
 
 const FastPath kCross({.name = "cross", .on_gpu = true});
 
-// x + a * b. The backward pass of addcmul would first multiply each factor by 1.
+// Computes x + a * b. This avoids addcmul's backward pass, which first multiplies each factor by 1.
 struct AddProduct : torch::autograd::Function<AddProduct> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& x,
                                const torch::Tensor& a, const torch::Tensor& b) {
@@ -31,19 +31,19 @@ struct AddProduct : torch::autograd::Function<AddProduct> {
   }
 };
 
-// `inputs` holds `first`, and then each layer's down, up and bias. All but the biases have one
-// type.
+// `inputs` holds x0 and then each layer's down, up and bias. All but the biases have the same
+// dtype.
 struct FusedCross : torch::autograd::Function<FusedCross> {
   // What is saved for each layer.
-  enum Saved { kDown, kUp, kX, kNarrow, kU, kSavedForLayer };
+  enum Saved { kDown, kUp, kX, kLowRank, kU, kSavedForLayer };
 
   static torch::Tensor forward(AutogradContext* context, at::TensorList inputs) {
     variable_list saved;
     torch::Tensor x = inputs[0];
     for (size_t i = 1; i < inputs.size(); i += 3) {
-      const torch::Tensor narrow = torch::linear(x, inputs[i]);
-      const torch::Tensor u = torch::linear(narrow, inputs[i + 1], inputs[i + 2].to(x.dtype()));
-      saved.insert(saved.end(), {inputs[i], inputs[i + 1], x, narrow, u});
+      const torch::Tensor low_rank = torch::linear(x, inputs[i]);
+      const torch::Tensor u = torch::linear(low_rank, inputs[i + 1], inputs[i + 2].to(x.dtype()));
+      saved.insert(saved.end(), {inputs[i], inputs[i + 1], x, low_rank, u});
       x = x.addcmul(inputs[0], u);
     }
     context->save_for_backward(saved);
@@ -53,43 +53,44 @@ struct FusedCross : torch::autograd::Function<FusedCross> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const int layers = saved.size() / kSavedForLayer;
-    const torch::Tensor& first = saved[kX];
+    const torch::Tensor& x0 = saved[kX];
     variable_list results(1 + 3 * layers);
-    const torch::Tensor& of_first = results[0] = torch::empty_like(first);
-    torch::Tensor g = Packed(gradients[0]);
+    const torch::Tensor& grad_x0 = results[0] = torch::empty_like(x0);
+    torch::Tensor g = AlignForPacks(gradients[0]);
     for (int layer = layers - 1; layer >= 0; --layer) {
       const torch::Tensor* own = &saved[layer * kSavedForLayer];
       const bool top = layer == layers - 1;
-      // A product is added to g in place, and the top layer's g is not ours to change.
+      // g is updated in place below, but the top layer's g belongs to autograd and must be copied.
       const torch::Tensor copy = top && layer > 0 ? torch::empty_like(g) : torch::Tensor();
-      const torch::Tensor of_u = torch::empty_like(first);
-      const torch::Tensor sums = SumsOfStrips(first);
-      WithStorageType(first.scalar_type(), [&]<typename T>() {
+      const torch::Tensor grad_u = torch::empty_like(x0);
+      const torch::Tensor sums = NewStripSums(x0);
+      WithStorageType(x0.scalar_type(), [&]<typename T>() {
         using Values = gpu::Pack<T>;
         const gpu::CrossTerms<T> terms = {top,
                                           layer == 0,
                                           DataAs<Values>(g),
-                                          DataAs<Values>(first),
+                                          DataAs<Values>(x0),
                                           DataAs<Values>(own[kU]),
-                                          DataAs<Values>(of_u),
-                                          DataAs<Values>(of_first),
+                                          DataAs<Values>(grad_u),
+                                          DataAs<Values>(grad_x0),
                                           DataAs<Values>(copy)};
-        Launch(first.device(), TilingOf(first).blocks(),
-               gpu::CrossBackward<T>{TilingOf(first), terms, DataAs<gpu::Sums>(sums)},
-               {g, first, own[kU], of_u, of_first, top ? copy : of_first});
+        Launch(x0.device(), TilingOf(x0).blocks(),
+               gpu::CrossBackward<T>{TilingOf(x0), terms, DataAs<gpu::Sums>(sums)},
+               {g, x0, own[kU], grad_u, grad_x0, top ? copy : grad_x0});
       });
       if (copy.defined()) g = copy;
-      const torch::Tensor of_narrow = of_u.mm(own[kUp]);
-      results[1 + 3 * layer] = of_narrow.t().mm(own[kX]);
-      results[2 + 3 * layer] = of_u.t().mm(own[kNarrow]);
-      results[3 + 3 * layer] = FinishBiasGradient(first, sums);
-      (layer == 0 ? of_first : g).addmm_(of_narrow, own[kDown]);
+      const torch::Tensor grad_low_rank = grad_u.mm(own[kUp]);
+      results[1 + 3 * layer] = grad_low_rank.t().mm(own[kX]);
+      results[2 + 3 * layer] = grad_u.t().mm(own[kLowRank]);
+      results[3 + 3 * layer] = FinishBiasGradient(x0, sums);
+      (layer == 0 ? grad_x0 : g).addmm_(grad_low_rank, own[kDown]);
     }
     return results;
   }
 };
 
-// Both factors are the same, so backward takes one product, where autograd's would add two.
+// Computes the Gram matrix. Both factors are the same tensor, so the backward pass needs only one
+// matrix product, where autograd would add up two.
 struct Gram : torch::autograd::Function<Gram> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& vectors) {
     context->save_for_backward({vectors});
@@ -103,26 +104,26 @@ struct Gram : torch::autograd::Function<Gram> {
 
 }  // namespace
 
-torch::Tensor CrossNetwork(const torch::Tensor& first, std::span<const CrossLayer> layers) {
-  if (!layers.empty() && first.size(0) > 0 && first.size(1) % gpu::kPackSize == 0 &&
-      IsStorageType(first.scalar_type())) {
-    Tensors inputs = {first};
+torch::Tensor CrossNetwork(const torch::Tensor& x0, std::span<const CrossLayer> layers) {
+  if (!layers.empty() && x0.size(0) > 0 && x0.size(1) % gpu::kPackSize == 0 &&
+      IsStorageType(x0.scalar_type())) {
+    Tensors inputs = {x0};
     for (const auto& [down, up, bias] : layers) inputs.insert(inputs.end(), {down, up, bias});
     kCross.Qualify(inputs, [](const Tensors& in) -> Tensors {
       std::vector<CrossLayer> copies;
       for (size_t i = 1; i < in.size(); i += 3) copies.push_back({in[i], in[i + 1], in[i + 2]});
       return {CrossNetwork(in[0], copies)};
     });
-    if (kCross.IsOn(first.device())) {
+    if (kCross.IsOn(x0.device())) {
       for (torch::Tensor& input : inputs) {
-        if (input.dim() == 2) input = Packed(input.to(AutocastType(first.device())));
+        if (input.dim() == 2) input = AlignForPacks(input.to(AutocastType(x0.device())));
       }
       return FusedCross::apply(at::TensorList(inputs));
     }
   }
-  torch::Tensor x = first;
+  torch::Tensor x = x0;
   for (const auto& [down, up, bias] : layers) {
-    x = AddProduct::apply(x, first, Linear(Linear(x, down), up, bias));
+    x = AddProduct::apply(x, x0, FastLinear(FastLinear(x, down), up, bias));
   }
   return x;
 }

@@ -1,4 +1,5 @@
-// The two ways in which a DLRM lets its vectors interact. Both are differentiable.
+// DLRM's two feature interactions: the low-rank cross network of DCNv2, and the pairwise dot
+// products of the original DLRM. Both are differentiable. N: samples.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_INTERACTION_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_INTERACTION_H_
@@ -16,13 +17,13 @@ struct CrossLayer {
   torch::Tensor bias;
 };
 
-// Starts from x = first, [N, D], and for each layer sets x = first * (up(down(x)) + bias) + x.
+// Starts from x = x0, which is [N, D], and for each layer sets x = x0 * (up(down(x)) + bias) + x.
 //
-// The fast version is for a GPU, with D a multiple of 8. Its backward makes 7 passes over such a
-// tensor for each layer, where autograd's makes 13.
-torch::Tensor CrossNetwork(const torch::Tensor& first, std::span<const CrossLayer> layers);
+// The fused version needs a GPU and a D that is a multiple of 8. Its backward pass reads or writes
+// an [N, D] tensor 7 times per layer, where autograd's does so 13 times.
+torch::Tensor CrossNetwork(const torch::Tensor& x0, std::span<const CrossLayer> layers);
 
-// The dot products of each sample's vectors with each other: from [N, V, W] to [N, V, V].
+// Takes V vectors per sample, [N, V, W], and returns all their pairwise dot products, [N, V, V].
 torch::Tensor DotProducts(const torch::Tensor& vectors);
 
 }  // namespace trainmark::dlrm

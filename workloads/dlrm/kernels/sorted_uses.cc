@@ -16,31 +16,32 @@ int64_t CountIds(const Lookup& lookup) { return lookup.ids.size(0) * lookup.bags
 UseList SortAllUses(const Lookup& lookup) {
   const int64_t count = CountIds(lookup);
   const torch::Tensor rows = lookup.ids.new_empty(count);
-  const torch::Tensor sources = lookup.ids.new_empty(count);
+  const torch::Tensor bag_indices = lookup.ids.new_empty(count);
   LaunchThreads(
       lookup.ids.device(), count,
-      gpu::ListUses{{lookup.bags, IdsOf(lookup)}, DataAs<int32_t>(rows), DataAs<int32_t>(sources)},
-      Traffic({rows, sources}).Plus(count * sizeof(int32_t)));
+      gpu::ListUses{
+          {lookup.bags, IdsOf(lookup)}, DataAs<int32_t>(rows), DataAs<int32_t>(bag_indices)},
+      Traffic({rows, bag_indices}).Plus(count * sizeof(int32_t)));
   const auto [sorted, order] = rows.sort(/*stable=*/true, 0, /*descending=*/false);
-  return {sorted, sources.index_select(0, order), rows.new_full({}, count)};
+  return {sorted, bag_indices.index_select(0, order), rows.new_full({}, count)};
 }
 
-// `read` is the size of the list in bytes, as far as the host can tell.
+// Runs one pass of the radix sort. `list_bytes` is the host's estimate of the size of `list`.
 template <typename List>
-UseList SortByDigit(const Lookup& lookup, const List& list, int shift, int64_t read) {
+UseList SortByDigit(const Lookup& lookup, const List& list, int shift, int64_t list_bytes) {
   const torch::Device device = lookup.ids.device();
-  const int tiles = DivideRoundingUp(CountIds(lookup), gpu::kUsesOfTile);
+  const int tiles = DivideRoundingUp(CountIds(lookup), gpu::kUsesPerTile);
   const gpu::DigitPass<List> pass = {list, shift, tiles};
   const torch::Tensor counts = lookup.ids.new_empty(gpu::kDigits * tiles);
   Launch(device, tiles, gpu::CountDigits<List>{pass, DataAs<int32_t>(counts)},
-         Traffic({counts}).Plus(read));
+         Traffic({counts}).Plus(list_bytes));
   const torch::Tensor ends = counts.cumsum(0, torch::kInt);
   UseList sorted = {lookup.ids.new_empty(CountIds(lookup)), lookup.ids.new_empty(CountIds(lookup)),
                     ends[-1]};
   Launch(device, tiles,
          gpu::ScatterByDigit<List>{pass, DataAs<int32_t>(ends), DataAs<int32_t>(sorted.rows),
-                                   DataAs<int32_t>(sorted.sources)},
-         Traffic({ends}).Plus(read + ExpectedUses(lookup) * sizeof(gpu::Use)));
+                                   DataAs<int32_t>(sorted.bag_indices)},
+         Traffic({ends}).Plus(list_bytes + ExpectedUses(lookup) * sizeof(gpu::Use)));
   return sorted;
 }
 
@@ -50,7 +51,7 @@ UseList SortOwnUses(const Lookup& lookup) {
   const int bits = std::bit_width(static_cast<uint32_t>(lookup.bags.rows - 1));
   for (int shift = gpu::kDigitBits; shift < bits; shift += gpu::kDigitBits) {
     const gpu::ListedUses listed = {DataAs<int32_t>(list.count), DataAs<int32_t>(list.rows),
-                                    DataAs<int32_t>(list.sources)};
+                                    DataAs<int32_t>(list.bag_indices)};
     list = SortByDigit(lookup, listed, shift, ExpectedUses(lookup) * sizeof(gpu::Use));
   }
   return list;

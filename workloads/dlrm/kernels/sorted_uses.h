@@ -1,4 +1,5 @@
-// The list that a GPU's update of the tables works through: each use of a row, in order of row.
+// Builds the list that the GPU's embedding update iterates over: every use of a row in the batch,
+// sorted by row. gpu_rows.h describes the update.
 
 #ifndef TRAINMARK_WORKLOADS_DLRM_KERNELS_SORTED_USES_H_
 #define TRAINMARK_WORKLOADS_DLRM_KERNELS_SORTED_USES_H_
@@ -11,20 +12,21 @@
 
 namespace trainmark::dlrm {
 
-// All three are int32, and on the device.
+// All three tensors are int32 and on the device.
 struct UseList {
-  // With room for every id of the lookup. The uses of one row keep the order of the batch.
+  // Has capacity for every id of the lookup. The uses of one row keep their order in the batch.
   torch::Tensor rows;
-  torch::Tensor sources;  // Which of the batch's bags each use is in.
-  torch::Tensor count;    // A scalar: how many are listed.
+  torch::Tensor bag_indices;  // For each use, sample * bags.count + bag.
+  torch::Tensor count;        // A scalar: the number of valid entries.
 };
 
-// If at least 0.8 of the ids are expected to be of the rank's own rows, all are listed, the others
-// with a row of -1, and LibTorch sorts them. Otherwise only the own ones are listed and sorted. So
-// the list is never expected to be over 1.25 times as long as it must. Never waits for the device.
+// If this rank is expected to hold the rows of at least 80% of the ids, all ids are listed, with a
+// row of -1 for those of other ranks, and LibTorch sorts them. Otherwise gpu_sort.h lists and sorts
+// only the rank's own ids. So the list is expected to be at most 1.25 times as long as necessary.
+// Never waits for the device.
 UseList SortUses(const Lookup& lookup);
 
-// How many of the ids are of the rank's own rows, if they are spread evenly.
+// The number of ids whose rows this rank holds, assuming that ids are uniformly distributed.
 int64_t ExpectedUses(const Lookup& lookup);
 
 gpu::Ids IdsOf(const Lookup& lookup);

@@ -2,6 +2,35 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
 
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
+torch_library(
+    name = "dataset",
+    srcs = [
+        "batcher.cc",
+        "dataset.cc",
+    ],
+    hdrs = [
+        "batcher.h",
+        "dataset.h",
+    ],
+    combine = True,
+    deps = [
+        ":split",
+        "//common/base:files",
+        "//common/base:parallel",
+        "//common/base:random",
+        "//common/base:sha256",
+        "//common/base:status_macros",
+        "//common/data:image",
+        "//common/data:loader",
+        "//common/data:orientation",
+        "//common/data:resize",
+        "//common/device:fast_path",
+        "//third_party:abseil",
+        "//workloads/maskrcnn:config_proto",
+        "//workloads/maskrcnn/kernels",
+    ],
+)
+
 cc_library(
     name = "split",
     srcs = [
@@ -33,37 +62,8 @@ cc_library(
         "//common/logging:journal",
         "//third_party:abseil",
         "//workloads/maskrcnn:config_proto",
-        "//workloads/maskrcnn/coco",
+        "//workloads/maskrcnn/data/coco",
         "//workloads/maskrcnn/kernels:corners",
-    ],
-)
-
-torch_library(
-    name = "dataset",
-    srcs = [
-        "batcher.cc",
-        "dataset.cc",
-    ],
-    hdrs = [
-        "batcher.h",
-        "dataset.h",
-    ],
-    combine = True,
-    deps = [
-        ":split",
-        "//common/base:files",
-        "//common/base:parallel",
-        "//common/base:random",
-        "//common/base:sha256",
-        "//common/base:status_macros",
-        "//common/data:image",
-        "//common/data:loader",
-        "//common/data:orientation",
-        "//common/data:resize",
-        "//common/device:fast_path",
-        "//third_party:abseil",
-        "//workloads/maskrcnn:config_proto",
-        "//workloads/maskrcnn/kernels",
     ],
 )
 

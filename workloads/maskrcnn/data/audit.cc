@@ -12,7 +12,7 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-// Whether they share less than half of what they cover, with a pixel's grace.
+// Whether the boxes' IoU is below 0.5. Each side of the intersection gets one pixel of tolerance.
 bool Disagree(const coco::Box& a, const coco::Box& b) {
   const double width = std::min(a.left + a.width, b.left + b.width) - std::max(a.left, b.left);
   const double height = std::min(a.top + a.height, b.top + b.height) - std::max(a.top, b.top);
@@ -23,45 +23,45 @@ bool Disagree(const coco::Box& a, const coco::Box& b) {
 }  // namespace
 
 absl::Status CheckBoxesFitMasks(const Split& split, bool allowed, Journal& journal) {
-  constexpr int64_t kMostMeasured = 1000;
-  int64_t measured = 0, odd = 0;
+  constexpr int64_t kMaxMeasured = 1000;
+  int64_t measured = 0, mismatched = 0;
   for (const coco::AnnotatedImage& image : split.annotations.images) {
     for (const coco::Object& object : image.objects) {
-      if (object.crowd || object.segmentation.empty() || measured == kMostMeasured) continue;
+      if (object.crowd || object.segmentation.empty() || measured == kMaxMeasured) continue;
       ++measured;
-      odd += Disagree(object.box, image.MaskOf(object.segmentation).Bounds());
+      mismatched += Disagree(object.box, image.MaskOf(object.segmentation).Bounds());
     }
   }
-  const std::string finding = absl::StrFormat(
+  const std::string message = absl::StrFormat(
       "of the first %d objects in %s, %d have a bbox far from their mask; both count in pixels, "
       "and a bbox is [x, y, width, height]",
-      measured, split.name, odd);
-  if (2 * odd > measured && !allowed) {
-    return BadInput("%s; mend them, leave the boxes out, or add allow.odd_data=true", finding);
+      measured, split.name, mismatched);
+  if (2 * mismatched > measured && !allowed) {
+    return BadInput("%s; mend them, leave the boxes out, or add allow.odd_data=true", message);
   }
-  if (10 * odd > measured) journal.Say("warning: " + finding);
+  if (10 * mismatched > measured) journal.Say("warning: " + message);
   return absl::OkStatus();
 }
 
 void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journal) {
-  int64_t objects = 0, crowds = 0, empty = 0, bare_images = 0;
+  int64_t objects = 0, crowds = 0, empty = 0, images_without_objects = 0;
   for (const coco::AnnotatedImage& image : split.annotations.images) {
-    bool bare = true;
+    bool has_no_usable_object = true;
     for (const coco::Object& object : image.objects) {
       ++objects;
       if (IsUsable(object, image, config)) {
-        bare = false;
+        has_no_usable_object = false;
       } else {
         ++(object.crowd ? crowds : empty);
       }
     }
-    bare_images += bare;
+    images_without_objects += has_no_usable_object;
   }
-  if (crowds + empty + bare_images == 0) return;
+  if (crowds + empty + images_without_objects == 0) return;
   journal.Say(absl::StrFormat(
       "note: of %d objects in %s, training leaves out %d with iscrowd and %d with empty boxes; "
       "%d images have no other",
-      objects, split.name, crowds, empty, bare_images));
+      objects, split.name, crowds, empty, images_without_objects));
 }
 
 }  // namespace trainmark::maskrcnn

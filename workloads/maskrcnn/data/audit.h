@@ -1,3 +1,5 @@
+// Checks and notes on a split's annotations, made before training starts.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_AUDIT_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_AUDIT_H_
 
@@ -8,11 +10,12 @@
 
 namespace trainmark::maskrcnn {
 
-// Bad input if most of the first objects have a box that is far from their mask, unless that is
-// `allowed`. A smaller share draws a warning.
+// Compares the boxes of the first 1000 objects with their masks. Returns bad input if more than
+// half are far apart, unless `allowed` is true. Otherwise warns if more than a tenth are.
 absl::Status CheckBoxesFitMasks(const Split& split, bool allowed, Journal& journal);
 
-// Says what training leaves out of a split.
+// Logs how many crowds and empty boxes training leaves out, and how many images then have no
+// object.
 void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journal);
 
 }  // namespace trainmark::maskrcnn

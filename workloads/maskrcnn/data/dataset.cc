@@ -19,15 +19,15 @@ DetectionDataset::DetectionDataset(std::shared_ptr<const Split> split, MaskRcnnC
       labels_(std::move(labels)),
       options_(options) {
   const bool all = !options.augmentation || config_.input().keep_empty_images();
-  for (int place = 0; const coco::AnnotatedImage& image : split_->annotations.images) {
+  for (int index = 0; const coco::AnnotatedImage& image : split_->annotations.images) {
     const auto usable = [&](const coco::Object& one) {
       return IsUsable(one, image, config_.model());
     };
-    if (all || std::ranges::any_of(image.objects, usable)) used_.push_back(place);
-    ++place;
+    if (all || std::ranges::any_of(image.objects, usable)) image_indices_.push_back(index);
+    ++index;
   }
   if (!options.augmentation) {
-    std::ranges::stable_partition(used_, [&](int place) { return !IsUprightAt(place); });
+    std::ranges::stable_partition(image_indices_, [&](int index) { return !IsPortraitAt(index); });
   }
 }
 
@@ -63,8 +63,8 @@ std::string DetectionDataset::ContentDigest() const {
 
 std::vector<int> DetectionDataset::Groups() const {
   std::vector<int> groups;
-  groups.reserve(used_.size());
-  for (const int place : used_) groups.push_back(IsUprightAt(place) ? 1 : 0);
+  groups.reserve(image_indices_.size());
+  for (const int index : image_indices_) groups.push_back(IsPortraitAt(index) ? 1 : 0);
   return groups;
 }
 
@@ -72,16 +72,16 @@ absl::StatusOr<Batch> DetectionDataset::Load(const BatchIds& ids) const {
   const InputConfig& input = config_.input();
   std::vector<Scene> scenes;
   for (const int64_t sample : ids.samples) {
-    const coco::AnnotatedImage& annotated = ImageAt(used_[sample]);
+    const coco::AnnotatedImage& annotated = ImageAt(image_indices_[sample]);
     TM_ASSIGN_OR_RETURN(Image image, split_->read(annotated, options_.tag));
     const ImageSize size = image.size();
-    Scene& scene =
-        scenes.emplace_back(used_[sample], std::move(image), View{size, ScaledSize(size, input)});
+    Scene& scene = scenes.emplace_back(image_indices_[sample], std::move(image),
+                                       InputTransform{size, ScaledSize(size, input)});
     if (!options_.augmentation) continue;
-    RandomStream random(*options_.augmentation, ids.epoch, used_[sample]);
-    scene.view.mirrored = random.Chance(0.5) && input.mirror();
-    scene.view.size = ScaledSize(size, input, 1 - random.Uniform(0, input.shrink()));
-    scene.targets = TargetsOf(annotated, scene.view, config_.model());
+    RandomStream random(*options_.augmentation, ids.epoch, image_indices_[sample]);
+    scene.transform.mirrored = random.Chance(0.5) && input.mirror();
+    scene.transform.size = ScaledSize(size, input, 1 - random.Uniform(0, input.shrink()));
+    scene.targets = TargetsOf(annotated, scene.transform, config_.model());
   }
   return MakeBatch(scenes, config_, labels_, options_.shapes);
 }

@@ -1,3 +1,5 @@
+// The Dataset that the trainer reads a split through. batcher.h lists the tensors of a batch.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_DATASET_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_DATASET_H_
 
@@ -18,13 +20,14 @@
 
 namespace trainmark::maskrcnn {
 
-// Its batches' ids are places among the split's images.
+// The ids in a batch are indices into the split's images.
 class DetectionDataset final : public Dataset {
  public:
   struct Options {
     Shapes shapes;
-    // With a key it is for training: images are augmented and come with their objects, and those
-    // without any are left out. Without one, upright images come last, so few batches are mixed.
+    // Set for training: images are then augmented and come with their targets, and images without a
+    // usable object are left out unless input.keep_empty_images is set. For evaluation, portrait
+    // images come last, so that few batches mix orientations.
     std::optional<RandomKey> augmentation = {};
     ExifTag tag = ExifTag::kApply;
   };
@@ -32,24 +35,24 @@ class DetectionDataset final : public Dataset {
   DetectionDataset(std::shared_ptr<const Split> split, MaskRcnnConfig config, Labels labels,
                    const Options& options);
 
-  int64_t size() const override { return used_.size(); }
+  int64_t size() const override { return image_indices_.size(); }
   std::string Fingerprint() const override;
-  // Of the masks and of the images' files.
+  // Covers the masks and the contents of the image files.
   std::string ContentDigest() const override;
   std::vector<int> Groups() const override;
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
  private:
-  const coco::AnnotatedImage& ImageAt(int place) const { return split_->annotations.images[place]; }
-  bool IsUprightAt(int place) const {
-    return IsUpright({ImageAt(place).width, ImageAt(place).height});
+  const coco::AnnotatedImage& ImageAt(int index) const { return split_->annotations.images[index]; }
+  bool IsPortraitAt(int index) const {
+    return IsPortrait({ImageAt(index).width, ImageAt(index).height});
   }
 
   std::shared_ptr<const Split> split_;
   MaskRcnnConfig config_;
   Labels labels_;
   Options options_;
-  std::vector<int> used_;
+  std::vector<int> image_indices_;
 };
 
 }  // namespace trainmark::maskrcnn

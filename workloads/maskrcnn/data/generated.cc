@@ -16,13 +16,13 @@ namespace {
 struct Kind {
   const char* name;
   int corners;
-  double turn;  // Of the first corner, as a share of the circle.
+  double turn;  // The angle of the first corner, as a fraction of a full turn.
 };
 
 constexpr std::array<Kind, 3> kKinds = {
     {{"ellipse", 16, 0}, {"box", 4, 0.125}, {"triangle", 3, 0.75}}};
 
-coco::Object Draw(RandomStream& random, const coco::AnnotatedImage& image, int classes) {
+coco::Object RandomObject(RandomStream& random, const coco::AnnotatedImage& image, int classes) {
   const int kind = random.Below(classes);
   const double size = std::min(image.width, image.height) * random.Uniform(0.14, 0.26);
   const double across = size * random.Uniform(0.85, 1.15);
@@ -52,7 +52,7 @@ Image Paint(const coco::AnnotatedImage& scene, RandomStream random) {
     const int tint = std::ranges::find(kKinds, corners, &Kind::corners) - kKinds.begin();
     std::array<uint8_t, 3> colour;
     for (int i = 0; i < 3; ++i) colour[i] = (i == tint ? 190 : 60) + random.Below(64);
-    scene.MaskOf(object.segmentation).ForEachStretch([&](int x, int top, int bottom) {
+    scene.MaskOf(object.segmentation).ForEachColumnRun([&](int x, int top, int bottom) {
       for (int y = top; y < bottom; ++y) std::ranges::copy(colour, image.row(y) + 3 * x);
     });
   }
@@ -75,7 +75,7 @@ Split GenerateSplit(std::string_view name, int samples, const MaskRcnnConfig& co
     if (i % 4 == 3) std::swap(image.width, image.height);
     RandomStream random(key, 0, image.id);
     for (int left = random.Below(config.generated().most_objects()); left >= 0; --left) {
-      image.objects.push_back(Draw(random, image, classes));
+      image.objects.push_back(RandomObject(random, image, classes));
     }
   }
   return split;

@@ -1,3 +1,5 @@
+// Synthetic data, for runs without --data and for timing.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_GENERATED_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_GENERATED_H_
 
@@ -8,9 +10,9 @@
 
 namespace trainmark::maskrcnn {
 
-// Ellipses, boxes and triangles on noise, each kind with a tint of its own. One label in twenty is
-// random. The images are as large as the input allows, and every fourth is upright. They depend on
-// `name`, and not on the run's seed.
+// Generates ellipses, boxes and triangles on a background of noise. Each kind has its own tint, and
+// one label in twenty is random. The images have the largest size that `config.input` allows, and
+// every fourth is portrait. The data depend on `name`, not on the run's seed.
 Split GenerateSplit(std::string_view name, int samples, const MaskRcnnConfig& config);
 
 }  // namespace trainmark::maskrcnn

@@ -1,3 +1,6 @@
+// Maps between COCO category ids and labels. A label is the index of one of the model's class
+// outputs, and label 0 is the background.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_LABELS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_LABELS_H_
 
@@ -9,30 +12,31 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "workloads/maskrcnn/coco/annotations.h"
 #include "workloads/maskrcnn/config.pb.h"
+#include "workloads/maskrcnn/data/coco/annotations.h"
 
 namespace trainmark::maskrcnn {
 
-// Which of the model's outputs stands for which category. Output 0 is the background.
 class Labels {
  public:
   Labels() = default;
 
-  // `categories` are in order of id. Bad input if the model has no output for one.
+  // `categories` must be sorted by id. Returns bad input if the model has no output for one of
+  // them.
   static absl::StatusOr<Labels> Create(const std::vector<coco::Category>& categories,
                                        const ModelConfig& config);
 
-  // As they travel with the weights: a line for each category, with its id, a space and its name.
+  // The text that is saved with the weights has a line for each category: its id, a space and its
+  // name.
   static std::string ToText(std::span<const coco::Category> categories);
   static absl::StatusOr<Labels> FromText(const std::string& text, const ModelConfig& config);
 
   int64_t LabelOf(int64_t category_id) const { return labels_.at(category_id); }
-  // Null for an output that stands for nothing.
+  // Returns null if no category has this label.
   const coco::Category* CategoryOf(int64_t label) const;
 
-  // Bad input if one of `others` has the id of one of ours and another name, or the reverse; or
-  // if none is one of ours.
+  // Returns bad input if a category in `others` has a known id with a different name, or a known
+  // name with a different id, or if none of `others` is known.
   absl::Status CheckAgrees(std::span<const coco::Category> others) const;
 
  private:

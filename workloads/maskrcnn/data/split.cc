@@ -16,8 +16,8 @@ namespace trainmark::maskrcnn {
 namespace {
 
 absl::StatusOr<Path> AnnotationsOf(const Path& data, std::string_view name) {
-  TM_ASSIGN_OR_RETURN(const Path folder, InAnyCase(data, "annotations"));
-  return InAnyCase(folder, absl::StrCat("instances_", name, ".json"));
+  TM_ASSIGN_OR_RETURN(const Path folder, ResolveIgnoringCase(data, "annotations"));
+  return ResolveIgnoringCase(folder, absl::StrCat("instances_", name, ".json"));
 }
 
 absl::StatusOr<Image> ReadAtSize(const std::string& file, ImageSize size, ExifTag tag) {
@@ -82,7 +82,7 @@ absl::StatusOr<Split> OpenSplit(const Path& data, std::string_view name, bool al
     return BadInput("%s has %s annotations/instances_%s.json %s annotations/instances_%s.json",
                     data.string(), plain ? "both" : "neither", name, plain ? "and" : "nor", dated);
   }
-  TM_ASSIGN_OR_RETURN(const Path folder, InAnyCase(data, plain ? name : dated));
+  TM_ASSIGN_OR_RETURN(const Path folder, ResolveIgnoringCase(data, plain ? name : dated));
   Split split = {.name = plain ? plain_file : dated_file,
                  .read = [folder](const coco::AnnotatedImage& image, ExifTag tag) {
                    return ReadAtSize(folder / image.file_name, {image.width, image.height}, tag);

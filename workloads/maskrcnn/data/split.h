@@ -1,3 +1,5 @@
+// Opens and checks the training or validation split of a data set in COCO's layout.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_DATA_SPLIT_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_DATA_SPLIT_H_
 
@@ -11,22 +13,23 @@
 #include "common/data/image.h"
 #include "common/data/image_check.h"
 #include "common/data/orientation.h"
-#include "workloads/maskrcnn/coco/annotations.h"
+#include "workloads/maskrcnn/data/coco/annotations.h"
 
 namespace trainmark::maskrcnn {
 
-// Annotated images, from files or made up.
+// Annotated images, either read from files or generated.
 struct Split {
   std::string name;  // For messages.
   coco::Annotations annotations;
-  // Several threads call it at once.
+  // Decodes one image. It must be thread-safe.
   std::function<absl::StatusOr<Image>(const coco::AnnotatedImage&, ExifTag)> read;
-  CheckedImages checked = {};  // For each of the annotations' images. Empty if they are made up.
+  CheckedImages checked = {};  // Has an entry for each annotated image. Empty for generated images.
 };
 
-// Reads annotations/instances_<name>.json, or else that of <name>2017, and checks the images in the
-// folder of that name. An image whose annotated size fits only one way of reading it is read in
-// that way, whatever ExifTag is asked for. Most objects must have a mask, unless `allow_few_masks`.
+// Reads annotations/instances_<name>.json or instances_<name>2017.json, and checks the images in
+// the folder <name> or <name>2017. If an image matches its annotated size only with its EXIF
+// orientation applied, or only without, it is read that way whichever ExifTag is asked for. At
+// least half of the objects must have a mask, unless `allow_few_masks` is true.
 absl::StatusOr<Split> OpenSplit(const Path& data, std::string_view name, bool allow_few_masks,
                                 const DataCache& cache);
 

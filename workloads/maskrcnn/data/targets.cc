@@ -10,26 +10,26 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-float ExtraOf(const ModelConfig& config) {
+float SideOffsetOf(const ModelConfig& config) {
   return config.geometry() == ModelConfig::detectron ? 1 : 0;
 }
 
-Corners Clipped(const coco::Box& box, const coco::AnnotatedImage& image, float extra) {
+Corners Clipped(const coco::Box& box, const coco::AnnotatedImage& image, float side_offset) {
   const auto clip = [&](double value, int size) -> float {
-    return std::clamp<double>(value, 0, size - extra);
+    return std::clamp<double>(value, 0, size - side_offset);
   };
   return {clip(box.left, image.width), clip(box.top, image.height),
-          clip(box.left + std::max(box.width - extra, 0.0), image.width),
-          clip(box.top + std::max(box.height - extra, 0.0), image.height)};
+          clip(box.left + std::max(box.width - side_offset, 0.0), image.width),
+          clip(box.top + std::max(box.height - side_offset, 0.0), image.height)};
 }
 
-// Takes two points from the image to the view.
-Corners Move(Corners points, const View& view, float extra) {
-  const float across = 1.0 * view.size.width / view.original.width;
-  const float down = 1.0 * view.size.height / view.original.height;
-  points = {points.x0 * across, points.y0 * down, points.x1 * across, points.y1 * down};
-  if (!view.mirrored) return points;
-  const float right = view.size.width - extra;
+// Maps two points from the original image to the network's input.
+Corners TransformPoints(Corners points, const InputTransform& transform, float side_offset) {
+  const float scale_x = 1.0 * transform.size.width / transform.original.width;
+  const float scale_y = 1.0 * transform.size.height / transform.original.height;
+  points = {points.x0 * scale_x, points.y0 * scale_y, points.x1 * scale_x, points.y1 * scale_y};
+  if (!transform.mirrored) return points;
+  const float right = transform.size.width - side_offset;
   return {right - points.x0, points.y0, right - points.x1, points.y1};
 }
 
@@ -43,11 +43,11 @@ std::vector<Corners> EdgesOf(const coco::Polygon& polygon) {
   return edges;
 }
 
-// Rightwards along the tops of the mask, and leftwards along its bottoms. Upright edges cross no
-// column, so neither rule needs them.
-std::vector<Corners> LevelEdgesOf(const coco::Mask& mask) {
+// Returns the mask's top edges pointing right, and its bottom edges pointing left. Vertical edges
+// cross no column, so neither MaskRule needs them.
+std::vector<Corners> HorizontalEdgesOf(const coco::Mask& mask) {
   std::vector<Corners> edges;
-  // For each row, the edge that was last drawn along it.
+  // For top edges and for bottom edges: the index of the last edge added in each row, or -1.
   std::array<std::vector<int>, 2> latest;
   latest.fill(std::vector<int>(mask.height() + 1, -1));
   const auto draw = [&](bool top, float column, int row) {
@@ -59,39 +59,45 @@ std::vector<Corners> LevelEdgesOf(const coco::Mask& mask) {
     }
     edges[edge].*right = column + 1;
   };
-  mask.ForEachStretch([&](int column, int top, int bottom) {
+  mask.ForEachColumnRun([&](int column, int top, int bottom) {
     draw(/*top=*/true, column, top);
     draw(/*top=*/false, column, bottom);
   });
   return edges;
 }
 
-// As if the bitmap were scaled by taking the nearest pixel to the left and above, as torchvision
-// does. RoIAlign repeats the last pixel, so an edge on the far border moves out of its reach.
-Corners MoveOnBitmap(Corners edge, const View& view) {
-  const auto scale = [](float place, int from, int to) -> float {
-    return place == from ? to + 2 : DivideRoundingUp(static_cast<int64_t>(place) * to, from);
+// Maps a horizontal edge to the network's input as if the bitmap were resized like torchvision's,
+// by taking the nearest pixel to the left and above. RoIAlign repeats the last pixel beyond the
+// border, so an edge on the right or bottom border is moved out to where no sample reaches it.
+Corners TransformBitmapEdge(Corners edge, const InputTransform& transform) {
+  const auto scale = [](float coordinate, int from, int to) -> float {
+    return coordinate == from ? to + 2
+                              : DivideRoundingUp(static_cast<int64_t>(coordinate) * to, from);
   };
-  if (view.mirrored) {
-    edge = {view.original.width - edge.x1, edge.y0, view.original.width - edge.x0, edge.y0};
+  if (transform.mirrored) {
+    edge = {transform.original.width - edge.x1, edge.y0, transform.original.width - edge.x0,
+            edge.y0};
   }
-  const float y = scale(edge.y0, view.original.height, view.size.height);
-  return {scale(edge.x0, view.original.width, view.size.width), y,
-          scale(edge.x1, view.original.width, view.size.width), y};
+  const float y = scale(edge.y0, transform.original.height, transform.size.height);
+  return {scale(edge.x0, transform.original.width, transform.size.width), y,
+          scale(edge.x1, transform.original.width, transform.size.width), y};
 }
 
-std::vector<std::vector<Corners>> PartsOf(const coco::Segmentation& segmentation, const View& view,
+std::vector<std::vector<Corners>> PartsOf(const coco::Segmentation& segmentation,
+                                          const InputTransform& transform,
                                           const ModelConfig& config) {
   const bool bitmaps = config.mask_head().targets() == MaskHeadConfig::bitmaps;
   std::vector<std::vector<Corners>> parts;
   if (bitmaps || !segmentation.runs.empty()) {
-    parts.push_back(LevelEdgesOf(segmentation.ToMask(view.original.height, view.original.width)));
+    parts.push_back(HorizontalEdgesOf(
+        segmentation.ToMask(transform.original.height, transform.original.width)));
   } else {
     for (const coco::Polygon& polygon : segmentation.polygons) parts.push_back(EdgesOf(polygon));
   }
   for (std::vector<Corners>& edges : parts) {
     for (Corners& edge : edges) {
-      edge = bitmaps ? MoveOnBitmap(edge, view) : Move(edge, view, ExtraOf(config));
+      edge = bitmaps ? TransformBitmapEdge(edge, transform)
+                     : TransformPoints(edge, transform, SideOffsetOf(config));
     }
   }
   return parts;
@@ -101,29 +107,29 @@ std::vector<std::vector<Corners>> PartsOf(const coco::Segmentation& segmentation
 
 ImageSize ScaledSize(ImageSize original, const InputConfig& config, double factor) {
   const auto [shorter, longer] = std::minmax(original.width, original.height);
-  const double most = config.max_size();
-  const double side = std::min<double>(config.min_size(), std::round(most * shorter / longer));
+  const double max_size = config.max_size();
+  const double side = std::min<double>(config.min_size(), std::round(max_size * shorter / longer));
   const double scaled = std::max(std::round(side * factor), 1.0);
-  const int other = std::min(scaled * longer / shorter, most);
+  const int other = std::min(scaled * longer / shorter, max_size);
   return original.width < original.height ? ImageSize{static_cast<int>(scaled), other}
                                           : ImageSize{other, static_cast<int>(scaled)};
 }
 
 bool IsUsable(const coco::Object& object, const coco::AnnotatedImage& image,
               const ModelConfig& config) {
-  const Corners box = Clipped(object.box, image, ExtraOf(config));
+  const Corners box = Clipped(object.box, image, SideOffsetOf(config));
   return !object.crowd && box.x1 > box.x0 && box.y1 > box.y0;
 }
 
-std::vector<Target> TargetsOf(const coco::AnnotatedImage& image, const View& view,
+std::vector<Target> TargetsOf(const coco::AnnotatedImage& image, const InputTransform& transform,
                               const ModelConfig& config) {
-  const float extra = ExtraOf(config);
+  const float side_offset = SideOffsetOf(config);
   std::vector<Target> targets;
   for (const coco::Object& object : image.objects) {
     if (!IsUsable(object, image, config)) continue;
-    Corners box = Move(Clipped(object.box, image, extra), view, extra);
-    if (view.mirrored) std::swap(box.x0, box.x1);
-    targets.push_back({object.category_id, box, PartsOf(object.segmentation, view, config)});
+    Corners box = TransformPoints(Clipped(object.box, image, side_offset), transform, side_offset);
+    if (transform.mirrored) std::swap(box.x0, box.x1);
+    targets.push_back({object.category_id, box, PartsOf(object.segmentation, transform, config)});
   }
   return targets;
 }

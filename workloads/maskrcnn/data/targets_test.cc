@@ -20,11 +20,12 @@ using testing::FieldsAre;
 
 // boxes: one for each object of the image.
 torch::Tensor TargetsIn(const torch::Tensor& boxes, const coco::AnnotatedImage& image,
-                        const View& view, MaskHeadConfig::Targets kind, int side) {
+                        const InputTransform& transform, MaskHeadConfig::Targets kind, int side) {
   MaskRcnnConfig config;
   config.mutable_model()->mutable_backbone()->add_blocks(1);
   config.mutable_model()->mutable_mask_head()->set_targets(kind);
-  Scene scene = {0, Image(view.original), view, TargetsOf(image, view, config.model())};
+  Scene scene = {0, Image(transform.original), transform,
+                 TargetsOf(image, transform, config.model())};
   std::fill_n(scene.image.row(0), scene.image.row_bytes() * image.height, 0);
   const Batch batch = MakeBatch({&scene, 1}, config,
                                 Labels::Create({{1, ""}}, config.model()).value(), Shapes::kTight);
@@ -41,11 +42,11 @@ TEST(TargetsTest, MasksAreThoseOfEachReference) {
       coco::ReadAnnotations(folder.path() / "objects.json").value().images[0];
   ForEachVersion([&](torch::Device /*cpu*/) {
     for (const int mirrored : {0, 1}) {
-      const View view = {{90, 70}, {150, 116}, mirrored == 1};
+      const InputTransform transform = {{90, 70}, {150, 116}, mirrored == 1};
       const torch::Tensor boxes = oracle.tensors.at("boxes").clone();
-      EXPECT_THAT(TargetsIn(boxes, image, view, MaskHeadConfig::polygons, 28),
+      EXPECT_THAT(TargetsIn(boxes, image, transform, MaskHeadConfig::polygons, 28),
                   TensorEq(oracle.tensors.at(absl::StrCat("polygons", mirrored))));
-      EXPECT_THAT(TargetsIn(boxes, image, view, MaskHeadConfig::bitmaps, 28),
+      EXPECT_THAT(TargetsIn(boxes, image, transform, MaskHeadConfig::bitmaps, 28),
                   TensorNear(oracle.tensors.at(absl::StrCat("bitmaps", mirrored)), 1e-5));
     }
   });

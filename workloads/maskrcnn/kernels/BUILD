@@ -48,7 +48,7 @@ gpu_kernels(
     deps = [
         ":corners",
         "//common/kernels/gpu:kernel",
-        "//workloads/maskrcnn/coco:fine_edge",
+        "//workloads/maskrcnn/data/coco:fine_edge",
     ],
 )
 
@@ -120,10 +120,10 @@ torch_library(
         ":overlaps",
         "//common/base:parallel",
         "//common/device:fast_path",
+        "//common/kernels:channels_last",
         "//common/kernels:launch",
-        "//common/kernels:layers",
         "//third_party:abseil",
-        "//workloads/maskrcnn/coco:fine_edge",
+        "//workloads/maskrcnn/data/coco:fine_edge",
     ],
 )
 

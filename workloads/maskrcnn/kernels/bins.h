@@ -1,4 +1,5 @@
-// Where RoIAlign reads, for the CPU's loops and the GPU's kernels alike.
+// The sampling positions and bilinear weights of RoIAlign, shared by the CPU loops and the GPU
+// kernels.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_BINS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_BINS_H_
@@ -12,7 +13,8 @@
 
 namespace trainmark::maskrcnn {
 
-// One sample blends two neighbours. The weights of all samples in a bin add up to 1.
+// Along one axis, a sample interpolates between two neighbouring pixels. The weights of all samples
+// in a bin add up to 1, unless some lie outside the level.
 struct Tap {
   int low;
   int high;
@@ -20,12 +22,12 @@ struct Tap {
   float high_weight;
 };
 
-// One side of a region, on a level where that side has `size` pixels.
+// The bins along one axis of a region, on a level that has `size` pixels along that axis.
 struct BinAxis {
   TM_DEVICE Tap At(int bin, int sample) const {
-    const float place = start + bin * length + (sample + 0.5f) * length / samples;
-    const float share = place >= -1 && place <= size ? 1.0f / samples : 0;
-    const float within = std::fmin(std::fmax(place, 0.0f), size - 1.0f);
+    const float position = start + bin * length + (sample + 0.5f) * length / samples;
+    const float share = position >= -1 && position <= size ? 1.0f / samples : 0;
+    const float within = std::fmin(std::fmax(position, 0.0f), size - 1.0f);
     const int low = static_cast<int>(within);
     return {low, std::min(low + 1, size - 1), (low + 1 - within) * share, (within - low) * share};
   }
@@ -46,13 +48,13 @@ struct BinAxis {
     return start <= last + 1 && start + bins * length >= first - 1;
   }
 
-  TM_DEVICE int BinAt(int place, int after) const {
+  TM_DEVICE int BinAt(int position, int after) const {
     return static_cast<int>(
-        std::fmin(std::fmax((place - start) / length + after, 0.0f), 1.0f * bins));
+        std::fmin(std::fmax((position - start) / length + after, 0.0f), 1.0f * bins));
   }
 
   float start;
-  float length;  // Of a bin.
+  float length;  // The length of one bin, in pixels of the level.
   int bins;
   int samples;
   int size;
@@ -63,10 +65,10 @@ struct LevelView {
   void* data;
   int height;
   int width;
-  float scale;  // Its pixels for each of the image's.
+  float scale;  // Pixels of the level per pixel of the image.
 };
 
-// The fields of roi_align.h's Regions.
+// The fields of Regions (see roi_align.h) as raw pointers.
 struct RegionsView {
   TM_DEVICE BinAxis Rows(int region, const LevelView& level) const {
     return Axis(boxes[region].y0, boxes[region].y1, level.scale, level.height);
@@ -84,9 +86,9 @@ struct RegionsView {
   const Corners* boxes;
   const int64_t* images;
   const int64_t* levels;
-  // In backward: the first region of each image, and then their count.
+  // Used only in the backward pass: the index of each image's first region, and then `count`.
   const int64_t* starts;
-  void* pooled;  // Or its gradient: [count, bins, bins, channels].
+  void* pooled;  // The output or its gradient: [count, bins, bins, channels].
 };
 
 }  // namespace trainmark::maskrcnn

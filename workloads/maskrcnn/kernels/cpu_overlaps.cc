@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::maskrcnn::cpu::HWY_NAMESPACE {
 namespace {
 
-// Boxes with an array for each coordinate, so that the compiler vectorises loops over them.
+// Stores boxes as one array per coordinate, so that the compiler can vectorise loops over them.
 class Columns {
  public:
   explicit Columns(int capacity)
@@ -38,33 +38,33 @@ class Columns {
   float* data_;
 };
 
-void Suppress(std::span<const Corners> boxes, float extra, float threshold, bool* kept) {
-  constexpr int kBetweenLooks = 128;
+void Nms(std::span<const Corners> boxes, float side_offset, float threshold, bool* kept) {
+  constexpr int kSurvivorsPerCheck = 128;
   Columns survivors(boxes.size());
   int count = 0;
   for (size_t i = 0; i < boxes.size(); ++i) {
-    for (int first = 0; first < count && kept[i]; first += kBetweenLooks) {
-      int clashes = 0;
-      for (int j = first; j < std::min(first + kBetweenLooks, count); ++j) {
-        clashes += Overlap(survivors[j], boxes[i], extra) > threshold ? 1 : 0;
+    for (int first = 0; first < count && kept[i]; first += kSurvivorsPerCheck) {
+      int overlapping = 0;
+      for (int j = first; j < std::min(first + kSurvivorsPerCheck, count); ++j) {
+        overlapping += Iou(survivors[j], boxes[i], side_offset) > threshold ? 1 : 0;
       }
-      kept[i] = clashes == 0;
+      kept[i] = overlapping == 0;
     }
     if (kept[i]) survivors.Set(count++, boxes[i]);
   }
 }
 
-void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects, float extra,
-                     BestObjects& HWY_RESTRICT best, float* largest) {
+void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects,
+                     float side_offset, BestObjects& HWY_RESTRICT best, float* largest) {
   Columns columns(boxes.size());
   for (size_t i = 0; i < boxes.size(); ++i) columns.Set(i, boxes[i]);
   std::ranges::fill(best.overlap, -1);
   std::ranges::fill(best.object, 0);
   for (int object = 0; const Corners box : objects) {
-    // Floats that are not negative are ordered as their bits are, which vectorises.
+    // Non-negative floats are ordered like their bit patterns, and an integer maximum vectorises.
     int32_t most = 0;
     for (size_t i = 0; i < boxes.size(); ++i) {
-      const float overlap = Overlap(columns[i], box, extra);
+      const float overlap = Iou(columns[i], box, side_offset);
       best.object[i] = overlap > best.overlap[i] ? object : best.object[i];
       best.overlap[i] = overlap > best.overlap[i] ? overlap : best.overlap[i];
       most = std::max(most, std::bit_cast<int32_t>(overlap));
@@ -80,16 +80,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trainmark::maskrcnn::cpu {
 
-HWY_EXPORT(Suppress);
+HWY_EXPORT(Nms);
 HWY_EXPORT(FindBestObjects);
 
-void Suppress(std::span<const Corners> boxes, float extra, float threshold, bool* kept) {
-  HWY_DYNAMIC_DISPATCH(Suppress)(boxes, extra, threshold, kept);
+void Nms(std::span<const Corners> boxes, float side_offset, float threshold, bool* kept) {
+  HWY_DYNAMIC_DISPATCH(Nms)(boxes, side_offset, threshold, kept);
 }
 
-void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects, float extra,
-                     BestObjects& best, float* largest) {
-  HWY_DYNAMIC_DISPATCH(FindBestObjects)(boxes, objects, extra, best, largest);
+void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects,
+                     float side_offset, BestObjects& best, float* largest) {
+  HWY_DYNAMIC_DISPATCH(FindBestObjects)(boxes, objects, side_offset, best, largest);
 }
 
 }  // namespace trainmark::maskrcnn::cpu

@@ -1,4 +1,4 @@
-// The single-threaded inner loops of suppression and matching.
+// The single-threaded inner loops of non-maximum suppression (NMS) and of matching.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_CPU_OVERLAPS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_CPU_OVERLAPS_H_
@@ -9,19 +9,20 @@
 
 namespace trainmark::maskrcnn::cpu {
 
-// `kept` has the candidates to begin with, and the survivors afterwards.
-void Suppress(std::span<const Corners> boxes, float extra, float threshold, bool* kept);
+// `kept` has a flag for each box. It marks the candidates on entry, and the survivors on return.
+void Nms(std::span<const Corners> boxes, float side_offset, float threshold, bool* kept);
 
 inline constexpr int kBoxesAtOnce = 512;
 
 struct BestObjects {
-  float overlap[kBoxesAtOnce];  // -1 without objects.
-  int object[kBoxesAtOnce];     // The first of equals.
+  float overlap[kBoxesAtOnce];  // Each box's highest IoU, or -1 if there are no objects.
+  int object[kBoxesAtOnce];     // The object with that IoU. The first wins a tie.
 };
 
-// Takes at most kBoxesAtOnce boxes. Also writes each object's largest overlap with any of them.
-void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects, float extra,
-                     BestObjects& best, float* largest);
+// Finds the best object for each of at most kBoxesAtOnce boxes. Also writes each object's highest
+// IoU with any of these boxes to `largest`.
+void FindBestObjects(std::span<const Corners> boxes, std::span<const Corners> objects,
+                     float side_offset, BestObjects& best, float* largest);
 
 }  // namespace trainmark::maskrcnn::cpu
 

@@ -19,7 +19,7 @@ namespace {
 using namespace trainmark::cpu::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace)
 using trainmark::cpu::ThreadScratch;
 
-// sum += weight * the pixel `from` of `array`.
+// Adds `weight` times pixel number `from` of `array` to `sum`, for all channels.
 HWY_INLINE void AddPixel(float weight, const void* array, int64_t from, PixelFormat format,
                          float* sum) {
   if (weight == 0) return;
@@ -67,7 +67,7 @@ void PoolRegion(std::span<const LevelView> levels, const RegionsView& regions, i
   }
 }
 
-// The reverse of AddRow.
+// The backward pass of AddRow.
 HWY_INLINE void SpreadBins(float weight, const RegionsView& set, int64_t row_of_bins,
                            const BinAxis& columns, PixelFormat format, float* sums) {
   for (int bin = 0; bin < columns.bins && weight != 0; ++bin) {

@@ -17,7 +17,7 @@ struct PixelFormat {
   bool bfloat16;
 };
 
-// Writes one region's bins, which are zero if it is padding.
+// Writes one region's bins, or zeros if the region is padding.
 void PoolRegion(std::span<const LevelView> levels, const RegionsView& regions, int region,
                 PixelFormat format);
 

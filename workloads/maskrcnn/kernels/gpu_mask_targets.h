@@ -1,4 +1,5 @@
-// The two rules of mask_targets.h. The CPU's loops use the same arithmetic.
+// The GPU kernels for the two MaskRule values of mask_targets.h. The CPU loops share their
+// arithmetic.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_GPU_MASK_TARGETS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_GPU_MASK_TARGETS_H_
@@ -7,7 +8,7 @@
 #include <cstdint>
 
 #include "common/kernels/gpu/kernel.h"
-#include "workloads/maskrcnn/coco/fine_edge.h"
+#include "workloads/maskrcnn/data/coco/fine_edge.h"
 #include "workloads/maskrcnn/kernels/corners.h"
 
 namespace trainmark::gpu {
@@ -21,7 +22,7 @@ class SampledAxis {
         samples_(std::ceil(length_)),
         gap_(length_ / samples_) {}
 
-  // The share of a bin's value that comes from `pixel` and those after it.
+  // Returns the fraction of a bin's value that comes from `pixel` and the pixels after it.
   TM_DEVICE float ShareFrom(float pixel, int bin) const {
     const float lead = from_ + (bin + 1) * length_ - gap_ / 2 - pixel;
     if (lead <= -1) return 0;
@@ -30,7 +31,8 @@ class SampledAxis {
   }
 
  private:
-  // How far the samples lie past a place, in all, if the last does by `lead`.
+  // Returns the summed distance by which a bin's samples lie past a position, given that the last
+  // sample lies `lead` past it. Samples before the position add nothing.
   TM_DEVICE float Excess(float lead) const {
     const float past = std::fmin(std::fmax(std::ceil(lead / gap_), 0.0f), samples_);
     return past * (lead - gap_ * (past - 1) / 2);
@@ -43,8 +45,9 @@ class SampledAxis {
 };
 
 // The arguments and the result of MaskTargets.
-struct MaskJob {
-  // Where each part of a region's object starts among EdgesOf, and where the last ends.
+struct MaskTargetsArgs {
+  // Returns the indices in EdgesOf at which each part of the region's object starts, and then the
+  // index at which the last part ends.
   TM_DEVICE const int32_t* StartsOf(int64_t region) const {
     return starts + (images[region] * objects_per_image + objects[region]) * (parts + 1);
   }
@@ -52,12 +55,12 @@ struct MaskJob {
     return edges + images[region] * edges_per_image;
   }
 
-  // An edge in pixels of the target.
-  TM_DEVICE coco::FineEdge Within(maskrcnn::Corners box, maskrcnn::Corners edge) const {
-    const float across = side / std::fmax(box.x1 - box.x0, 1.0f);
-    const float down = side / std::fmax(box.y1 - box.y0, 1.0f);
-    return {(edge.x0 - box.x0) * across, (edge.y0 - box.y0) * down, (edge.x1 - box.x0) * across,
-            (edge.y1 - box.y0) * down};
+  // Converts an edge from pixels of the image to pixels of the target for `box`.
+  TM_DEVICE coco::FineEdge ToTargetPixels(maskrcnn::Corners box, maskrcnn::Corners edge) const {
+    const float scale_x = side / std::fmax(box.x1 - box.x0, 1.0f);
+    const float scale_y = side / std::fmax(box.y1 - box.y0, 1.0f);
+    return {(edge.x0 - box.x0) * scale_x, (edge.y0 - box.y0) * scale_y,
+            (edge.x1 - box.x0) * scale_x, (edge.y1 - box.y0) * scale_y};
   }
 
   // `filled` has a bit for each row.
@@ -82,53 +85,53 @@ struct MaskJob {
 
 // A thread for each column of each target.
 struct RasterizeTargets {
-  TM_DEVICE void Run(Place place) const {
+  TM_DEVICE void Run(ThreadIndex place) const {
     const int64_t index = int64_t{place.block} * kThreads + place.thread;
-    const int64_t region = index / job.side;
-    if (region >= job.regions) return;
-    const int column = index % job.side;
-    const int32_t* starts = job.StartsOf(region);
-    const maskrcnn::Corners* edges = job.EdgesOf(region);
-    const maskrcnn::Corners box = job.boxes[region];
+    const int64_t region = index / args.side;
+    if (region >= args.regions) return;
+    const int column = index % args.side;
+    const int32_t* starts = args.StartsOf(region);
+    const maskrcnn::Corners* edges = args.EdgesOf(region);
+    const maskrcnn::Corners box = args.boxes[region];
     uint64_t filled = 0;
-    for (int part = 0; part < job.parts; ++part) {
+    for (int part = 0; part < args.parts; ++part) {
       uint64_t inside = 0;
       for (int i = starts[part]; i < starts[part + 1]; ++i) {
-        const coco::FineEdge edge = job.Within(box, edges[i]);
+        const coco::FineEdge edge = args.ToTargetPixels(box, edges[i]);
         if (column < edge.first_column() || column >= edge.end_column()) continue;
-        inside ^= ~uint64_t{0} << edge.RowAt(column, job.side);
+        inside ^= ~uint64_t{0} << edge.RowAt(column, args.side);
       }
       filled |= inside;
     }
-    job.WriteColumn(region, column, filled);
+    args.WriteColumn(region, column, filled);
   }
 
-  MaskJob job;
+  MaskTargetsArgs args;
 };
 
 // A thread for each pixel of each target.
 struct AverageTargets {
-  TM_DEVICE void Run(Place place) const {
+  TM_DEVICE void Run(ThreadIndex place) const {
     const int64_t index = int64_t{place.block} * kThreads + place.thread;
-    const int64_t region = index / (job.side * job.side);
-    if (region >= job.regions) return;
-    const int row = index / job.side % job.side;
-    const int column = index % job.side;
-    const maskrcnn::Corners box = job.boxes[region];
-    const SampledAxis rows(box.y0, box.y1, job.side);
-    const SampledAxis columns(box.x0, box.x1, job.side);
-    const int32_t* starts = job.StartsOf(region);
-    const maskrcnn::Corners* edges = job.EdgesOf(region);
+    const int64_t region = index / (args.side * args.side);
+    if (region >= args.regions) return;
+    const int row = index / args.side % args.side;
+    const int column = index % args.side;
+    const maskrcnn::Corners box = args.boxes[region];
+    const SampledAxis rows(box.y0, box.y1, args.side);
+    const SampledAxis columns(box.x0, box.x1, args.side);
+    const int32_t* starts = args.StartsOf(region);
+    const maskrcnn::Corners* edges = args.EdgesOf(region);
     float sum = 0;
-    for (int i = starts[0]; i < starts[job.parts]; ++i) {
+    for (int i = starts[0]; i < starts[args.parts]; ++i) {
       const maskrcnn::Corners edge = edges[i];
       const float width = columns.ShareFrom(edge.x0, column) - columns.ShareFrom(edge.x1, column);
       if (width != 0) sum += width * rows.ShareFrom(edge.y0, row);
     }
-    job.targets[index] = sum;
+    args.targets[index] = sum;
   }
 
-  MaskJob job;
+  MaskTargetsArgs args;
 };
 
 }  // namespace trainmark::gpu

@@ -3,7 +3,7 @@
 
 namespace trainmark::gpu {
 
-TM_COMPILE_KERNEL(FindClashes);
+TM_COMPILE_KERNEL(ComputeOverlapMask);
 TM_COMPILE_KERNEL(KeepSurvivors);
 
 }  // namespace trainmark::gpu

@@ -1,3 +1,5 @@
+// The GPU kernels for the forward and backward passes of RoiAlign (see roi_align.h).
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_GPU_ROI_ALIGN_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_GPU_ROI_ALIGN_H_
 
@@ -10,9 +12,10 @@
 
 namespace trainmark::gpu {
 
-inline constexpr int kMostLevels = 8;
-inline constexpr int kMostRegionSets = 3;
+inline constexpr int kMaxLevels = 8;
+inline constexpr int kMaxRegionSets = 3;
 
+// A weighted sum of packs of channels, accumulated in fp32.
 struct PackSum {
   template <typename Values>
   TM_DEVICE void Add(float weight, const Values values) {
@@ -36,7 +39,7 @@ struct PackSum {
 // A thread for each pack of the output.
 template <typename T>
 struct PoolRegions {
-  TM_DEVICE void Run(Place place) const {
+  TM_DEVICE void Run(ThreadIndex place) const {
     const int64_t index = int64_t{place.block} * kThreads + place.thread;
     const int bin = index / packs;
     const int region = bin / (regions.bins * regions.bins);
@@ -63,16 +66,18 @@ struct PoolRegions {
     static_cast<Pack<T>*>(regions.pooled)[index] = sum.As<T>();
   }
 
-  maskrcnn::LevelView levels[kMostLevels];
+  maskrcnn::LevelView levels[kMaxLevels];
   maskrcnn::RegionsView regions;
-  int packs;  // In a pixel.
+  int packs;  // The number of packs of channels in a pixel.
 };
 
-// The gradient of one level, with a block for each tile of each image. Pixels gather from the
-// regions in order, so it needs no atomic sums and no zeroed memory, and repeats bit for bit.
+// Computes the gradient of one level, with a block for each tile of each image. Each pixel gathers
+// from the regions in a fixed order, so the kernel needs no atomic additions and no zeroed memory,
+// and is deterministic.
 //
-// First each thread notes whether any of its share of the regions reaches the tile. Then it sums a
-// column of the tile, for one pack of channels at a time.
+// The image's regions are divided among the threads. In phase 0, each thread records whether any
+// region of its share touches the tile. In phase 1, each thread sums one column of the tile, for
+// one pack of channels at a time.
 template <typename T>
 struct GatherLevelGradient {
   static constexpr int kPhases = 2;
@@ -81,8 +86,8 @@ struct GatherLevelGradient {
   static constexpr int kTileHeight = 4;
 
   struct Shared {
-    // Read eight at a time, since most are false.
-    alignas(8) bool reached[kMostRegionSets][kThreads];
+    // The flags are read eight at a time, since most are false.
+    alignas(8) bool reached[kMaxRegionSets][kThreads];
   };
 
   struct Tile {
@@ -91,9 +96,10 @@ struct GatherLevelGradient {
     int left;
   };
 
-  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
-    const Tile tile = {place.block / (across * down), place.block / across % down * kTileHeight,
-                       place.block % across * kTileWidth};
+  TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const {
+    const Tile tile = {place.block / (tiles_x * tiles_y),
+                       place.block / tiles_x % tiles_y * kTileHeight,
+                       place.block % tiles_x * kTileWidth};
     if (phase == 0) {
       for (int set = 0; set < set_count; ++set) {
         bool reached = false;
@@ -131,13 +137,13 @@ struct GatherLevelGradient {
     }
   }
 
-  // Visits those of one thread's share of the image's regions that reach the tile.
+  // Calls `visit` for each region in one thread's share that is on this level and touches the tile.
   template <typename Visit>
   TM_DEVICE void ForShare(const maskrcnn::RegionsView& set, Tile tile, int share,
                           Visit visit) const {
     const int end = set.starts[tile.image + 1];
     for (int region = set.starts[tile.image] + share; region < end; region += kThreads) {
-      if (set.levels[region] == number &&
+      if (set.levels[region] == level_index &&
           set.Rows(region, level).Reaches(tile.top, tile.top + kTileHeight - 1) &&
           set.Columns(region, level).Reaches(tile.left, tile.left + kTileWidth - 1)) {
         visit(region);
@@ -165,12 +171,12 @@ struct GatherLevelGradient {
   }
 
   maskrcnn::LevelView level;
-  int number;  // Of the level.
-  int across;  // Tiles.
-  int down;
+  int level_index;
+  int tiles_x;
+  int tiles_y;
   int packs;
   int set_count;
-  maskrcnn::RegionsView sets[kMostRegionSets];
+  maskrcnn::RegionsView sets[kMaxRegionSets];
 };
 
 }  // namespace trainmark::gpu

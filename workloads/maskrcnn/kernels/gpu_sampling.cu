@@ -3,6 +3,6 @@
 
 namespace trainmark::gpu {
 
-TM_COMPILE_KERNEL(DrawLots);
+TM_COMPILE_KERNEL(DrawPriorities);
 
 }  // namespace trainmark::gpu

@@ -1,3 +1,6 @@
+// The IoU thresholds by which Match (see matching.h) labels a box as positive, background or
+// ignored.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_MATCH_RULE_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_MATCH_RULE_H_
 
@@ -5,22 +8,22 @@
 
 namespace trainmark::maskrcnn {
 
-// A box's match is the number of an object, or one of these.
+// A box's match is either the index of an object or one of these two values.
 inline constexpr int kBackground = -1;
 inline constexpr int kIgnored = -2;
 
 struct MatchRule {
-  // Of a box whose largest overlap is with `object`.
+  // Returns the match of a box whose highest IoU is `overlap`, with `object`.
   TM_DEVICE int MatchOf(float overlap, int object) const {
     return overlap >= positive ? object : overlap >= negative ? kIgnored : kBackground;
   }
 
-  float positive;  // The least overlap that matches.
-  float negative;  // Any less is background.
-  // Whether the boxes that overlap an object most are positive however little that is. They too are
-  // matched with the object that they overlap most.
-  bool rescue;
-  float extra;  // See corners.h.
+  float positive;  // A box with at least this IoU is positive.
+  float negative;  // A box with less than this IoU is background.
+  // Like torchvision's allow_low_quality_matches: the boxes with an object's highest IoU are
+  // positive even below the threshold. Each is still matched with the object that it overlaps most.
+  bool allow_low_quality;
+  float side_offset;  // See corners.h.
 };
 
 }  // namespace trainmark::maskrcnn

@@ -33,7 +33,8 @@ torch::Tensor MatchOnGpu(const torch::Tensor& boxes, const torch::Tensor& object
                             .objects = DataAs<Corners>(objects),
                             .counts = DataAs<int32_t>(counts),
                             .largest = DataAs<float>(largest)};
-  if (rule.rescue) LaunchThreads(boxes.device(), matches.numel(), kernel, {boxes, objects, counts});
+  if (rule.allow_low_quality)
+    LaunchThreads(boxes.device(), matches.numel(), kernel, {boxes, objects, counts});
   kernel.matches = DataAs<int32_t>(matches);
   LaunchThreads(boxes.device(), matches.numel(), kernel, {boxes, objects, counts, matches});
   return matches;
@@ -46,14 +47,14 @@ void MatchImage(std::span<const Corners> boxes, std::span<const Corners> objects
   std::vector<float> largest(parts * objects.size());
   ParallelForChunks(boxes.size(), cpu::kBoxesAtOnce, [&](int64_t begin, int64_t end) {
     const int64_t part = begin / cpu::kBoxesAtOnce;
-    cpu::FindBestObjects(boxes.subspan(begin, end - begin), objects, rule.extra, best[part],
+    cpu::FindBestObjects(boxes.subspan(begin, end - begin), objects, rule.side_offset, best[part],
                          largest.data() + part * objects.size());
     for (int64_t i = 0; i < end - begin; ++i) {
       matches[begin + i] = rule.MatchOf(best[part].overlap[i], best[part].object[i]);
     }
   });
-  if (!rule.rescue) return;
-  // Only the few parts that hold an object's best boxes are looked at again.
+  if (!rule.allow_low_quality) return;
+  // Low-quality matches: only the few chunks that hold an object's best boxes are scanned again.
   for (size_t object = 0; object < objects.size(); ++object) {
     const auto largest_in = [&](int64_t part) { return largest[part * objects.size() + object]; };
     float most = 0;
@@ -62,7 +63,7 @@ void MatchImage(std::span<const Corners> boxes, std::span<const Corners> objects
       if (largest_in(part) < most) continue;
       const size_t begin = part * cpu::kBoxesAtOnce;
       for (size_t i = begin; i < std::min(begin + cpu::kBoxesAtOnce, boxes.size()); ++i) {
-        if (Overlap(boxes[i], objects[object], rule.extra) < most) continue;
+        if (Iou(boxes[i], objects[object], rule.side_offset) < most) continue;
         matches[i] = best[part].object[i - begin];
       }
     }
@@ -85,13 +86,14 @@ torch::Tensor MatchOnCpu(const torch::Tensor& boxes, const torch::Tensor& object
 
 torch::Tensor Match(const torch::Tensor& boxes, const torch::Tensor& objects,
                     const torch::Tensor& counts, const MatchRule& rule) {
-  // The background is most of the boxes, and as zeros it does not count toward the tolerance.
+  // Most boxes are background. Shifting kBackground to zero keeps those boxes from inflating the
+  // relative tolerance.
   kMatching.Qualify(
       {},
       [&](const Tensors& /*none*/) -> Tensors {
         return {Match(boxes, objects, counts, rule) - kBackground};
       },
-      kShareOfTies);
+      kTieTolerance);
   const auto version = !kMatching.IsOn(boxes.device()) ? MatchReference
                        : ActsAsGpu(boxes.device())     ? MatchOnGpu
                                                        : MatchOnCpu;
@@ -102,14 +104,15 @@ torch::Tensor MatchReference(const torch::Tensor& boxes, const torch::Tensor& ob
                              const torch::Tensor& counts, const MatchRule& rule) {
   const torch::Tensor numbers = torch::arange(objects.size(1), counts.options());
   std::vector<torch::Tensor> matches;
-  // All images at once would take gigabytes.
+  // Matching all images at once would take gigabytes.
   for (int64_t image = 0; image < objects.size(0); ++image) {
-    const torch::Tensor overlaps =
-        Overlaps(boxes.narrow(0, image % boxes.size(0), 1), objects.narrow(0, image, 1), rule.extra)
-            .masked_fill(numbers >= counts[image], -1);
+    const torch::Tensor overlaps = PairwiseIou(boxes.narrow(0, image % boxes.size(0), 1),
+                                               objects.narrow(0, image, 1), rule.side_offset)
+                                       .masked_fill(numbers >= counts[image], -1);
     const auto [overlap, object] = overlaps.max(2);
     torch::Tensor positive = overlap >= rule.positive;
-    if (rule.rescue) positive |= ((overlaps == overlaps.amax(1, true)) & (overlaps > 0)).any(2);
+    if (rule.allow_low_quality)
+      positive |= ((overlaps == overlaps.amax(1, true)) & (overlaps > 0)).any(2);
     const torch::Tensor rest =
         torch::full_like(object, kBackground).masked_fill(overlap >= rule.negative, kIgnored);
     matches.push_back(torch::where(positive, object, rest));

@@ -1,3 +1,5 @@
+// Batched non-maximum suppression (NMS), with an output of fixed shape.
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_NMS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_NMS_H_
 
@@ -5,15 +7,16 @@
 
 namespace trainmark::maskrcnn {
 
-// Greedy non-maximum suppression in L lists of K boxes: a candidate survives unless it overlaps an
-// earlier survivor by more than `threshold`. K is at most 16,384. corners.h explains `extra`.
-//   boxes: [L, K, 4] fp32, the best first. candidates: [L, K] bool. Returns [L, K] bool.
-torch::Tensor Suppress(const torch::Tensor& boxes, const torch::Tensor& candidates, float extra,
-                       float threshold);
+// Runs greedy NMS on L independent lists of K boxes. A candidate survives unless its IoU with an
+// earlier survivor exceeds `threshold`. K is at most 16,384. corners.h explains `side_offset`.
+//   boxes: [L, K, 4] fp32, by falling score. candidates: [L, K] bool, false for boxes to skip.
+// Returns [L, K] bool, true for the survivors.
+torch::Tensor Nms(const torch::Tensor& boxes, const torch::Tensor& candidates, float side_offset,
+                  float threshold);
 
-// It takes one step for each of the K places, in all lists at once.
-torch::Tensor SuppressReference(const torch::Tensor& boxes, const torch::Tensor& candidates,
-                                float extra, float threshold);
+// Takes K sequential steps, each of which handles one box of every list.
+torch::Tensor NmsReference(const torch::Tensor& boxes, const torch::Tensor& candidates,
+                           float side_offset, float threshold);
 
 }  // namespace trainmark::maskrcnn
 

@@ -17,7 +17,7 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-// Whole coordinates make for ties.
+// Whole-number coordinates produce ties.
 torch::Tensor RandomBoxes(int64_t lists, int64_t count, double reach, double largest) {
   const torch::Tensor corner = (torch::rand({lists, count, 2}) * reach).floor();
   return torch::cat({corner, corner + 1 + (torch::rand_like(corner) * largest).floor()}, 2);
@@ -28,10 +28,10 @@ TEST(DetectionOperatorsTest, SuppressionMatchesTheReference) {
   for (const int64_t count : {1, 64, 700}) {
     const torch::Tensor boxes = RandomBoxes(3, count, 60, 40);
     const torch::Tensor candidates = torch::rand({3, count}) < 0.9;
-    for (const float extra : {0.0f, 1.0f}) {
-      const torch::Tensor expected = SuppressReference(boxes, candidates, extra, 0.5);
+    for (const float side_offset : {0.0f, 1.0f}) {
+      const torch::Tensor expected = NmsReference(boxes, candidates, side_offset, 0.5);
       ForEachVersion([&](torch::Device device) {
-        EXPECT_THAT(Suppress(boxes.to(device), candidates.to(device), extra, 0.5),
+        EXPECT_THAT(Nms(boxes.to(device), candidates.to(device), side_offset, 0.5),
                     TensorEq(expected));
       });
     }
@@ -44,7 +44,8 @@ TEST(DetectionOperatorsTest, MatchingMatchesTheReference) {
   const torch::Tensor counts = torch::tensor({9, 0, 4}, torch::kInt);
   for (const bool shared : {true, false}) {
     const torch::Tensor boxes = RandomBoxes(shared ? 1 : 3, 1500, 100, 50);
-    const MatchRule rule = {0.7, 0.3, /*rescue=*/shared, /*extra=*/shared ? 1.0f : 0.0f};
+    const MatchRule rule = {0.7, 0.3, /*allow_low_quality=*/shared,
+                            /*side_offset=*/shared ? 1.0f : 0.0f};
     const torch::Tensor expected = MatchReference(boxes, objects, counts, rule);
     EXPECT_TRUE((expected[1] == kBackground).all().item<bool>());
     ForEachVersion([&](torch::Device device) {
@@ -54,7 +55,7 @@ TEST(DetectionOperatorsTest, MatchingMatchesTheReference) {
   }
 }
 
-DrawKey KeyOn(torch::Device device, int64_t step, const torch::Tensor& ids) {
+SamplingKey KeyOn(torch::Device device, int64_t step, const torch::Tensor& ids) {
   const auto scalar = [&](int64_t value) { return torch::tensor(value, torch::kLong).to(device); };
   return {scalar(-0x123456789ABCDEF), scalar(step), ids.to(device), /*purpose=*/1};
 }
@@ -88,11 +89,11 @@ TEST(DetectionOperatorsTest, SamplingIsEvenOverStepsAndImages) {
     times +=
         Sample(matches, {5, 2}, KeyOn(device, step, torch::arange(100))).flatten().cpu().bincount();
   }
-  // Each expects 500, with a deviation of 19.
+  // Each box should be chosen 500 times, with a standard deviation of 19.
   EXPECT_LT((times - 500).abs().max().item<int>(), 80);
 }
 
-// The pooled sets, and then the levels' gradients.
+// Returns the pooled sets, followed by the levels' gradients.
 std::vector<torch::Tensor> PoolAndBack(Pyramid pyramid, std::vector<Regions> sets,
                                        torch::Device device, torch::Dtype type) {
   for (torch::Tensor& level : pyramid) level = level.to(device, type).detach().requires_grad_();
@@ -101,12 +102,14 @@ std::vector<torch::Tensor> PoolAndBack(Pyramid pyramid, std::vector<Regions> set
            set.samples};
   }
   std::vector<torch::Tensor> results = RoiAlign(pyramid, sets);
-  std::vector<torch::Tensor> slopes;
-  slopes.reserve(results.size());
+  std::vector<torch::Tensor> output_gradients;
+  output_gradients.reserve(results.size());
   for (const torch::Tensor& pooled : results) {
-    slopes.push_back((torch::arange(pooled.numel()) % 13 - 6).view_as(pooled).to(device, type));
+    output_gradients.push_back(
+        (torch::arange(pooled.numel()) % 13 - 6).view_as(pooled).to(device, type));
   }
-  std::ranges::move(torch::autograd::grad(results, pyramid, slopes), std::back_inserter(results));
+  std::ranges::move(torch::autograd::grad(results, pyramid, output_gradients),
+                    std::back_inserter(results));
   return results;
 }
 
@@ -125,7 +128,7 @@ TEST(DetectionOperatorsTest, RoiAlignMatchesTheReferenceForwardAndBackward) {
   ForEachVersion([&](torch::Device device) {
     for (const torch::Dtype type : {torch::kFloat, torch::kBFloat16, torch::kHalf}) {
       const std::vector<torch::Tensor> actual = PoolAndBack(pyramid, sets, device, type);
-      // In fp32, a sample's place is rounded to about a millionth of a pixel.
+      // In fp32, a sample's position is rounded to about a millionth of a pixel.
       const double tolerance = type == torch::kFloat ? 1e-5 : kBfloat16Epsilon / 2;
       for (size_t i = 0; i < exact.size(); ++i) {
         EXPECT_THAT(actual[i], TensorNear(exact[i], tolerance)) << i << type;

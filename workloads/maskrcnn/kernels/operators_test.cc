@@ -23,8 +23,7 @@ TEST(OperatorsTest, SuppressionMatchesTorchvision) {
   const torch::Tensor kept = Oracle("kept").unsqueeze(0);
   ASSERT_FALSE(kept.all().item<bool>());
   ForEachVersion([&](torch::Device /*cpu*/) {
-    EXPECT_THAT(Suppress(Oracle("boxes").unsqueeze(0), torch::ones_like(kept), 0, 0.7),
-                TensorEq(kept));
+    EXPECT_THAT(Nms(Oracle("boxes").unsqueeze(0), torch::ones_like(kept), 0, 0.7), TensorEq(kept));
   });
 }
 
@@ -34,8 +33,8 @@ TEST(OperatorsTest, MatchingMatchesTorchvision) {
                  torch::full({1}, 12, torch::kInt), rule)[0];
   };
   ForEachVersion([&](torch::Device /*cpu*/) {
-    EXPECT_THAT(match({0.7, 0.3, /*rescue=*/true, 0}), TensorEq(Oracle("rescued")));
-    EXPECT_THAT(match({0.5, 0.5, /*rescue=*/false, 0}), TensorEq(Oracle("matches")));
+    EXPECT_THAT(match({0.7, 0.3, /*allow_low_quality=*/true, 0}), TensorEq(Oracle("rescued")));
+    EXPECT_THAT(match({0.5, 0.5, /*allow_low_quality=*/false, 0}), TensorEq(Oracle("matches")));
   });
 }
 
@@ -55,14 +54,14 @@ TEST(OperatorsTest, RoiAlignMatchesTorchvision) {
 }
 
 TEST(OperatorsTest, AnInclusiveSideIsOneLonger) {
-  // They share 5x10 of 15x10 pixels, a third. Without the extra pixel it is 4x9 of 14x9.
+  // The boxes share 5x10 of 15x10 pixels, a third. Without the side offset it is 4x9 of 14x9.
   const torch::Tensor boxes =
       torch::tensor({{{0.0f, 0.0f, 9.0f, 9.0f}, {5.0f, 0.0f, 14.0f, 9.0f}}});
   const torch::Tensor both = torch::ones({1, 2}, torch::kBool);
   ForEachVersion([&](torch::Device /*cpu*/) {
-    EXPECT_EQ(Suppress(boxes, both, 1, 0.33).sum().item<int>(), 1);
-    EXPECT_EQ(Suppress(boxes, both, 1, 0.34).sum().item<int>(), 2);
-    EXPECT_EQ(Suppress(boxes, both, 0, 0.29).sum().item<int>(), 2);
+    EXPECT_EQ(Nms(boxes, both, 1, 0.33).sum().item<int>(), 1);
+    EXPECT_EQ(Nms(boxes, both, 1, 0.34).sum().item<int>(), 2);
+    EXPECT_EQ(Nms(boxes, both, 0, 0.29).sum().item<int>(), 2);
   });
 }
 

@@ -23,9 +23,9 @@ const FastPath kRoiAlign({.name = "roi_align",
                           .on_cpu = FastPath::OnCpu::kByDefault,
                           .on_gpu = true});
 
-LevelView ViewOf(const torch::Tensor& level, int number) {
+LevelView ViewOf(const torch::Tensor& level, int level_index) {
   return {level.data_ptr(), static_cast<int>(level.size(2)), static_cast<int>(level.size(3)),
-          1.0f / (kFinestStride << number)};
+          1.0f / (kFinestStride << level_index)};
 }
 
 RegionsView ViewOf(const Regions& regions, const torch::Tensor& pooled,
@@ -67,26 +67,27 @@ torch::Tensor Pool(at::TensorList pyramid, const Regions& regions) {
   return pooled;
 }
 
-// `read` is how many bytes of the regions' gradients this level is expected to take.
-void GatherGradient(std::span<const RegionsView> sets, int number, const torch::Tensor& gradient,
-                    int64_t read) {
-  const LevelView level = ViewOf(gradient, number);
+// `read` estimates how many bytes of the regions' gradients this level reads, for the cost meter.
+void GatherGradient(std::span<const RegionsView> sets, int level_index,
+                    const torch::Tensor& gradient, int64_t read) {
+  const LevelView level = ViewOf(gradient, level_index);
   if (!ActsAsGpu(gradient.device())) {
     return ParallelFor(gradient.size(0) * level.height, [&](int row) {
-      cpu::GatherRowGradient(level, sets, {number, row / level.height, row % level.height},
+      cpu::GatherRowGradient(level, sets, {level_index, row / level.height, row % level.height},
                              FormatOf(gradient));
     });
   }
   WithStorageType(gradient.scalar_type(), [&]<typename T>() {
     using Gather = gpu::GatherLevelGradient<T>;
-    Gather kernel = {.level = level,
-                     .number = number,
-                     .across = static_cast<int>(DivideRoundingUp(level.width, Gather::kTileWidth)),
-                     .down = static_cast<int>(DivideRoundingUp(level.height, Gather::kTileHeight)),
-                     .packs = static_cast<int>(gradient.size(1) / gpu::kPackSize),
-                     .set_count = static_cast<int>(sets.size())};
+    Gather kernel = {
+        .level = level,
+        .level_index = level_index,
+        .tiles_x = static_cast<int>(DivideRoundingUp(level.width, Gather::kTileWidth)),
+        .tiles_y = static_cast<int>(DivideRoundingUp(level.height, Gather::kTileHeight)),
+        .packs = static_cast<int>(gradient.size(1) / gpu::kPackSize),
+        .set_count = static_cast<int>(sets.size())};
     std::ranges::copy(sets, kernel.sets);
-    Launch(gradient.device(), gradient.size(0) * kernel.across * kernel.down, kernel,
+    Launch(gradient.device(), gradient.size(0) * kernel.tiles_x * kernel.tiles_y, kernel,
            Traffic({gradient}).Plus(read));
   });
 }
@@ -140,7 +141,7 @@ bool FastVersionTakes(const torch::Tensor& level) {
 }  // namespace
 
 std::vector<torch::Tensor> RoiAlign(const Pyramid& pyramid, const std::vector<Regions>& sets) {
-  ABSL_CHECK(pyramid.size() <= gpu::kMostLevels && sets.size() <= gpu::kMostRegionSets);
+  ABSL_CHECK(pyramid.size() <= gpu::kMaxLevels && sets.size() <= gpu::kMaxRegionSets);
   if (!FastVersionTakes(pyramid[0])) return RoiAlignReference(pyramid, sets);
   kRoiAlign.Qualify(pyramid, [&](const Tensors& levels) { return RoiAlign(levels, sets); });
   if (!kRoiAlign.IsOn(pyramid[0].device())) return RoiAlignReference(pyramid, sets);

@@ -10,7 +10,7 @@
 
 namespace trainmark::maskrcnn {
 
-// Level i has a pixel for every kFinestStride << i of the image's.
+// Level i has a stride of kFinestStride << i pixels of the image.
 inline constexpr int kFinestStride = 4;
 
 // Up to 8 levels of [N, C, H, W], kept channels-last.
@@ -18,15 +18,16 @@ using Pyramid = std::vector<torch::Tensor>;
 
 struct Regions {
   torch::Tensor boxes;   // [R, 4] fp32, in pixels of the image.
-  torch::Tensor images;  // [R] int64, in order.
+  torch::Tensor images;  // [R] int64: the image of each region, in ascending order.
   torch::Tensor levels;  // [R] int64. A region with -1 is padding, and pools to zero.
-  int bins;              // Along a side.
-  int samples;           // Along a bin's side.
+  int bins;              // The number of output bins along each side of a region.
+  int samples;           // The number of samples along each side of a bin (sampling_ratio).
 };
 
-// Returns [R, bins, bins, C] for each of up to three sets of regions, differentiable in the
-// pyramid. Taking the sets together lets backward write each level's gradient once. The CPU's fast
-// version takes fp32 and bf16 with C a multiple of 16; the GPU's also fp16, and multiples of 8.
+// Returns [R, bins, bins, C] for each of up to three sets of regions. The result is differentiable
+// with respect to the pyramid. Pooling all sets in one call lets the backward pass write each
+// level's gradient once. The fast CPU version takes fp32 and bf16 with C a multiple of 16. The GPU
+// version also takes fp16, and needs a multiple of 8. Other inputs use the reference.
 std::vector<torch::Tensor> RoiAlign(const Pyramid& pyramid, const std::vector<Regions>& sets);
 
 std::vector<torch::Tensor> RoiAlignReference(const Pyramid& pyramid,

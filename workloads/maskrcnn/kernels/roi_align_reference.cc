@@ -17,18 +17,19 @@ Taps TapsAlong(const torch::Tensor& from, const torch::Tensor& to, const torch::
                const Regions& regions) {
   const auto each = [](const torch::Tensor& values) { return values.view({-1, 1, 1}); };
   const torch::Tensor length = each((to - from).clamp_min(1) / regions.bins);
-  const torch::Tensor place =
+  const torch::Tensor position =
       each(from) + torch::arange(regions.bins, from.options()).unsqueeze(1) * length +
       (torch::arange(regions.samples, from.options()) + 0.5) * length / regions.samples;
-  const torch::Tensor share = ((place >= -1) & (place <= each(size))).to(from.dtype());
+  const torch::Tensor share = ((position >= -1) & (position <= each(size))).to(from.dtype());
   const torch::Tensor last = each(size - 1).to(from.dtype());
-  const torch::Tensor within = place.clamp_min(0).minimum(last);
+  const torch::Tensor within = position.clamp_min(0).minimum(last);
   const torch::Tensor low = within.floor();
   return {torch::cat({low, (low + 1).minimum(last)}, 2).to(torch::kLong),
           torch::cat({(low + 1 - within) * share, (within - low) * share}, 2) / regions.samples};
 }
 
-// `pixels` has a row of channels for each pixel of each level. A bin is a weighted sum of some.
+// `pixels` has a row of channels for each pixel of each level. Each bin is a weighted sum of a few
+// rows, which embedding_bag computes.
 torch::Tensor Pool(const Pyramid& pyramid, const torch::Tensor& pixels, const Regions& regions) {
   const torch::Tensor first = torch::zeros_like(regions.levels);
   const torch::Tensor height = torch::ones_like(first);
@@ -46,7 +47,7 @@ torch::Tensor Pool(const Pyramid& pyramid, const torch::Tensor& pixels, const Re
   const Taps y = TapsAlong(corners[1], corners[3], height, regions);
   const Taps x = TapsAlong(corners[0], corners[2], width, regions);
 
-  // These give [R, bins, bins, taps, taps].
+  // These broadcast their arguments to [R, bins, bins, taps, taps].
   const auto each = [](const torch::Tensor& values) { return values.view({-1, 1, 1, 1, 1}); };
   const auto down = [](const torch::Tensor& taps) { return taps.unsqueeze(2).unsqueeze(4); };
   const auto across = [](const torch::Tensor& taps) { return taps.unsqueeze(1).unsqueeze(3); };

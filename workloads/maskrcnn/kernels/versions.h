@@ -1,4 +1,4 @@
-// For tests, which try each version of an operator.
+// A test helper that runs a check against each implementation of an operator.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_KERNELS_VERSIONS_H_
@@ -11,8 +11,8 @@
 
 namespace trainmark::maskrcnn {
 
-// Calls `check(device)` with the references, the GPU's versions and each build of the CPU's in
-// force.
+// Calls `check(device)` with the GPU kernels, then with the references, and then with the CPU
+// kernels for each instruction set.
 template <typename Check>
 void ForEachVersion(Check check) {
   const torch::Device gpu = TestGpu();

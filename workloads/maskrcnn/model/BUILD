@@ -2,6 +2,15 @@ load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//workloads/maskrcnn:__subpackages__"])
 
+torch_test(
+    name = "detectron_test",
+    deps = [
+        ":model",
+        "//common/testing:tensor_matchers",
+        "//workloads/maskrcnn:config_proto",
+    ],
+)
+
 torch_library(
     name = "model",
     srcs = [
@@ -45,24 +54,17 @@ torch_library(
         "//common/device:fast_path",
         "//common/formats:pickle",
         "//common/formats:pickled_array",
-        "//common/kernels:layers",
-        "//common/kernels:pixels",
+        "//common/kernels/bias_relu",
+        "//common/kernels/convolution",
+        "//common/kernels/pixels",
         "//common/logging:journal",
         "//common/nn:backbone",
         "//common/nn:initialize",
+        "//common/nn:linear",
         "//common/nn:module_path",
         "//third_party:abseil",
         "//workloads/maskrcnn:config_proto",
         "//workloads/maskrcnn/kernels",
         "//workloads/maskrcnn/kernels:match_rule",
-    ],
-)
-
-torch_test(
-    name = "detectron_test",
-    deps = [
-        ":model",
-        "//common/testing:tensor_matchers",
-        "//workloads/maskrcnn:config_proto",
     ],
 )

@@ -6,7 +6,7 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-// Both round halves to even, as NumPy and PyTorch do.
+// Both functions round halves to even, as NumPy and PyTorch do.
 
 std::array<double, 4> DetectronAnchor(int stride, double scale, double ratio) {
   const double width = std::nearbyint(std::sqrt(stride * stride / ratio));
@@ -35,22 +35,22 @@ Anchors::Anchors(const ModelConfig& config, int levels, torch::Device device)
       corners.insert(corners.end(), anchor.begin(), anchor.end());
     }
   }
-  around_origin_ = torch::tensor(corners, device).view({levels, -1, 4});
+  base_anchors_ = torch::tensor(corners, device).view({levels, -1, 4});
 }
 
-torch::Tensor Anchors::Lay(const Pyramid& pyramid, int64_t height, int64_t width) const {
+torch::Tensor Anchors::Generate(const Pyramid& pyramid, int64_t height, int64_t width) const {
   std::vector<torch::Tensor> levels;
   for (size_t level = 0; level < pyramid.size(); ++level) {
-    // torchvision's stride is a quotient, which is short where the last level's size was rounded
-    // up.
-    const auto places = [&](int64_t cells, int64_t pixels) {
+    // torchvision computes the stride by integer division, which gives less than the true stride if
+    // the last level's size was rounded up.
+    const auto offsets = [&](int64_t cells, int64_t pixels) {
       const int64_t stride = detectron_ ? kFinestStride << level : pixels / cells;
-      return torch::arange(0, cells * stride, stride, around_origin_.options());
+      return torch::arange(0, cells * stride, stride, base_anchors_.options());
     };
     const auto grid = torch::meshgrid(
-        {places(pyramid[level].size(2), height), places(pyramid[level].size(3), width)}, "ij");
+        {offsets(pyramid[level].size(2), height), offsets(pyramid[level].size(3), width)}, "ij");
     const torch::Tensor shifts = torch::stack({grid[1], grid[0], grid[1], grid[0]}, 2);
-    levels.push_back((shifts.unsqueeze(2) + around_origin_[level]).view({-1, 4}));
+    levels.push_back((shifts.unsqueeze(2) + base_anchors_[level]).view({-1, 4}));
   }
   return torch::cat(levels);
 }

@@ -1,4 +1,5 @@
-// Where MLPerf's reference differs from torchvision, against values worked by hand.
+// Tests the places where the MLPerf reference differs from torchvision, against values worked out
+// in the comments.
 
 #include <cmath>
 #include <numbers>
@@ -32,7 +33,7 @@ ModelConfig Narrow() {
   return config;
 }
 
-Objects OneObject(const torch::Tensor& box) {
+GroundTruth OneObject(const torch::Tensor& box) {
   return {box.unsqueeze(0), torch::ones({1, 1}, torch::kLong), torch::ones(1, torch::kInt), {}};
 }
 
@@ -40,7 +41,7 @@ TEST(DetectronTest, AnchorsAreRoundedAtTheStrideAndCentredOnTheCell) {
   const Pyramid pyramid = {torch::empty({1, 1, 1, 2}), torch::empty({1, 1, 1, 1})};
   // 48x24, 32x32 and 24x48 around (1.5, 1.5), and again 4 further right. At stride 8, the first is
   // 11 by 6 (5.5 rounds to even) times 8, around (3.5, 3.5).
-  EXPECT_THAT(Anchors(Narrow(), 2, torch::kCPU).Lay(pyramid, 4, 8),
+  EXPECT_THAT(Anchors(Narrow(), 2, torch::kCPU).Generate(pyramid, 4, 8),
               TensorEq(Boxes({-22, -10, 25, 13, -14, -14, 17, 17, -10, -22, 13, 25,  //
                               -18, -10, 29, 13, -10, -14, 21, 17, -6,  -22, 17, 25,  //
                               -40, -20, 47, 27, -28, -28, 35, 35, -20, -44, 27, 51})));
@@ -83,9 +84,9 @@ TEST(DetectronTest, ImagesCompeteForTheProposalsOfTraining) {
     parameter->detach().fill_(parameter.key().find("bbox") == std::string::npos ? 1 : 0);
   }
   const Pyramid pyramid = {torch::tensor({1.0f, 9.0f}).view({2, 1, 1, 1}).repeat({1, 1, 16, 16})};
-  const torch::Tensor anchors = Anchors(config, 1, torch::kCPU).Lay(pyramid, 64, 64);
+  const torch::Tensor anchors = Anchors(config, 1, torch::kCPU).Generate(pyramid, 64, 64);
   const auto counts = [&](bool training) {
-    return rpn.Propose(pyramid, anchors, torch::full({2, 2}, 64.0f), training).real.sum(1);
+    return rpn.Propose(pyramid, anchors, torch::full({2, 2}, 64.0f), training).valid.sum(1);
   };
   EXPECT_THAT(counts(/*training=*/true), TensorEq(torch::tensor({0, 6})));
   EXPECT_THAT(counts(/*training=*/false), TensorEq(torch::tensor({3, 3})));

@@ -5,22 +5,22 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-torch::Tensor First(const torch::Tensor& boxes) { return boxes.narrow(-1, 0, 2); }
-torch::Tensor Second(const torch::Tensor& boxes) { return boxes.narrow(-1, 2, 2); }
+torch::Tensor TopLeft(const torch::Tensor& boxes) { return boxes.narrow(-1, 0, 2); }
+torch::Tensor BottomRight(const torch::Tensor& boxes) { return boxes.narrow(-1, 2, 2); }
 
 }  // namespace
 
 torch::Tensor Geometry::Sides(const torch::Tensor& boxes) const {
-  return Second(boxes) - First(boxes) + extra_;
+  return BottomRight(boxes) - TopLeft(boxes) + side_offset_;
 }
 
-torch::Tensor Geometry::AtLeast(const torch::Tensor& boxes, double least) const {
-  const torch::Tensor enough = Sides(boxes) >= least;
+torch::Tensor Geometry::HasMinSide(const torch::Tensor& boxes, double min_side) const {
+  const torch::Tensor enough = Sides(boxes) >= min_side;
   return enough.select(-1, 0) & enough.select(-1, 1);
 }
 
 torch::Tensor Geometry::Clip(const torch::Tensor& boxes, const torch::Tensor& sizes) const {
-  return boxes.clamp_min(0).minimum(torch::cat({sizes, sizes}, -1) - extra_);
+  return boxes.clamp_min(0).minimum(torch::cat({sizes, sizes}, -1) - side_offset_);
 }
 
 torch::Tensor Geometry::Inside(const torch::Tensor& boxes, const torch::Tensor& sizes) const {
@@ -34,7 +34,7 @@ torch::Tensor Geometry::Encode(const torch::Tensor& from, const torch::Tensor& t
                                DeltaWeights weights) const {
   const torch::Tensor sides = Sides(from);
   const torch::Tensor new_sides = Sides(to);
-  const torch::Tensor shift = First(to).add(new_sides, 0.5) - First(from).add(sides, 0.5);
+  const torch::Tensor shift = TopLeft(to).add(new_sides, 0.5) - TopLeft(from).add(sides, 0.5);
   return torch::cat({weights.shift * shift / sides, weights.size * (new_sides / sides).log()}, -1);
 }
 
@@ -42,10 +42,10 @@ torch::Tensor Geometry::Decode(const torch::Tensor& from, const torch::Tensor& d
                                DeltaWeights weights) const {
   const torch::Tensor sides = Sides(from);
   const torch::Tensor centre =
-      First(from).add(sides, 0.5).addcmul(First(deltas), sides, 1 / weights.shift);
+      TopLeft(from).add(sides, 0.5).addcmul(TopLeft(deltas), sides, 1 / weights.shift);
   const torch::Tensor new_sides =
-      (Second(deltas) / weights.size).clamp_max(std::log(1000.0 / 16)).exp() * sides;
-  return torch::cat({centre.sub(new_sides, 0.5), centre.add(new_sides, 0.5) - extra_}, -1);
+      (BottomRight(deltas) / weights.size).clamp_max(std::log(1000.0 / 16)).exp() * sides;
+  return torch::cat({centre.sub(new_sides, 0.5), centre.add(new_sides, 0.5) - side_offset_}, -1);
 }
 
 }  // namespace trainmark::maskrcnn

@@ -8,8 +8,8 @@
 
 namespace trainmark::maskrcnn {
 
-// Deltas take one box to another: the shift of the centre over the size, and the logarithm of the
-// ratio of sizes. Each is multiplied by its weight.
+// Deltas map one box to another: the shift of the centre divided by the size, and the logarithm of
+// the ratio of the sizes. Each is multiplied by its weight.
 struct DeltaWeights {
   double shift = 1;
   double size = 1;
@@ -17,28 +17,30 @@ struct DeltaWeights {
 
 class Geometry {
  public:
-  explicit Geometry(ModelConfig::Geometry kind) : extra_(kind == ModelConfig::detectron ? 1 : 0) {}
+  explicit Geometry(ModelConfig::Geometry kind)
+      : side_offset_(kind == ModelConfig::detectron ? 1 : 0) {}
 
-  // What a side has beyond the difference of its coordinates.
-  float extra() const { return extra_; }
+  // A box's width is x1 - x0 + side_offset(). The offset is 1 for Detectron and 0 for torchvision.
+  float side_offset() const { return side_offset_; }
 
-  // [..., 2]: width and height.
+  // Returns the widths and heights, as [..., 2].
   torch::Tensor Sides(const torch::Tensor& boxes) const;
-  // Whether neither side is shorter than `least`, or NaN.
-  torch::Tensor AtLeast(const torch::Tensor& boxes, double least) const;
+  // Returns whether both sides of each box are at least `min_side`. A NaN side gives false.
+  torch::Tensor HasMinSide(const torch::Tensor& boxes, double min_side) const;
 
   // `sizes` are the images' widths and heights, as [..., 2].
   torch::Tensor Clip(const torch::Tensor& boxes, const torch::Tensor& sizes) const;
   torch::Tensor Inside(const torch::Tensor& boxes, const torch::Tensor& sizes) const;
 
+  // Returns the deltas, [..., 4], that map `from` to `to`.
   torch::Tensor Encode(const torch::Tensor& from, const torch::Tensor& to,
                        DeltaWeights weights) const;
-  // A side grows by a factor of at most 1000 / 16.
+  // The inverse of Encode, except that a side grows by a factor of at most 1000 / 16.
   torch::Tensor Decode(const torch::Tensor& from, const torch::Tensor& deltas,
                        DeltaWeights weights) const;
 
  private:
-  float extra_;
+  float side_offset_;
 };
 
 }  // namespace trainmark::maskrcnn

@@ -9,7 +9,7 @@ namespace trainmark::maskrcnn {
 
 MaskHead::MaskHead(const ModelConfig& config, LayerMaker make) : config_(config.mask_head()) {
   const int64_t channels = config.channels();
-  // He's normal distribution over the fan-out.
+  // Kaiming normal initialisation, in fan-out mode.
   const auto add = [&](const std::string& name, int64_t out, int64_t kernel) {
     return make.Normal("roi_heads." + name, {out, channels, kernel, kernel},
                        std::sqrt(2.0 / (out * kernel * kernel)));
@@ -17,7 +17,7 @@ MaskHead::MaskHead(const ModelConfig& config, LayerMaker make) : config_(config.
   for (int i = 0; i < config_.layers(); ++i) {
     hidden_.push_back(add(absl::StrCat("mask_head.", i, ".0"), channels, 3));
   }
-  doubling_ = add("mask_predictor.conv5_mask", channels, 2);
+  upsample_ = add("mask_predictor.conv5_mask", channels, 2);
   logits_ = add("mask_predictor.mask_fcn_logits", config.classes(), 1);
 }
 
@@ -26,13 +26,14 @@ torch::Tensor MaskHead::Logits(const torch::Tensor& pooled, const torch::Tensor&
   const int64_t channels = pooled.size(3);
   torch::Tensor x = pooled.permute({0, 3, 1, 2});
   for (const Layer& layer : hidden_) x = layer.Convolve(x, /*relu=*/true);
-  // A transposed 2x2 convolution of stride 2 is a 1x1 one to the four pixels' channels.
-  const Layer quarters = {doubling_.weight.permute({2, 3, 1, 0}).reshape({-1, channels, 1, 1}),
-                          doubling_.bias.repeat(4)};
+  // A transposed 2x2 convolution of stride 2 equals a 1x1 convolution with four times the channels,
+  // one set for each of the four output pixels.
+  const Layer quarters = {upsample_.weight.permute({2, 3, 1, 0}).reshape({-1, channels, 1, 1}),
+                          upsample_.bias.repeat(4)};
   x = quarters.Convolve(x, /*relu=*/true).permute({0, 2, 3, 1}).reshape({rows, -1, channels});
-  const torch::Tensor own = OneHot(labels, logits_.bias.size(0));
-  const torch::Tensor logits = own.mm(logits_.weight.flatten(1)).unsqueeze(1).bmm(x.mT());
-  return (logits + (own * logits_.bias).sum(1).view({-1, 1, 1}))
+  const torch::Tensor one_hot = OneHot(labels, logits_.bias.size(0));
+  const torch::Tensor logits = one_hot.mm(logits_.weight.flatten(1)).unsqueeze(1).bmm(x.mT());
+  return (logits + (one_hot * logits_.bias).sum(1).view({-1, 1, 1}))
       .view({rows, bins(), bins(), 2, 2})
       .transpose(2, 3)
       .reshape({rows, 2 * bins(), 2 * bins()});
@@ -46,7 +47,7 @@ torch::Tensor MaskHead::Loss(const torch::Tensor& pooled, const Examples& exampl
                                             examples.objects, 2 * bins(), rule);
   const torch::Tensor starts = outlines.starts.index({examples.rows.images, examples.objects});
   Rows outlined = examples.rows;
-  outlined.real = examples.positive & (starts.select(1, -1) > starts.select(1, 0));
+  outlined.valid = examples.positive & (starts.select(1, -1) > starts.select(1, 0));
   return outlined.Mean(torch::binary_cross_entropy_with_logits(Logits(pooled, examples.labels),
                                                                targets, {}, {}, at::Reduction::None)
                            .mean({1, 2}));

@@ -1,5 +1,6 @@
-// Mask R-CNN (He et al., 2017), with torchvision's tensor names. A batch is as data/batcher.h makes
-// it. Nothing here waits for a GPU.
+// Mask R-CNN (He et al., 2017), with torchvision's tensor names. data/batcher.h lists the tensors
+// of a batch. Boxes are x0, y0, x1, y1 in pixels of the network's input. Nothing here waits for a
+// GPU.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_MODEL_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_MODEL_H_
@@ -26,40 +27,41 @@
 
 namespace trainmark::maskrcnn {
 
-// Among the losses, but no loss: the mean number for an image.
+// The mean number of positive RoIs per image. It is returned with the losses, but only for logging.
 inline constexpr char kPositiveRois[] = "positive_rois";
 
 enum class Stage { kAnchors, kProposals };
 
-// Does what Sample does, for `candidates`, [N or 1, A, 4], that have these matches.
-using Chooser = absl::FunctionRef<torch::Tensor(Stage stage, const torch::Tensor& candidates,
-                                                const torch::Tensor& matches, Quota quota)>;
+// Samples the boxes that a loss is computed over, and returns their indices as Sample does. Tests
+// use it to replay torchvision's choices. candidates: [N or 1, A, 4]. matches: [N, A].
+using BoxSampler = absl::FunctionRef<torch::Tensor(Stage stage, const torch::Tensor& candidates,
+                                                   const torch::Tensor& matches, Quota quota)>;
 
-// A row for each, by image and then the best first.
+// Each of the R rows is a detection or padding. They are sorted by image, then by falling score.
 struct Detections {
   Rows rows;
   torch::Tensor boxes;
   torch::Tensor scores;
   torch::Tensor labels;
   torch::Tensor masks;   // [R, side, side]: probabilities within the box.
-  torch::Tensor finite;  // A bool. If false, an overflow may have hidden objects.
+  torch::Tensor finite;  // A scalar bool. If false, an overflow may have hidden objects.
 };
 
 class MaskRcnn : public torch::nn::Module {
  public:
   MaskRcnn(const MaskRcnnConfig& config, uint64_t seed, torch::Device device);
 
-  // The five losses under torchvision's names, and kPositiveRois.
-  std::map<std::string, torch::Tensor> Losses(const Batch& batch, Chooser choose) const;
+  // Returns the five scalar losses under torchvision's names, and kPositiveRois.
+  std::map<std::string, torch::Tensor> Losses(const Batch& batch, BoxSampler sample) const;
 
   Detections Detect(const Batch& batch) const;
 
   Backbone& backbone() const { return features_.backbone(); }
 
  private:
-  // [N, 3, H, W], and zero in the padding.
+  // Returns the normalised images as [N, 3, H, W], with zeros in the padding.
   torch::Tensor Normalize(const Batch& batch) const;
-  // Each box goes to the level that suits its size.
+  // Assigns each box to a pyramid level by its size.
   Regions RegionsOf(const torch::Tensor& boxes, const Rows& rows, int bins) const;
 
   ModelConfig config_;

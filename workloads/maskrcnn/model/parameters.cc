@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "common/kernels/bias_relu.h"
-#include "common/kernels/convolution.h"
+#include "common/kernels/bias_relu/bias_relu.h"
+#include "common/kernels/convolution/convolution.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
 
@@ -16,10 +16,10 @@ torch::Tensor Layer::Convolve(const torch::Tensor& x, bool relu,
                      relu);
 }
 
-torch::Tensor Layer::Connect(const torch::Tensor& x) const {
-  if (x.dim() == 2) return torch::linear(x, weight.flatten(1), bias);
-  const torch::Tensor windows = weight.reshape({weight.size(0), x.size(3), x.size(1), x.size(2)});
-  return torch::linear(x.flatten(1), windows.permute({0, 2, 3, 1}).flatten(1), bias);
+torch::Tensor ApplyToWindows(const Linear& layer, const torch::Tensor& windows) {
+  const torch::Tensor weight = layer.weight.reshape(
+      {layer.weight.size(0), windows.size(3), windows.size(1), windows.size(2)});
+  return Linear{weight.permute({0, 2, 3, 1}), layer.bias}(windows.flatten(1));
 }
 
 Layer LayerMaker::Normal(const std::string& name, torch::IntArrayRef shape, double deviation) {

@@ -1,4 +1,4 @@
-// The layers beyond the backbone, all of which have a weight and a bias.
+// The parameters of the layers outside the backbone. Each layer has a weight and a bias.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_PARAMETERS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_PARAMETERS_H_
@@ -6,29 +6,35 @@
 #include <cstdint>
 #include <string>
 
+#include "common/nn/linear.h"
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
 namespace trainmark::maskrcnn {
 
 struct Layer {
-  // A square convolution that keeps the size, with `residual` added if it is defined.
+  // Applies a square convolution that keeps the size, and adds `residual` if it is defined.
   torch::Tensor Convolve(const torch::Tensor& x, bool relu,
                          const torch::Tensor& residual = {}) const;
-  // As a fully connected layer, on [R, in] or on channels-last windows [R, side, side, C].
-  torch::Tensor Connect(const torch::Tensor& x) const;
+  // Returns a fully connected layer that shares these parameters.
+  Linear AsLinear() const { return {weight, bias}; }
 
   torch::Tensor weight;
   torch::Tensor bias;
 };
 
-// Makes layers under the dotted names that torchvision gives them. Biases start at zero.
+// Applies `layer`, whose inputs are in the order (channel, row, column), to channels-last windows
+// [R, side, side, C]. It permutes the weight rather than the windows, since the weight is smaller.
+torch::Tensor ApplyToWindows(const Linear& layer, const torch::Tensor& windows);
+
+// Registers layers in `root` under torchvision's dotted names, and initialises their weights.
+// Biases start at zero.
 class LayerMaker {
  public:
   LayerMaker(torch::nn::Module& root, uint64_t seed) : root_(root), seed_(seed) {}
 
   Layer Normal(const std::string& name, torch::IntArrayRef shape, double deviation);
-  // With a variance of one over the fan-in.
+  // The weights have a variance of 1 / fan-in.
   Layer Uniform(const std::string& name, torch::IntArrayRef shape);
 
  private:

@@ -6,7 +6,7 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-// Unlike upsample_nearest2d, it keeps its type under a GPU's autocast.
+// Nearest-neighbour upsampling. Unlike upsample_nearest2d, it keeps the dtype under CUDA autocast.
 torch::Tensor DoubleSize(const torch::Tensor& x) {
   const torch::Tensor pixels = x.permute({0, 2, 3, 1}).unsqueeze(2).unsqueeze(4);
   return pixels.expand({-1, -1, 2, -1, 2, -1})

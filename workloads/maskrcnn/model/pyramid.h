@@ -1,3 +1,5 @@
+// The backbone and its feature pyramid network (Lin et al., 2017).
+
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_PYRAMID_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_PYRAMID_H_
 
@@ -14,8 +16,8 @@
 
 namespace trainmark::maskrcnn {
 
-// The backbone and its feature pyramid (Lin et al., 2017): a level for each stage, and a last one
-// that is every second pixel of the one before.
+// The pyramid has a level for each stage of the backbone, and one more that subsamples the coarsest
+// of those by two.
 class FeaturePyramid {
  public:
   FeaturePyramid(const ModelConfig& config, torch::nn::Module& root, uint64_t seed);

@@ -12,16 +12,16 @@ Rows::Rows(const torch::Tensor& chosen) {
   }
   const torch::Tensor kept = chosen.flatten().index_select(0, slots);
   images = slots.div(chosen.size(1), "floor");
-  places = kept.clamp_min(0);
-  real = kept >= 0;
+  indices = kept.clamp_min(0);
+  valid = kept >= 0;
 }
 
-torch::Tensor Rows::From(const torch::Tensor& values) const {
-  return values.size(0) == 1 ? values[0].index_select(0, places) : values.index({images, places});
+torch::Tensor Rows::Gather(const torch::Tensor& values) const {
+  return values.size(0) == 1 ? values[0].index_select(0, indices) : values.index({images, indices});
 }
 
 torch::Tensor Rows::Mean(const torch::Tensor& values) const {
-  return torch::where(real, values, 0).sum() / real.sum().clamp_min(1);
+  return torch::where(valid, values, 0).sum() / valid.sum().clamp_min(1);
 }
 
 }  // namespace trainmark::maskrcnn

@@ -1,8 +1,8 @@
-// The region proposal network (Ren et al., 2015).
+// The region proposal network (Ren et al., 2015). N: images. A: anchors per image.
 //
-// Its loss looks at a few hundred of some 200,000 anchors. So the pass over whole levels keeps no
-// gradient, and the loss runs the same layers again on just the 3x3 windows around those anchors.
-// The result is the same, and backward has next to nothing to do.
+// Its loss uses only a few hundred of some 200,000 anchors. So Propose runs over whole levels
+// without gradients, and Losses runs the same layers again on just the 3x3 windows around the
+// sampled anchors. The result is the same, and the backward pass becomes very cheap.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_RPN_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_RPN_H_
@@ -23,8 +23,8 @@ namespace trainmark::maskrcnn {
 
 struct Proposals {
   torch::Tensor boxes;  // [N, K, 4], zero for padding.
-  torch::Tensor real;   // [N, K] bool
-  // A bool, but not in training: whether the scores and deltas of all candidates were.
+  torch::Tensor valid;  // [N, K] bool
+  // A scalar bool: whether all candidates' scores and deltas were finite. Undefined in training.
   torch::Tensor finite = {};
 };
 
@@ -36,20 +36,22 @@ class Rpn {
   Proposals Propose(const Pyramid& pyramid, const torch::Tensor& anchors,
                     const torch::Tensor& sizes, bool training) const;
 
-  // [N, A], as Match gives it.
+  // Returns [N, A] int32, as Match does.
   torch::Tensor MatchAnchors(const torch::Tensor& anchors, const torch::Tensor& sizes,
-                             const Objects& objects) const;
+                             const GroundTruth& objects) const;
 
-  // What to pool for Losses: the window around each example's cell.
+  // Returns the regions that RoiAlign must pool for Losses: the 3x3 window around each example's
+  // cell.
   static Regions Windows(const Examples& examples, const Cells& cells);
 
-  // Those of objectness and of the boxes.
+  // Returns the objectness loss and the box regression loss. windows: [R, 3, 3, channels].
   std::pair<torch::Tensor, torch::Tensor> Losses(const torch::Tensor& windows,
                                                  const Examples& examples,
                                                  const Cells& cells) const;
 
  private:
-  // The best anchors of each level, the best first. Shorter levels are padded with -infinity.
+  // The K highest-scoring anchors of each level, by falling score. A level with fewer anchors is
+  // padded with scores of -infinity.
   struct Candidates {
     torch::Tensor scores;   // [N, levels, K]
     torch::Tensor anchors;  // [N, levels, K, 4]

@@ -24,7 +24,8 @@
 namespace trainmark::maskrcnn {
 namespace {
 
-// From layer1.0.bn2.weight to res2_0_branch2b_bn_s. Detectron has folded the statistics away.
+// Converts a name such as layer1.0.bn2.weight to res2_0_branch2b_bn_s. Returns nullopt for batch
+// norm statistics, which Detectron has folded into the scale and bias.
 std::optional<std::string> DetectronName(const std::string& name) {
   static const std::map<std::string, std::string> stem = {{"conv1.weight", "conv1_w"},
                                                           {"bn1.weight", "res_conv1_bn_s"},
@@ -102,7 +103,7 @@ absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& j
     file = stored.Joined();
     std::erase_if(file.tensors, [](const auto& entry) { return entry.first.starts_with("fc."); });
   }
-  // What a file need not have stays as it is in a new backbone.
+  // Tensors that the file is allowed to lack keep their initial values.
   for (const auto& [name, entry] : wanted.tensors()) {
     if (detectron || name.ends_with(".num_batches_tracked"))
       file.tensors.emplace(name, entry.value);
@@ -133,7 +134,8 @@ absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config) 
     return unfit(
         "is taken to be torchvision's, and needs the strides and input of preset torchvision");
   }
-  // ResNet's keys for these have the same names as ours.
+  // The ResNet workload uses the same keys for these settings, so its configuration can be parsed
+  // as a MaskRcnnConfig.
   MaskRcnnConfig theirs;
   TM_RETURN_IF_ERROR(ParseTextProto(text->second, path.string(), UnknownKeys::kSkip, theirs));
   const std::pair<const char*, bool> agreements[] = {

@@ -1,4 +1,4 @@
-// Weights from elsewhere.
+// Loads pretrained weights from torchvision, Detectron or a run of the ResNet workload.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_WEIGHTS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_WEIGHTS_H_
@@ -12,17 +12,19 @@
 
 namespace trainmark::maskrcnn {
 
-// Lets `state` load the files of torchvision before 0.13, its published COCO weights among them.
+// Adds aliases for the tensor names of torchvision before 0.13, so that `state` can load such
+// files. torchvision's published COCO weights are one of them.
 void AddFormerNames(const ModelConfig& config, State& state);
 
 inline bool IsDetectronFile(const Path& path) { return path.extension() == ".pkl"; }
 
-// `path` is anything that --weights takes for a ResNet, whose classifier is left out; or a pickle
-// of Detectron's, whose first layer is turned from BGR to RGB.
+// `path` is either anything that --weights accepts for a ResNet, whose classifier is skipped, or a
+// Detectron pickle, whose first convolution is converted from BGR to RGB.
 absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& journal);
 
-// Bad input if those weights were trained with other strides or another normalisation of the pixels
-// than `config` has. Weights that do not carry their configuration are taken to be torchvision's.
+// Returns bad input if the weights at `path` were trained with different strides, padding or pixel
+// normalisation than `config` has. Weights without a saved configuration are assumed to be
+// torchvision's.
 absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config);
 
 }  // namespace trainmark::maskrcnn

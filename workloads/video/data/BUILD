@@ -55,19 +55,38 @@ torch_library(
     ],
 )
 
+torch_library(
+    name = "noise",
+    hdrs = ["noise.h"],
+    deps = ["//common/base:random"],
+)
+
+fuzzer(
+    name = "poses_fuzzer",
+    deps = [":sources"],
+)
+
+unit_test(
+    name = "poses_test",
+    deps = [
+        ":sources",
+        "//common/testing:status_matchers",
+    ],
+)
+
 cc_library(
     name = "sources",
     srcs = [
         "ffmpeg.cc",
+        "named_splits.cc",
         "poses.cc",
         "sources.cc",
-        "uses.cc",
     ],
     hdrs = [
         "ffmpeg.h",
+        "named_splits.h",
         "poses.h",
         "sources.h",
-        "uses.h",
     ],
     combine = True,
     deps = [
@@ -87,20 +106,6 @@ cc_library(
     ],
 )
 
-torch_library(
-    name = "noise",
-    hdrs = ["noise.h"],
-    deps = ["//common/base:random"],
-)
-
-unit_test(
-    name = "poses_test",
-    deps = [
-        ":sources",
-        "//common/testing:status_matchers",
-    ],
-)
-
 torch_test(
     name = "windows_test",
     deps = [
@@ -108,9 +113,4 @@ torch_test(
         ":clips",
         "//common/testing:tensor_matchers",
     ],
-)
-
-fuzzer(
-    name = "poses_fuzzer",
-    deps = [":sources"],
 )

@@ -1,3 +1,5 @@
+// Converts a pair of camera poses into the action that conditions the model.
+
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_ACTIONS_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_ACTIONS_H_
 
@@ -7,9 +9,10 @@
 
 namespace trainmark::video {
 
-// The model's input for moving between two of a Clip's poses, each [..., 3]: how far forward, how
-// far to the left, and the turn in [-pi, pi). The distances are scaled from the published ranges
-// [-2.5, 5] and [-4, 4] to [-1, 1], so standing still is (-1/3, 0, 0).
+// `from` and `to` are rows of Clip::poses, each [..., 3]. Returns [..., 3] fp32: the distance
+// forward and the distance to the left as seen from `from`, and the turn in radians, in [-pi, pi).
+// The distances are scaled from the published ranges [-2.5, 5] and [-4, 4] to [-1, 1], so standing
+// still is (-1/3, 0, 0).
 inline torch::Tensor ActionBetween(const torch::Tensor& from, const torch::Tensor& to) {
   constexpr double kPi = std::numbers::pi;
   const torch::Tensor yaw = from.select(-1, 2);

@@ -4,10 +4,10 @@
 
 namespace trainmark::video {
 
-Clip Clip::Part(int64_t first, int64_t count) const {
+Clip Clip::Slice(int64_t first, int64_t count) const {
   const auto narrow = [=](const Reader& whole) -> Reader {
     if (!whole) return nullptr;
-    return [=](const torch::Tensor& numbers) { return whole(numbers + first); };
+    return [=](const torch::Tensor& frame_indices) { return whole(frame_indices + first); };
   };
   return {.name = name,
           .identity = absl::StrCat(identity, " from ", first),
@@ -15,7 +15,7 @@ Clip Clip::Part(int64_t first, int64_t count) const {
           .pixels = narrow(pixels),
           .latents = narrow(latents),
           .poses = poses.defined() ? poses.narrow(0, first, count) : poses,
-          .contents = absl::StrCat(contents, " from ", first)};
+          .content_digest = absl::StrCat(content_digest, " from ", first)};
 }
 
 }  // namespace trainmark::video

@@ -1,3 +1,7 @@
+// A clip is one video or trajectory: frames at a constant rate, with a pose per frame if known.
+//
+//   TM_ASSIGN_OR_RETURN(const torch::Tensor first_four, clip.pixels(torch::arange(4)));
+
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_CLIP_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_CLIP_H_
 
@@ -11,23 +15,26 @@
 
 namespace trainmark::video {
 
-// Frames at a steady rate. They stay on the disk until a reader is called, which any thread may do.
+// The frames stay on disk until a Reader is called. Any thread may call a Reader.
 struct Clip {
-  // Gives a tensor on the host, with a row for each of the frames whose `numbers` are given in
-  // int64.
-  using Reader = std::function<absl::StatusOr<torch::Tensor>(const torch::Tensor& numbers)>;
+  // Takes int64 frame indices, and returns a host tensor with one row per index.
+  using Reader = std::function<absl::StatusOr<torch::Tensor>(const torch::Tensor& frame_indices)>;
 
-  // `count` of its frames.
-  Clip Part(int64_t first, int64_t count) const;
+  // Returns the frames [first, first + count) as a clip.
+  Clip Slice(int64_t first, int64_t count) const;
 
-  std::string name;      // Its path below --data.
-  std::string identity;  // Differs if the frames do, as far as can be told without reading them.
+  std::string name;  // The source's path, relative to --data.
+  // A cheap fingerprint of the frames: a digest of the files' sizes and of the VAE, if there is
+  // one.
+  std::string identity;
   int64_t frames = 0;
   Reader pixels;        // [frames, size, size, 3] uint8
-  Reader latents = {};  // As from Vae::Encode. Null for a model on pixels.
-  // [frames, 3] float64: x and y in the actions' unit, and the yaw. Undefined without actions.
+  Reader latents = {};  // The output of Vae::Encode. Null if the model works on pixels.
+  // [frames, 3] float64: x and y in units of input.spacing, and the yaw in radians. Undefined if
+  // the source has no poses.
   torch::Tensor poses = {};
-  std::string contents = {};  // A digest of its source's files, and where in them it starts.
+  // A digest of the source's file contents. A slice appends its first frame's index.
+  std::string content_digest = {};
 };
 
 struct SplitClips {

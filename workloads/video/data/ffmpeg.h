@@ -1,5 +1,6 @@
-// Video files, through the ffmpeg program. No shell is involved, and it opens only local files.
-// Raw frames are files of RGB bytes, row by row, with nothing between them.
+// Decodes and encodes video files by running ffmpeg. No shell is involved, and ffmpeg may open only
+// local files. A `raw` file holds frames of RGB bytes in row-major order, with no header or
+// padding.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_FFMPEG_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_FFMPEG_H_
@@ -14,11 +15,11 @@
 
 namespace trainmark::video {
 
-// Turns the video upright, picks frames by their times, cuts them to 4:3 about the centre, and
-// squeezes them into a square. A file with any damage is bad input.
+// Applies the video's rotation, resamples it to input.frames_per_second, center-crops it to 4:3,
+// and resizes it to a square of input.size pixels. A file with any damage is bad input.
 absl::Status DecodeVideo(const Path& video, const InputConfig& input, const Path& raw);
 
-// The ending of `video` gives its format.
+// The extension of `video` selects the format.
 absl::Status EncodeVideo(const Path& raw, ImageSize size, double frames_per_second,
                          const InputConfig& input, const Path& video);
 

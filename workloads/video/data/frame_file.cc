@@ -36,7 +36,7 @@ absl::StatusOr<int64_t> FrameFile::Ensure(
   if (!open_if_whole().ok()) {
     const Path part = path_.string() + ".part";
     const absl::Status made = Make(write, part);
-    // It may be what fills the disk.
+    // Remove the partial file, since the failure may have been a full disk.
     if (!made.ok()) RemoveRecursively(part).IgnoreError();
     TM_RETURN_IF_ERROR(made);
   }
@@ -44,12 +44,12 @@ absl::StatusOr<int64_t> FrameFile::Ensure(
   return file.size() / row_bytes_;
 }
 
-absl::StatusOr<torch::Tensor> FrameFile::operator()(const torch::Tensor& numbers) const {
+absl::StatusOr<torch::Tensor> FrameFile::operator()(const torch::Tensor& frame_indices) const {
   TM_ASSIGN_OR_RETURN(const CheckedFile file, Open());
   std::vector<int64_t> shape = row_;
-  shape.insert(shape.begin(), numbers.size(0));
+  shape.insert(shape.begin(), frame_indices.size(0));
   torch::Tensor frames = torch::empty(shape, type_);
-  const auto wanted = numbers.accessor<int64_t, 1>();
+  const auto wanted = frame_indices.accessor<int64_t, 1>();
   for (int64_t i = 0; i < wanted.size(0); ++i) {
     TM_ASSIGN_OR_RETURN(const std::string_view bytes,
                         file.Read(wanted[i] * row_bytes_, row_bytes_));
@@ -74,7 +74,7 @@ absl::Status FrameFile::Make(absl::FunctionRef<absl::Status(const Path&)> write,
   TM_RETURN_IF_ERROR(written.Sync());
   TM_ASSIGN_OR_RETURN(const MappedFile mapped, MappedFile::Open(part));
   const std::vector<uint32_t> checksums = BlockChecksums(mapped.contents(), row_bytes_);
-  // Without this, a reader could find the new checksums beside the damaged file.
+  // Remove the old file first, or a reader could find the new checksums beside the damaged file.
   TM_RETURN_IF_ERROR(RemoveRecursively(path_));
   TM_RETURN_IF_ERROR(WriteFileAtomically(ChecksumsPath(), BytesOf(std::span(checksums))));
   return Rename(part, path_);

@@ -1,3 +1,5 @@
+// Stores the decoded pixels or the VAE latents of one clip in the cache.
+
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_FRAME_FILE_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_FRAME_FILE_H_
 
@@ -14,22 +16,19 @@
 
 namespace trainmark::video {
 
-// A file in the cache with a row of equal size for each frame of a clip. Beside it, <name>.crc32c
-// has a checksum for each row.
+// A file with one fixed-size row per frame. A second file, <name>.crc32c, has each row's checksum.
 class FrameFile {
  public:
   // `row` is the shape of one frame.
   FrameFile(Path path, std::vector<int64_t> row, torch::Dtype type);
 
-  // Returns the number of frames. If the file is absent, or is found to be damaged,
-  // `write` first makes it at the path that it is given. One process does so, and the others wait.
+  // Returns the number of frames. If the file is missing or is found to be damaged, first calls
+  // `write` to create it at the given temporary path. One process writes while the others wait.
   absl::StatusOr<int64_t> Ensure(const DataCache& cache,
                                  absl::FunctionRef<absl::Status(const Path&)> write) const;
 
-  // A Clip::Reader. Bad input if one of these frames is damaged.
-  absl::StatusOr<torch::Tensor> operator()(const torch::Tensor& numbers) const;
-
-  const Path& path() const { return path_; }
+  // Serves as a Clip::Reader. Returns bad input if a requested frame is damaged.
+  absl::StatusOr<torch::Tensor> operator()(const torch::Tensor& frame_indices) const;
 
  private:
   Path ChecksumsPath() const { return path_.string() + ".crc32c"; }

@@ -11,14 +11,14 @@
 namespace trainmark::video {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
-constexpr double kView = 48;  // A frame's side, in the actions' unit.
+constexpr double kFullTurn = 2 * std::numbers::pi;
+constexpr double kView = 48;  // The side of a frame, in the same unit as the poses.
 
-torch::Tensor Walk(RandomStream random, int frames) {
+torch::Tensor RandomWalk(RandomStream random, int frames) {
   const torch::Tensor poses = torch::empty({frames, 3}, torch::kDouble);
   auto rows = poses.accessor<double, 2>();
   for (int axis = 0; axis < 3; ++axis) {
-    double value = random.Uniform(0, kTurn);
+    double value = random.Uniform(0, kFullTurn);
     for (int i = 0; i < frames; ++i) {
       rows[i][axis] = value;
       value += random.Normal() * (axis == 2 ? 0.02 : 1.5);
@@ -27,15 +27,15 @@ torch::Tensor Walk(RandomStream random, int frames) {
   return poses;
 }
 
-// Each colour is a plane wave. Forward is up in the frame.
-torch::Tensor Draw(RandomStream random, const torch::Tensor& poses, int size) {
+// Each colour channel is a plane wave. The camera's forward direction is up in the frame.
+torch::Tensor RenderFrames(RandomStream random, const torch::Tensor& poses, int size) {
   const torch::Tensor pixels = torch::empty({poses.size(0), size, size, 3}, torch::kByte);
   auto levels = pixels.accessor<uint8_t, 4>();
   const auto rows = poses.accessor<double, 2>();
   for (int colour = 0; colour < 3; ++colour) {
-    const double heading = random.Uniform(0, kTurn);
-    const double frequency = kTurn / (kView * random.Uniform(0.8, 1.4));
-    const double phase = random.Uniform(0, kTurn);
+    const double heading = random.Uniform(0, kFullTurn);
+    const double frequency = kFullTurn / (kView * random.Uniform(0.8, 1.4));
+    const double phase = random.Uniform(0, kFullTurn);
     for (int64_t i = 0; i < poses.size(0); ++i) {
       const double centre = rows[i][0] * std::cos(heading) + rows[i][1] * std::sin(heading);
       const double ahead = kView / size * std::cos(heading - rows[i][2]);
@@ -58,15 +58,16 @@ std::vector<Clip> GenerateScenes(std::string_view split, int count, const VideoC
   std::vector<Clip> clips;
   clips.reserve(count);
   for (int i = 0; i < count; ++i) {
-    const torch::Tensor poses = Walk({key, 0, i}, config.generated().frames());
-    clips.push_back({.name = absl::StrCat(split, " ", i),
-                     .identity = "generated",
-                     .frames = poses.size(0),
-                     .pixels =
-                         [=, size = config.input().size()](const torch::Tensor& numbers) {
-                           return Draw({key, 1, i}, poses, size).index_select(0, numbers);
-                         },
-                     .poses = poses});
+    const torch::Tensor poses = RandomWalk({key, 0, i}, config.generated().frames());
+    clips.push_back(
+        {.name = absl::StrCat(split, " ", i),
+         .identity = "generated",
+         .frames = poses.size(0),
+         .pixels =
+             [=, size = config.input().size()](const torch::Tensor& frame_indices) {
+               return RenderFrames({key, 1, i}, poses, size).index_select(0, frame_indices);
+             },
+         .poses = poses});
   }
   return clips;
 }
@@ -80,11 +81,13 @@ std::vector<Clip> GenerateNoise(const VideoConfig& config) {
   RandomStream random(RandomKey(0, "timing"), 0, 0);
   const bool latent = config.model().space() == ModelConfig::latents;
   const torch::Tensor values =
-      latent ? Normals(random, {frames, 2 * shape.channels, shape.side, shape.side}) / 2
-             : (128 + 40 * Normals(random, {frames, size, size, 3})).clamp(0, 255).to(torch::kByte);
-  Clip clip = {.frames = frames, .poses = Walk(random, frames)};
-  (latent ? clip.latents : clip.pixels) = [values](const torch::Tensor& numbers) {
-    return values.index_select(0, numbers);
+      latent ? RandomNormals(random, {frames, 2 * shape.channels, shape.side, shape.side}) / 2
+             : (128 + 40 * RandomNormals(random, {frames, size, size, 3}))
+                   .clamp(0, 255)
+                   .to(torch::kByte);
+  Clip clip = {.frames = frames, .poses = RandomWalk(random, frames)};
+  (latent ? clip.latents : clip.pixels) = [values](const torch::Tensor& frame_indices) {
+    return values.index_select(0, frame_indices);
   };
   return std::vector(kClips, clip);
 }

@@ -1,4 +1,4 @@
-// Made-up clips. They do not depend on the run's seed.
+// Synthetic clips, for timing and for runs without --data. They do not depend on the run's seed.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_GENERATED_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_GENERATED_H_
@@ -11,11 +11,12 @@
 
 namespace trainmark::video {
 
-// A camera looks down on smooth bands of colour, and moves at random from frame to frame, so that
-// only the actions tell what comes next. Each `split` has clips of its own.
+// Returns `count` clips in which a camera looks down on smooth bands of colour. The camera moves at
+// random, so the next frame can be predicted only from the action. Each `split` has different
+// clips.
 std::vector<Clip> GenerateScenes(std::string_view split, int count, const VideoConfig& config);
 
-// Noise in the model's space, for timing.
+// Returns clips of random pixels or latents, whichever the model works on, for timing.
 std::vector<Clip> GenerateNoise(const VideoConfig& config);
 
 }  // namespace trainmark::video

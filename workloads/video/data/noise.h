@@ -8,8 +8,8 @@
 
 namespace trainmark::video {
 
-// Standard normal values in fp32, on the host.
-inline torch::Tensor Normals(RandomStream& random, c10::IntArrayRef shape) {
+// Returns standard normal values drawn from `random`, in fp32 and on the host.
+inline torch::Tensor RandomNormals(RandomStream& random, c10::IntArrayRef shape) {
   torch::Tensor values = torch::empty(shape);
   std::generate_n(values.data_ptr<float>(), values.numel(), [&] { return random.Normal(); });
   return values;

@@ -20,9 +20,9 @@ namespace trainmark::video {
 namespace {
 
 constexpr std::array<std::string_view, 3> kColumns = {"x", "y", "yaw"};
-constexpr std::string_view kSeparators = ";\t,";  // The first that a line has counts.
+constexpr std::string_view kSeparators = ";\t,";  // In order of precedence.
 
-absl::StatusOr<NumberArray<double>> Entry(const Pickle& pickle, std::string_view name) {
+absl::StatusOr<NumberArray<double>> ReadArrayEntry(const Pickle& pickle, std::string_view name) {
   for (const auto& [key, value] : pickle.root().Entries()) {
     if (key != name) continue;
     absl::StatusOr<NumberArray<double>> array = ReadDoubleArray(*value);
@@ -32,7 +32,7 @@ absl::StatusOr<NumberArray<double>> Entry(const Pickle& pickle, std::string_view
   return BadInput("it is no dict with the key '%s'", name);
 }
 
-// Without its quotes, and with a point for each separator between them.
+// Removes the quotes, and replaces each separator between quotes by a decimal point.
 std::string Unquote(std::string_view line) {
   std::string plain;
   bool quoted = false;
@@ -65,7 +65,7 @@ struct Columns {
   std::array<size_t, 3> places = {0, 1, 2};
   size_t count = 3;
   bool named = false;
-  std::optional<size_t> order = {};  // One that numbers or times the rows.
+  std::optional<size_t> order = {};  // A column of frame numbers or times, if any.
 };
 
 absl::StatusOr<Columns> FromHeader(const std::vector<std::string>& names) {
@@ -102,7 +102,8 @@ absl::StatusOr<Pose> ParseRow(const std::vector<std::string>& fields, const Colu
 struct Table {
   absl::Status Add(std::string_view line) {
     const bool starts = poses.empty() && !columns.named;
-    // Further down, it may be a spreadsheet's #DIV/0!.
+    // After the first row, a comment needs a space after its "#". Otherwise a spreadsheet's #DIV/0!
+    // would be skipped as a comment.
     const bool comment = (starts || line.starts_with("# ")) && absl::ConsumePrefix(&line, "#");
     const std::vector<std::string> fields = Fields(line);
     if (fields.empty()) return absl::OkStatus();
@@ -131,8 +132,8 @@ struct Table {
 
 absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes) {
   TM_ASSIGN_OR_RETURN(const Pickle pickle, Pickle::Take(bytes));
-  TM_ASSIGN_OR_RETURN(const NumberArray<double> position, Entry(pickle, "position"));
-  TM_ASSIGN_OR_RETURN(const NumberArray<double> yaw, Entry(pickle, "yaw"));
+  TM_ASSIGN_OR_RETURN(const NumberArray<double> position, ReadArrayEntry(pickle, "position"));
+  TM_ASSIGN_OR_RETURN(const NumberArray<double> yaw, ReadArrayEntry(pickle, "yaw"));
   if (position.shape != std::vector<int64_t>{std::ssize(yaw.values), 2}) {
     return BadInput("it has %d yaws, so position must be as many rows of x and y, and not [%s]",
                     yaw.values.size(), absl::StrJoin(position.shape, ", "));

@@ -1,4 +1,4 @@
-// A trajectory's poses, as users have them.
+// Parses the files in which users keep a trajectory's poses. T: frames.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_POSES_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_POSES_H_
@@ -14,11 +14,12 @@ namespace trainmark::video {
 // x and y in metres, and the yaw in radians. All are finite.
 using Pose = std::array<double, 3>;
 
-// A pickled dict with `position` [T, 2] and `yaw` [T] or [T, 1], as NumPy arrays or lists.
+// Parses a pickled dict with `position` [T, 2] and `yaw` [T] or [T, 1], as NumPy arrays or lists.
 absl::StatusOr<std::vector<Pose>> ParsePickledPoses(std::string_view bytes);
 
-// Rows of x, y and yaw; or any columns below a header that names those three. They are separated by
-// commas, semicolons, tabs or spaces, and after a semicolon or tab a comma is a decimal point.
+// Parses a text table. Without a header, the columns must be x, y and yaw. With a header that names
+// those three, there may be any columns in any order. The separator is a comma, semicolon, tab or
+// space. If it is a semicolon or a tab, a comma is read as a decimal point.
 absl::StatusOr<std::vector<Pose>> ParsePoseTable(std::string_view text);
 
 }  // namespace trainmark::video

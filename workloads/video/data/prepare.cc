@@ -30,9 +30,9 @@
 namespace trainmark::video {
 namespace {
 
-// The name holds the format's version.
+// The suffix is the version of the cache's format.
 constexpr std::string_view kFolder = "video-frames-v2";
-constexpr int64_t kEncodedAtOnce = 8;
+constexpr int64_t kEncodeBatchSize = 8;
 
 absl::Status WriteFrames(std::span<const Path> images, int size, ExifTag tag, const Path& raw) {
   TM_ASSIGN_OR_RETURN(File file, File::Create(raw));
@@ -50,7 +50,7 @@ absl::Status WriteFrames(std::span<const Path> images, int size, ExifTag tag, co
   return absl::OkStatus();
 }
 
-// The published data sets each have a unit of their own.
+// Returns the metres per unit of distance in an action. Each published data set has its own value.
 double SpacingOf(const Source& source, const InputConfig& input) {
   static const std::map<std::string, double> published = {{"go_stanford", 0.12},
                                                           {"recon", 0.25},
@@ -87,21 +87,21 @@ std::string SettingsOf(const Source& source, const InputConfig& input) {
   return absl::StrCat(input.size(), " ", source.frames.empty() ? input.frames_per_second() : 0);
 }
 
-// Clip::identity, a space, and Clip::contents.
+// Returns Clip::identity and Clip::content_digest, separated by a space.
 absl::StatusOr<std::string> Identify(const Source& source, const DataCache& cache) {
   const std::vector<Path> files = FilesOf(source);
-  TM_ASSIGN_OR_RETURN(const std::string contents, DigestSources(files, cache));
+  TM_ASSIGN_OR_RETURN(const std::string content_digest, DigestSources(files, cache));
   Sha256 sizes;
   for (const Path& file : files) sizes.Add(absl::StrCat(file_size(file), " "));
-  return absl::StrCat(sizes.Finish(), " ", contents);
+  return absl::StrCat(sizes.Finish(), " ", content_digest);
 }
 
 absl::StatusOr<std::vector<std::string>> IdentifyAll(std::span<const Source> sources,
-                                                     const Preparation& how) {
+                                                     const PrepareOptions& options) {
   const auto identify = [&]() -> absl::StatusOr<std::string> {
     std::vector<absl::StatusOr<std::string>> results(sources.size());
     ParallelFor(sources.size(), [&](int64_t i) {
-      results[i] = CatchExceptions([&] { return Identify(sources[i], how.cache); });
+      results[i] = CatchExceptions([&] { return Identify(sources[i], options.cache); });
     });
     std::string lines;
     for (const absl::StatusOr<std::string>& result : results) {
@@ -113,44 +113,46 @@ absl::StatusOr<std::vector<std::string>> IdentifyAll(std::span<const Source> sou
   std::string names;
   for (const Source& source : sources)
     absl::StrAppend(&names, source.name, " ", source.frames.size(), "\n");
-  TM_ASSIGN_OR_RETURN(const std::string lines, OncePerJob(how.cache, how.data, names, identify));
+  TM_ASSIGN_OR_RETURN(const std::string lines,
+                      OncePerJob(options.cache, options.data, names, identify));
   return std::vector<std::string>(absl::StrSplit(lines, '\n', absl::SkipEmpty()));
 }
 
-Path FramesPath(const Source& source, const Clip& clip, const Preparation& how) {
-  const bool as_stored = how.tag == ExifTag::kIgnore && !source.frames.empty();
-  return how.cache.root / kFolder /
-         (CacheKey(SettingsOf(source, how.config.input()) + clip.contents +
+Path FramesPath(const Source& source, const Clip& clip, const PrepareOptions& options) {
+  const bool as_stored = options.tag == ExifTag::kIgnore && !source.frames.empty();
+  return options.cache.root / kFolder /
+         (CacheKey(SettingsOf(source, options.config.input()) + clip.content_digest +
                    (as_stored ? " as stored" : "")) +
           ".rgb");
 }
 
 absl::StatusOr<Clip> Decode(const Source& source, std::string_view identified,
-                            const Preparation& how) {
-  const InputConfig& input = how.config.input();
+                            const PrepareOptions& options) {
+  const InputConfig& input = options.config.input();
   const std::pair<std::string, std::string> digests = absl::StrSplit(identified, ' ');
-  Clip clip = {.name = source.name, .identity = digests.first, .contents = digests.second};
+  Clip clip = {.name = source.name, .identity = digests.first, .content_digest = digests.second};
   if (!source.poses.empty()) {
     TM_ASSIGN_OR_RETURN(clip.poses, ReadPoses(source, input));
   }
-  const FrameFile file(FramesPath(source, clip, how), {input.size(), input.size(), 3},
+  const FrameFile file(FramesPath(source, clip, options), {input.size(), input.size(), 3},
                        torch::kByte);
-  TM_ASSIGN_OR_RETURN(clip.frames, file.Ensure(how.cache, [&](const Path& raw) {
+  TM_ASSIGN_OR_RETURN(clip.frames, file.Ensure(options.cache, [&](const Path& raw) {
     return source.frames.empty() ? DecodeVideo(source.path, input, raw)
-                                 : WriteFrames(source.frames, input.size(), how.tag, raw);
+                                 : WriteFrames(source.frames, input.size(), options.tag, raw);
   }));
   clip.pixels = file;
   return clip;
 }
 
-// Version 1 of the cache has no checksums. Its latents took long to make, so they are taken over if
-// they came from the very frames that have just been decoded, and show no damage.
-bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const Preparation& how,
+// Reuses latents from version 1 of the cache, because they are slow to compute. That version has no
+// checksums, so the latents are linked only if its frames equal the newly decoded ones and all
+// their values are finite and nonzero. Returns whether `link` was created.
+bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const PrepareOptions& options,
                            const Path& link) {
-  const Path folder = how.cache.root / "video-frames-v1";
+  const Path folder = options.cache.root / "video-frames-v1";
   if (!IsFolder(folder)) return false;
   Sha256 key;
-  key.Add(SettingsOf(source, how.config.input()));
+  key.Add(SettingsOf(source, options.config.input()));
   for (const Path& file : FilesOf(source)) {
     const FileStamp stamp = FileStamp::Of(file).value_or(FileStamp());
     key.Add(absl::StrCat("\n", file.string(), "\n", stamp.bytes, " ",
@@ -158,14 +160,14 @@ bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const Prepara
                          stamp.modified_ns % 1'000'000'000));
   }
   const std::string stem = folder / key.Finish();
-  const Path latents = absl::StrCat(stem, ".", how.codec.digest(), ".latents");
+  const Path latents = absl::StrCat(stem, ".", options.codec.digest(), ".latents");
   const auto map = [](const Path& file) { return MappedFile::Open(file).value_or(MappedFile()); };
   const MappedFile stored = map(latents);
-  const Shape shape(how.config);
+  const Shape shape(options.config);
   const std::vector<int64_t> sizes = {clip.frames, 2, shape.channels * shape.side * shape.side};
   if (stored.contents().empty() ||
       stored.contents().size() != c10::multiply_integers(sizes) * sizeof(float) ||
-      map(stem + ".rgb").contents() != map(FramesPath(source, clip, how)).contents()) {
+      map(stem + ".rgb").contents() != map(FramesPath(source, clip, options)).contents()) {
     return false;
   }
   const torch::Tensor values = torch::from_blob(const_cast<char*>(stored.contents().data()), sizes);
@@ -175,42 +177,43 @@ bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const Prepara
   return !error;
 }
 
-absl::Status AddLatents(const Source& source, const Preparation& how, Clip& clip) {
-  const Shape shape(how.config);
+absl::Status AddLatents(const Source& source, const PrepareOptions& options, Clip& clip) {
+  const Shape shape(options.config);
   const FrameFile file(
-      FramesPath(source, clip, how).replace_extension(how.codec.digest() + ".latents"),
+      FramesPath(source, clip, options).replace_extension(options.codec.digest() + ".latents"),
       {2 * shape.channels, shape.side, shape.side}, torch::kFloat);
   const auto encode = [&](const Path& part) -> absl::Status {
-    if (LinkLatentsOfVersion1(source, clip, how, part)) return absl::OkStatus();
+    if (LinkLatentsOfVersion1(source, clip, options, part)) return absl::OkStatus();
     TM_ASSIGN_OR_RETURN(File out, File::Create(part));
-    for (int64_t first = 0; first < clip.frames; first += kEncodedAtOnce) {
+    for (int64_t first = 0; first < clip.frames; first += kEncodeBatchSize) {
       TM_ASSIGN_OR_RETURN(
           const torch::Tensor some,
-          clip.pixels(torch::arange(first, std::min(first + kEncodedAtOnce, clip.frames))));
+          clip.pixels(torch::arange(first, std::min(first + kEncodeBatchSize, clip.frames))));
       const torch::Tensor latents =
-          how.codec.vae()->Encode(ScalePixels(some.to(how.device))).cpu().contiguous();
+          options.codec.vae()->Encode(ScalePixels(some.to(options.device))).cpu().contiguous();
       TM_RETURN_IF_ERROR(out.Append(ToRaw(latents).bytes));
     }
     return absl::OkStatus();
   };
-  TM_RETURN_IF_ERROR(file.Ensure(how.cache, encode).status());
+  TM_RETURN_IF_ERROR(file.Ensure(options.cache, encode).status());
   clip.latents = file;
-  clip.identity += how.codec.digest();
+  clip.identity += options.codec.digest();
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const Preparation& how) {
-  TM_RETURN_IF_ERROR(how.cache.Folder(kFolder).status());
-  TM_ASSIGN_OR_RETURN(const std::vector<std::string> identified, IdentifyAll(sources, how));
+absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources,
+                                          const PrepareOptions& options) {
+  TM_RETURN_IF_ERROR(options.cache.Folder(kFolder).status());
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> identified, IdentifyAll(sources, options));
   const int64_t count = std::ssize(sources);
   const auto in_turn = [&](int64_t i) {
-    return (i + count * how.shard.rank / how.shard.world_size) % count;
+    return (i + count * options.shard.rank / options.shard.world_size) % count;
   };
   std::atomic<int64_t> decoded = 0, encoded = 0;
-  const Periodic report(std::chrono::seconds(10), [&] {
-    how.cache.journal.Say(
+  const PeriodicTask report(std::chrono::seconds(10), [&] {
+    options.cache.journal.Say(
         absl::StrFormat("%s: %d of %d clips", decoded < count ? "decoding" : "encoding",
                         decoded < count ? decoded.load() : encoded.load(), count));
   });
@@ -220,7 +223,7 @@ absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const
   ParallelFor(count, [&](int64_t turn) {
     if (failed) return;
     const int64_t i = in_turn(turn);
-    results[i] = CatchExceptions([&] { return Decode(sources[i], identified[i], how); });
+    results[i] = CatchExceptions([&] { return Decode(sources[i], identified[i], options); });
     if (!results[i].ok()) failed = true;
     ++decoded;
   });
@@ -228,8 +231,8 @@ absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const
   for (int64_t i = 0; i < count; ++i) {
     TM_ASSIGN_OR_RETURN(clips[i], std::move(results[i]));
   }
-  for (; how.codec.vae() != nullptr && encoded < count; ++encoded) {
-    TM_RETURN_IF_ERROR(AddLatents(sources[in_turn(encoded)], how, clips[in_turn(encoded)]));
+  for (; options.codec.vae() != nullptr && encoded < count; ++encoded) {
+    TM_RETURN_IF_ERROR(AddLatents(sources[in_turn(encoded)], options, clips[in_turn(encoded)]));
   }
   return clips;
 }

@@ -1,4 +1,5 @@
-// Decodes and encodes each source once, into the cache.
+// Turns sources into clips. Each source is decoded once, and encoded once by the VAE if there is
+// one. The results are stored in the cache.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_PREPARE_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_PREPARE_H_
@@ -18,19 +19,22 @@
 
 namespace trainmark::video {
 
-struct Preparation {
+struct PrepareOptions {
   const VideoConfig& config;
-  const Codec& codec;  // With a VAE, the clips get latents.
+  const Codec& codec;  // If the codec has a VAE, the clips get latents.
   torch::Device device;
   Path data;  // Where the sources were found.
   DataCache cache;
-  Shard shard;                    // Each rank starts at another source, and so they share the work.
-  ExifTag tag = ExifTag::kApply;  // For a trajectory's frames.
+  Shard shard;  // Each rank starts at a different source, so that the ranks share the work.
+  // Whether to apply the EXIF orientation of a trajectory's images.
+  ExifTag tag = ExifTag::kApply;
 };
 
-// A clip for each source. What the cache has of it is kept, so an interruption loses little. A
-// source is known by its contents, so it may be moved or touched.
-absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources, const Preparation& how);
+// Returns one clip per source. Finished sources stay in the cache, so an interruption loses little
+// work. A source is identified by its contents, so moving or touching it does not invalidate the
+// cache.
+absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources,
+                                          const PrepareOptions& options);
 
 }  // namespace trainmark::video
 

@@ -27,7 +27,7 @@ bool EndsInOneOf(const Path& file, std::span<const std::string_view> endings) {
   return std::ranges::count(endings, Lower(file.extension())) > 0;
 }
 
-// The number that ends an image's name, or -1.
+// Returns the number at the end of an image's name, or -1 if the file is not a numbered image.
 int64_t FrameNumber(const Path& file) {
   const std::string stem = file.stem();
   int64_t number = 0;
@@ -36,18 +36,18 @@ int64_t FrameNumber(const Path& file) {
   return numbered && EndsInOneOf(file, kImageEndings) ? number : -1;
 }
 
-struct Contents {
+struct FolderContents {
   std::vector<Path> folders, videos, frames, pickles, tables, others;
 };
 
-absl::StatusOr<Contents> Sort(const Path& folder) {
+absl::StatusOr<FolderContents> ClassifyEntries(const Path& folder) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
-  Contents contents;
+  FolderContents contents;
   for (const std::filesystem::directory_entry& entry : entries) {
     const Path& path = entry.path();
     const std::string name = Lower(path.filename());
     const bool table = name.ends_with(".csv") || name.ends_with(".tsv") || name == "poses.txt";
-    // Office keeps a lock file beside one that is open.
+    // Microsoft Office keeps a lock file named "~$..." beside an open file.
     if ((IsClutter(entry) && !table) || name == kListsFolder || name.starts_with("~$")) continue;
     (IsFolder(path)                     ? contents.folders
      : EndsInOneOf(path, kVideoEndings) ? contents.videos
@@ -60,8 +60,9 @@ absl::StatusOr<Contents> Sort(const Path& folder) {
   return contents;
 }
 
-// Without poses, images beside videos are their thumbnails, and so are those with wide gaps.
-bool IsTrajectory(const Contents& contents) {
+// In a folder without poses, numbered images count as thumbnails rather than as a trajectory if
+// they lie beside videos, or if their numbers have wide gaps.
+bool IsTrajectory(const FolderContents& contents) {
   if (!contents.pickles.empty()) return true;
   if (contents.frames.size() < 2) return false;
   const auto [first, last] = std::ranges::minmax(contents.frames, {}, FrameNumber);
@@ -70,7 +71,7 @@ bool IsTrajectory(const Contents& contents) {
   return !contents.tables.empty() && contents.frames.size() > contents.videos.size();
 }
 
-absl::StatusOr<Source> Trajectory(const Path& folder, const Contents& contents) {
+absl::StatusOr<Source> Trajectory(const Path& folder, const FolderContents& contents) {
   Source source = {.path = folder, .frames = contents.frames};
   std::ranges::stable_sort(source.frames, {}, FrameNumber);
   for (size_t i = 1; i < source.frames.size(); ++i) {
@@ -90,7 +91,7 @@ absl::StatusOr<Source> Trajectory(const Path& folder, const Contents& contents) 
 
 absl::Status Walk(const Path& folder, const FolderWalk& walk, std::vector<Source>& sources,
                   std::vector<Path>& unused) {
-  TM_ASSIGN_OR_RETURN(const Contents contents, Sort(folder));
+  TM_ASSIGN_OR_RETURN(const FolderContents contents, ClassifyEntries(folder));
   if (IsTrajectory(contents)) {
     TM_ASSIGN_OR_RETURN(sources.emplace_back(), Trajectory(folder, contents));
     unused.insert(unused.end(), contents.videos.begin(), contents.videos.end());

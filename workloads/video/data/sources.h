@@ -1,4 +1,5 @@
-// Finds the videos and trajectories that --data holds.
+// Finds the sources in --data. A source is a video file or a trajectory, which is a folder of
+// consecutively numbered images with an optional file of poses.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_SOURCES_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_SOURCES_H_
@@ -13,21 +14,22 @@
 
 namespace trainmark::video {
 
-// It holds lists of trajectories, and no sources.
+// A folder of this name holds the lists that define the splits, and is not searched for sources.
 inline constexpr std::string_view kListsFolder = "data_splits";
 
 struct Source {
-  enum Use { kUnassigned, kTraining, kValidation };
+  enum Role { kUnassigned, kTraining, kValidation };
 
-  std::string name;               // Its path below --data, or else its last part.
+  // The path relative to --data, or the file name if --data is the source itself.
+  std::string name;
   Path path;                      // A video file, or a trajectory's folder.
   std::vector<Path> frames = {};  // A trajectory's images, in order.
-  Path poses = {};                // Empty if there are none.
-  Use use = kUnassigned;
+  Path poses = {};                // The file of poses, or empty if there is none.
+  Role role = kUnassigned;
 };
 
-// `data` is a video, a trajectory, or a folder with any of them at any depth. Returns at least one,
-// in order of name, and says how many other files it passed over.
+// `data` is a video, a trajectory, or a folder that holds either kind at any depth. Returns at
+// least one source, sorted by name, and logs how many unrelated files were ignored.
 absl::StatusOr<std::vector<Source>> FindSources(const Path& data, Journal& journal);
 
 }  // namespace trainmark::video

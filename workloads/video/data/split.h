@@ -1,3 +1,5 @@
+// Divides the clips between training and validation.
+
 #ifndef TRAINMARK_WORKLOADS_VIDEO_DATA_SPLIT_H_
 #define TRAINMARK_WORKLOADS_VIDEO_DATA_SPLIT_H_
 
@@ -11,13 +13,14 @@
 
 namespace trainmark::video {
 
-// Goes by the uses of the clips' sources or, if they have none, holds out whole clips or the end of
-// each. No frame is on both sides.
-SplitClips Split(std::span<const Source> sources, std::span<const Clip> clips,
-                 const InputConfig& input, Journal& journal);
+// `clips[i]` is the clip of `sources[i]`. Follows the sources' roles if AssignSplits has set them.
+// Otherwise holds out whole clips or the end of each clip, as input.split says. No frame is in both
+// splits.
+SplitClips DivideClips(std::span<const Source> sources, std::span<const Clip> clips,
+                       const InputConfig& input, Journal& journal);
 
-// Bad input if most frames for validation are in clips that training has copies of, unless that is
-// `allowed`.
+// Returns bad input if most validation frames are in clips that are duplicated in the training
+// split, unless that is `allowed`.
 absl::Status CheckSplitsAreApart(const SplitClips& split, bool allowed, Journal& journal);
 
 }  // namespace trainmark::video

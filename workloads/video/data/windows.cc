@@ -16,40 +16,41 @@
 namespace trainmark::video {
 namespace {
 
-// The middles of eight equal ranges, in turn.
+// Cycles through the midpoints of eight equal ranges of the 1,000 timesteps.
 int64_t ValidationTimestep(int64_t sample) { return 62 + 125 * (sample % 8); }
 
 }  // namespace
 
-torch::Tensor PosesAt(const Clip& clip, const torch::Tensor& numbers) {
-  if (!clip.poses.defined()) return torch::zeros({numbers.size(0), 3}, torch::kDouble);
-  return clip.poses.index_select(0, numbers.clamp_max(clip.frames - 1));
+torch::Tensor PosesAt(const Clip& clip, const torch::Tensor& frame_indices) {
+  if (!clip.poses.defined()) return torch::zeros({frame_indices.size(0), 3}, torch::kDouble);
+  return clip.poses.index_select(0, frame_indices.clamp_max(clip.frames - 1));
 }
 
-Windows Windows::ForTraining(std::vector<Clip> clips, const VideoConfig& config, uint64_t seed) {
+WindowDataset WindowDataset::ForTraining(std::vector<Clip> clips, const VideoConfig& config,
+                                         uint64_t seed) {
   return {std::move(clips), config, RandomKey(seed, "goals"), {}};
 }
 
-Windows Windows::ForValidation(std::vector<Clip> clips, const VideoConfig& config,
-                               std::vector<int64_t> shown_offsets) {
+WindowDataset WindowDataset::ForValidation(std::vector<Clip> clips, const VideoConfig& config,
+                                           std::vector<int64_t> shown_offsets) {
   return {std::move(clips), config, RandomKey(0, "validation goals"), std::move(shown_offsets)};
 }
 
-Windows::Windows(std::vector<Clip> clips, VideoConfig config, RandomKey key,
-                 std::vector<int64_t> shown_offsets)
+WindowDataset::WindowDataset(std::vector<Clip> clips, VideoConfig config, RandomKey key,
+                             std::vector<int64_t> shown_offsets)
     : clips_(std::move(clips)),
       config_(std::move(config)),
       key_(key),
       shown_offsets_(std::move(shown_offsets)),
-      firsts_(clips_.size() + 1) {
+      first_samples_(clips_.size() + 1) {
   const int64_t span = config_.model().context_frames() + config_.input().margin();
   for (size_t i = 0; i < clips_.size(); ++i) {
     const int64_t places = std::max<int64_t>(clips_[i].frames - span + 1, 0);
-    firsts_[i + 1] = firsts_[i] + DivideRoundingUp(places, stride());
+    first_samples_[i + 1] = first_samples_[i] + DivideRoundingUp(places, stride());
   }
 }
 
-std::string Windows::Fingerprint() const {
+std::string WindowDataset::Fingerprint() const {
   Sha256 digest;
   for (const Clip& clip : clips_) {
     digest.Add(absl::StrCat(clip.identity, " ", clip.frames, "\n"));
@@ -58,31 +59,32 @@ std::string Windows::Fingerprint() const {
   return digest.Finish();
 }
 
-std::string Windows::ContentDigest() const {
+std::string WindowDataset::ContentDigest() const {
   Sha256 digest;
-  for (const Clip& clip : clips_) digest.Add(clip.contents).Add("\n");
+  for (const Clip& clip : clips_) digest.Add(clip.content_digest).Add("\n");
   return digest.Finish();
 }
 
-bool Windows::Reaches(int64_t offset) const {
+bool WindowDataset::Reaches(int64_t offset) const {
   const int64_t frames = config_.model().context_frames() + offset;
   return std::ranges::any_of(clips_, [&](const Clip& clip) { return clip.frames >= frames; });
 }
 
-std::vector<std::string> Windows::ShortClips() const {
+std::vector<std::string> WindowDataset::ShortClips() const {
   std::vector<std::string> names;
   for (size_t i = 0; i < clips_.size(); ++i) {
-    if (firsts_[i] == firsts_[i + 1]) names.push_back(clips_[i].name);
+    if (first_samples_[i] == first_samples_[i + 1]) names.push_back(clips_[i].name);
   }
   return names;
 }
 
-Windows::Window Windows::At(int64_t sample) const {
-  const size_t i = std::ranges::upper_bound(firsts_, sample) - firsts_.begin() - 1;
-  return {clips_[i], (sample - firsts_[i]) * stride() + config_.model().context_frames() - 1};
+WindowDataset::Window WindowDataset::At(int64_t sample) const {
+  const size_t i = std::ranges::upper_bound(first_samples_, sample) - first_samples_.begin() - 1;
+  return {clips_[i],
+          (sample - first_samples_[i]) * stride() + config_.model().context_frames() - 1};
 }
 
-absl::StatusOr<Batch> Windows::Load(const BatchIds& ids) const {
+absl::StatusOr<Batch> WindowDataset::Load(const BatchIds& ids) const {
   std::map<std::string, std::vector<torch::Tensor>> rows;
   for (const int64_t id : ids.samples) {
     TM_ASSIGN_OR_RETURN(const Sample sample, LoadOne(ids.epoch, id));
@@ -93,49 +95,54 @@ absl::StatusOr<Batch> Windows::Load(const BatchIds& ids) const {
   return batch;
 }
 
-absl::StatusOr<Windows::Sample> Windows::LoadOne(int64_t epoch, int64_t id) const {
+absl::StatusOr<WindowDataset::Sample> WindowDataset::LoadOne(int64_t epoch, int64_t id) const {
   const InputConfig& input = config_.input();
   const Window window = At(id);
-  const int64_t seen = config_.model().context_frames();
-  const int64_t least = std::max<int64_t>(input.min_offset(), -window.last);
-  const int64_t most = std::min<int64_t>(input.max_offset(), window.clip.frames - 1 - window.last);
+  const int64_t context_frames = config_.model().context_frames();
+  const int64_t min_offset = std::max<int64_t>(input.min_offset(), -window.last);
+  const int64_t max_offset =
+      std::min<int64_t>(input.max_offset(), window.clip.frames - 1 - window.last);
   RandomStream random(key_, epoch, id);
-  std::vector<int64_t> offsets(validates() ? 1 : input.goals());
+  std::vector<int64_t> offsets(is_validation() ? 1 : input.goals());
   std::vector<int64_t> timesteps(offsets.size());
   for (size_t i = 0; i < offsets.size(); ++i) {
-    offsets[i] = least + random.Below(most - least + 1);
-    timesteps[i] = validates() ? ValidationTimestep(id) : random.Below(kTimesteps);
+    offsets[i] = min_offset + random.Below(max_offset - min_offset + 1);
+    timesteps[i] = is_validation() ? ValidationTimestep(id) : random.Below(kTimesteps);
   }
-  const torch::Tensor numbers =
-      window.last + torch::cat({torch::arange(1 - seen, 1), torch::tensor(offsets)});
-  TM_ASSIGN_OR_RETURN(torch::Tensor frames, Frames(window.clip, numbers, random));
-  torch::Tensor poses = PosesAt(window.clip, numbers);
-  if (input.mirror() && !validates() && random.Chance(0.5)) {
+  const torch::Tensor frame_indices =
+      window.last + torch::cat({torch::arange(1 - context_frames, 1), torch::tensor(offsets)});
+  TM_ASSIGN_OR_RETURN(torch::Tensor frames, Frames(window.clip, frame_indices, random));
+  torch::Tensor poses = PosesAt(window.clip, frame_indices);
+  if (input.mirror() && !is_validation() && random.Chance(0.5)) {
     frames = frames.flip(3);
     poses.slice(1, 1).neg_();
   }
-  const torch::Tensor goals = frames.slice(0, seen);
-  Sample sample = {{"context", frames.slice(0, 0, seen)},
-                   {"has_actions", torch::full({}, window.clip.poses.defined(), torch::kFloat)},
-                   {"goals", goals},
-                   {"noise", Normals(random, goals.sizes())},
-                   {"timesteps", torch::tensor(timesteps)},
-                   {"offsets", torch::tensor(offsets).to(torch::kFloat)},
-                   {"actions", ActionBetween(poses[seen - 1], poses.slice(0, seen))}};
-  if (validates()) TM_RETURN_IF_ERROR(AddShown(window, random, sample));
+  const torch::Tensor goals = frames.slice(0, context_frames);
+  Sample sample = {
+      {"context", frames.slice(0, 0, context_frames)},
+      {"has_actions", torch::full({}, window.clip.poses.defined(), torch::kFloat)},
+      {"goals", goals},
+      {"noise", RandomNormals(random, goals.sizes())},
+      {"timesteps", torch::tensor(timesteps)},
+      {"offsets", torch::tensor(offsets).to(torch::kFloat)},
+      {"actions", ActionBetween(poses[context_frames - 1], poses.slice(0, context_frames))}};
+  if (is_validation()) TM_RETURN_IF_ERROR(AddShown(window, random, sample));
   return sample;
 }
 
-absl::StatusOr<torch::Tensor> Windows::Frames(const Clip& clip, const torch::Tensor& numbers,
-                                              RandomStream& random) const {
+absl::StatusOr<torch::Tensor> WindowDataset::Frames(const Clip& clip,
+                                                    const torch::Tensor& frame_indices,
+                                                    RandomStream& random) const {
   TM_ASSIGN_OR_RETURN(const torch::Tensor frames,
-                      (clip.latents ? clip.latents : clip.pixels)(numbers));
+                      (clip.latents ? clip.latents : clip.pixels)(frame_indices));
   if (!clip.latents) return ScalePixels(frames);
   const auto halves = frames.chunk(2, 1);
-  return validates() ? halves[0] : halves[0] + halves[1] * Normals(random, halves[1].sizes());
+  return is_validation() ? halves[0]
+                         : halves[0] + halves[1] * RandomNormals(random, halves[1].sizes());
 }
 
-absl::Status Windows::AddShown(const Window& window, RandomStream& random, Sample& sample) const {
+absl::Status WindowDataset::AddShown(const Window& window, RandomStream& random,
+                                     Sample& sample) const {
   const int64_t end = window.clip.frames - 1;
 
   sample["ahead"] = torch::full({}, end - window.last, torch::kLong);

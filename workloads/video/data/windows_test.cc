@@ -14,18 +14,18 @@
 namespace trainmark::video {
 namespace {
 
-// Each frame's red is its number, from `first` on, and its green grows to the right. It moves one
-// unit forward and two to the left in each.
+// A clip whose red channel is the frame's number, from `first` on, and whose green channel grows to
+// the right. In each frame the camera moves one unit forward and two to the left.
 Clip Counting(int64_t first, int64_t frames) {
-  const torch::Tensor numbers = torch::arange(first, first + frames);
+  const torch::Tensor frame_indices = torch::arange(first, first + frames);
   const torch::Tensor pixels = torch::zeros({frames, 4, 4, 3}, torch::kByte);
-  pixels.select(3, 0).copy_(numbers.view({-1, 1, 1}));
+  pixels.select(3, 0).copy_(frame_indices.view({-1, 1, 1}));
   pixels.select(3, 1).copy_(torch::arange(4));
   return {
       .name = std::to_string(first),
       .frames = frames,
       .pixels = [pixels](const torch::Tensor& wanted) { return pixels.index_select(0, wanted); },
-      .poses = numbers.outer(torch::tensor({1, 2, 0})).to(torch::kDouble)};
+      .poses = frame_indices.outer(torch::tensor({1, 2, 0})).to(torch::kDouble)};
 }
 
 VideoConfig Pixels() {
@@ -35,13 +35,13 @@ VideoConfig Pixels() {
   return config;
 }
 
-Batch LoadAll(const Windows& windows, int64_t epoch = 0) {
+Batch LoadAll(const WindowDataset& windows, int64_t epoch = 0) {
   BatchIds ids = {epoch, std::vector<int64_t>(windows.size())};
   std::iota(ids.samples.begin(), ids.samples.end(), 0);
   return windows.Load(ids).value();
 }
 
-// Of frames in the model's space.
+// Returns one channel of each frame's top left pixel, converted from the model's space to 8 bits.
 torch::Tensor Levels(const torch::Tensor& frames, int channel) {
   return ((frames.select(2, channel).select(2, 0).select(2, 0) + 1) * 127.5).round();
 }
@@ -63,7 +63,8 @@ TEST(WindowsTest, GoalsStayWithinTheClipAndMatchTheirOffsetsAndActions) {
   VideoConfig config = Pixels();
   config.mutable_input()->set_goals(64);
   config.mutable_input()->set_mirror(true);
-  const Windows windows = Windows::ForTraining({Counting(0, 4), Counting(100, 18)}, config, 1);
+  const WindowDataset windows =
+      WindowDataset::ForTraining({Counting(0, 4), Counting(100, 18)}, config, 1);
   EXPECT_EQ(windows.size(), 14);
   EXPECT_THAT(windows.ShortClips(), testing::ElementsAre("0"));
   const Batch batch = LoadAll(windows);
@@ -88,20 +89,21 @@ TEST(WindowsTest, ValidationSharesNoFrameWithTraining) {
     std::vector<Clip> all(clips);
     for (int i = 0; i < clips; ++i) all[i] = Counting(28 * i, 28);
     Journal journal(nullptr);
-    const SplitClips split = Split(std::vector<Source>(clips), all, config.input(), journal);
-    const Batch validation = LoadAll(Windows::ForValidation(split.validation, config, {0, 4}));
+    const SplitClips split = DivideClips(std::vector<Source>(clips), all, config.input(), journal);
+    const Batch validation =
+        LoadAll(WindowDataset::ForValidation(split.validation, config, {0, 4}));
     std::set<int> held_out = Seen(validation);
     const torch::Tensor shown = validation["shown"].select(4, 0).flatten().contiguous();
     held_out.insert(shown.data_ptr<uint8_t>(), shown.data_ptr<uint8_t>() + shown.numel());
     EXPECT_EQ(held_out.size(), 7 * clips);
-    for (const int frame : Seen(LoadAll(Windows::ForTraining(split.training, config, 1)))) {
+    for (const int frame : Seen(LoadAll(WindowDataset::ForTraining(split.training, config, 1)))) {
       EXPECT_FALSE(held_out.contains(frame)) << frame;
     }
   }
 }
 
 TEST(WindowsTest, AValidationSampleDependsOnItsNumberAlone) {
-  const Windows windows = Windows::ForValidation({Counting(0, 14)}, Pixels(), {0, 4});
+  const WindowDataset windows = WindowDataset::ForValidation({Counting(0, 14)}, Pixels(), {0, 4});
   const Batch all = LoadAll(windows);
   EXPECT_THAT(all["timesteps"].flatten(),
               TensorEq(torch::tensor({62, 187, 312, 437, 562, 687, 812, 937, 62, 187})));

@@ -21,7 +21,9 @@ const FastPath kAdaptiveNorm({.name = "adaptive_norm",
 
 TokenShape ShapeOf(const torch::Tensor& x) { return TokenShape(x.size(0), x.size(1), x.size(2)); }
 
-torch::Tensor Dense(const torch::Tensor& x) { return x.defined() ? x.contiguous() : x; }
+torch::Tensor ContiguousIfDefined(const torch::Tensor& x) {
+  return x.defined() ? x.contiguous() : x;
+}
 
 void Run(const NormForward& pass, const torch::Tensor& like, const Traffic& traffic) {
   if (!ActsAsGpu(like.device())) {
@@ -33,7 +35,7 @@ void Run(const NormForward& pass, const torch::Tensor& like, const Traffic& traf
   });
 }
 
-// Returns the totals, summed over their parts.
+// Returns the gradients of shift, scale and gate, as [NormBackward::kTotals, B, D].
 torch::Tensor Run(NormBackward pass, const torch::Tensor& like, const Traffic& traffic) {
   const bool gpu = ActsAsGpu(like.device());
   const gpu::TokenTiling tiling(pass.shape);
@@ -83,10 +85,10 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
     const variable_list saved = context->get_saved_variables();
     const torch::Tensor& sum = saved[0];
     const torch::Tensor& branch = saved[3];
-    const torch::Tensor of_sum = Dense(gradients[0]);
-    const torch::Tensor of_modulated = gradients[1].contiguous();
-    const torch::Tensor of_x = torch::empty_like(sum);
-    const torch::Tensor of_branch = branch.defined() ? torch::empty_like(branch) : branch;
+    const torch::Tensor grad_sum = ContiguousIfDefined(gradients[0]);
+    const torch::Tensor grad_modulated = gradients[1].contiguous();
+    const torch::Tensor grad_x = torch::empty_like(sum);
+    const torch::Tensor grad_branch = branch.defined() ? torch::empty_like(branch) : branch;
     const torch::Tensor totals =
         Run({.shape = ShapeOf(sum),
              .sum = DataAs<float>(sum),
@@ -94,15 +96,15 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
              .branch = DataAs<char>(branch),
              .gate = DataAs<float>(saved[4]),
              .scale = DataAs<float>(saved[2]),
-             .sum_gradient = DataAs<float>(of_sum),
-             .modulated_gradient = of_modulated.const_data_ptr(),
-             .x_gradient = DataAs<float>(of_x),
-             .branch_gradient = DataAs<char>(of_branch)},
-            of_modulated, {sum, saved[1], branch, of_sum, of_modulated, of_x, of_branch});
-    return {of_x,
+             .sum_gradient = DataAs<float>(grad_sum),
+             .modulated_gradient = grad_modulated.const_data_ptr(),
+             .x_gradient = DataAs<float>(grad_x),
+             .branch_gradient = DataAs<char>(grad_branch)},
+            grad_modulated, {sum, saved[1], branch, grad_sum, grad_modulated, grad_x, grad_branch});
+    return {grad_x,
             totals[NormBackward::kShift],
             totals[NormBackward::kScale],
-            of_branch,
+            grad_branch,
             branch.defined() ? totals[NormBackward::kGate] : branch,
             {}};
   }
@@ -114,10 +116,10 @@ Modulated AddAndModulate(const Residual& residual, const torch::Tensor& shift,
                          const torch::Tensor& scale) {
   const torch::Tensor& x = residual.x;
   const torch::Dtype type = AutocastType(x.device());
-  const bool taken = ActsAsGpu(x.device())
-                         ? x.size(2) % gpu::kPackSize == 0
-                         : x.size(2) % cpu::kTokenWidthUnit == 0 && type != torch::kHalf;
-  if (!taken || x.scalar_type() != torch::kFloat)
+  const bool supported = ActsAsGpu(x.device())
+                             ? x.size(2) % gpu::kPackSize == 0
+                             : x.size(2) % cpu::kTokenWidthUnit == 0 && type != torch::kHalf;
+  if (!supported || x.scalar_type() != torch::kFloat)
     return AddAndModulateReference(residual, shift, scale);
   kAdaptiveNorm.Qualify({x, residual.branch, residual.gate, shift, scale},
                         [](const Tensors& in) -> Tensors {

@@ -1,4 +1,8 @@
-// What lies between two branches of a diffusion transformer. B: samples. N: tokens. D: their width.
+// The operations between two branches of a diffusion transformer, fused: a gated residual add, a
+// layer norm, and an adaptive shift and scale (adaLN). B: samples. N: tokens. D: a token's width.
+//
+//   Modulated x = AddAndModulate({input}, shift1, scale1);
+//   x = AddAndModulate({x.sum, attention(x.tokens), gate1}, shift2, scale2);
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_ADAPTIVE_NORM_H_
 #define TRAINMARK_WORKLOADS_VIDEO_KERNELS_ADAPTIVE_NORM_H_
@@ -7,7 +11,7 @@
 
 namespace trainmark::video {
 
-// The value x + gate * branch, whose sum is left to the norm that follows.
+// Stands for x + gate * branch. The addition is deferred, so that it fuses with the next norm.
 struct Residual {
   torch::Tensor x;            // [B, N, D] fp32
   torch::Tensor branch = {};  // [B, N, D]. If undefined, the value is x.
@@ -21,10 +25,11 @@ struct Modulated {
 
 // Differentiable. `shift` and `scale` are [B, D] fp32.
 //
-// The fast versions pass over memory once in each direction, and give `tokens` the type that
-// autocast would convert them to. They also add up the two gradients that reach `sum`, so a tensor
-// that several norms read is best handed from each to the next. The CPU's takes widths that are
-// multiples of 16, and the GPU's multiples of 8.
+// The fused kernels make one pass over memory in each direction, and return `tokens` in the
+// autocast dtype. Their backward pass also adds the gradient of `sum` to the gradient that comes
+// through `tokens`. So if several norms read one tensor, passing each norm's `sum` to the next
+// saves autograd an addition. The CPU kernel needs a D that is a multiple of 16, and the GPU kernel
+// a multiple of 8.
 Modulated AddAndModulate(const Residual& residual, const torch::Tensor& shift,
                          const torch::Tensor& scale);
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/device/fast_path.h"
-#include "common/optim/precision.h"
+#include "common/device/precision.h"
 #include "common/testing/gpu.h"
 #include "common/testing/instruction_sets.h"
 #include "common/testing/tensor_matchers.h"
@@ -24,7 +24,7 @@ struct Case {
 template <typename Function, typename Convert>
 std::vector<torch::Tensor> Results(const Case& one, Function function, Convert convert) {
   torch::manual_seed(1);
-  // Every precision holds these exactly.
+  // These values are exactly representable in every precision.
   const auto draw = [&](c10::IntArrayRef shape, double mean = 0) {
     return convert((32 * torch::randn(shape)).round().clamp(-127, 127) / 32 + mean);
   };
@@ -58,7 +58,7 @@ void ExpectToMatchTheReference(torch::Device device, Precision::Value precision,
   }
 }
 
-// The mean is 50 deviations from zero, and its rounding grows by as much.
+// The mean is 50 standard deviations from zero, so its rounding error is 50 times as large.
 constexpr double kFloatBound = 50 * kFloatEpsilon;
 
 TEST(AdaptiveNormTest, TheGpuVersionMatchesTheReference) {

@@ -21,27 +21,27 @@ using video::NormBackward;
 using video::NormForward;
 using video::TokenMoments;
 
-HWY_INLINE Vector Floats(const float* values) { return hn::LoadU(kFloats, values); }
-HWY_INLINE Vector All(float value) { return hn::Set(kFloats, value); }
+HWY_INLINE Vector LoadFloats(const float* values) { return hn::LoadU(kFloats, values); }
+HWY_INLINE Vector Splat(float value) { return hn::Set(kFloats, value); }
 
 HWY_INLINE void AddTo(float* total, Vector a, Vector b) {
-  hn::StoreU(hn::MulAdd(a, b, Floats(total)), kFloats, total);
+  hn::StoreU(hn::MulAdd(a, b, LoadFloats(total)), kFloats, total);
 }
 
 HWY_INLINE Vector Normalized(const float* values, TokenMoments moments) {
-  return hn::Mul(hn::Sub(Floats(values), All(moments.mean)), All(moments.inverse_deviation));
+  return hn::Mul(hn::Sub(LoadFloats(values), Splat(moments.mean)), Splat(moments.inverse_stddev));
 }
 
-// A token stays in the level-1 cache from one loop to the next.
+// The token stays in the L1 cache between the three loops.
 void ModulateToken(NormForward pass, bool bfloat16, int64_t token) {
   const int width = pass.shape.width;
   const int64_t row = token * width;
   const int64_t vectors = token / pass.shape.tokens * width;
   Vector total = hn::Zero(kFloats);
   for (int i = 0; i < width; i += kLanes) {
-    Vector x = Floats(pass.x + row + i);
+    Vector x = LoadFloats(pass.x + row + i);
     if (pass.branch != nullptr) {
-      x = hn::MulAdd(Floats(pass.gate + vectors + i), Load(bfloat16, pass.branch, row + i), x);
+      x = hn::MulAdd(LoadFloats(pass.gate + vectors + i), Load(bfloat16, pass.branch, row + i), x);
       hn::StoreU(x, kFloats, pass.sum + row + i);
     }
     total = hn::Add(total, x);
@@ -50,16 +50,16 @@ void ModulateToken(NormForward pass, bool bfloat16, int64_t token) {
   const float mean = hn::ReduceSum(kFloats, total) / width;
   Vector squares = hn::Zero(kFloats);
   for (int i = 0; i < width; i += kLanes) {
-    const Vector distance = hn::Sub(Floats(sum + i), All(mean));
+    const Vector distance = hn::Sub(LoadFloats(sum + i), Splat(mean));
     squares = hn::MulAdd(distance, distance, squares);
   }
   const float variance = hn::ReduceSum(kFloats, squares) / width;
   const TokenMoments moments = {mean, 1 / std::sqrt(variance + video::kNormEpsilon)};
   pass.moments[token] = moments;
   for (int i = 0; i < width; i += kLanes) {
-    const Vector gain = hn::Add(Floats(pass.scale + vectors + i), All(1));
+    const Vector gain = hn::Add(LoadFloats(pass.scale + vectors + i), Splat(1));
     Store(bfloat16,
-          hn::MulAdd(Normalized(sum + i, moments), gain, Floats(pass.shift + vectors + i)),
+          hn::MulAdd(Normalized(sum + i, moments), gain, LoadFloats(pass.shift + vectors + i)),
           pass.modulated, row + i);
   }
 }
@@ -76,25 +76,25 @@ void ModulateTokenBackward(NormBackward pass, bool bfloat16, int64_t token, int 
   for (int i = 0; i < width; i += kLanes) {
     const Vector dy = Load(bfloat16, pass.modulated_gradient, row + i);
     const Vector n = Normalized(pass.sum + row + i, moments);
-    const Vector g = hn::MulAdd(dy, Floats(scale + i), dy);
+    const Vector g = hn::MulAdd(dy, LoadFloats(scale + i), dy);
     first = hn::Add(first, g);
     second = hn::MulAdd(g, n, second);
-    AddTo(pass.TotalsOf(NormBackward::kShift, sample, part) + i, dy, All(1));
+    AddTo(pass.TotalsOf(NormBackward::kShift, sample, part) + i, dy, Splat(1));
     AddTo(pass.TotalsOf(NormBackward::kScale, sample, part) + i, dy, n);
   }
-  first = All(hn::ReduceSum(kFloats, first) / width);
-  second = All(hn::ReduceSum(kFloats, second) / width);
+  first = Splat(hn::ReduceSum(kFloats, first) / width);
+  second = Splat(hn::ReduceSum(kFloats, second) / width);
   for (int i = 0; i < width; i += kLanes) {
     const Vector dy = Load(bfloat16, pass.modulated_gradient, row + i);
-    const Vector g = hn::Sub(hn::MulAdd(dy, Floats(scale + i), dy), first);
+    const Vector g = hn::Sub(hn::MulAdd(dy, LoadFloats(scale + i), dy), first);
     Vector dx = hn::Mul(hn::NegMulAdd(Normalized(pass.sum + row + i, moments), second, g),
-                        All(moments.inverse_deviation));
-    if (pass.sum_gradient != nullptr) dx = hn::Add(dx, Floats(pass.sum_gradient + row + i));
+                        Splat(moments.inverse_stddev));
+    if (pass.sum_gradient != nullptr) dx = hn::Add(dx, LoadFloats(pass.sum_gradient + row + i));
     hn::StoreU(dx, kFloats, pass.x_gradient + row + i);
     if (pass.branch == nullptr) continue;
     AddTo(pass.TotalsOf(NormBackward::kGate, sample, part) + i, dx,
           Load(bfloat16, pass.branch, row + i));
-    Store(bfloat16, hn::Mul(dx, Floats(pass.gate + sample * width + i)), pass.branch_gradient,
+    Store(bfloat16, hn::Mul(dx, LoadFloats(pass.gate + sample * width + i)), pass.branch_gradient,
           row + i);
   }
 }

@@ -1,4 +1,5 @@
-// Threaded. The branches are bfloat16 or fp32.
+// The multithreaded CPU kernels of adaptive_norm.h. `bfloat16` says whether the tensors that are
+// passed as void pointers are bfloat16 or fp32.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_CPU_ADAPTIVE_NORM_H_
 #define TRAINMARK_WORKLOADS_VIDEO_KERNELS_CPU_ADAPTIVE_NORM_H_
@@ -7,10 +8,10 @@
 
 namespace trainmark::cpu {
 
-// A token's width is a multiple of this.
+// A token's width must be a multiple of this.
 inline constexpr int kTokenWidthUnit = 16;
 
-// A part of backward's totals is from so many tokens.
+// The number of tokens in each partial sum of NormBackward::totals.
 inline constexpr int kTokensInPart = 32;
 
 void ModulateTokens(const video::NormForward& pass, bool bfloat16);

@@ -1,5 +1,5 @@
-// A block takes kTokens tokens. It sums along each with kLanes threads, and then reads them again,
-// from the cache.
+// The GPU kernels of adaptive_norm.h. A block handles kTokens tokens. It first reduces each token
+// with kLanes threads, and then reads the tokens a second time, from the GPU's cache.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_GPU_ADAPTIVE_NORM_H_
 #define TRAINMARK_WORKLOADS_VIDEO_KERNELS_GPU_ADAPTIVE_NORM_H_
@@ -22,11 +22,11 @@ struct TokenSums {
   TM_DEVICE Sums Total(int token) const {
     Sums total = {};
     TM_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane) total.Add(of_threads[token * kLanes + lane]);
+    for (int lane = 0; lane < kLanes; ++lane) total.Add(per_thread[token * kLanes + lane]);
     return total;
   }
 
-  Sums of_threads[kThreads];
+  Sums per_thread[kThreads];
 };
 
 template <typename T>
@@ -39,26 +39,27 @@ TM_DEVICE Pack<T>* Packs(void* values) {
   return static_cast<Pack<T>*>(values);
 }
 
-// With a block for every kTokens tokens of the batch.
+// Launch one block for every kTokens tokens of the batch.
 template <typename T>
 struct ModulateTokens {
   static constexpr int kPhases = 2;
   using Shared = TokenSums;
 
-  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+  TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const {
     const int64_t token = int64_t{place.block} * Shared::kTokens + place.thread / Shared::kLanes;
     if (token >= pass.shape.samples * pass.shape.tokens) return;
     const int lane = place.thread % Shared::kLanes;
-    // Summing distances from one of the values keeps the variance from cancelling away.
+    // Summing differences from the token's first value avoids cancellation in the variance.
     const float origin = pass.x[token * pass.shape.width];
     if (phase == 0) {
-      shared.of_threads[place.thread] = Add(token, lane, origin);
+      shared.per_thread[place.thread] = Add(token, lane, origin);
       return;
     }
     const Sums total = shared.Total(place.thread / Shared::kLanes);
-    const float drift = total.first / pass.shape.width;
-    const float variance = std::max(total.second / pass.shape.width - drift * drift, 0.0f);
-    const video::TokenMoments moments = {origin + drift,
+    const float mean_offset = total.first / pass.shape.width;
+    const float variance =
+        std::max(total.second / pass.shape.width - mean_offset * mean_offset, 0.0f);
+    const video::TokenMoments moments = {origin + mean_offset,
                                          1 / std::sqrt(variance + video::kNormEpsilon)};
     if (lane == 0) pass.moments[token] = moments;
     Modulate(token, lane, moments);
@@ -96,7 +97,7 @@ struct ModulateTokens {
       Pack<T> out;
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
-        out.Set(i, (x[i] - moments.mean) * moments.inverse_deviation * (1 + scale[i]) + shift[i]);
+        out.Set(i, (x[i] - moments.mean) * moments.inverse_stddev * (1 + scale[i]) + shift[i]);
       }
       Packs<T>(pass.modulated)[token * packs + pack] = out;
     }
@@ -105,15 +106,16 @@ struct ModulateTokens {
   video::NormForward pass;
 };
 
-// How backward divides a sample: into strips of kTokens tokens, each of which has a block. There a
-// thread keeps to one pack, and `groups` of threads take the tokens in turn.
+// How the backward pass divides a sample. Each block handles a strip of kTokens tokens. Within the
+// block, a thread keeps to one column of packs, and `groups` groups of threads take alternate
+// tokens.
 struct TokenTiling {
   explicit TokenTiling(video::TokenShape shape)
       : strips((shape.tokens + TokenSums::kTokens - 1) / TokenSums::kTokens),
         columns(std::min(shape.width / kPackSize, kThreads)),
-        groups(std::min(kThreads / columns, kMostGroups)) {}
+        groups(std::min(kThreads / columns, kMaxGroups)) {}
 
-  static constexpr int kMostGroups = 4;  // Each writes totals of its own.
+  static constexpr int kMaxGroups = 4;  // Each group writes its own partial sums.
 
   int strips;
   int columns;
@@ -136,7 +138,7 @@ struct ModulateTokensBackward {
     int count;
   };
 
-  TM_DEVICE void Run(int phase, Place place, Shared& shared) const {
+  TM_DEVICE void Run(int phase, ThreadIndex place, Shared& shared) const {
     const int64_t sample = place.block / tiling.strips;
     const int offset = place.block % tiling.strips * TokenSums::kTokens;
     const Strip strip = {sample, sample * pass.shape.tokens + offset,
@@ -144,7 +146,7 @@ struct ModulateTokensBackward {
     if (phase == 0) {
       const int row = place.thread / TokenSums::kLanes;
       if (row >= strip.count) return;
-      shared.sums.of_threads[place.thread] =
+      shared.sums.per_thread[place.thread] =
           Sum(sample, strip.first + row, place.thread % TokenSums::kLanes);
     } else if (phase == 1) {
       if (place.thread >= strip.count) return;
@@ -171,7 +173,7 @@ struct ModulateTokensBackward {
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
         const float g = dy[i] * (1 + scale[i]);
-        sums.Add({g, g * (x[i] - moments.mean) * moments.inverse_deviation});
+        sums.Add({g, g * (x[i] - moments.mean) * moments.inverse_stddev});
       }
     }
     return sums;
@@ -180,7 +182,7 @@ struct ModulateTokensBackward {
   TM_DEVICE void Finish(Strip strip, int group, int part, int pack, const Shared& shared) const {
     const bool gated = pass.branch != nullptr;
     const Pack<float> scale = Packs<float>(pass.scale)[strip.sample * packs() + pack];
-    Pack<float> gate = {}, of_shift = {}, of_scale = {}, of_gate = {};
+    Pack<float> gate = {}, grad_shift = {}, grad_scale = {}, grad_gate = {};
     if (gated) gate = Packs<float>(pass.gate)[strip.sample * packs() + pack];
     for (int row = group; row < strip.count; row += tiling.groups) {
       const int64_t index = (strip.first + row) * packs() + pack;
@@ -194,21 +196,21 @@ struct ModulateTokensBackward {
       const Sums means = shared.means[row];
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
-        const float n = (x[i] - moments.mean) * moments.inverse_deviation;
+        const float n = (x[i] - moments.mean) * moments.inverse_stddev;
         dx.values[i] +=
-            (dy[i] * (1 + scale[i]) - means.first - n * means.second) * moments.inverse_deviation;
-        of_shift.values[i] += dy[i];
-        of_scale.values[i] += dy[i] * n;
-        of_gate.values[i] += dx[i] * branch[i];
+            (dy[i] * (1 + scale[i]) - means.first - n * means.second) * moments.inverse_stddev;
+        grad_shift.values[i] += dy[i];
+        grad_scale.values[i] += dy[i] * n;
+        grad_gate.values[i] += dx[i] * branch[i];
         branch.Set(i, dx[i] * gate[i]);
       }
       Packs<float>(pass.x_gradient)[index] = dx;
       if (gated) Packs<T>(pass.branch_gradient)[index] = branch;
     }
     using Pass = video::NormBackward;
-    Packs<float>(pass.TotalsOf(Pass::kShift, strip.sample, part))[pack] = of_shift;
-    Packs<float>(pass.TotalsOf(Pass::kScale, strip.sample, part))[pack] = of_scale;
-    Packs<float>(pass.TotalsOf(Pass::kGate, strip.sample, part))[pack] = of_gate;
+    Packs<float>(pass.TotalsOf(Pass::kShift, strip.sample, part))[pack] = grad_shift;
+    Packs<float>(pass.TotalsOf(Pass::kScale, strip.sample, part))[pack] = grad_scale;
+    Packs<float>(pass.TotalsOf(Pass::kGate, strip.sample, part))[pack] = grad_gate;
   }
 
   video::NormBackward pass;

@@ -1,4 +1,5 @@
-// The two passes of adaptive_norm.h, as the CPU's and the GPU's code see them. Tensors are dense.
+// The arguments of the forward and backward passes of adaptive_norm.h, which the CPU and GPU
+// kernels share. All tensors are contiguous.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_NORM_PASSES_H_
 #define TRAINMARK_WORKLOADS_VIDEO_KERNELS_NORM_PASSES_H_
@@ -15,13 +16,13 @@ struct TokenShape {
   int width;
 };
 
-// What forward keeps of a token.
+// The statistics of one token, which the forward pass saves for the backward pass.
 struct alignas(8) TokenMoments {
   float mean;
-  float inverse_deviation;
+  float inverse_stddev;
 };
 
-// What is passed as void has the type of the branches.
+// In both structs, a void pointer points to values of the autocast dtype.
 struct NormForward {
   TokenShape shape;
   const float* x;
@@ -51,7 +52,8 @@ struct NormBackward {
   const void* modulated_gradient;
   float* x_gradient;
   void* branch_gradient;
-  // The gradients of a sample's three vectors, each from a part of its tokens.
+  // `totals` receives the gradients of a sample's shift, scale and gate as `parts` partial sums,
+  // each over some of the sample's tokens.
   int parts;
   float* totals;  // [kTotals, samples, parts, width]
 };

@@ -2,6 +2,31 @@ load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
 
 package(default_visibility = ["//workloads/video:__subpackages__"])
 
+torch_test(
+    name = "diffusion_test",
+    size = "medium",
+    oracle = "diffusion_oracle.py",
+    deps = [
+        ":model",
+        "//common/testing:oracle",
+        "//common/testing:tensor_matchers",
+        "//third_party:abseil",
+    ],
+)
+
+torch_library(
+    name = "forecaster",
+    srcs = ["forecaster.cc"],
+    hdrs = ["forecaster.h"],
+    deps = [
+        ":model",
+        "//common/base:parallel",
+        "//common/base:random",
+        "//workloads/video/data:actions",
+        "//workloads/video/data:noise",
+    ],
+)
+
 torch_library(
     name = "model",
     srcs = [
@@ -9,17 +34,16 @@ torch_library(
         "codec.cc",
         "diffusion.cc",
         "noise_schedule.cc",
-        "recompute.cc",
+        "optimizer.cc",
         "transformer.cc",
         "vae.cc",
     ],
     hdrs = [
         "block.h",
         "codec.h",
-        "dense.h",
         "diffusion.h",
         "noise_schedule.h",
-        "recompute.h",
+        "optimizer.h",
         "transformer.h",
         "vae.h",
     ],
@@ -31,28 +55,23 @@ torch_library(
         "//common/base:status_macros",
         "//common/checkpoint",
         "//common/checkpoint:state",
-        "//common/device:fast_path",
-        "//common/distributed:communicator",
-        "//common/kernels:linear",
+        "//common/distributed/collectives:communicator",
+        "//common/kernels/attention",
+        "//common/kernels/gelu",
+        "//common/kernels/linear",
         "//common/logging:journal",
+        "//common/nn:activation_checkpointing",
         "//common/nn:initialize",
+        "//common/nn:linear",
         "//common/nn:module_path",
-        "//common/optim:precision",
+        "//common/optim:adamw",
+        "//common/optim:moving_average",
+        "//common/optim:optimizer",
+        "//common/optim:step_state",
+        "//common/parallel:parameter_set",
         "//third_party:abseil",
         "//workloads/video:config_proto",
         "//workloads/video/kernels",
-    ],
-)
-
-torch_test(
-    name = "diffusion_test",
-    size = "medium",
-    oracle = "diffusion_oracle.py",
-    deps = [
-        ":model",
-        "//common/testing:oracle",
-        "//common/testing:tensor_matchers",
-        "//third_party:abseil",
     ],
 )
 
@@ -77,7 +96,7 @@ torch_test(
         "//common/checkpoint",
         "//common/checkpoint:state",
         "//common/device:fast_path",
-        "//common/optim:precision",
+        "//common/device:precision",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:tensor_matchers",

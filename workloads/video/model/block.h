@@ -4,51 +4,60 @@
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_BLOCK_H_
 
 #include <cstdint>
+#include <string_view>
 
+#include "common/kernels/linear/linear.h"
+#include "common/nn/linear.h"
 #include "torch/nn/module.h"
 #include "workloads/video/kernels/adaptive_norm.h"
-#include "workloads/video/model/dense.h"
 
 namespace trainmark::video {
 
-// What passes from block to block.
-struct Stream {
-  Residual target;  // [B, N, D]
-  // [B, context frames * N + SpareTokens(), D]. No block changes it, but each hands it on; see
-  // AddAndModulate.
+// Linear::Register, with the kernel that all of the transformer's layers use.
+inline Linear AddLinear(torch::nn::Module& root, std::string_view path,
+                        c10::IntArrayRef weight_shape, torch::Device device) {
+  return Linear::Register(root, path, weight_shape, device, FastLinear);
+}
+
+// The input and output of a block.
+struct BlockState {
+  Residual target;  // The noisy frame's tokens, [B, N, D].
+  // [B, context frames * N + SpareTokens(), D]. No block changes these values, but each block
+  // passes them on, so that AddAndModulate accumulates their gradient.
   torch::Tensor context;
 };
 
-// Self-attention, attention to the context and an MLP, each modulated and gated by the condition.
+// Self-attention, cross-attention to the context, and an MLP. The condition shifts and scales the
+// input of each, and gates the output.
 class Block {
  public:
-  // Registers its parameters in `module`, and leaves them to be initialised.
+  // Registers the block's parameters in `module`, without initializing them.
   Block(torch::nn::Module& module, int64_t width, int64_t heads, torch::Device device);
 
-  // `condition` is [B, D], after its SiLU.
-  Stream Forward(const Stream& input, const torch::Tensor& condition) const;
+  // `condition` is [B, D], with SiLU already applied.
+  BlockState Forward(const BlockState& input, const torch::Tensor& condition) const;
 
-  std::vector<Dense*> layers() {
-    return {&self_in_, &self_out_, &cross_in_, &cross_out_, &widen_, &narrow_, &modulation_};
+  std::vector<Linear*> layers() {
+    return {&self_in_, &self_out_, &cross_in_, &cross_out_, &mlp_in_, &mlp_out_, &modulation_};
   }
 
  private:
   torch::Tensor AttendToContext(const torch::Tensor& tokens, const torch::Tensor& context) const;
 
   int64_t heads_;
-  Dense self_in_;
-  Dense self_out_;
-  Dense cross_in_;
-  Dense cross_out_;
+  Linear self_in_;
+  Linear self_out_;
+  Linear cross_in_;
+  Linear cross_out_;
   torch::Tensor extra_key_;
   torch::Tensor extra_value_;
-  Dense widen_;
-  Dense narrow_;
-  Dense modulation_;
+  Linear mlp_in_;
+  Linear mlp_out_;
+  Linear modulation_;
 };
 
-// The `count` vectors that `layer` makes of each condition, each [B, D] fp32.
-std::vector<torch::Tensor> Modulations(const Dense& layer, const torch::Tensor& condition,
+// Applies `layer` to `condition`, and splits the result into `count` tensors of [B, D] fp32.
+std::vector<torch::Tensor> Modulations(const Linear& layer, const torch::Tensor& condition,
                                        int64_t count);
 
 }  // namespace trainmark::video

@@ -6,7 +6,7 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
-#include "common/distributed/communicator.h"
+#include "common/distributed/collectives/communicator.h"
 #include "workloads/video/model/shape.h"
 
 namespace trainmark::video {

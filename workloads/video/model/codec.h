@@ -1,4 +1,5 @@
-// Between frames as people see them, [N, size, size, 3] uint8, and the model's space.
+// Converts between RGB frames, [N, size, size, 3] uint8, and the model's space, [N, C, side, side].
+// That space is either scaled pixels or a VAE's latents.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_CODEC_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_CODEC_H_
@@ -14,23 +15,23 @@
 
 namespace trainmark::video {
 
-// The model's space for pixels: [N, 3, size, size] in [-1, 1].
+// Converts RGB frames to the space of a model that works on pixels: [N, 3, size, size] in [-1, 1].
 torch::Tensor ScalePixels(const torch::Tensor& pixels);
 
-// Tensors are on the device.
+// All inputs and outputs are on the device.
 class Codec {
  public:
   // Loads the VAE, if the model works on latents.
   static absl::StatusOr<Codec> Open(const VideoConfig& config, torch::Device device,
                                     Journal& journal);
 
-  // With a VAE, the means.
+  // With a VAE, Encode returns the means of the latents, and draws no sample.
   torch::Tensor Encode(const torch::Tensor& pixels) const;
   torch::Tensor Decode(const torch::Tensor& frames) const;
 
-  // Null for pixels.
+  // Null if the model works on pixels.
   const Vae* vae() const { return vae_.get(); }
-  // Of the VAE's weights.
+  // The digest of the VAE's weights, or empty if there is no VAE.
   const std::string& digest() const { return digest_; }
 
  private:

@@ -1,4 +1,5 @@
-// Training and sampling of a denoiser. Frames are [B, C, side, side] fp32, in the model's space.
+// Gaussian diffusion: a denoiser's training losses, and ancestral and DDIM sampling. Frames are
+// [B, C, side, side] fp32, in the model's space. `last` is the newest context frame of each goal.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_DIFFUSION_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_DIFFUSION_H_
@@ -10,48 +11,50 @@
 
 namespace trainmark::video {
 
-// Transformer::Forward, for fixed conditions.
+// Transformer::Forward with its conditions bound.
 using Denoiser =
     absl::FunctionRef<torch::Tensor(const torch::Tensor& noisy, const torch::Tensor& timesteps)>;
 
-// Each is [B].
+// Both tensors are [B].
 struct DenoisingErrors {
-  torch::Tensor squared;  // The mean, over what the model predicts.
-  // The timestep's term of the variational bound in bits, which trains only the variance. Undefined
-  // unless that is learned.
-  torch::Tensor bound = {};
+  torch::Tensor squared;  // The mean squared error of the model's prediction.
+  // The timestep's term of the variational bound, in bits. Its gradient trains only the variance.
+  // Undefined unless model.learn_variance is set.
+  torch::Tensor variational_bound = {};
 };
 
 class Diffusion {
  public:
   Diffusion(const VideoConfig& config, torch::Device device);
 
-  // What the model should predict. `last` holds the newest frame of each context.
-  torch::Tensor Wanted(const torch::Tensor& last, const torch::Tensor& clean,
+  // Returns the regression target that model.prediction selects: `noise`, `clean` or clean - last.
+  torch::Tensor Target(const torch::Tensor& last, const torch::Tensor& clean,
                        const torch::Tensor& noise) const;
 
-  // `timesteps` is [B] int64.
+  // Adds `noise` to `clean` at `timesteps`, [B] int64, and measures how well `denoiser` undoes
+  // that.
   DenoisingErrors Errors(Denoiser denoiser, const torch::Tensor& last, const torch::Tensor& clean,
                          const torch::Tensor& noise, const torch::Tensor& timesteps) const;
 
-  // `draw_noise` returns new standard normal frames each time.
+  // Denoises pure noise in sampler.steps steps. `draw_noise` must return new standard normal frames
+  // on each call.
   torch::Tensor Sample(Denoiser denoiser, const torch::Tensor& last,
                        absl::FunctionRef<torch::Tensor()> draw_noise) const;
 
  private:
   struct Output {
     torch::Tensor prediction;
-    torch::Tensor clean;  // What that implies.
+    torch::Tensor clean;  // The clean frame that the prediction implies.
     torch::Tensor log_variance;
   };
 
   Output Denoise(Denoiser denoiser, const torch::Tensor& last, const torch::Tensor& noisy,
-                 const Levels& levels) const;
+                 const NoiseLevels& levels) const;
 
   ModelConfig model_;
   SamplerConfig sampler_;
-  NoiseSchedule whole_;
-  NoiseSchedule respaced_;
+  NoiseSchedule training_schedule_;
+  NoiseSchedule sampling_schedule_;
 };
 
 }  // namespace trainmark::video

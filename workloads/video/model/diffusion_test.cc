@@ -18,7 +18,7 @@ const torch::Tensor& Diffusers(const std::string& name) {
 }
 
 TEST(NoiseScheduleTest, MatchesDiffusers) {
-  const Levels levels = NoiseSchedule(kTimesteps, torch::kCPU).At(torch::arange(kTimesteps));
+  const NoiseLevels levels = NoiseSchedule(kTimesteps, torch::kCPU).At(torch::arange(kTimesteps));
   const torch::Tensor kept = levels.signal.flatten().square();
   EXPECT_THAT(kept / Diffusers("kept"), TensorNear(torch::ones(kTimesteps), 1e-6));
   EXPECT_NEAR(kept[499].item<double>(), 0.07858724, 2e-8);
@@ -27,7 +27,8 @@ TEST(NoiseScheduleTest, MatchesDiffusers) {
               TensorEq(Diffusers("timesteps")));
 }
 
-// `last` is added to what a model of changes predicts, so the made-up one takes it away.
+// For ModelConfig::change the sampler adds `last` to the prediction, so the fake denoiser subtracts
+// it.
 torch::Tensor Sample(const VideoConfig& config) {
   const torch::Tensor noise = Diffusers("noise");
   const torch::Tensor last = noise[0].cos();

@@ -11,31 +11,35 @@ namespace trainmark::video {
 
 inline constexpr int kTimesteps = 1000;
 
-// One level of noise for each of B frames. All but the timesteps are [B, 1, 1, 1] fp32.
-struct Levels {
-  torch::Tensor timesteps;  // [B], of 0 to 999
-  // A noisy frame is signal * clean + noise * e, for a standard normal e.
+// The schedule's coefficients at one timestep for each of B frames. All tensors but `timesteps` are
+// [B, 1, 1, 1] fp32.
+struct NoiseLevels {
+  torch::Tensor timesteps;  // [B], from 0 to 999.
+  // A noisy frame is signal * clean + noise * e, where e is standard normal. In the paper's terms,
+  // signal is sqrt(alpha_bar) and noise is sqrt(1 - alpha_bar).
   torch::Tensor signal;
   torch::Tensor noise;
-  // The same for the level below, where that below the lowest is the clean frame.
-  torch::Tensor lower_signal;
-  torch::Tensor lower_noise;
-  // Given the clean frame, that of the level below has the mean
-  // clean_share * clean + noisy_share * noisy.
-  torch::Tensor clean_share;
-  torch::Tensor noisy_share;
-  // The logarithm of its variance, where the lowest level takes that of the next; and of beta.
-  torch::Tensor least_log_variance;
-  torch::Tensor most_log_variance;
+  // The same for the schedule's previous timestep, which is less noisy. Before the first timestep
+  // comes the clean frame.
+  torch::Tensor previous_signal;
+  torch::Tensor previous_noise;
+  // The posterior q(x[t-1] | x[t], x[0]) has the mean posterior_clean_weight * clean +
+  // posterior_noisy_weight * noisy.
+  torch::Tensor posterior_clean_weight;
+  torch::Tensor posterior_noisy_weight;
+  // The range of a learned log-variance. The minimum is the log of the posterior's variance, for
+  // which the first timestep borrows the second's value. The maximum is log(beta).
+  torch::Tensor min_log_variance;
+  torch::Tensor max_log_variance;
 };
 
-// `count` of the timesteps, evenly spaced from the first to the last. One alone is the last.
+// A schedule of `count` evenly spaced timesteps from 0 to 999. If `count` is 1, it is timestep 999.
 class NoiseSchedule {
  public:
   NoiseSchedule(int count, torch::Device device);
 
-  // `indices` are [B] int64 on the device, from 0 for the least noise.
-  Levels At(const torch::Tensor& indices) const;
+  // `indices` are [B] int64 on the device, in [0, count). Index 0 has the least noise.
+  NoiseLevels At(const torch::Tensor& indices) const;
 
  private:
   torch::Tensor table_;

@@ -11,8 +11,8 @@ bool HasLatents(const VideoConfig& config) {
   return config.model().space() == ModelConfig::latents;
 }
 
-// Pixels along the side of one value.
-int Reduction(const VideoConfig& config) {
+// The ratio of a frame's side in pixels to its side in the model's space.
+int DownsamplingFactor(const VideoConfig& config) {
   return HasLatents(config) ? 1 << (config.vae().widths_size() - 1) : 1;
 }
 
@@ -20,7 +20,7 @@ int Reduction(const VideoConfig& config) {
 
 Shape::Shape(const VideoConfig& config)
     : channels(HasLatents(config) ? kLatentChannels : 3),
-      side(config.input().size() / Reduction(config)),
+      side(config.input().size() / DownsamplingFactor(config)),
       tokens(side / config.model().patch() * side / config.model().patch()) {}
 
 absl::Status ValidateModel(const VideoConfig& config) {
@@ -28,15 +28,16 @@ absl::Status ValidateModel(const VideoConfig& config) {
   if (model.width() % model.heads() != 0) {
     return BadInput("model.width %d does not divide among %d heads", model.width(), model.heads());
   }
-  constexpr int kMostScales = 8;
+  constexpr int kMaxScales = 8;
   const auto& widths = config.vae().widths();
   const auto grouped = [](int width) { return width % kVaeGroups == 0; };
   if (HasLatents(config) &&
-      (widths.empty() || widths.size() > kMostScales || !std::ranges::all_of(widths, grouped))) {
-    return BadInput("vae.widths needs 1 to %d multiples of %d, as in 128,256,512,512", kMostScales,
+      (widths.empty() || widths.size() > kMaxScales || !std::ranges::all_of(widths, grouped))) {
+    return BadInput("vae.widths needs 1 to %d multiples of %d, as in 128,256,512,512", kMaxScales,
                     kVaeGroups);
   }
-  if (const int unit = Reduction(config) * model.patch(); config.input().size() % unit != 0) {
+  if (const int unit = DownsamplingFactor(config) * model.patch();
+      config.input().size() % unit != 0) {
     return BadInput("input.size %d is no multiple of %d, the pixels along a token's side",
                     config.input().size(), unit);
   }

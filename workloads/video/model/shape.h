@@ -1,5 +1,5 @@
-// The sizes that follow from a configuration. A frame in the model's space is [C, side, side]: its
-// pixels in [-1, 1], or its latents.
+// The sizes of the video model, derived from its configuration. A frame in the model's space is
+// [channels, side, side], and holds either pixels in [-1, 1] or latents.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_SHAPE_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_SHAPE_H_
@@ -15,17 +15,18 @@ inline constexpr int kLatentChannels = 4;
 inline constexpr int kVaeGroups = 32;
 
 struct Shape {
-  // Of a valid configuration.
+  // The configuration must have passed ValidateModel.
   explicit Shape(const VideoConfig& config);
 
   int64_t channels;
   int64_t side;
-  int64_t tokens;  // In a frame.
+  int64_t tokens;  // Tokens per frame.
 };
 
 absl::Status ValidateModel(const VideoConfig& config);
 
-// In the blocks' matrix products and attention, for the forward pass of one goal.
+// Counts the multiply-adds in the blocks' matrix products and attention, for one goal's forward
+// pass.
 double MultiplyAdds(const VideoConfig& config);
 
 }  // namespace trainmark::video

@@ -5,28 +5,29 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "common/kernels/attention/attention.h"
+#include "common/nn/activation_checkpointing.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
-#include "workloads/video/kernels/attention.h"
-#include "workloads/video/model/recompute.h"
 
 namespace trainmark::video {
 namespace {
 
 constexpr int64_t kFrequencies = 128;
-constexpr double kOffsetUnit = 128;  // Frames.
+constexpr double kOffsetUnit = 128;  // Offsets are divided by this many frames.
 
-Stream Recomputing(const Block& block, const Stream& input, const torch::Tensor& condition) {
+BlockState ForwardWithCheckpointing(const Block& block, const BlockState& input,
+                                    const torch::Tensor& condition) {
   Tensors inputs = {condition, input.context, input.target.x};
   if (input.target.branch.defined()) {
     inputs.insert(inputs.end(), {input.target.branch, input.target.gate});
   }
   const auto run = [&block](Tensors in) -> Tensors {
     in.resize(5);
-    const Stream out = block.Forward({{in[2], in[3], in[4]}, in[1]}, in[0]);
+    const BlockState out = block.Forward({{in[2], in[3], in[4]}, in[1]}, in[0]);
     return {out.context, out.target.x, out.target.branch, out.target.gate};
   };
-  const Tensors out = Recomputed(run, inputs);
+  const Tensors out = WithActivationCheckpointing(run, inputs);
   return {{out[1], out[2], out[3]}, out[0]};
 }
 
@@ -45,8 +46,8 @@ Transformer::Transformer(const VideoConfig& config, torch::Device device)
   positions_ = register_parameter(
       "pos_embed", torch::empty({config_.context_frames() + 1, shape_.tokens, width}, device));
   const std::vector<int64_t> projection = {width, shape_.channels, patch, patch};
-  patches_ = Dense::At(*this, "x_embedder.proj", projection, device);
-  if (config_.last_frame_skip()) skip_ = Dense::At(*this, "last_frame.proj", projection, device);
+  patches_ = AddLinear(*this, "x_embedder.proj", projection, device);
+  if (config_.last_frame_skip()) skip_ = AddLinear(*this, "last_frame.proj", projection, device);
   timestep_ = AddEmbedder("t_embedder", width, device);
   offset_ = AddEmbedder("time_embedder", width, device);
   if (config_.actions()) {
@@ -60,14 +61,14 @@ Transformer::Transformer(const VideoConfig& config, torch::Device device)
                          device);
   }
   const int64_t outputs = patch * patch * shape_.channels * (config_.learn_variance() ? 2 : 1);
-  modulation_ = Dense::At(*this, "final_layer.adaLN_modulation.1", {2 * width, width}, device);
-  output_ = Dense::At(*this, "final_layer.linear", {outputs, width}, device);
+  modulation_ = AddLinear(*this, "final_layer.adaLN_modulation.1", {2 * width, width}, device);
+  output_ = AddLinear(*this, "final_layer.linear", {outputs, width}, device);
 }
 
 Transformer::Embedder Transformer::AddEmbedder(const std::string& path, int64_t width,
                                                torch::Device device) {
-  return {Dense::At(*this, path + ".mlp.0", {width, 2 * kFrequencies}, device),
-          Dense::At(*this, path + ".mlp.2", {width, width}, device)};
+  return {AddLinear(*this, path + ".mlp.0", {width, 2 * kFrequencies}, device),
+          AddLinear(*this, path + ".mlp.2", {width, width}, device)};
 }
 
 void Transformer::Initialize(uint64_t seed) {
@@ -92,7 +93,7 @@ std::map<std::string, torch::Tensor> Transformer::UseRoundedWeights(torch::Dtype
     names[parameter->const_data_ptr()] = parameter.key();
   std::map<std::string, torch::Tensor> copies;
   for (Block& block : blocks_) {
-    for (Dense* layer : block.layers()) {
+    for (Linear* layer : block.layers()) {
       copies[names.at(layer->weight.const_data_ptr())] = layer->rounded =
           torch::empty_like(layer->weight, type);
     }
@@ -104,9 +105,10 @@ torch::Tensor Transformer::Forward(const torch::Tensor& noisy, const torch::Tens
                                    const Conditions& conditions) const {
   const torch::Tensor condition = Condition(timesteps, conditions);
   const bool recompute = config_.recompute() && torch::GradMode::is_enabled();
-  Stream stream = Embed(noisy, conditions);
+  BlockState stream = Embed(noisy, conditions);
   for (const Block& block : blocks_) {
-    stream = recompute ? Recomputing(block, stream, condition) : block.Forward(stream, condition);
+    stream = recompute ? ForwardWithCheckpointing(block, stream, condition)
+                       : block.Forward(stream, condition);
   }
   const std::vector<torch::Tensor> vectors = Modulations(modulation_, condition, 2);
   const torch::Tensor tokens = AddAndModulate(stream.target, vectors[0], vectors[1]).tokens;
@@ -132,20 +134,20 @@ torch::Tensor Transformer::Condition(const torch::Tensor& timesteps,
   return torch::silu(sum);
 }
 
-Stream Transformer::Embed(const torch::Tensor& noisy, const Conditions& conditions) const {
+BlockState Transformer::Embed(const torch::Tensor& noisy, const Conditions& conditions) const {
   const int64_t frames = config_.context_frames();
-  const torch::Tensor shown =
+  const torch::Tensor context_patches =
       ToPatches(conditions.context.flatten(0, 1)).unflatten(0, {-1, frames});
-  const torch::Tensor context = patches_(shown) + positions_.slice(0, 0, frames);
+  const torch::Tensor context = patches_(context_patches) + positions_.slice(0, 0, frames);
   torch::Tensor target = patches_(ToPatches(noisy)) + positions_[frames];
-  if (skip_) target = target + conditions.ForEachGoal((*skip_)(shown.select(1, -1)));
+  if (skip_) target = target + conditions.ForEachGoal((*skip_)(context_patches.select(1, -1)));
   torch::Tensor tokens = context.flatten(1, 2);
   if (const int64_t spare = SpareTokens(tokens.device()); spare > 0)
     tokens = torch::constant_pad_nd(tokens, {0, 0, 0, spare});
   return {{target}, conditions.ForEachGoal(tokens).contiguous()};
 }
 
-// A patch's values go in as (channel, row, column), as a convolution's weight has them.
+// Orders a patch's values as (channel, row, column), which matches a convolution's weight.
 torch::Tensor Transformer::ToPatches(const torch::Tensor& frames) const {
   const int64_t patch = config_.patch();
   const int64_t across = shape_.side / patch;
@@ -154,7 +156,7 @@ torch::Tensor Transformer::ToPatches(const torch::Tensor& frames) const {
       .reshape({frames.size(0), shape_.tokens, -1});
 }
 
-// They come out as (row, column, channel).
+// The output layer orders a patch's values as (row, column, channel).
 torch::Tensor Transformer::FromPatches(const torch::Tensor& tokens) const {
   const int64_t patch = config_.patch();
   const int64_t across = shape_.side / patch;

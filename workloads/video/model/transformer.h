@@ -1,6 +1,6 @@
 // The conditional diffusion transformer (CDiT) of Bar et al., "Navigation World Models" (2024),
-// with its published tensor names. It denoises one frame, the goal, given the frames of a context.
-// W: windows. B: goals, equally many for each window and in their order.
+// with its published tensor names. It denoises one frame, the goal, given some context frames. W:
+// windows. B: goals. Each window has B / W goals, which are consecutive in the batch.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
@@ -10,25 +10,25 @@
 #include <optional>
 #include <vector>
 
+#include "common/nn/linear.h"
 #include "torch/nn/module.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/model/block.h"
-#include "workloads/video/model/dense.h"
 #include "workloads/video/model/shape.h"
 
 namespace trainmark::video {
 
-// What is known of the goals, in fp32.
+// What the denoising is conditioned on. All tensors are fp32.
 struct Conditions {
   // The newest frame of each goal's context: [B, C, side, side].
   torch::Tensor LastFrames() const { return ForEachGoal(context.select(1, -1)); }
 
-  // Repeats each window's row.
+  // Expands [W, ...] to [B, ...] by repeating each window's row for each of its goals.
   torch::Tensor ForEachGoal(const torch::Tensor& rows) const;
 
   torch::Tensor context;      // [W, frames, C, side, side], oldest first
   torch::Tensor has_actions;  // [W]: 1, or 0 to leave the actions out
-  torch::Tensor offsets;      // [B]: frames after the last of the context
+  torch::Tensor offsets;      // [B]: frames from the last context frame to the goal
   torch::Tensor actions;      // [B, 3]
 };
 
@@ -39,41 +39,42 @@ class Transformer : public torch::nn::Module {
 
   void Initialize(uint64_t seed);
 
-  // From now on the blocks compute with copies of their weights in `type`, which is autocast's. The
-  // caller must fill them and keep them current. They are returned by the names of the parameters.
+  // Makes the blocks compute with copies of their weights in `type`, which must be the autocast
+  // dtype. Returns the copies by parameter name. The caller must fill them and keep them current.
   std::map<std::string, torch::Tensor> UseRoundedWeights(torch::Dtype type);
 
-  // noisy: [B, C, side, side]. timesteps: [B], of 0 to 999.
+  // noisy: [B, C, side, side]. timesteps: [B], from 0 to 999.
   // Returns [B, C, side, side] fp32, with C more channels if the variance is learned.
   torch::Tensor Forward(const torch::Tensor& noisy, const torch::Tensor& timesteps,
                         const Conditions& conditions) const;
 
  private:
-  // From a number to a vector.
+  // Embeds scalars, [B], as vectors: sinusoidal features followed by a two-layer MLP.
   struct Embedder {
     torch::Tensor operator()(const torch::Tensor& numbers) const;
 
-    Dense first;
-    Dense second;
+    Linear first;
+    Linear second;
   };
 
   Embedder AddEmbedder(const std::string& path, int64_t width, torch::Device device);
   torch::Tensor Condition(const torch::Tensor& timesteps, const Conditions& conditions) const;
-  Stream Embed(const torch::Tensor& noisy, const Conditions& conditions) const;
+  BlockState Embed(const torch::Tensor& noisy, const Conditions& conditions) const;
   torch::Tensor ToPatches(const torch::Tensor& frames) const;
   torch::Tensor FromPatches(const torch::Tensor& tokens) const;
 
   ModelConfig config_;
   Shape shape_;
   torch::Tensor positions_;
-  Dense patches_;
-  std::optional<Dense> skip_;
+  Linear patches_;
+  std::optional<Linear> skip_;
   Embedder timestep_;
   Embedder offset_;
-  std::vector<Embedder> action_;  // For each of its parts, if the model takes actions.
+  // One per component of an action. Empty if model.actions is false.
+  std::vector<Embedder> action_;
   std::vector<Block> blocks_;
-  Dense modulation_;
-  Dense output_;
+  Linear modulation_;
+  Linear output_;
 };
 
 }  // namespace trainmark::video

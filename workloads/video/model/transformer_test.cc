@@ -5,7 +5,7 @@
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
 #include "common/device/fast_path.h"
-#include "common/optim/precision.h"
+#include "common/device/precision.h"
 #include "common/testing/oracle.h"
 #include "common/testing/status_matchers.h"
 #include "common/testing/tensor_matchers.h"
@@ -71,7 +71,7 @@ void ExpectPyTorchsResults(KernelChoice kernels, bool recompute, Precision::Valu
   state.Add(network);
   StoredState stored;
   stored.Add(oracle);
-  ASSERT_THAT(stored.Below("weights/").Restore(state), IsOk());
+  ASSERT_THAT(stored.UnderPrefix("weights/").Restore(state), IsOk());
 
   const Conditions conditions = {given.at("context"), torch::ones(3), given.at("offsets"),
                                  given.at("actions")};
@@ -85,11 +85,12 @@ void ExpectPyTorchsResults(KernelChoice kernels, bool recompute, Precision::Valu
                                      .Errors(denoise, conditions.LastFrames(), given.at("goals"),
                                              given.at("noise"), given.at("timesteps"));
   EXPECT_THAT(errors.squared, TensorNear(given.at("squared"), tolerance));
-  // The lowest timestep takes the difference of two probabilities near 1, which fp32 blurs.
+  // Timestep 0 subtracts two probabilities near 1, which loses precision in fp32.
   const double blurred = std::max(tolerance, 2e-3);
-  EXPECT_THAT(errors.bound.slice(0, 1), TensorNear(given.at("bound").slice(0, 1), tolerance));
-  EXPECT_THAT(errors.bound[0], TensorNear(given.at("bound")[0], blurred));
-  (errors.squared.mean() + errors.bound.mean()).backward();
+  EXPECT_THAT(errors.variational_bound.slice(0, 1),
+              TensorNear(given.at("bound").slice(0, 1), tolerance));
+  EXPECT_THAT(errors.variational_bound[0], TensorNear(given.at("bound")[0], blurred));
+  (errors.squared.mean() + errors.variational_bound.mean()).backward();
   for (const auto& one : network.named_parameters()) {
     EXPECT_THAT(one->grad(), TensorNear(given.at("gradients/" + one.key()), 4 * blurred))
         << one.key();

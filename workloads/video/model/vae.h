@@ -20,21 +20,22 @@ class Vae : public torch::nn::Module {
  public:
   Vae(const VaeConfig& config, torch::Device device);
 
-  // From a file, or from the folder of a diffusers model. The attention may have its older names.
+  // Loads the weights from a file, or from the folder of a diffusers model. The attention layers
+  // may have their older tensor names.
   absl::Status Load(Path path, Journal& journal);
 
-  // From [N, 3, H, W] in [-1, 1] to [N, 8, h, w] fp32: the means of the latents, and then their
-  // deviations. Both are scaled as the transformer takes them.
+  // Maps images, [N, 3, H, W] in [-1, 1], to [N, 8, h, w] fp32: four channels of the latents' means
+  // and then four of their standard deviations. Both are multiplied by the latent scale, 0.18215.
   torch::Tensor Encode(const torch::Tensor& images) const;
 
-  // From [N, 4, h, w] to fp32 images, which may exceed [-1, 1].
+  // Maps latents, [N, 4, h, w], to fp32 images, whose values may fall outside [-1, 1].
   torch::Tensor Decode(const torch::Tensor& latents) const;
 
  private:
   using Layer = std::function<torch::Tensor(const torch::Tensor&)>;
   using Layers = std::vector<Layer>;
 
-  // The weight and the bias of a layer.
+  // Registers and returns a layer's weight and bias.
   std::pair<torch::Tensor, torch::Tensor> Register(const std::string& path, c10::IntArrayRef shape);
 
   Layer Conv(const std::string& path, int64_t in, int64_t out, int64_t kernel = 3,

@@ -1,0 +1,41 @@
+// Differentiable multi-head scaled dot-product attention, without a mask.
+//
+// B: samples. N: queries. M: keys. D: heads * head width, with the heads side by side.
+
+#ifndef TRAINMARK_COMMON_KERNELS_ATTENTION_ATTENTION_H_
+#define TRAINMARK_COMMON_KERNELS_ATTENTION_ATTENTION_H_
+
+#include <cstdint>
+
+#include "torch/types.h"
+
+namespace trainmark {
+
+// Returns the [B, N, D] result of attention.
+//   queries: [B, N, D].
+//   keys_values: [B, M, 2 * D], each token's key followed by its value.
+//   extra: [1, 1, 2 * D], one more key and value that all samples attend to, or undefined.
+// If `extra` is defined, `keys_values` must end with SpareTokens() placeholder tokens, whose
+// contents are ignored and may be overwritten.
+//
+// The fast version is for a CPU. The reference calls LibTorch, which uses FlashAttention on a GPU.
+torch::Tensor MultiHeadAttention(const torch::Tensor& queries, const torch::Tensor& keys_values,
+                                 int64_t heads, const torch::Tensor& extra = {});
+
+// Self-attention. `qkv` is [B, N, 3 * D]: each token's query, key and value, in that order.
+torch::Tensor SelfAttention(const torch::Tensor& qkv, int64_t heads);
+
+// Returns the number of placeholder tokens: 1 on a GPU and 0 on a CPU. `extra` is written into the
+// placeholder, because appending it would copy all other keys and values, and their gradients too.
+int64_t SpareTokens(torch::Device device);
+
+torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::Tensor keys_values,
+                                          int64_t heads, const torch::Tensor& extra);
+
+// LibTorch's attention on queries [B, N, D], and on keys and values [B, M, D].
+torch::Tensor LibTorchAttention(const torch::Tensor& queries, const torch::Tensor& keys,
+                                const torch::Tensor& values, int64_t heads);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_KERNELS_ATTENTION_ATTENTION_H_

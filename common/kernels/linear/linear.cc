@@ -1,0 +1,84 @@
+#include "common/kernels/linear/linear.h"
+
+#include <optional>
+
+#include "ATen/autocast_mode.h"
+#include "absl/log/absl_check.h"
+#include "common/device/fast_path.h"
+#include "common/kernels/cpu/processors.h"
+#include "common/kernels/linear/cpu.h"
+#include "torch/autograd.h"
+
+namespace trainmark {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+// Fewer samples would not amortise the cost of packing the weights.
+constexpr int64_t kMinSamples = 128;
+
+cpu::LinearShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight) {
+  return {input.size(0), weight.size(1), weight.size(0), input.scalar_type() == torch::kBFloat16};
+}
+
+// `cast_weight` is the weight converted to the type of the input.
+struct CpuLinear : torch::autograd::Function<CpuLinear> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
+                               const torch::Tensor& weight, const torch::Tensor& cast_weight,
+                               const std::optional<torch::Tensor>& bias) {
+    context->save_for_backward({input, cast_weight});
+    context->saved_data["biased"] = bias.has_value();
+    torch::Tensor output = input.new_empty({input.size(0), weight.size(0)});
+    cpu::Linear(ShapeOf(input, weight), input.const_data_ptr(), cast_weight.const_data_ptr(),
+                bias ? bias->const_data_ptr<float>() : nullptr, output.data_ptr());
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const torch::Tensor& input = saved[0];
+    const torch::Tensor& weight = saved[1];
+    const torch::Tensor gradient = gradients[0].contiguous();
+    const cpu::LinearShape shape = ShapeOf(input, weight);
+    variable_list result(4);
+    if (context->needs_input_grad(0)) {
+      result[0] = torch::empty_like(input);
+      cpu::LinearInputGradient(shape, gradient.const_data_ptr(), weight.const_data_ptr(),
+                               result[0].data_ptr());
+    }
+    result[1] = torch::empty_like(weight, torch::kFloat);
+    if (context->saved_data["biased"].toBool()) result[3] = result[1].new_empty(shape.out);
+    cpu::LinearWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),
+                              result[1].data_ptr<float>(),
+                              result[3].defined() ? result[3].data_ptr<float>() : nullptr);
+    return result;
+  }
+};
+
+}  // namespace
+
+const FastPath kLinear({.name = "linear",
+                        .on_cpu = cpu::MatmulIsFaster() ? FastPath::OnCpu::kByDefault
+                                                        : FastPath::OnCpu::kOnRequest});
+
+torch::Tensor FastLinear(const torch::Tensor& input, const torch::Tensor& weight,
+                         const torch::Tensor& bias) {
+  const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
+                                ? at::autocast::get_autocast_dtype(torch::kCPU)
+                                : input.scalar_type();
+  const bool in_pairs =
+      type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
+  const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
+  if (!kLinear.IsOn(input.device(), /*faster_on_cpu=*/!mkl_wins) ||
+      weight.scalar_type() != torch::kFloat || (type != torch::kFloat && !in_pairs) ||
+      input.size(0) < kMinSamples) {
+    return torch::linear(input, weight, bias);
+  }
+  ABSL_CHECK(input.dim() == 2 && input.size(1) == weight.size(1));
+  const torch::Tensor cast_weight = at::autocast::cached_cast(type, weight, torch::kCPU).detach();
+  return CpuLinear::apply(input.to(type).contiguous(), weight, cast_weight.contiguous(),
+                          bias.defined() ? std::optional(bias) : std::nullopt);
+}
+
+}  // namespace trainmark

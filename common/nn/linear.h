@@ -1,0 +1,51 @@
+// The fully connected layer of every model.
+
+#ifndef TRAINMARK_COMMON_NN_LINEAR_H_
+#define TRAINMARK_COMMON_NN_LINEAR_H_
+
+#include <string_view>
+
+#include "torch/nn/module.h"
+#include "torch/types.h"
+
+namespace trainmark {
+
+// The function that computes a Linear. Variants of the layer, such as one with a fused activation,
+// supply their own.
+//   input: [N, in]. weight: [out, in]. bias: [out], or undefined. Returns [N, out].
+using LinearKernel = torch::Tensor (*)(const torch::Tensor& input, const torch::Tensor& weight,
+                                       const torch::Tensor& bias);
+
+// The default kernel, which calls torch::linear.
+torch::Tensor LibTorchLinear(const torch::Tensor& input, const torch::Tensor& weight,
+                             const torch::Tensor& bias);
+
+// Maps [..., in] to [..., out]. Copies of a Linear share its parameters.
+//
+//   const Linear head = Linear::Register(model, "head.fc", {classes, width}, device);
+//   FillNormal(head.weight, 0.01, seed, "head.fc");
+//   const torch::Tensor logits = head(features);
+struct Linear {
+  // Registers the parameters "<path>.weight", which is not initialised, and "<path>.bias", which is
+  // zero.
+  static Linear Register(torch::nn::Module& root, std::string_view path,
+                         c10::IntArrayRef weight_shape, torch::Device device = torch::kCPU,
+                         LinearKernel kernel = LibTorchLinear);
+
+  torch::Tensor operator()(const torch::Tensor& x) const;
+
+  // Returns `rounded` if it is defined, and otherwise `weight`. In both cases the gradient goes to
+  // `weight`.
+  torch::Tensor WeightToUse() const;
+
+  torch::Tensor weight;  // [out, ...], where the other dimensions together make up `in`.
+  torch::Tensor bias;    // [out], or undefined.
+  LinearKernel kernel = LibTorchLinear;
+  // An optional copy of the weight in autocast's 16-bit type. AdamW keeps the copy up to
+  // date, so that forward passes need not convert the weight.
+  torch::Tensor rounded = {};
+};
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_NN_LINEAR_H_

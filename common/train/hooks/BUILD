@@ -1,0 +1,53 @@
+load("//tools/build:cc.bzl", "torch_library")
+
+package(default_visibility = ["//visibility:private"])
+
+torch_library(
+    name = "hooks",
+    srcs = [
+        "console_hook.cc",
+        "metrics_hook.cc",
+        "mirroring.cc",
+        "mllog_hook.cc",
+        "profile_hook.cc",
+    ],
+    hdrs = [
+        "console_hook.h",
+        "metrics_hook.h",
+        "mirroring.h",
+        "mllog_hook.h",
+        "profile_hook.h",
+    ],
+    combine = True,
+    visibility = ["//common:above_hooks"],
+    deps = [
+        "//common/base:exceptions",
+        "//common/base:files",
+        "//common/base:machine",
+        "//common/base:parallel",
+        "//common/base:periodic",
+        "//common/base:secrets",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/checkpoint",
+        "//common/data:png",
+        "//common/device",
+        "//common/distributed/collectives:communicator",
+        "//common/distributed/watchdog",
+        "//common/formats:json",
+        "//common/logging:deferred_file",
+        "//common/logging:dllogger",
+        "//common/logging:journal",
+        "//common/logging:mirror",
+        "//common/logging:mllog",
+        "//common/logging:progress_line",
+        "//common/logging:tensorboard",
+        "//common/logging:terminal",
+        "//common/lr:schedule",
+        "//common/train:workload",
+        "//common/train/loop",
+        "//common/train/run",
+        "//common/train/run:run_proto",
+        "//third_party:abseil",
+    ],
+)

@@ -1,0 +1,73 @@
+load("//tests:programs.bzl", "program_test")
+load("//tools/build:pytest.bzl", "pytest")
+
+program_test(
+    name = "accept_test",
+    needs = "MPIRUN TOY TRAINMARK",
+    tags = ["no-sandbox"],
+    threaded = True,
+)
+
+program_test(
+    name = "benchmarks_test",
+    data = ["//tools/benchmarks:scripts"],
+    needs = "DLRM VIDEO",
+)
+
+# It needs a PyTorch wheel; see docs/bundle.md.
+pytest(
+    name = "bundle_test",
+    size = "large",
+    data = [
+        "//third_party:bundle.env",
+        "//tools:bundle",
+        "//tools:unbundled_libraries",
+    ],
+    env = {
+        "BUNDLE": "$(rootpath //tools:bundle)",
+        "LIBRARIES": "$(rootpath //tools:unbundled_libraries)",
+        "SETTINGS": "$(rootpath //third_party:bundle.env)",
+    },
+    env_inherit = ["TRAINMARK_LIBTORCH"],
+    tags = ["manual"],
+    threaded = True,
+)
+
+program_test(
+    name = "campaign_test",
+    data = ["//tests:stored"],
+    needs = "TOY TRAINMARK",
+)
+
+program_test(
+    name = "check_test",
+    needs = "FAKE_DRIVER TRAINMARK",
+    threaded = True,
+)
+
+program_test(
+    name = "doctor_test",
+    needs = "FAKE_DRIVER TRAINMARK",
+)
+
+program_test(
+    name = "results_test",
+    data = ["//tests:stored"],
+    needs = "RESNET TRAINMARK",
+    tags = ["exclusive-if-local"],
+    threaded = True,
+)
+
+program_test(
+    name = "submission_test",
+    needs = "IMAGINED_RUN TRAINMARK",
+)
+
+program_test(
+    name = "verdict_test",
+    data = [
+        "//tests:stored",
+        "//tools/benchmarks:simulated_cluster.py",
+    ],
+    needs = "TRAINMARK",
+)

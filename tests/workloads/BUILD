@@ -1,0 +1,64 @@
+load("//tests:programs.bzl", "program_test")
+
+program_test(
+    name = "caches_test",
+    data = ["//tests:stored"],
+    needs = "DLRM FFMPEG MASKRCNN NO_FLOCK RESNET TOY VIDEO",
+)
+
+program_test(
+    name = "coco_test",
+    needs = "MASKRCNN RESNET",
+)
+
+program_test(
+    name = "criteo_test",
+    data = ["//tests:stored"],
+    needs = "DLRM",
+)
+
+program_test(
+    name = "dlrm_test",
+    needs = "DLRM",
+)
+
+program_test(
+    name = "maskrcnn_test",
+    data = ["//tests:stored"],
+    needs = "MASKRCNN",
+)
+
+program_test(
+    name = "maskrcnn_weights_test",
+    needs = "MASKRCNN RESNET",
+)
+
+program_test(
+    name = "odd_data_test",
+    needs = "DLRM FFMPEG MASKRCNN RESNET VIDEO",
+)
+
+program_test(
+    name = "orientation_test",
+    needs = "FFMPEG MASKRCNN RESNET VIDEO",
+)
+
+program_test(
+    name = "torchvision_test",
+    needs = "RESNET",
+    threaded = True,
+)
+
+program_test(
+    name = "video_test",
+    data = [
+        "//tests:stored",
+        "//workloads/video:mllog_rules.yaml",
+    ],
+    needs = "FFMPEG VIDEO",
+)
+
+program_test(
+    name = "video_data_test",
+    needs = "FFMPEG VIDEO",
+)

@@ -1,0 +1,208 @@
+#include "tools/trainmark/accept/command.h"
+
+#include <algorithm>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "common/base/files.h"
+#include "common/base/flags.h"
+#include "common/base/machine.h"
+#include "common/base/status.h"
+#include "common/base/status_macros.h"
+#include "common/base/stop_signals.h"
+#include "common/distributed/launch/discovery.h"
+#include "tools/trainmark/accept/judge.h"
+#include "tools/trainmark/accept/measurements.h"
+#include "tools/trainmark/accept/probes.h"
+#include "tools/trainmark/accept/report.h"
+#include "tools/trainmark/accept/verdict.h"
+#include "tools/trainmark/doctor/driver.h"
+#include "tools/trainmark/doctor/system.h"
+#include "tools/trainmark/installation.h"
+#include "tools/trainmark/out_folder.h"
+#include "tools/trainmark/subcommand.h"
+
+namespace trainmark::cli {
+namespace {
+
+constexpr Flag kAcceptFlags[] = {
+    {"workloads", "NAME,...",
+     "or paths of their programs (default: the usual load). Words after -- go to each"},
+    {"device", "auto|cpu|cuda", "default: auto, GPUs if the machine has their driver"},
+    {"nproc", "N", "ranks to start here (default: a launcher's; or all GPUs, or up to 4 cores)"},
+    {"out", "DIR", "for the measurements and the report (default: a new folder under runs/)"},
+    {"baseline", "FILE", "also compare with the measurements of a good system"},
+    {"save_baseline", "FILE", "copy the measurements there, if the verdict is pass"},
+    {"tolerance", "PERCENT", "by which a rank may be slower (default: 3 to 10, from its peers)"},
+    {"timeout", "SECONDS", "after which a rank is absent or stuck (default: 60)"},
+    {"drill", "slow_compute|slow_input|hang|crash|corrupt", "inject this fault"},
+    {"drill_rank", "N", "into this rank"},
+    {"measurements", "FILE", "judge these again, and run nothing"},
+    {"json", "", "print one JSON object"}};
+
+constexpr int kMaxCpuRanks = 4;
+
+absl::Status Validate(const Flags& flags) {
+  if (flags.Has("drill") != flags.Has("drill_rank"))
+    return BadInput("--drill and --drill_rank go together");
+  if (flags.Has("drill") && flags.Has("save_baseline"))
+    return BadInput("a drill makes no baseline");
+  if (!flags.Has("measurements")) return absl::OkStatus();
+  for (const char* name : {"workloads", "device", "nproc", "timeout", "drill"}) {
+    if (flags.Has(name)) return BadInput("--measurements runs nothing, so it takes no --%s", name);
+  }
+  return flags.passthrough_args().empty() ? absl::OkStatus()
+                                          : BadInput("--measurements takes nothing after --");
+}
+
+absl::StatusOr<std::vector<WorkloadProgram>> WorkloadsOf(const Installation& installation,
+                                                         const Flags& flags) {
+  std::vector<WorkloadProgram> chosen;
+  if (!flags.Has("workloads")) {
+    std::ranges::copy_if(
+        installation.workloads(), std::back_inserter(chosen),
+        [](const WorkloadProgram& one) { return one.description.acceptance.is_default; });
+    return chosen;
+  }
+  for (const std::string_view given : absl::StrSplit(flags.Text("workloads"), ',')) {
+    const auto workload = installation.FindWorkload(std::string(absl::StripAsciiWhitespace(given)));
+    TM_RETURN_IF_ERROR(At("--workloads", workload.status()));
+    const auto same_name =
+        std::ranges::find(chosen, workload->description.name,
+                          [](const WorkloadProgram& one) { return one.description.name; });
+    if (same_name == chosen.end()) {
+      chosen.push_back(*workload);
+    } else if (same_name->program != workload->program) {
+      return BadInput("--workloads: two of these programs are named %s",
+                      workload->description.name);
+    }
+  }
+  return chosen;
+}
+
+absl::StatusOr<accept::ProbeOptions> ProbeOptionsOf(const Installation& installation,
+                                                    const Flags& flags, bool launched) {
+  accept::ProbeOptions probes = {};
+  TM_ASSIGN_OR_RETURN(probes.workloads, WorkloadsOf(installation, flags));
+  // Go by the driver and not by the number of GPUs, so that a machine whose GPUs have disappeared
+  // cannot pass on its CPUs.
+  const std::string device = flags.Text("device", "auto");
+  const Driver driver = device == "cpu" ? Driver() : QueryDriver();
+  probes.on_gpus = device == "cuda";
+  if (device == "auto" && driver.installed) {
+    TM_ASSIGN_OR_RETURN(const Libraries libraries,
+                        ProbeLibraries(installation, /*try_gpus=*/false));
+    probes.on_gpus = libraries.cuda_build;
+  }
+  if (!launched) {
+    const int all = probes.on_gpus ? driver.gpus.size() : std::min(UsableCores(), kMaxCpuRanks);
+    TM_ASSIGN_OR_RETURN(probes.nproc, flags.Count("nproc", std::max(all, 1)));
+  }
+
+  TM_ASSIGN_OR_RETURN(const int timeout, flags.Count("timeout", 60));
+  probes.arguments = {absl::StrCat("distributed.timeout_seconds=", timeout)};
+  if (flags.Has("drill")) {
+    probes.arguments.push_back("probe.drill=" + flags.Text("drill"));
+    probes.arguments.push_back("probe.drill_rank=" + flags.Text("drill_rank"));
+  }
+  std::ranges::copy(flags.passthrough_args(), std::back_inserter(probes.arguments));
+  return probes;
+}
+
+// Creates the output folder. Returns an empty path if --measurements is given without --out.
+absl::StatusOr<Path> FolderOf(const Flags& flags) {
+  if (flags.Has("measurements") && !flags.Has("out")) return Path();
+  Path folder = ParsePath(flags.Text("out", DatedFolder("accept")));
+  TM_RETURN_IF_ERROR(CheckOutIsEmpty(folder));
+  TM_RETURN_IF_ERROR(CreateFolderForFlag("out", folder));
+  return folder;
+}
+
+absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags,
+                                                      std::optional<double> tolerance) {
+  if (!flags.Has("baseline")) return std::vector<accept::Trial>();
+  TM_ASSIGN_OR_RETURN(accept::Measurements good,
+                      accept::ReadMeasurements(flags.PathOf("baseline")));
+  const accept::Verdict verdict = accept::Judge(good.trials, {.tolerance = tolerance});
+  if (!verdict.findings.empty() || !verdict.doubts.empty()) {
+    return BadInput("%s is from a run that does not pass at this tolerance, so it is no baseline",
+                    flags.Text("baseline"));
+  }
+  return std::move(good.trials);
+}
+
+absl::Status PrepareBaselinePath(const Path& baseline) {
+  if (Exists(baseline))
+    return BadInput("%s exists; choose another --save_baseline", baseline.string());
+  return CreateFolderForFlag("save_baseline", baseline.parent_path());
+}
+
+absl::StatusOr<Exit> ReportVerdict(const accept::Measurements& measured,
+                                   const accept::Verdict& verdict, const Path& folder,
+                                   const Flags& flags) {
+  const std::string json = ToText(ToJson(verdict, measured.trials), 2) + "\n";
+  std::cout << (flags.Has("json") ? json : Describe(verdict, measured.trials)) << std::flush;
+  if (!folder.empty()) {
+    TM_RETURN_IF_ERROR(WriteFileAtomically(folder / "verdict.json", json));
+    TM_RETURN_IF_ERROR(
+        WriteFileAtomically(folder / "report.html", ToPage(verdict, measured.trials)));
+    std::cerr << "the report is " << (folder / "report.html").string() << "\n";
+  }
+  if (verdict.outcome() != "pass") {
+    if (flags.Has("save_baseline")) std::cerr << "no baseline was saved, since it did not pass\n";
+    return verdict.findings.empty() ? Exit::kInconclusive : Exit::kFailure;
+  }
+  if (flags.Has("save_baseline"))
+    TM_RETURN_IF_ERROR(accept::WriteMeasurements(flags.PathOf("save_baseline"), measured.json));
+  return Exit::kSuccess;
+}
+
+absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags) {
+  TM_RETURN_IF_ERROR(Validate(flags));
+  TM_ASSIGN_OR_RETURN(const std::optional<double> tolerance, flags.PercentAsFraction("tolerance"));
+  std::optional<accept::ProbeOptions> probes;
+  accept::Measurements measured;
+  if (flags.Has("measurements")) {
+    TM_ASSIGN_OR_RETURN(measured, accept::ReadMeasurements(flags.PathOf("measurements")));
+  } else {
+    TM_ASSIGN_OR_RETURN(
+        const std::optional<Placement> placement,
+        flags.Has("nproc") ? std::nullopt : DiscoverPlacement(EnvironmentVariables()));
+    TM_ASSIGN_OR_RETURN(probes, ProbeOptionsOf(installation, flags, placement.has_value()));
+    CatchStopSignals();
+    if (placement && placement->shard.rank > 0) {
+      TM_RETURN_IF_ERROR(accept::ProbeOnOtherRank(*probes));
+      return Exit::kSuccess;
+    }
+  }
+  TM_ASSIGN_OR_RETURN(const std::vector<accept::Trial> baseline, BaselineOf(flags, tolerance));
+  if (flags.Has("save_baseline"))
+    TM_RETURN_IF_ERROR(PrepareBaselinePath(flags.PathOf("save_baseline")));
+  TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
+  if (probes) {
+    probes->baseline = baseline;
+    TM_ASSIGN_OR_RETURN(measured, accept::Measure(*probes, folder));
+  } else if (!folder.empty()) {
+    TM_RETURN_IF_ERROR(
+        accept::WriteMeasurements(folder / accept::kMeasurementsFile, measured.json));
+  }
+  return ReportVerdict(measured, accept::Judge(measured.trials, {baseline, tolerance}), folder,
+                       flags);
+}
+
+}  // namespace
+
+Subcommand AcceptCommand() {
+  return {.name = "accept",
+          .help = "decide whether this machine or cluster is healthy, and name the rank at fault",
+          .flags = kAcceptFlags,
+          .run = Accept,
+          .hint = kWorkloadHint};
+}
+
+}  // namespace trainmark::cli

@@ -1,8 +1,0 @@
-#include "common/kernels/gpu/entry.cuh"
-#include "workloads/resnet/gpu_resize.h"
-
-namespace trainmark::gpu {
-
-TM_COMPILE_KERNEL(ResizeImages);
-
-}  // namespace trainmark::gpu
