@@ -24,6 +24,14 @@ absl::Status BadInput(const absl::FormatSpec<Args...>& format, const Args&... ar
 
 inline bool IsBadInput(const absl::Status& status) { return absl::IsInvalidArgument(status); }
 
+// Like absl::Status::Update, but if both are bad input, keeps both messages, so that the user can
+// mend both mistakes before the next run.
+inline absl::Status BothErrors(const absl::Status& first, const absl::Status& second) {
+  if (!IsBadInput(first) || second.ok()) return first.ok() ? second : first;
+  if (!IsBadInput(second) || first == second) return second;
+  return BadInput("%s\n%s", first.message(), second.message());
+}
+
 // Prefixes the message of an error with "<place>: ". An OK status is returned unchanged.
 inline absl::Status At(std::string_view place, const absl::Status& status) {
   if (status.ok()) return status;

@@ -25,6 +25,7 @@ torch_library(
         ":collection",
         ":manifest_proto",
         ":manifest_text",
+        ":published_files",
         ":state",
         ":tensor_file",
         "//common/base:exceptions",
@@ -136,5 +137,46 @@ torch_test(
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
         "//common/testing:tensor_matchers",
+    ],
+)
+
+cc_library(
+    name = "published_files",
+    srcs = ["published_files.cc"],
+    hdrs = ["published_files.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:json",
+        "//common/formats:json_parser",
+        "//third_party:abseil",
+    ],
+)
+
+proto_cc_library(
+    name = "backbone_origin_proto",
+    src = "backbone_origin.proto",
+    visibility = ["//common:above_checkpoint"],
+    deps = ["//common/nn:backbone_proto"],
+)
+
+torch_library(
+    name = "backbone_weights",
+    srcs = ["backbone_weights.cc"],
+    hdrs = ["backbone_weights.h"],
+    visibility = ["//common:above_checkpoint"],
+    deps = [
+        ":backbone_origin_proto",
+        ":checkpoint",
+        ":published_files",
+        "//common/base:files",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/config",
+        "//common/formats:json",
+        "//common/logging:journal",
+        "//third_party:abseil",
     ],
 )

@@ -8,15 +8,29 @@
 #define TRAINMARK_COMMON_CHECKPOINT_STATE_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
 namespace trainmark {
+
+// Converts the name that a file gives a tensor to the model's name for it.
+using Renaming = std::function<std::string(std::string_view)>;
+
+struct LoadRules {
+  Renaming rename = {};  // May be null.
+  // The prefixes of the tensors whose shapes depend on the classes. Training does not load these if
+  // the file's are missing or do not fit.
+  std::vector<std::string> head = {};
+  bool always_new_head = false;  // If true, training never loads them.
+};
 
 // Named references to the live tensors and strings of a run. Saving reads them, and restoring
 // overwrites them in place. The names do not depend on the number of ranks.
@@ -41,22 +55,22 @@ class State {
   // Adds a string that belongs with the weights, such as class names. `text` must outlive the
   // state.
   void AddText(const std::string& name, std::string& text) { texts_[name] = &text; }
-  // Lets LoadWeights take the tensor `name` from a file that calls it `alias`.
-  void AddAlias(const std::string& alias, const std::string& name) { aliases_[alias] = name; }
+  // Tells LoadWeights how files from other programs differ from this state.
+  void SetLoadRules(LoadRules rules) { load_rules_ = std::move(rules); }
 
   // Whether any tensor is sharded among the ranks.
   bool is_sharded() const;
   // The size of all tensors, counting the rows of a sharded tensor on every rank.
   int64_t TotalBytes() const;
 
-  const std::map<std::string, std::string>& aliases() const { return aliases_; }
+  const LoadRules& load_rules() const { return load_rules_; }
   const std::map<std::string, Entry>& tensors() const { return tensors_; }
   const std::map<std::string, std::string*>& texts() const { return texts_; }
 
  private:
   std::map<std::string, Entry> tensors_;
   std::map<std::string, std::string*> texts_;
-  std::map<std::string, std::string> aliases_;
+  LoadRules load_rules_;
 };
 
 // The prefix of the model's weights within a checkpoint.

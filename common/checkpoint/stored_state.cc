@@ -1,6 +1,7 @@
 #include "common/checkpoint/stored_state.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "absl/strings/str_cat.h"
@@ -56,8 +57,21 @@ void StoredState::Add(const TensorFile& file) {
   texts_.insert(file.texts.begin(), file.texts.end());
 }
 
-void StoredState::Rename(const std::string& from, const std::string& to) {
-  if (contains(from) && !contains(to)) pieces_[to] = pieces_.extract(from).mapped();
+void StoredState::Rename(const Renaming& rename) {
+  for (const std::string& from : Names()) {
+    if (const std::string to = rename(from); !contains(to))
+      pieces_[to] = pieces_.extract(from).mapped();
+  }
+}
+
+std::vector<std::string> StoredState::Names() const {
+  const auto names = std::views::keys(pieces_);
+  return {names.begin(), names.end()};
+}
+
+std::optional<std::vector<int64_t>> StoredState::ShapeOf(const std::string& name) const {
+  if (!contains(name)) return std::nullopt;
+  return WholeShape(pieces_.at(name));
 }
 
 StoredState StoredState::UnderPrefix(std::string_view prefix) const {

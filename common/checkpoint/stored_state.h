@@ -3,7 +3,9 @@
 #ifndef TRAINMARK_COMMON_CHECKPOINT_STORED_STATE_H_
 #define TRAINMARK_COMMON_CHECKPOINT_STORED_STATE_H_
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +25,9 @@ class StoredState {
   // first dimension, in the order in which the files were added.
   void Add(const TensorFile& file);
 
-  // Renames a tensor. Does nothing if `from` is absent or `to` already exists.
-  void Rename(const std::string& from, const std::string& to);
+  // Renames each tensor, unless its new name is taken.
+  void Rename(const Renaming& rename);
+  void Remove(const std::string& name) { pieces_.erase(name); }
 
   // Returns the tensors and strings whose names start with `prefix`, with the prefix removed.
   StoredState UnderPrefix(std::string_view prefix) const;
@@ -37,6 +40,9 @@ class StoredState {
   // Returns the contents with the pieces of each tensor concatenated.
   TensorFile Joined() const;
 
+  std::vector<std::string> Names() const;
+  // Returns nullopt if there is no such tensor.
+  std::optional<std::vector<int64_t>> ShapeOf(const std::string& name) const;
   bool contains(const std::string& name) const { return pieces_.contains(name); }
   const std::map<std::string, std::string>& texts() const { return texts_; }
 

@@ -39,12 +39,17 @@ cc_library(
     hdrs = ["decode.h"],
     visibility = ["//common:above_data"],
     deps = [
+        ":bitmap",
+        ":gif",
         ":image",
         ":jpeg",
         ":orientation",
         ":png",
+        ":tiff",
+        ":webp",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:foreign",
         "//third_party:abseil",
     ],
 )
@@ -54,9 +59,10 @@ torch_test(
     oracle = "decode_oracle.py",
     deps = [
         ":decode",
-        ":image_files",
+        ":image_listing",
         "//common/base:files",
         "//common/base:random",
+        "//common/logging:journal",
         "//common/testing:images",
         "//common/testing:oracle",
         "//common/testing:status_matchers",
@@ -116,10 +122,8 @@ cc_library(
         ":image",
         ":orientation",
         "//common/base:files",
-        "//common/base:folder_walk",
         "//common/base:status",
         "//common/base:status_macros",
-        "//common/formats:run_files",
         "//third_party:abseil",
     ],
 )
@@ -244,5 +248,106 @@ torch_test(
         ":resize",
         "//common/testing:images",
         "//common/testing:instruction_sets",
+    ],
+)
+
+cc_library(
+    name = "webp",
+    srcs = ["webp.cc"],
+    hdrs = ["webp.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:libwebp",
+    ],
+)
+
+cc_library(
+    name = "tiff",
+    srcs = ["tiff.cc"],
+    hdrs = ["tiff.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:libtiff",
+    ],
+)
+
+cc_library(
+    name = "bitmap",
+    srcs = ["bitmap.cc"],
+    hdrs = ["bitmap.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:leptonica",
+    ],
+)
+
+cc_library(
+    name = "gif",
+    srcs = ["gif.cc"],
+    hdrs = ["gif.h"],
+    deps = [
+        ":image",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+        "//third_party:giflib",
+    ],
+)
+
+cc_library(
+    name = "clutter",
+    srcs = ["clutter.cc"],
+    hdrs = ["clutter.h"],
+    visibility = ["//common:above_data"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "split_names",
+    srcs = ["split_names.cc"],
+    hdrs = ["split_names.h"],
+    visibility = ["//common:above_data"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "holdout",
+    srcs = ["holdout.cc"],
+    hdrs = ["holdout.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        "//common/base:sha256",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "image_listing",
+    srcs = ["image_listing.cc"],
+    hdrs = ["image_listing.h"],
+    visibility = ["//common:above_data"],
+    deps = [
+        ":cache",
+        ":clutter",
+        ":image_files",
+        ":split_names",
+        "//common/base:files",
+        "//common/base:folder_walk",
+        "//common/base:mapped_file",
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//common/formats:foreign",
+        "//common/formats:run_files",
+        "//common/formats:tar",
+        "//third_party:abseil",
     ],
 )

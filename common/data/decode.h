@@ -1,6 +1,6 @@
-// Decodes JPEG and PNG files to the same RGB pixels as Pillow. The format is detected from the
-// contents. Grey, palette and CMYK images are converted, alpha is dropped, and 16-bit samples are
-// scaled to 8 bits. Colour profiles are ignored.
+// Decodes JPEG, PNG, WebP, TIFF, BMP, GIF and Netpbm files to the same RGB pixels as Pillow. The
+// format is detected from the contents. Grey, palette and CMYK images are converted, alpha is
+// dropped, and 16-bit samples are scaled to 8 bits. Colour profiles are ignored.
 
 #ifndef TRAINMARK_COMMON_DATA_DECODE_H_
 #define TRAINMARK_COMMON_DATA_DECODE_H_
@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/data/image.h"
 #include "common/data/orientation.h"
@@ -17,8 +18,9 @@ namespace trainmark {
 
 inline constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
 
-// Whether `start`, the first bytes of a file, has the signature of JPEG or PNG.
-bool HasImageSignature(std::string_view start);
+// Returns bad input unless `start`, the first 512 bytes of a file or more, has the signature of one
+// of these formats.
+absl::Status CheckImageSignature(std::string_view start);
 
 // Decodes the bytes in `file`, and returns the crop that `choose` picks when it is given the
 // image's size. With ExifTag::kApply, both the size and the crop refer to the upright image. Little

@@ -4,7 +4,8 @@
 
 #include "common/base/files.h"
 #include "common/base/random.h"
-#include "common/data/image_files.h"
+#include "common/data/image_listing.h"
+#include "common/logging/journal.h"
 #include "common/testing/images.h"
 #include "common/testing/oracle.h"
 #include "common/testing/status_matchers.h"
@@ -18,7 +19,9 @@ class OddImagesTest : public testing::Test {
  protected:
   void SetUp() override {
     if (SampleData().empty()) GTEST_SKIP() << "TRAINMARK_SAMPLE_DATA is not set";
-    files_ = ListImages(SampleData() / "odd-images").value();
+    Journal silent(nullptr);
+    const auto images = ListImages({{SampleData() / "odd-images"}}, {{}, silent});
+    for (const ImageFile& image : images.value()) files_.push_back(image.name);
     ASSERT_FALSE(files_.empty());
   }
 
@@ -82,7 +85,9 @@ TEST_F(OddImagesTest, StrayBytesInAJpegAreHarmlessAndHideNoDamage) {
 
 TEST(DecodeImageTest, SaysWhatAFileIsNot) {
   EXPECT_THAT(DecodeImage("").status(), IsBadInputNaming("empty"));
-  EXPECT_THAT(DecodeImage("GIF89a").status(), IsBadInputNaming("neither JPEG nor PNG"));
+  EXPECT_THAT(DecodeImage("GIF89a").status(), IsBadInputNaming("broken"));
+  EXPECT_THAT(DecodeImage("<svg/>").status(), IsBadInputNaming("not JPEG, PNG"));
+  EXPECT_THAT(DecodeImage("....ftypheic").status(), IsBadInputNaming("HEIC", "convert it"));
   EXPECT_THAT(DecodeImage("\xFF\xD8\xFF").status(), IsBadInputNaming("broken JPEG"));
   EXPECT_THAT(DecodeImage("\x89PNG").status(), IsBadInputNaming("broken PNG"));
 }

@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_COMMON_DATA_IMAGE_H_
 #define TRAINMARK_COMMON_DATA_IMAGE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -34,6 +35,16 @@ class Image {
         row_bytes_(int64_t{3} * size.width),
         storage_(std::make_unique_for_overwrite<uint8_t[]>(row_bytes_ * size.height)),
         first_(storage_.get()) {}
+
+  // Copies `part` of an image that has `width` pixels of four bytes in each row, and drops alpha.
+  static Image FromRgba(const uint8_t* rgba, int64_t width, const Rectangle& part) {
+    Image image({part.width, part.height});
+    for (int y = 0; y < part.height; ++y) {
+      const uint8_t* from = rgba + 4 * ((part.top + y) * width + part.left);
+      for (int x = 0; x < part.width; ++x) std::copy_n(from + 4 * x, 3, image.row(y) + 3 * x);
+    }
+    return image;
+  }
 
   ImageSize size() const { return size_; }
   int64_t row_bytes() const { return row_bytes_; }

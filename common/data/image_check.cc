@@ -50,7 +50,7 @@ std::vector<ImageFacts> ParseFacts(std::string_view bytes) {
 class ImageCheck {
  public:
   // If the path `record` is empty, nothing is reused or stored.
-  ImageCheck(std::span<const std::string> files, Path record, Journal& journal)
+  ImageCheck(std::span<const ImageFile> files, Path record, Journal& journal)
       : files_(files),
         record_(std::move(record)),
         journal_(journal),
@@ -76,7 +76,8 @@ class ImageCheck {
       Store(checked_.size(), /*with_known=*/true);
       reported_ms = NowMilliseconds();
     }
-    Store(checked_.size(), /*with_known=*/false);
+    Store(checked_.size(), /*with_known=*/!problems_.empty());
+    TM_RETURN_IF_ERROR(RefuseImages(problems_));
     return CheckedImages{std::move(checked_), read_any_};
   }
 
@@ -97,19 +98,23 @@ class ImageCheck {
         });
       }
     }
-    for (const absl::Status& result : results) TM_RETURN_IF_ERROR(result);
+    for (const absl::Status& result : results) {
+      if (!IsBadInput(result)) TM_RETURN_IF_ERROR(result);
+      if (!result.ok()) problems_.emplace_back(result.message());
+    }
     return absl::OkStatus();
   }
 
-  absl::Status CheckOne(const std::string& path, ImageFacts& facts) {
-    TM_ASSIGN_OR_RETURN(const FileStamp file, FileStamp::Of(path));
-    const ShortDigest stamp = ShortDigestOf(path + file.ToText());
+  absl::Status CheckOne(const ImageFile& file, ImageFacts& facts) {
+    TM_ASSIGN_OR_RETURN(const FileStamp holder, FileStamp::Of(file.path()));
+    const ShortDigest stamp = ShortDigestOf(absl::StrCat(
+        file.name, holder.ToText(), file.is_member() ? absl::StrCat(file.offset) : ""));
     if (const auto same = by_stamp_.find(stamp); same != by_stamp_.end()) {
       facts = *same->second;
       return absl::OkStatus();
     }
     read_any_ = true;
-    TM_ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(path));
+    TM_ASSIGN_OR_RETURN(const std::string bytes, ReadImageFile(file));
     const ShortDigest contents = ShortDigestOf(bytes);
     if (const auto same = by_contents_.find(contents); same != by_contents_.end()) {
       facts = *same->second;
@@ -117,7 +122,7 @@ class ImageCheck {
       return absl::OkStatus();
     }
     const absl::StatusOr<Image> image = DecodeImage(bytes, ExifTag::kIgnore);
-    TM_RETURN_IF_ERROR(At(path, image.status()));
+    TM_RETURN_IF_ERROR(At(file.name, image.status()));
     facts = {stamp, contents, std::ssize(bytes), image->size(),
              Orientation::Of(bytes).Upright(image->size())};
     return absl::OkStatus();
@@ -129,23 +134,25 @@ class ImageCheck {
     if (!read_any_ || record_.empty()) return;
     std::vector<ImageFacts> all = with_known ? known_ : std::vector<ImageFacts>();
     for (const ImageFacts& facts : std::span(checked_).first(count)) {
-      if (!with_known || !by_stamp_.contains(facts.stamp)) all.push_back(facts);
+      const bool broken = facts.bytes == 0;
+      if (!broken && (!with_known || !by_stamp_.contains(facts.stamp))) all.push_back(facts);
     }
     const absl::Status status = WriteCacheRecord(record_, BytesOf(std::span(all)));
     if (!status.ok()) journal_.Say(absl::StrCat("note: the check is not kept: ", status.message()));
   }
 
-  const std::span<const std::string> files_;
+  const std::span<const ImageFile> files_;
   const Path record_;
   Journal& journal_;
   const std::vector<ImageFacts> known_;
   absl::flat_hash_map<ShortDigest, const ImageFacts*> by_stamp_;
   absl::flat_hash_map<ShortDigest, const ImageFacts*> by_contents_;
   std::vector<ImageFacts> checked_;
+  std::vector<std::string> problems_;
   std::atomic<bool> read_any_ = false;
 };
 
-absl::StatusOr<CheckedImages> CheckUnderLock(const Path& root, std::span<const std::string> files,
+absl::StatusOr<CheckedImages> CheckUnderLock(const Path& root, std::span<const ImageFile> files,
                                              const DataCache& cache) {
   if (cache.root.empty()) return ImageCheck(files, {}, cache.journal).Run();
   const uint64_t inode = FileStamp::Of(root).value_or(FileStamp()).inode;
@@ -160,6 +167,15 @@ absl::StatusOr<CheckedImages> CheckUnderLock(const Path& root, std::span<const s
 }
 
 }  // namespace
+
+absl::Status RefuseImages(std::span<const std::string> problems) {
+  if (problems.empty()) return absl::OkStatus();
+  if (problems.size() == 1) return BadInput("%s", problems[0]);
+  const size_t named = std::min(problems.size(), kMaxNamedFiles);
+  return BadInput("%d images cannot be used:\n  %s%s", problems.size(),
+                  absl::StrJoin(problems.first(named), "\n  "),
+                  named < problems.size() ? "\n  ..." : "");
+}
 
 std::string CheckedImages::Digest() const {
   Sha256 digest;
@@ -177,15 +193,16 @@ int64_t CheckedImages::CountAlsoIn(const CheckedImages& others) const {
   return count;
 }
 
-absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const std::string> files,
+absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const ImageFile> files,
                                           const DataCache& cache) {
   // The result starts with 'r' if any file was read, and with '-' otherwise.
   const auto check = [&]() -> absl::StatusOr<std::string> {
     TM_ASSIGN_OR_RETURN(const CheckedImages checked, CheckUnderLock(root, files, cache));
     return absl::StrCat(checked.read_any ? "r" : "-", BytesOf(std::span(checked.facts)));
   };
+  const auto add_name = [](std::string* out, const ImageFile& file) { *out += file.name; };
   TM_ASSIGN_OR_RETURN(const std::string result,
-                      OncePerJob(cache, root, absl::StrJoin(files, "\n"), check));
+                      OncePerJob(cache, root, absl::StrJoin(files, "\n", add_name), check));
   return CheckedImages{ParseFacts(std::string_view(result).substr(1)), result[0] == 'r'};
 }
 

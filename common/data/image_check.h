@@ -9,12 +9,20 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/data/data_cache.h"
 #include "common/data/image.h"
+#include "common/data/image_files.h"
 
 namespace trainmark {
+
+inline constexpr size_t kMaxNamedFiles = 1000;
+
+// Returns OK if there are no `problems`, and otherwise bad input that lists them. Each is a
+// sentence that names a file.
+absl::Status RefuseImages(std::span<const std::string> problems);
 
 // The first 128 bits of a SHA-256.
 using ShortDigest = std::array<char, 16>;
@@ -38,13 +46,13 @@ struct CheckedImages {
   bool read_any = false;          // False if the cache already had every file's result.
 };
 
-// Checks `files`, which lie in or below `root`, on all cores. The error names the first broken
-// file.
+// Checks `files` on all cores. The results are remembered under `root`, the folder or file that
+// lists them. The error names each broken file, up to kMaxNamedFiles of them.
 //
 // A file is read again only if its FileStamp has changed, and decoded again only if its contents
 // have changed. Progress is saved, so an interrupted check loses little. One rank does the work for
 // the whole job.
-absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const std::string> files,
+absl::StatusOr<CheckedImages> CheckImages(const Path& root, std::span<const ImageFile> files,
                                           const DataCache& cache);
 
 }  // namespace trainmark

@@ -12,8 +12,8 @@ namespace trainmark {
 
 // The transform from the stored pixels to the upright image: first mirror, and then transpose.
 struct Orientation {
-  // Reads the orientation from the bytes of a JPEG or PNG file. An absent or malformed tag gives
-  // the identity.
+  // Reads the orientation from the bytes of a JPEG, PNG, WebP or TIFF file. An absent or malformed
+  // tag gives the identity.
   static Orientation Of(std::string_view file);
 
   bool changes_pixels() const { return mirror_x || mirror_y || transpose; }

@@ -160,3 +160,32 @@ cc_library(
         "//third_party:abseil",
     ],
 )
+
+cc_library(
+    name = "foreign",
+    srcs = ["foreign.cc"],
+    hdrs = ["foreign.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "tar",
+    srcs = ["tar.cc"],
+    hdrs = ["tar.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//common/base:status",
+        "//common/base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+fuzzer(
+    name = "tar_fuzzer",
+    deps = [":tar"],
+)

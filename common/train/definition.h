@@ -21,8 +21,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "common/base/flags.h"
 #include "common/config/config.h"
+#include "common/data/data_cache.h"
 #include "common/formats/benchmark.h"
 #include "common/formats/workload_description.h"
 #include "common/logging/journal.h"
@@ -105,6 +107,12 @@ struct WorkloadDefinition {
   // done.
   std::function<absl::Status(const Config&)> validate = {};
   std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
+
+  // Returns key=value assignments that follow from the user's files, such as the number of classes
+  // in --data. They are applied to a new run's preset, and the command line overrides them.
+  std::function<absl::StatusOr<std::vector<std::string>>(const Config&, const Purpose&,
+                                                         const DataCache&)>
+      adapt = {};
 
   Reporting reporting = {};
   MlperfRecipe mlperf = {};

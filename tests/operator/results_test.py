@@ -170,3 +170,31 @@ def test_a_log_of_any_release_is_known_as_ours(trainmark, resnet, tmp_path):
         shutil.copy(folder / "mllog.txt", tmp_path / "alone.txt")
         [result] = json.loads(trainmark("score", "alone.txt", "--json", code=1).stdout)["results"]
         assert result["unscored_because"] == ["the data is not the benchmark's"]
+
+
+def test_compare_takes_logs_alone(trainmark, tmp_path):
+    def write(name, epochs=4, epoch_seconds=100, evaluation_seconds=10, samples=1000):
+        (tmp_path / name).mkdir()
+        for i in range(3):
+            stop = epochs * epoch_seconds + i
+            text = line("submission_benchmark", value="ssd") + line("train_samples", value=samples)
+            text += line("run_start") + line("eval_start", stop)
+            stop += epochs * evaluation_seconds
+            text += line("eval_accuracy", stop, 0.5, epoch_num=epochs) + line("eval_stop", stop)
+            (tmp_path / name / f"result_{i}.txt").write_text(
+                text + line("run_stop", stop, status="success")
+            )
+
+    write("base")
+    changes = {"samples": {"epochs": 5}, "step_speed": {"epoch_seconds": 120}}
+    for cause, change in (changes | {"evaluation": {"evaluation_seconds": 30}}).items():
+        write(cause, **change)
+        answer = json.loads(trainmark("compare", "base", cause, "--json", code=1).stdout)
+        assert answer["cause"] == cause
+        assert answer["causes"][cause]["seconds"] == pytest.approx(answer["gap_seconds"], rel=0.01)
+    write("other", samples=2000)
+    assert "train_samples: 1000 -> 2000" in trainmark.refusal("compare", "base", "other")
+    write_logs(tmp_path / "slow", [10, 10.1, 10.2])
+    write_logs(tmp_path / "fast", [8, 8.1, 8.2])
+    said = trainmark("compare", "slow", "fast")
+    assert "improvement from time" in said.stdout and said.stderr == ""

@@ -58,13 +58,13 @@ def test_mistakes_in_the_layout_are_named(resnet, photos):
     (photos / "classes.txt").write_text("")
     assert "classes.txt lists no classes" in resnet.refusal(data)
     (photos / "classes.txt").unlink()
-    shutil.rmtree(photos / "val")
-    assert f"{photos}/val" in resnet.refusal(data)
+    shutil.rmtree(photos / "train")
+    assert f"{photos}/train" in resnet.refusal(data)
 
 
 def test_weights_of_another_model_are_listed(resnet):
     resnet("--out=run", "--max_steps=1")
-    message = resnet.refusal("--weights=run", "model.backbone.blocks=2", "model.classes=3")
+    message = resnet.refusal("eval", "--weights=run", "model.backbone.blocks=2", "model.classes=3")
     assert all(kind in message for kind in ["missing", "extra", "mis-shaped", "fc.bias"])
 
 

@@ -134,7 +134,7 @@ def test_stray_files_among_images_are_named_without_being_read(resnet, photos):
     stray.touch()
     os.truncate(stray, 12 << 30)
     said = refusal_within_little_memory(resnet, f"--data={photos}")
-    assert f"{stray}: the file is neither JPEG nor PNG" in said
+    assert f"{stray}: it is not JPEG, PNG" in said
     stray.unlink()
     os.mkfifo(stray)
     assert f"{stray} is not a regular file" in refusal_within_little_memory(

@@ -62,3 +62,23 @@ program_test(
     name = "video_data_test",
     needs = "FFMPEG VIDEO",
 )
+
+program_test(
+    name = "image_files_test",
+    needs = "RESNET",
+)
+
+program_test(
+    name = "image_layouts_test",
+    needs = "RESNET",
+)
+
+program_test(
+    name = "coco_layouts_test",
+    needs = "MASKRCNN",
+)
+
+program_test(
+    name = "finetune_test",
+    needs = "MASKRCNN RESNET",
+)

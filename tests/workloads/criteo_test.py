@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import re
 import shutil
 import time
@@ -11,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 from clicks import MULTI_HOT, Clicks
 from safetensors.numpy import load_file
@@ -221,3 +223,38 @@ def test_prepared_data_and_a_run_stored_in_format_1_still_open(dlrm, tmp_path):
     manifest = tmp_path / "data/criteo.textproto"
     manifest.write_text(manifest.read_text().replace("format_version: 1", "format_version: 2"))
     assert "newer Trainmark" in dlrm.refusal("eval", "--weights=run", "--data=data")
+
+
+def test_a_header_may_name_other_columns_and_another_order(dlrm, tmp_path):
+    words = ["--max_steps=2", "global_batch_size=8", "--seed=1"]
+    clicks = Clicks(60)
+    expected = dlrm.summary("plain", f"--data={clicks.write(tmp_path / 'plain.txt')}", *words)
+    names = ["Label", *(f"I{i}" for i in range(1, 14)), *(f"C{i}" for i in range(1, 27))]
+    table = pandas.DataFrame([line.split("\t") for line in clicks.lines()], columns=names)
+    forms = {
+        "kaggle.csv": table.to_csv(index_label="Id"),
+        "pandas.csv": table.to_csv(),
+        "sorted.csv": table.assign(note='a, "b"', day1="x")[
+            sorted([*names, "note", "day1"])
+        ].to_csv(index=False),
+    }
+    for name, text in forms.items():
+        (tmp_path / name).write_text(text)
+        summary = dlrm.summary(f"from {name}", f"--data={name}", *words)
+        assert (summary["weights_sha256"], summary["metrics"]) == (
+            expected["weights_sha256"],
+            expected["metrics"],
+        )
+    (tmp_path / "test.csv").write_text(table[names[1:]].to_csv(index_label="Id"))
+    assert "no labels" in dlrm.refusal("--data=test.csv", *words)
+    assert len(dlrm("predict", "--weights=plain", "--data=test.csv").stdout.splitlines()) == 60
+
+
+def test_a_format_that_is_not_read_is_named_with_a_way_to_convert_it(dlrm, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/train.parquet").write_bytes(b"PAR1\x15\x04" + bytes(99) + b"PAR1")
+    for data in ["data", "data/train.parquet"]:
+        said = dlrm.refusal(f"--data={data}")
+        assert "train.parquet: it is Parquet" in said and "read_parquet" in said
+    (tmp_path / "day_0.xz").write_bytes(lzma.compress(Clicks(9).text().encode()))
+    assert "unxz" in dlrm.refusal("--data=day_0.xz")

@@ -149,8 +149,10 @@ def test_mistakes_in_a_data_set_are_named_before_training(maskrcnn, scenes, tmp_
     assert "val/1.png" in refusal()
     edit(validation, lambda data: [one.pop("segmentation") for one in data["annotations"]])
     assert "only boxes" in refusal()
-    validation.unlink()
-    assert "neither annotations/instances_val.json" in refusal()
+    validation.rename(validation.with_name("instances_default.json"))
+    assert "instances_default.json is of no split" in refusal()
+    shutil.rmtree(validation.parent)
+    assert "has no annotations in COCO's format" in refusal()
     assert not (tmp_path / "run").exists()
 
 

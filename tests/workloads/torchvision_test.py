@@ -6,6 +6,7 @@ import huggingface_hub
 import pytest
 import torch
 import torchvision
+import transformers
 from PIL import Image
 from safetensors.torch import load_file
 
@@ -42,6 +43,26 @@ def test_published_weights_pick_the_classes_that_pytorch_picks(resnet, sample_da
         same = int((torch.tensor([record["class"] for record in records]) == expected).sum())
         print(f"{precision}: {same} of 250")
         assert same >= 245
+
+
+def test_microsofts_folder_picks_the_classes_that_transformers_picks(resnet, sample_data, tmp_path):
+    folder = tmp_path / "resnet-50"
+    for name in ["config.json", "preprocessor_config.json", "model.safetensors"]:
+        huggingface_hub.hf_hub_download("microsoft/resnet-50", name, local_dir=folder)
+    # At this size both sides crop without resizing, and so see the same pixels.
+    (tmp_path / "photos").mkdir()
+    for file in sorted((sample_data / "imagenet-sample/images").glob("*/*"))[::5]:
+        Image.open(file).convert("RGB").resize((256, 256)).save(
+            tmp_path / f"photos/{file.stem}.png"
+        )
+    records = predict(resnet, folder, "photos", "precision=fp32")
+    model = transformers.AutoModelForImageClassification.from_pretrained(folder)
+    processor = transformers.AutoImageProcessor.from_pretrained(folder)
+    with torch.no_grad():
+        images = [Image.open(record["file"]) for record in records]
+        expected = model(**processor(images, return_tensors="pt")).logits.argmax(1).tolist()
+    assert len(records) == 50
+    assert [record["label"] for record in records] == [model.config.id2label[i] for i in expected]
 
 
 def test_an_export_loads_into_torchvision(resnet, photos, tmp_path):

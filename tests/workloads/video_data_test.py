@@ -1,6 +1,7 @@
 """What the video workload makes of users' files."""
 
 import pickle
+import re
 import shutil
 
 import numpy as np
@@ -104,9 +105,8 @@ def test_a_changed_file_is_decoded_again(video, tmp_path):
     assert "input.ffmpeg" in video.refusal("--data=films", "input.size=8", "input.ffmpeg=/no/such")
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
-def test_a_damaged_video_is_named(video, tmp_path, name):
-    file = tmp_path / "films" / name
+def test_a_video_of_which_nothing_decodes_is_named(video, tmp_path):
+    file = tmp_path / "films/a.mp4"
     write_video(file, [scene(i / 20, 320, 240) for i in range(60)], 4)
     for contents in [file.read_bytes()[: file.stat().st_size // 2], b"", b"some text"]:
         file.write_bytes(contents)
@@ -133,3 +133,16 @@ def test_mistakes_in_trajectories_are_named(video, tmp_path):
     (data / "data_splits/robot/train/traj_names.txt").write_text("trip 8\r\n")
     assert "and so does another split" in refusal()
     assert not (tmp_path / "run").exists()
+
+
+def test_what_decodes_of_a_damaged_video_is_used(video, tmp_path):
+    write_video(tmp_path / "whole.webm", [scene(i / 50) for i in range(200)], 20)
+    whole = (tmp_path / "whole.webm").read_bytes()
+    (tmp_path / "stopped.webm").write_bytes(whole[: len(whole) * 2 // 3])
+    words = ["--data=stopped.webm", "--max_steps=1", "global_batch_size=2"]
+    for _ in ["when it is decoded", "and from the cache"]:
+        note = re.search(r"spans ([\d.]+) s, .* (\d+) frames decoded", video(*words).stdout)
+        assert 100 < int(note[2]) < 200 and float(note[1]) == pytest.approx(
+            int(note[2]) / 20, abs=0.25
+        )
+    assert "cut short" not in video("--data=whole.webm", *words[1:]).stdout

@@ -180,3 +180,22 @@ def test_a_stored_run_still_opens_and_resumes(video, tmp_path):
     assert summary["weights_sha256"] == stored["weights_sha256"]
     shutil.copytree(STORED / "video-run-v1", tmp_path / "old")
     assert video.summary("old", "--resume", "--max_steps=3")["resumed_from_step"] == 2
+
+
+def test_the_motion_network_learns_the_actions_and_resumes_exactly(video):
+    words = [
+        "--seed=1",
+        "model.motion=true",
+        "target.enabled=false",
+        "sampler.steps=2",
+        "sampler.spacing=trailing",
+        "schedule.steps=60",
+    ]
+    words += ["global_batch_size=16", "evaluation.every_steps=60"]
+    summary = video.summary("run", *words)
+    metrics = summary["metrics"]
+    others = ["psnr_repeat_last", "psnr_blurred_last", "psnr_shuffled_actions"]
+    assert all(metrics["psnr"] > metrics[other] + 1 for other in others)
+    assert metrics["psnr_rollout_1s"] > metrics["psnr_blurred_last_1s"] + 1
+    video("--out=stopped", *words, "--max_steps=7")
+    assert video.summary("stopped", "--resume")["weights_sha256"] == summary["weights_sha256"]

@@ -32,6 +32,16 @@ sh_binary(
 )
 
 sh_binary(
+    name = "finetune_peer",
+    srcs = ["@trainmark_oracles//:python"],
+    args = ["$(rootpath finetune_peer.py)"],
+    data = [
+        "finetune_peer.py",
+        "harness.py",
+    ],
+)
+
+sh_binary(
     name = "overheads",
     srcs = ["@trainmark_oracles//:python"],
     args = [

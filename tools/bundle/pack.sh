@@ -18,7 +18,7 @@ strip=$compiler/bin/strip
 
 add_licence() {
   local record package
-  record=$(grep -l -F "\"lib/$1\"" "$environment"/conda-meta/*.json)
+  record=$(grep -l -F "\"$1\"" "$environment"/conda-meta/*.json)
   package=$(basename "$record" .json)
   mkdir -p "$root/licenses"
   case $package in
@@ -40,7 +40,7 @@ add_libraries() {
     install -D -m 755 "$environment/lib/$name" "$root/lib/$name"
     # NVIDIA allows its libraries to be passed on only as they are.
     [[ $name == libnv* ]] || "$strip" --strip-unneeded "$root/lib/$name"
-    add_licence "$name"
+    add_licence "lib/$name"
     add_libraries "$root/lib/$name"
   done
 }
@@ -60,6 +60,8 @@ for entry in "$@"; do
       ;;
   esac
 done
+# Mask R-CNN's program has this font compiled in.
+add_licence fonts/DejaVuSans.ttf
 echo "${manifest/@LIBTORCH@/$libtorch}" >"$root/bundle.json"
 
 tar --create --directory="$stage" --sort=name --owner=0 --group=0 --numeric-owner \

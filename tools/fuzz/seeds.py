@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import pickle
+import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 
@@ -66,6 +67,7 @@ def rows() -> Seeds:
     yield "\t".join(row).encode()
     yield "\t".join(row[1:]).encode()
     yield "".join(",".join(line) + ",\r\n" for line in [header, row]).encode()
+    yield "\n".join([",".join(["Id", *header]), ",".join(['"a, b"', *row])]).encode()
 
 
 def logs() -> Seeds:
@@ -93,6 +95,20 @@ def prepared() -> Seeds:
         sources { rows: 3 vocabulary_sizes: 2 } training_rows: 2 validation_rows: 1"""
 
 
+def archives() -> Seeds:
+    for form in [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT]:
+        file = io.BytesIO()
+        name = "a" * 80 + "/" + "b" * 80
+        with tarfile.open(fileobj=file, mode="w", format=form) as archive:
+            member, link = tarfile.TarInfo(name), tarfile.TarInfo("link")
+            member.size = 3
+            archive.addfile(member, io.BytesIO(b"abc"))
+            archive.addfile(tarfile.TarInfo("short"))
+            link.type, link.linkname = tarfile.LNKTYPE, "short"
+            archive.addfile(link)
+        yield file.getvalue()[:4096]
+
+
 SEEDS: dict[str, Callable[[], Seeds]] = {
     "annotations": annotations,
     "host_list": host_lists,
@@ -104,4 +120,5 @@ SEEDS: dict[str, Callable[[], Seeds]] = {
     "prepared": prepared,
     "row": rows,
     "safetensors": tensors,
+    "tar": archives,
 }

@@ -76,12 +76,12 @@ class TorchvisionTest : public testing::Test {
 
     const TemporaryFolder cache;
     Journal journal(nullptr);
-    Split split = OpenSplit(SampleData() / "coco-mini", "train", /*allow_few_masks=*/false,
-                            {cache.path(), journal})
-                      .value();
+    Split split =
+        OpenSplit(SampleData() / "coco-mini", /*training=*/true, {}, {cache.path(), journal})
+            .value();
     std::vector<int64_t> indices(2);
     for (const int i : {0, 1}) {
-      indices[i] = split.annotations.ImageIndex(oracle_["ids"][i].item<int64_t>()).value();
+      indices[i] = split.annotations.ImageIndex({oracle_["ids"][i].item<int64_t>()}).value();
     }
     batch_ = BatchOf(std::move(split), indices, config_, Shapes::kTight);
     // The two JPEG decoders may differ by a level.

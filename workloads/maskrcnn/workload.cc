@@ -26,6 +26,7 @@
 #include "workloads/maskrcnn/eval/evaluator.h"
 #include "workloads/maskrcnn/eval/predict.h"
 #include "workloads/maskrcnn/eval/results_command.h"
+#include "workloads/maskrcnn/finetune.h"
 #include "workloads/maskrcnn/kernels/sampling.h"
 #include "workloads/maskrcnn/mlperf.h"
 #include "workloads/maskrcnn/model/model.h"
@@ -46,7 +47,10 @@ class MaskRcnnWorkload final : public Workload {
   void AddWeights(State& state) override {
     state.Add(model_);
     state.AddText("categories", categories_);
-    AddFormerNames(config_.model(), state);
+    state.SetLoadRules(
+        {.rename = CurrentName,
+         .head = {"roi_heads.box_predictor.", "roi_heads.mask_predictor.mask_fcn_logits."},
+         .always_new_head = config_.finetune()});
   }
 
   absl::Status LoadPretrained() override;
@@ -126,16 +130,21 @@ absl::Status MaskRcnnWorkload::LoadPretrained() {
 
 absl::StatusOr<std::shared_ptr<const Split>> MaskRcnnWorkload::Open(bool training) const {
   if (!context_.data.empty()) {
-    TM_ASSIGN_OR_RETURN(Split split, OpenSplit(context_.data, training ? "train" : "val",
-                                               context_.allow.odd_data(), context_.data_cache()));
+    const InputConfig& input = config_.input();
+    const SplitOptions options = {
+        .allow_few_masks = context_.allow.odd_data(),
+        .crowds_are_objects = input.crowds_are_objects(),
+        .validation_share = input.has_validation_share() ? input.validation_share() : 0.2};
+    TM_ASSIGN_OR_RETURN(Split split,
+                        OpenSplit(context_.data, training, options, context_.data_cache()));
+    TM_RETURN_IF_ERROR(CheckCrowdsAreFew(split, context_.allow.odd_data()));
     TM_RETURN_IF_ERROR(CheckBoxesFitMasks(split, context_.allow.odd_data(), context_.journal));
     return std::make_shared<const Split>(std::move(split));
   }
   const GeneratedConfig& generated = config_.generated();
   if (!generated.has_training_samples()) {
     return BadInput(
-        "this preset needs --data: a folder with train/, val/ and, for each, "
-        "annotations/instances_<split>.json");
+        "this preset needs --data: a folder of images with annotations in COCO's format");
   }
   return std::make_shared<const Split>(
       training ? GenerateSplit("training", generated.training_samples(), config_)
@@ -143,14 +152,15 @@ absl::StatusOr<std::shared_ptr<const Split>> MaskRcnnWorkload::Open(bool trainin
 }
 
 absl::StatusOr<Data> MaskRcnnWorkload::OpenData(Splits splits) {
-  // The validation split is smaller, so it is opened first and a mistake in it is reported early.
-  std::shared_ptr<const Split> training;
-  if (splits != Splits::kTraining) {
-    TM_ASSIGN_OR_RETURN(validation_, Open(/*training=*/false));
-  }
-  if (splits != Splits::kValidation) {
-    TM_ASSIGN_OR_RETURN(training, Open(/*training=*/true));
-  }
+  using OpenedSplit = absl::StatusOr<std::shared_ptr<const Split>>;
+  const OpenedSplit validation =
+      splits == Splits::kTraining ? OpenedSplit(nullptr) : Open(/*training=*/false);
+  if (!IsBadInput(validation.status())) TM_RETURN_IF_ERROR(validation.status());
+  const OpenedSplit opened =
+      splits == Splits::kValidation ? OpenedSplit(nullptr) : Open(/*training=*/true);
+  TM_RETURN_IF_ERROR(BothErrors(validation.status(), opened.status()));
+  validation_ = *validation;
+  const std::shared_ptr<const Split>& training = *opened;
   // Training takes the categories from the training split. Evaluation uses the categories that were
   // saved with the weights, or those of the validation split if none were saved.
   const Split& category_source = training ? *training : *validation_;
@@ -241,6 +251,7 @@ WorkloadDefinition Definition() {
 
           .validate = ValidateConfig,
           .create = CreateWorkload<MaskRcnnWorkload>,
+          .adapt = AdaptForFinetuning,
           .reporting = {.headline = {"box_ap", "box_ap50", "mask_ap", "mask_ap50"}},
           .mlperf = Mlperf(),
           .measurement = {.acceptance = {.preset = "coco", .samples_per_rank = 8}},

@@ -47,10 +47,12 @@ workload_program(
 torch_library(
     name = "workload",
     srcs = [
+        "finetune.cc",
         "mlperf.cc",
         "workload.cc",
     ],
     hdrs = [
+        "finetune.h",
         "mlperf.h",
         "workload.h",
     ],
@@ -62,8 +64,12 @@ torch_library(
         "//common/base:files",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/checkpoint",
+        "//common/checkpoint:backbone_weights",
+        "//common/checkpoint:published_files",
+        "//common/config",
         "//common/data:cache",
-        "//common/data:image_files",
+        "//common/data:image_listing",
         "//common/device:fast_path",
         "//common/formats:workload_description",
         "//common/kernels/pixels",

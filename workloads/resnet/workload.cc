@@ -3,18 +3,18 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "common/base/files.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/data/image_files.h"
+#include "common/checkpoint/backbone_weights.h"
+#include "common/data/image_listing.h"
 #include "common/data/overlap.h"
 #include "common/device/fast_path.h"
 #include "common/kernels/pixels/pixels.h"
@@ -27,8 +27,10 @@
 #include "workloads/resnet/data/decoder_trial.h"
 #include "workloads/resnet/data/generated_images.h"
 #include "workloads/resnet/data/image_dataset.h"
+#include "workloads/resnet/data/splits.h"
 #include "workloads/resnet/eval/evaluator.h"
 #include "workloads/resnet/eval/predict.h"
+#include "workloads/resnet/finetune.h"
 #include "workloads/resnet/mlperf.h"
 #include "workloads/resnet/model/model.h"
 
@@ -51,6 +53,15 @@ class ResNetWorkload final : public Workload {
   void AddWeights(State& state) override {
     state.Add(model_);
     state.AddText("classes", class_lines_);
+    state.SetLoadRules(
+        {.rename = TorchvisionName, .head = {"fc."}, .always_new_head = config_.finetune()});
+  }
+
+  absl::Status LoadPretrained() override {
+    if (!config_.finetune() || !context_.purpose.produces_weights) return absl::OkStatus();
+    return BadInput(
+        "fine-tuning needs --weights: a pretrained ResNet, such as the folder of "
+        "timm/resnet18.a1_in1k on Hugging Face");
   }
 
   absl::StatusOr<Data> OpenData(Splits splits) override {
@@ -110,7 +121,6 @@ class ResNetWorkload final : public Workload {
 
   absl::StatusOr<Data> OpenGenerated() const;
   absl::StatusOr<Data> OpenFolders(Splits splits);
-  absl::StatusOr<ImageList> ListAndCheck(const absl::StatusOr<Path>& folder) const;
   std::unique_ptr<Dataset> DatasetOf(ImageList list, std::optional<RandomKey> augmentation) const;
 
   const WorkloadContext context_;
@@ -125,7 +135,8 @@ class ResNetWorkload final : public Workload {
 absl::StatusOr<Data> ResNetWorkload::OpenGenerated() const {
   const GeneratedConfig& generated = config_.generated();
   if (!generated.has_training_samples()) {
-    return BadInput("this preset needs --data: a folder with train/<class>/ and val/<class>/");
+    return BadInput(
+        "this preset needs --data: a folder of class folders, or train/<class>/ and val/<class>/");
   }
   if (!class_lines_.empty()) {
     return BadInput("the weights were trained on image files, so this needs --data");
@@ -136,32 +147,31 @@ absl::StatusOr<Data> ResNetWorkload::OpenGenerated() const {
 
 absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
   // Training takes the classes from the data. Evaluation uses those saved with the weights, if any.
-  std::vector<std::string> classes = KnownClasses();
-  if (splits != Splits::kValidation) TM_RETURN_IF_ERROR(TrainingFolder(context_.data).status());
-  if (splits != Splits::kValidation || classes.empty()) {
-    TM_ASSIGN_OR_RETURN(classes, FindClasses(context_.data));
-    class_lines_ = absl::StrJoin(classes, "\n");
-    if (splits == Splits::kValidation) TM_RETURN_IF_ERROR(CheckNamesEveryOutput(classes));
-  }
-  if (classes.size() > config_.model().classes()) {
-    return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
-                    context_.data.string(), classes.size(), config_.model().classes(),
-                    classes.size());
-  }
-  context_.journal.Say(DescribeClasses(classes));
-
-  // The smaller split is checked first, so that a mistake in it is reported quickly.
-  ImageList validation, training;
-  if (splits != Splits::kTraining) {
-    TM_ASSIGN_OR_RETURN(validation, ListAndCheck(ValidationFolder(context_.data)));
-  }
-  if (splits != Splits::kValidation) {
-    TM_ASSIGN_OR_RETURN(training, ListAndCheck(TrainingFolder(context_.data)));
-    if (!context_.allow.odd_data()) TM_RETURN_IF_ERROR(CheckSeveralClasses(training));
-    TM_RETURN_IF_ERROR(CheckOverlap(validation.checked.CountAlsoIn(training.checked),
-                                    validation.files.size(), "images",
-                                    context_.allow.overlapping_splits(), context_.journal));
-  }
+  const bool trains = splits != Splits::kValidation;
+  const SplitsRequest request = {.data = context_.data,
+                                 .training = trains,
+                                 .validation = splits != Splits::kTraining,
+                                 .classes = trains ? std::vector<std::string>() : KnownClasses(),
+                                 .validation_share = config_.input().has_validation_share()
+                                                         ? config_.input().validation_share()
+                                                         : 0.2,
+                                 .allow_odd_data = context_.allow.odd_data(),
+                                 .written = {context_.out, context_.cache}};
+  const auto check_classes = [&](const std::vector<std::string>& classes) {
+    if (classes.size() > config_.model().classes()) {
+      return BadInput("%s has %d classes and the model has %d; add model.classes=%d",
+                      context_.data.string(), classes.size(), config_.model().classes(),
+                      classes.size());
+    }
+    return trains || !request.classes.empty() ? absl::OkStatus() : CheckNamesEveryOutput(classes);
+  };
+  TM_ASSIGN_OR_RETURN(ImageSplits opened,
+                      OpenSplits(request, context_.data_cache(), check_classes));
+  auto& [classes, training, validation] = opened;
+  class_lines_ = absl::StrJoin(classes, "\n");
+  TM_RETURN_IF_ERROR(CheckOverlap(validation.checked.CountAlsoIn(training.checked),
+                                  validation.files.size(), "images",
+                                  context_.allow.overlapping_splits(), context_.journal));
   training.tag = validation.tag =
       ExifTagFor(context_, ImageNetBenchmark(), training.files.size(), validation.files.size());
 
@@ -171,22 +181,6 @@ absl::StatusOr<Data> ResNetWorkload::OpenFolders(Splits splits) {
     data.training = DatasetOf(std::move(training), RandomKey(context_.seed, "augment"));
   }
   return data;
-}
-
-absl::StatusOr<ImageList> ResNetWorkload::ListAndCheck(const absl::StatusOr<Path>& folder) const {
-  TM_RETURN_IF_ERROR(folder.status());
-  for (const Path& written : {context_.out, context_.cache}) {
-    if (!written.empty() && IsWithin(written, *folder)) {
-      return BadInput("%s is among the images of %s; choose another --out or --cache",
-                      written.string(), folder->string());
-    }
-  }
-  TM_ASSIGN_OR_RETURN(ImageList list, ListSplit(*folder, KnownClasses()));
-  context_.journal.Say(absl::StrFormat("%d images of %d classes in %s", list.files.size(),
-                                       std::set(list.labels.begin(), list.labels.end()).size(),
-                                       folder->string()));
-  TM_ASSIGN_OR_RETURN(list.checked, CheckImages(*folder, list.files, context_.data_cache()));
-  return list;
 }
 
 std::unique_ptr<Dataset> ResNetWorkload::DatasetOf(ImageList list,
@@ -202,14 +196,16 @@ std::unique_ptr<Dataset> ResNetWorkload::DatasetOf(ImageList list,
 }
 
 absl::Status ResNetWorkload::Predict(absl::FunctionRef<absl::Status(const Json&)> emit) {
-  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ListImagesToPredict(context_.data));
+  TM_ASSIGN_OR_RETURN(const std::vector<ImageFile> files,
+                      ListImagesToPredict(context_.data, context_.data_cache()));
   std::vector<std::string> classes = KnownClasses();
   if (classes.empty()) {
-    TM_ASSIGN_OR_RETURN(const Path list, ResolveIgnoringCase(context_.data, kClassesFile));
-    if (Exists(list)) {
-      TM_ASSIGN_OR_RETURN(classes, ReadClasses(list));
-      TM_RETURN_IF_ERROR(CheckNamesEveryOutput(classes));
-    }
+    TM_ASSIGN_OR_RETURN(classes, ReadClasses(context_.data));
+    if (!classes.empty()) TM_RETURN_IF_ERROR(CheckNamesEveryOutput(classes));
+  }
+  if (classes.empty()) {
+    TM_ASSIGN_OR_RETURN(classes,
+                        PublishedClasses(context_.config.Get<RunConfig>().run().weights()));
   }
   return PredictClasses(AsClassifier(), files, classes, context_, emit);
 }
@@ -233,6 +229,7 @@ WorkloadDefinition Definition() {
 
           .validate = ValidateConfig,
           .create = CreateWorkload<ResNetWorkload>,
+          .adapt = AdaptForFinetuning,
           .mlperf = Mlperf(),
           .measurement = {
               .acceptance = {.preset = "imagenet", .samples_per_rank = 256, .is_default = true},

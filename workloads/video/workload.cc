@@ -30,6 +30,7 @@
 #include "workloads/video/model/codec.h"
 #include "workloads/video/model/diffusion.h"
 #include "workloads/video/model/forecaster.h"
+#include "workloads/video/model/motion.h"
 #include "workloads/video/model/optimizer.h"
 #include "workloads/video/model/shape.h"
 #include "workloads/video/model/transformer.h"
@@ -86,8 +87,14 @@ class VideoWorkload final : public Workload {
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
-    const DenoisingErrors errors = ErrorsOf(*trained_, batch);
+    const Conditions conditions = ConditionsOf(*trained_, batch);
+    const DenoisingErrors errors = ErrorsOf(*trained_, conditions, batch);
     Losses losses = {{"mse", errors.squared.mean()}};
+    if (conditions.moved.defined()) {
+      const torch::Tensor goals = batch["goals"].flatten(0, 1);
+      losses["motion"] = MotionLoss(conditions, goals);
+      losses["deviation"] = DeviationLoss(conditions, goals);
+    }
     if (errors.variational_bound.defined()) losses["vb"] = errors.variational_bound.mean();
     return losses;
   }
@@ -101,14 +108,20 @@ class VideoWorkload final : public Workload {
   }
 
  private:
-  DenoisingErrors ErrorsOf(const Transformer& network, const Batch& batch) const {
+  static Conditions ConditionsOf(const Transformer& network, const Batch& batch) {
+    Conditions conditions = {batch["context"], batch["has_actions"], batch["offsets"].flatten(0, 1),
+                             batch["actions"].flatten(0, 1), RobotsOf(batch)};
+    network.AddMotion(conditions);
+    return conditions;
+  }
+
+  DenoisingErrors ErrorsOf(const Transformer& network, const Conditions& conditions,
+                           const Batch& batch) const {
     const auto of_goals = [&](const char* name) { return batch[name].flatten(0, 1); };
-    const Conditions conditions = {batch["context"], batch["has_actions"], of_goals("offsets"),
-                                   of_goals("actions")};
     const auto denoise = [&](const torch::Tensor& noisy, const torch::Tensor& timesteps) {
       return network.Forward(noisy, timesteps, conditions);
     };
-    return diffusion_.Errors(denoise, conditions.LastFrames(), of_goals("goals"), of_goals("noise"),
+    return diffusion_.Errors(denoise, conditions.BaseFrames(), of_goals("goals"), of_goals("noise"),
                              of_goals("timesteps"));
   }
 
@@ -134,8 +147,8 @@ std::unique_ptr<Evaluator> VideoWorkload::CreateEvaluator() {
   const auto errors = [this](const Batch& batch) {
     const torch::Tensor target =
         diffusion_.Target(batch["context"].slice(1, -1), batch["goals"], batch["noise"]);
-    return torch::stack(
-        {ErrorsOf(*average_, batch).squared, target.square().mean({2, 3, 4}).flatten()});
+    return torch::stack({ErrorsOf(*average_, ConditionsOf(*average_, batch), batch).squared,
+                         target.square().mean({2, 3, 4}).flatten()});
   };
   auto evaluator = std::make_unique<VideoEvaluator>(errors, sampling, context_);
   // A target for psnr needs the slow metrics at every evaluation.
@@ -256,7 +269,8 @@ WorkloadDefinition Definition() {
           .metrics = {"val_loss", "val_loss_ratio", "psnr"},
           .validate = ValidateConfig,
           .create = CreateWorkload<VideoWorkload>,
-          .reporting = {.headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last"},
+          .reporting = {.headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last",
+                                     "psnr_blurred_last"},
                         .best = {{"val_loss", Better::kLower}}},
           .mlperf = Mlperf(),
           .measurement = {.acceptance = {.preset = "cdit_b", .samples_per_rank = 16},

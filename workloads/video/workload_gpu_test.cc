@@ -13,7 +13,9 @@ StepCase LikeTheFullSizes() {
 }
 
 INSTANTIATE_TEST_SUITE_P(video, StepTest,
-                         testing::Values(StepCase{Definition()}, LikeTheFullSizes()));
+                         testing::Values(StepCase{Definition()},
+                                         StepCase{Definition(), {"model.motion=true"}},
+                                         LikeTheFullSizes()));
 
 }  // namespace
 }  // namespace trainmark::video

@@ -103,7 +103,9 @@ void Saver::NoteMetrics(const Evaluation& evaluation) {
   const bool better = target.has_at_most() && !target.has_at_least()
                           ? metric->second < position_.best_score()
                           : metric->second > position_.best_score();
-  if (position_.has_best_step() && !better) return;
+  // On a small validation set ties are common, and a run should not end with its earliest weights.
+  const bool ties = config_.end_with_best() && metric->second == position_.best_score();
+  if (position_.has_best_step() && !better && !ties) return;
   position_.set_best_step(evaluation.step);
   position_.set_best_score(metric->second);
 }
@@ -141,6 +143,12 @@ absl::Status Saver::SaveEarlierStep() {
   const bool leader = runtime_.communicator.is_leader();
   return AllOk(leader ? RemoveCheckpointsAfter(Folder(), position_.step()) : absl::OkStatus(),
                runtime_.communicator);
+}
+
+absl::Status Saver::LoadBest(const State& weights) {
+  TM_RETURN_IF_ERROR(Finish());
+  const Path best = Folder() / CheckpointName(position_.best_step());
+  return AllOk(LoadWeights(best, weights, runtime_.journal), runtime_.communicator);
 }
 
 absl::Status Saver::Finish() {

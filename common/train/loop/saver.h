@@ -57,6 +57,8 @@ class Saver {
   // Collective. Makes the last save after the Position was rolled back to an earlier step, and
   // removes the checkpoints of later steps.
   absl::Status SaveEarlierStep();
+  // Collective. Copies the weights of the best checkpoint, which must exist, into `weights`.
+  absl::Status LoadBest(const State& weights);
   bool writing() const { return writer_.busy(); }
   // Collective. Waits for a save in the background, if there is one.
   absl::Status Finish();

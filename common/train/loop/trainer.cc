@@ -116,6 +116,7 @@ absl::Status Trainer::Run(std::optional<int64_t> start_ms) {
     return status;
   }
   stragglers_.Finish();
+  TM_RETURN_IF_ERROR(ReturnToBestWeights());
   const bool trained_past_target =
       position_.target_met() && evaluated_state_ && progress_.evaluation.step < progress_.step;
   TM_RETURN_IF_ERROR(trained_past_target ? RollBackToEvaluatedStep() : Save(/*last=*/true));
@@ -299,6 +300,28 @@ absl::Status Trainer::RollBackToEvaluatedStep() {
   position_.set_step(progress_.step);
   TM_RETURN_IF_ERROR(saver_->SaveEarlierStep());
   return ReportSave();
+}
+
+// The weights are replaced but the step is not, so the last checkpoint still says that the run has
+// finished.
+absl::Status Trainer::ReturnToBestWeights() {
+  const CheckpointConfig& config = runtime_.config.checkpoint();
+  if (!config.end_with_best() || config.weights_only() || !finished() || position_.target_met() ||
+      !position_.has_best_step() || position_.best_step() == progress_.step) {
+    return absl::OkStatus();
+  }
+  TM_RETURN_IF_ERROR(saver_->LoadBest(weights_));
+  runtime_.journal.Say(
+      absl::StrFormat("the run keeps the weights of step %d, which had the best %s",
+                      position_.best_step(), runtime_.config.target().metric()));
+  TM_ASSIGN_OR_RETURN(pending_,
+                      RunInference(runtime_, workload_, *data_.validation, position_.best_step(),
+                                   [](double /*share_done*/) { return true; }));
+  // This evaluation is completed even after a stop signal, or the metrics would be another step's.
+  while (!AwaitMetrics(/*wait=*/false)) pending_->busy(std::chrono::milliseconds(50));
+  TM_ASSIGN_OR_RETURN(progress_.evaluation,
+                      std::exchange(pending_, nullptr)->Collect(runtime_.communicator));
+  return absl::OkStatus();
 }
 
 absl::Status Trainer::Save(bool last) {

@@ -98,6 +98,7 @@ class Trainer {
   absl::Status AddFinalMetrics();
   void UpdateBestMetrics();
   absl::Status RollBackToEvaluatedStep();
+  absl::Status ReturnToBestWeights();
   absl::Status Save(bool last);
   absl::Status ReportSave();
   absl::Status Notify(Event event, int64_t now_ms = NowMilliseconds());

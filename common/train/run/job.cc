@@ -124,8 +124,9 @@ absl::Status Job::LoadInitialWeights() {
   std::string config_text;
   State wanted = weights_;
   wanted.AddText(kConfigText, config_text);
-  TM_RETURN_IF_ERROR(
-      LoadWeights(path, wanted, runtime_.journal, request_.definition.weights_entry));
+  TM_RETURN_IF_ERROR(LoadWeights(
+      path, wanted, runtime_.journal,
+      {request_.definition.weights_entry, request_.arguments.purpose.produces_weights}));
   if (const std::optional<std::string> name = FindNonFinite(weights_, runtime_.communicator)) {
     return BadInput("%s: tensor %s is not finite", path.string(), *name);
   }

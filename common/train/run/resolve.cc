@@ -178,6 +178,20 @@ absl::Status ScaleScheduleToBatch(std::span<const std::string> overrides, Config
   return absl::OkStatus();
 }
 
+absl::Status AdaptToUsersFiles(const WorkloadDefinition& workload, const Arguments& arguments,
+                               Config& config) {
+  Journal silent(nullptr);
+  TM_ASSIGN_OR_RETURN(const std::vector<std::string> assignments,
+                      workload.adapt(config, arguments.purpose, {arguments.cache, silent}));
+  for (const std::string& assignment : assignments) {
+    const std::string key = assignment.substr(0, assignment.find('=') + 1);
+    const auto sets_key = [&](const std::string& given) { return given.starts_with(key); };
+    if (std::ranges::none_of(arguments.overrides, sets_key))
+      TM_RETURN_IF_ERROR(config.Override(assignment));
+  }
+  return absl::OkStatus();
+}
+
 RunConfig BatchOfProbe(const RunConfig& run, int ranks) {
   const ProbeConfig& probe = run.probe();
   const int64_t own =
@@ -229,6 +243,8 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
     if (!declaration.path() || config.Text(name).empty()) continue;
     TM_RETURN_IF_ERROR(config.Override(name + "=" + ParsePath(config.Text(name)).string()));
   }
+  if (workload.adapt && !resumed)
+    TM_RETURN_IF_ERROR(AdaptToUsersFiles(workload, arguments, config));
   if (!config.Get<RunConfig>().submission().has_ruleset()) {
     TM_RETURN_IF_ERROR(config.Override("submission.ruleset=" + Rulesets(workload, config).back()));
   }

@@ -14,7 +14,8 @@ namespace trainmark {
 //   1. It starts from --preset. Without that flag it starts from the run in --out when resuming,
 //      else from the configuration that --weights were trained with (except for `train` and
 //      `plan`), else from the preset "tiny".
-//   2. It applies the key=value overrides, and records the flags under `run`.
+//   2. It applies the key=value overrides, records the flags under `run`, and lets the
+//      workload adapt a new run to the weights and the data.
 //   3. It validates the result, and refuses to resume with changes that would affect learning.
 absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
                                      const Arguments& arguments);

@@ -17,9 +17,6 @@
 
 namespace trainmark {
 
-// The name of the embedded configuration among the text entries of the weights.
-inline constexpr char kConfigText[] = "trainmark_config";
-
 // Returns the configuration to embed in the weights. Weights get shared with other people, so the
 // run's paths are left out.
 std::string ConfigTextForWeights(Config config);

@@ -25,6 +25,7 @@ cc_library(
         "score.cc",
         "series.cc",
         "statistics.cc",
+        "timing.cc",
     ],
     hdrs = [
         "command.h",
@@ -39,6 +40,7 @@ cc_library(
         "score.h",
         "series.h",
         "statistics.h",
+        "timing.h",
     ],
     combine = True,
     deps = [

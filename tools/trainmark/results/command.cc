@@ -15,6 +15,7 @@
 #include "tools/trainmark/results/comparison.h"
 #include "tools/trainmark/results/score.h"
 #include "tools/trainmark/results/series.h"
+#include "tools/trainmark/results/timing.h"
 #include "tools/trainmark/subcommand.h"
 
 namespace trainmark::cli {
@@ -28,9 +29,9 @@ absl::StatusOr<Exit> CompareTwo(const Installation& installation, const Flags& f
                                                     installation.benchmarks(), std::cerr));
   for (const Series* series : {&a, &b}) {
     for (const Run& run : series->runs) {
-      if (run.seconds && run.summary.value("status", "") == "success") continue;
-      std::cerr << "note: " << run.path.string()
-                << " is left out: " << (run.failure.empty() ? "it has no summary" : run.failure)
+      if (TimingOf(run)) continue;
+      std::cerr << "note: " << run.path.string() << " is left out: "
+                << (run.failure.empty() ? "it was resumed, or has no summary" : run.failure)
                 << "\n";
     }
   }

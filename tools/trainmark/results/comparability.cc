@@ -42,9 +42,8 @@ Json DataOf(const Run& run, const Run& other) {
 
 absl::Status CheckSameRecipeAndData(const Run& a, const Run& b) {
   // A run that never started has recorded too little to be compared.
-  if (a.start_ms == 0 || b.start_ms == 0 || !a.has_folder() || !b.has_folder()) {
+  if (a.start_ms == 0 || b.start_ms == 0 || !a.has_folder() || !b.has_folder())
     return absl::OkStatus();
-  }
   std::set<std::string> listed;
   for (const Run* run : {&a, &b}) {
     for (const std::string key : run->summary.value("recipe_keys", Json::array())) {
@@ -60,6 +59,17 @@ absl::Status CheckSameRecipeAndData(const Run& a, const Run& b) {
                   absl::StrJoin(unlike, "", [](std::string* out, const Difference& one) {
                     absl::StrAppend(out, "\n  ", one.name, ": ", one.a, " -> ", one.b);
                   }));
+}
+
+absl::Status CheckSameLoggedData(const Run& a, const Run& b) {
+  const Json first = a.log.Values();
+  const Json second = b.log.Values();
+  for (const char* key : {"submission_benchmark", "train_samples", "eval_samples"}) {
+    if (!first.contains(key) || !second.contains(key) || first[key] == second[key]) continue;
+    return BadInput("%s and %s differ in recipe or data:\n  %s: %s -> %s", a.path.string(),
+                    b.path.string(), key, ToPlainText(first[key]), ToPlainText(second[key]));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -89,6 +99,17 @@ Json SettingsWithoutSeed(const Run& run) {
   return settings;
 }
 
+Json LoggedSettings(const Run& run) {
+  Json settings = Json::object();
+  const Json values = run.log.Values();
+  for (const auto& [key, value] : values.items()) {
+    const bool is_result =
+        key.starts_with("eval_") || key == "tracked_stats" || key == "throughput";
+    if (!value.is_null() && key != "seed" && !is_result) settings[key] = value;
+  }
+  return settings;
+}
+
 absl::Status CheckSameRecipeAndData(const Series& series) {
   for (const Run& run : series.runs)
     TM_RETURN_IF_ERROR(CheckSameRecipeAndData(RepresentativeRun(series), run));
@@ -96,16 +117,11 @@ absl::Status CheckSameRecipeAndData(const Series& series) {
 }
 
 absl::Status CheckComparable(const Series& a, const Series& b, bool unlike_allowed) {
-  for (const Series* series : {&a, &b}) {
-    for (const Run& run : series->runs) {
-      if (run.has_folder()) continue;
-      return BadInput("%s is a log alone, and a comparison needs run folders", run.path.string());
-    }
-  }
   if (unlike_allowed) return absl::OkStatus();
   absl::Status status = CheckSameRecipeAndData(a);
   status.Update(CheckSameRecipeAndData(b));
   status.Update(CheckSameRecipeAndData(RepresentativeRun(a), RepresentativeRun(b)));
+  status.Update(CheckSameLoggedData(RepresentativeRun(a), RepresentativeRun(b)));
   return status.ok() ? status
                      : BadInput("%s\n--unlike compares them all the same", status.message());
 }

@@ -27,12 +27,14 @@ std::vector<Difference> Differences(const Json& a, const Json& b);
 const Run& RepresentativeRun(const Series& series);
 
 Json SettingsWithoutSeed(const Run& run);
+// Returns the hyperparameters and other settings in the run's log.
+Json LoggedSettings(const Run& run);
 
 // Returns bad input if the runs differ in recipe or data. Runs without a run folder are ignored.
 absl::Status CheckSameRecipeAndData(const Series& series);
 
-// Returns bad input if any run lacks a run folder or, unless `unlike_allowed`, if any two runs
-// differ in recipe or data.
+// Returns bad input if any two runs differ in recipe or data, unless `unlike_allowed`. Of a log
+// alone, only the benchmark and the sizes of the data are known.
 absl::Status CheckComparable(const Series& a, const Series& b, bool unlike_allowed);
 
 }  // namespace trainmark::cli

@@ -10,6 +10,7 @@
 #include "tools/trainmark/results/facts.h"
 #include "tools/trainmark/results/history.h"
 #include "tools/trainmark/results/statistics.h"
+#include "tools/trainmark/results/timing.h"
 
 namespace trainmark::cli {
 namespace {
@@ -17,15 +18,13 @@ namespace {
 constexpr const char* kVerdicts[] = {"no_significant_difference", "improvement", "regression",
                                      "offsetting_changes"};
 
-// Unlike a score, a comparison can use runs that --max_steps cut short.
-bool IsTimed(const Run& run) {
-  return run.summary.value("status", "") == "success" && run.seconds &&
-         run.summary.value("resumed_from_step", 0) == 0 &&
-         run.summary.value("train_samples_per_second", 0.0) > 0;
-}
+struct TimedRun {
+  const Run* run;
+  RunTiming timing;
+};
 
 std::string LengthOf(const Run& run) {
-  if (run.summary.at("finished") == true) return "to its end";
+  if (!run.has_folder() || run.summary.at("finished") == true) return "to its end";
   return absl::StrCat("with --max_steps=", ToPlainText(run.summary.at("steps")));
 }
 
@@ -44,23 +43,23 @@ SampleStats StatsWithinRun(double mean, const std::vector<double>& readings) {
                                                       : SampleStats{1, mean};
 }
 
-absl::StatusOr<Factors> FactorsOf(const std::vector<const Run*>& runs) {
+absl::StatusOr<Factors> FactorsOf(const std::vector<TimedRun>& runs) {
   std::vector<double> samples, step, evaluation;
   double step_seconds = 0;
   double seconds = 0;
-  for (const Run* run : runs) {
-    samples.push_back(run->summary.at("samples"));
-    step.push_back(1 / run->summary.at("train_samples_per_second").get<double>());
-    evaluation.push_back(*run->seconds / samples.back() - step.back());
-    step_seconds += samples.back() * step.back();
-    seconds += *run->seconds;
+  for (const auto& [run, timing] : runs) {
+    samples.push_back(timing.samples.value_or(1));
+    step.push_back(timing.step_seconds / samples.back());
+    evaluation.push_back(timing.seconds / samples.back() - step.back());
+    step_seconds += timing.step_seconds;
+    seconds += timing.seconds;
   }
   Factors factors = {SampleStats::Of(samples), SampleStats::Of(step), SampleStats::Of(evaluation)};
   const double all_samples = factors.samples.mean * runs.size();
   factors.step.mean = step_seconds / all_samples;
   factors.evaluation.mean = (seconds - step_seconds) / all_samples;
   if (runs.size() > 1) return factors;
-  TM_ASSIGN_OR_RETURN(const History history, ReadHistory(*runs[0]));
+  TM_ASSIGN_OR_RETURN(const History history, ReadHistory(*runs[0].run));
   factors.step = StatsWithinRun(factors.step.mean, ValuesOf(history, "train.step_time"));
   factors.evaluation = StatsWithinRun(factors.evaluation.mean, ValuesOf(history, "eval.duration"));
   return factors;
@@ -83,6 +82,21 @@ std::vector<Cause> CausesOf(const Factors& a, const Factors& b, double least_sec
           cause("evaluation", &Factors::evaluation, samples)};
 }
 
+// Without the numbers of samples, the gap cannot be divided among causes.
+Cause WholeGap(const std::vector<TimedRun>& a, const std::vector<TimedRun>& b,
+               double least_seconds) {
+  const auto stats = [](const std::vector<TimedRun>& runs) {
+    std::vector<double> seconds(runs.size());
+    std::ranges::transform(runs, seconds.begin(),
+                           [](const TimedRun& one) { return one.timing.seconds; });
+    return SampleStats::Of(seconds);
+  };
+  const double gap = stats(b).mean - stats(a).mean;
+  const std::optional<double> margin = MarginOfDifference(stats(a), stats(b));
+  return {"time", stats(a).mean, stats(b).mean,
+          gap,    margin,        std::abs(gap) > std::max(margin.value_or(0), least_seconds)};
+}
+
 void Judge(Comparison& comparison) {
   const Comparison::Side& a = comparison.a;
   const Comparison::Side& b = comparison.b;
@@ -103,12 +117,12 @@ void Judge(Comparison& comparison) {
                       }).name;
 }
 
-Comparison::Side SideOf(const Series& series, std::vector<const Run*>& timed) {
+Comparison::Side SideOf(const Series& series, std::vector<TimedRun>& timed) {
   double seconds = 0;
   std::string first_failure;
   for (const Run& run : series.runs) {
-    if (IsTimed(run)) {
-      seconds += *timed.emplace_back(&run)->seconds;
+    if (const std::optional<RunTiming> timing = TimingOf(run)) {
+      seconds += timed.emplace_back(&run, *timing).timing.seconds;
     } else if (first_failure.empty() && !run.failure.empty()) {
       first_failure = absl::StrCat("for ", run.name(), ", ", run.failure);
     }
@@ -140,8 +154,9 @@ std::string Describe(std::string_view subject, const std::vector<Difference>& di
 
 std::string Describe(const Cause& cause) {
   const std::string values =
-      cause.name == "samples"
-          ? absl::StrFormat("%.0f -> %.0f", cause.a, cause.b)
+      cause.name == "samples" ? absl::StrFormat("%.0f -> %.0f", cause.a, cause.b)
+      : cause.name == "time"
+          ? "the logs do not say how many samples the runs took"
           : absl::StrFormat("%.4g -> %.4g ms a sample", 1000 * cause.a, 1000 * cause.b);
   return absl::StrFormat("  %-11s%+10.3f s  %-14s%-13s%s\n", cause.name, cause.seconds,
                          cause.margin ? absl::StrFormat("+- %.3f", *cause.margin) : "+- unknown",
@@ -153,26 +168,36 @@ std::string Describe(const Cause& cause) {
 absl::StatusOr<Comparison> Compare(const Series& a, const Series& b, double threshold,
                                    bool unlike_allowed) {
   TM_RETURN_IF_ERROR(CheckComparable(a, b, unlike_allowed));
-  std::vector<const Run*> timed_a, timed_b;
+  std::vector<TimedRun> timed_a, timed_b;
   Comparison comparison = {
-      .a = SideOf(a, timed_a),
-      .b = SideOf(b, timed_b),
-      .threshold = threshold,
-      .configuration = Differences(SettingsWithoutSeed(RepresentativeRun(a)),
-                                   SettingsWithoutSeed(RepresentativeRun(b))),
-      .system = Differences(SystemFacts(RepresentativeRun(a)), SystemFacts(RepresentativeRun(b)))};
+      .a = SideOf(a, timed_a), .b = SideOf(b, timed_b), .threshold = threshold};
+  const Run& one = RepresentativeRun(a);
+  const Run& other = RepresentativeRun(b);
+  comparison.from_logs_alone = !one.has_folder() || !other.has_folder();
+  if (comparison.from_logs_alone) {
+    comparison.configuration = Differences(LoggedSettings(one), LoggedSettings(other));
+  } else {
+    comparison.configuration = Differences(SettingsWithoutSeed(one), SettingsWithoutSeed(other));
+    comparison.system = Differences(SystemFacts(one), SystemFacts(other));
+  }
   if (timed_a.empty()) {
     return BadInput("%s has no run that succeeded in one attempt: for %s, %s", a.folder.string(),
                     a.runs[0].name(), a.runs[0].failure);
   }
   if (!timed_b.empty()) {
-    if (LengthOf(*timed_a[0]) != LengthOf(*timed_b[0]) && !unlike_allowed) {
-      return BadInput("%s ran %s, and %s ran %s", timed_a[0]->path.string(), LengthOf(*timed_a[0]),
-                      timed_b[0]->path.string(), LengthOf(*timed_b[0]));
+    if (LengthOf(*timed_a[0].run) != LengthOf(*timed_b[0].run) && !unlike_allowed) {
+      return BadInput("%s ran %s, and %s ran %s", timed_a[0].run->path.string(),
+                      LengthOf(*timed_a[0].run), timed_b[0].run->path.string(),
+                      LengthOf(*timed_b[0].run));
     }
     TM_ASSIGN_OR_RETURN(const Factors first, FactorsOf(timed_a));
     TM_ASSIGN_OR_RETURN(const Factors second, FactorsOf(timed_b));
-    comparison.causes = CausesOf(first, second, threshold * comparison.a.seconds);
+    const auto counts_samples = [](const TimedRun& one) { return one.timing.samples.has_value(); };
+    const double least_seconds = threshold * comparison.a.seconds;
+    comparison.causes =
+        std::ranges::all_of(timed_a, counts_samples) && std::ranges::all_of(timed_b, counts_samples)
+            ? CausesOf(first, second, least_seconds)
+            : std::vector{WholeGap(timed_a, timed_b, least_seconds)};
   }
   Judge(comparison);
   return comparison;
@@ -195,7 +220,7 @@ Json ToJson(const Comparison& comparison) {
           {"gap_seconds", comparison.b.seconds - comparison.a.seconds},
           {"causes", causes},
           {"configuration", ToJson(comparison.configuration)},
-          {"system", ToJson(comparison.system)}};
+          {"system", comparison.from_logs_alone ? Json() : ToJson(comparison.system)}};
 }
 
 std::string Describe(const Comparison& comparison) {
@@ -208,8 +233,10 @@ std::string Describe(const Comparison& comparison) {
         side.failed > 0 ? absl::StrCat("; ", side.failed, " failed") : "");
     if (!side.first_failure.empty()) absl::StrAppend(&text, "   ", side.first_failure, "\n");
   }
-  text += Describe("configuration", comparison.configuration);
-  text += Describe("system", comparison.system);
+  text += Describe(comparison.from_logs_alone ? "logged settings" : "configuration",
+                   comparison.configuration);
+  text += comparison.from_logs_alone ? "system: not known from logs alone\n"
+                                     : Describe("system", comparison.system);
   if (!comparison.causes.empty()) {
     const double gap = comparison.b.seconds - comparison.a.seconds;
     absl::StrAppendFormat(&text, "B takes %+.3f s (%+.1f%%), of which, with 99%% margins:\n", gap,

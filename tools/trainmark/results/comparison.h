@@ -17,7 +17,7 @@
 namespace trainmark::cli {
 
 struct Cause {
-  std::string name;  // samples, step_speed or evaluation.
+  std::string name;  // samples, step_speed or evaluation; or time, if logs do not tell those apart.
   // The values for A and B: samples per run for the cause `samples`, and otherwise seconds per
   // sample.
   double a;
@@ -40,8 +40,11 @@ struct Comparison {
   Side a;
   Side b;
   double threshold;  // A fraction of A's time.
-  std::vector<Difference> configuration;
-  std::vector<Difference> system;
+  // Whether a side has only logs. Then `configuration` compares what they log, and `system` is
+  // empty.
+  bool from_logs_alone = false;
+  std::vector<Difference> configuration = {};
+  std::vector<Difference> system = {};
   std::vector<Cause> causes = {};  // Empty if B has no timed run.
   Verdict verdict = kNoDifference;
   std::string blamed = {};  // A cause's name, or "failures".

@@ -70,8 +70,14 @@ proto_cc_library(
 
 cc_library(
     name = "row",
-    srcs = ["row.cc"],
-    hdrs = ["row.h"],
+    srcs = [
+        "columns.cc",
+        "row.cc",
+    ],
+    hdrs = [
+        "columns.h",
+        "row.h",
+    ],
     deps = [
         "//common/base:status",
         "//common/base:status_macros",
@@ -138,6 +144,7 @@ cc_library(
         "//common/base:status_macros",
         "//common/config",
         "//common/data:cache",
+        "//common/formats:foreign",
         "//common/logging:journal",
         "//common/logging:progress_line",
         "//common/samplers:sampler",

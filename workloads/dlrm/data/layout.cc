@@ -12,9 +12,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "common/base/mapped_file.h"
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/foreign.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -84,6 +86,11 @@ absl::StatusOr<std::vector<Part>> FindParts(const Path& data) {
   parts.reserve(found.size());
   for (auto& [key, part] : found) parts.push_back(std::move(part));
   if (parts.empty()) {
+    for (const Path& file : entries) {
+      const MappedFile mapped = MappedFile::Open(file).value_or(MappedFile());
+      if (file.extension() == ".gz" || file.extension() == ".json") continue;
+      TM_RETURN_IF_ERROR(At(file.string(), RefuseForeignTable(mapped.contents())));
+    }
     return BadInput(
         "%s holds no Criteo data: train.txt and val.txt, or day_<n>, plain or gzipped; or "
         "torchrec's day_<n>_dense.npy and the rest; or what `prepare` made",

@@ -98,7 +98,8 @@ class Preparation {
     TM_ASSIGN_OR_RETURN(TextReader reader, TextReader::Open(source));
     if (!reader.labelled()) {
       return BadInput(
-          "%s has 39 fields in its first line, and so no labels; only predict takes that",
+          "%s has no labels, which would be the first of 40 fields or a column named label; only "
+          "predict takes that",
           source.string());
     }
     if (const PreparedManifest& manifest = writer_.manifest(); manifest.has_place()) {

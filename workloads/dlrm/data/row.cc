@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -12,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "workloads/dlrm/data/columns.h"
 
 namespace trainmark::dlrm {
 namespace {
@@ -79,8 +83,9 @@ bool IsHeader(const std::vector<std::string_view>& fields) {
   return names == kDenseFeatures || own_numbers == std::ssize(fields);
 }
 
-// Columns are read by position, but their names reveal two common mistakes: columns that were
-// sorted as text, which puts I10 before I2, and a label that is not the first of 40 columns.
+// Columns that FindColumns does not know are read by position, but their names reveal two common
+// mistakes: columns that were sorted as text, which puts f10 before f2, and a label that is not the
+// first of 40 columns.
 absl::Status CheckHeader(const std::vector<std::string_view>& names) {
   const int first_count = names.size() - kFeatures;
   const auto number = [&](int i) {
@@ -101,6 +106,73 @@ absl::Status CheckHeader(const std::vector<std::string_view>& names) {
   return absl::OkStatus();
 }
 
+// Splits a line at the separators outside quotes, since other columns may hold any text.
+void SplitFields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  fields.clear();
+  size_t start = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"' && line[start] == '"') quoted = !quoted;
+    if (line[i] != separator || quoted) continue;
+    fields.push_back(line.substr(start, i - start));
+    start = i + 1;
+  }
+  fields.push_back(line.substr(start));
+}
+
+// Returns nullopt unless `line` is a header whose columns must be picked by their names.
+absl::StatusOr<std::optional<Dialect>> DialectOfNamedColumns(std::string_view line,
+                                                             char separator) {
+  std::vector<std::string_view> names;
+  SplitFields(line, separator, names);
+  std::ranges::transform(names, names.begin(), StripField);
+  TM_ASSIGN_OR_RETURN(std::vector<int> positions, FindColumns(names));
+  if (positions.empty()) return std::nullopt;
+  Dialect dialect = {separator, positions.size() > kFeatures, /*has_header=*/true};
+  if (positions.size() < names.size() || !std::ranges::is_sorted(positions)) {
+    dialect.columns = names.size();
+    dialect.positions = std::move(positions);
+  }
+  return dialect;
+}
+
+// `position(i)` is where the i-th of the label, the counts and the ids is in the line, and `field`
+// returns the text at a position.
+absl::Status ParseFields(bool labelled, auto position, auto field, Row& row) {
+  int next = 0;
+  float label = 0;
+  if (labelled) {
+    const int at = position(next++);
+    if (StripField(field(at)).empty() || !ParseNumber(field(at), label) ||
+        (label != 0 && label != 1)) {
+      return BadField(at, field(at), "the label, 0 or 1");
+    }
+  }
+  row.label = label == 1;
+  for (float& count : row.counts) {
+    const int at = position(next++);
+    if (!ParseNumber(field(at), count)) return BadField(at, field(at), "a whole number or empty");
+  }
+  for (uint32_t& id : row.ids) {
+    const int at = position(next++);
+    if (!ParseDigits<16>(field(at), id) && !ParseDigits<16>(StripField(field(at)), id)) {
+      return BadField(at, field(at), "at most 8 hexadecimal digits");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseNamedColumns(std::string_view line, const Dialect& dialect, Row& row) {
+  thread_local std::vector<std::string_view> fields;
+  SplitFields(line, dialect.separator, fields);
+  if (std::ssize(fields) != dialect.columns) {
+    return BadInput("it has %d fields, and the header has %d", fields.size(), dialect.columns);
+  }
+  return ParseFields(
+      dialect.labelled, [&](int i) { return dialect.positions[i]; },
+      [](int at) { return fields[at]; }, row);
+}
+
 }  // namespace
 
 bool IsBlank(std::string_view line) { return line.find_first_not_of("\t,; \r") == line.npos; }
@@ -115,11 +187,18 @@ absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
   const auto count = [&](char separator) { return std::ranges::count(line, separator); };
   const char separator = std::ranges::max(kSeparators, {}, count);
   if (count(separator) == 0) return BadInput("it has no tabs or commas between its fields");
+  if (count(separator) >= kMaxColumns) return BadInput("it has more than %d fields", kMaxColumns);
+  TM_ASSIGN_OR_RETURN(const std::optional<Dialect> named, DialectOfNamedColumns(line, separator));
+  if (named) return *named;
   std::vector<std::string_view> fields = absl::StrSplit(line, separator);
   const bool trailing = fields.size() == kFeatures + 2 && StripField(fields.back()).empty();
   if (trailing) fields.pop_back();
   if (fields.size() != kFeatures && fields.size() != kFeatures + 1) {
-    return BadFieldCount(fields.size(), /*labelled=*/true);
+    absl::Status wrong = BadFieldCount(fields.size(), /*labelled=*/true);
+    if (fields.size() < kFeatures) return wrong;
+    return BadInput(
+        "%s; other columns need a header that names these label, I1 to I13 and C1 to C26",
+        wrong.message());
   }
   const bool has_header = IsHeader(fields);
   if (has_header) TM_RETURN_IF_ERROR(CheckHeader(fields));
@@ -127,6 +206,7 @@ absl::StatusOr<Dialect> DetectDialect(std::string_view line) {
 }
 
 absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
+  if (dialect.columns > 0) return ParseNamedColumns(line, dialect, row);
   const int expected = kFeatures + dialect.labelled;
   if (dialect.trailing_separator) {
     const size_t last = line.rfind(dialect.separator);
@@ -147,29 +227,7 @@ absl::Status ParseRow(std::string_view line, const Dialect& dialect, Row& row) {
   }
   starts[found] = line.size() + 1;
   const auto field = [&](int i) { return line.substr(starts[i], starts[i + 1] - starts[i] - 1); };
-
-  int next = 0;
-  float label = 0;
-  if (dialect.labelled) {
-    if (StripField(field(0)).empty() || !ParseNumber(field(0), label) ||
-        (label != 0 && label != 1)) {
-      return BadField(0, field(0), "the label, 0 or 1");
-    }
-    ++next;
-  }
-  row.label = label == 1;
-  for (float& count : row.counts) {
-    if (!ParseNumber(field(next), count))
-      return BadField(next, field(next), "a whole number or empty");
-    ++next;
-  }
-  for (uint32_t& id : row.ids) {
-    if (!ParseDigits<16>(field(next), id) && !ParseDigits<16>(StripField(field(next)), id)) {
-      return BadField(next, field(next), "at most 8 hexadecimal digits");
-    }
-    ++next;
-  }
-  return absl::OkStatus();
+  return ParseFields(dialect.labelled, std::identity(), field, row);
 }
 
 }  // namespace trainmark::dlrm

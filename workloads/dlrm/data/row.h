@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -30,6 +31,10 @@ struct Dialect {
   bool labelled = true;
   bool has_header = false;
   bool trailing_separator = false;
+  // For a header that has other columns too, or has them in another order: how many columns there
+  // are, and the result of FindColumns. Otherwise 0 and empty.
+  int columns = 0;
+  std::vector<int> positions = {};
 };
 
 // The following functions take a line without its line feed.

@@ -48,25 +48,32 @@ TEST(RowTest, ABadFieldIsNamed) {
 
 TEST(RowTest, TheFirstLineGivesTheDialect) {
   using testing::FieldsAre;
+  using testing::IsEmpty;
   EXPECT_THAT(DetectDialect(LineWith(0, "0", ";")),
-              IsOkAndHolds(FieldsAre(';', true, false, false)));
+              IsOkAndHolds(FieldsAre(';', true, false, false, 0, IsEmpty())));
   EXPECT_THAT(DetectDialect(LineWith(0, "0").substr(2)),
-              IsOkAndHolds(FieldsAre('\t', false, false, false)));
+              IsOkAndHolds(FieldsAre('\t', false, false, false, 0, IsEmpty())));
   EXPECT_THAT(DetectDialect(absl::StrJoin(std::vector<std::string>(40, "name"), ",")),
-              IsOkAndHolds(FieldsAre(',', true, true, false)));
+              IsOkAndHolds(FieldsAre(',', true, true, false, 0, IsEmpty())));
   // A row with one bad field is an error, and must not be mistaken for a header.
-  EXPECT_THAT(DetectDialect(LineWith(0, "yes")), IsOkAndHolds(FieldsAre('\t', true, false, false)));
+  EXPECT_THAT(DetectDialect(LineWith(0, "yes")),
+              IsOkAndHolds(FieldsAre('\t', true, false, false, 0, IsEmpty())));
   EXPECT_THAT(DetectDialect(LineWith(0, "0", " ")), IsBadInputNaming("no tabs or commas"));
 }
 
-TEST(RowTest, AHeaderThatShowsAnotherOrderIsRefused) {
+TEST(RowTest, AHeaderThatShowsAnotherOrderIsFollowedOrRefused) {
   std::vector<std::string> names = {"label"};
   for (int i = 0; i < 39; ++i)
     names.push_back(absl::StrCat(i < 13 ? "I" : "C", i < 13 ? i : i - 13));
   const auto detect = [&] { return DetectDialect(absl::StrJoin(names, ",")); };
   EXPECT_THAT(detect(), IsOk());
   std::sort(names.begin() + 1, names.begin() + 14);
-  EXPECT_THAT(detect(), IsBadInputNaming("column 7 of 40 is named 'I2'"));
+  const int position_of_i2 = 6;  // It follows I0, I1, I10, I11 and I12.
+  EXPECT_EQ(detect().value().positions.at(3), position_of_i2);
+  // With one stem for all columns, the names do not tell the counts from the ids.
+  for (int i = 0; i < 39; ++i) names[i + 1] = absl::StrCat("f", i);
+  std::sort(names.begin() + 1, names.end());
+  EXPECT_THAT(detect(), IsBadInputNaming("is named 'f2'"));
   names.pop_back();
   EXPECT_THAT(detect(), IsBadInputNaming("column 1 of 39 is named 'label'"));
 }

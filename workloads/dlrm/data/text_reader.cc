@@ -10,6 +10,7 @@
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/foreign.h"
 #include "zlib.h"
 
 namespace trainmark::dlrm {
@@ -30,6 +31,10 @@ absl::StatusOr<TextReader> TextReader::Open(const Path& path) {
   gzFile file = gzopen(path.c_str(), "rbe");
   if (file == nullptr) return BadInput("cannot read %s: %s", path.string(), std::strerror(errno));
   TextReader reader(path, file);
+  std::string signature(512, '\0');
+  signature.resize(std::max(gzread(file, signature.data(), signature.size()), 0));
+  TM_RETURN_IF_ERROR(At(path.string(), RefuseForeignTable(signature)));
+  gzrewind(file);
   TM_RETURN_IF_ERROR(reader.ReadLines());
   if (reader.lines_.empty()) return BadInput("%s has no rows", path.string());
   const Line first = reader.lines_[0];

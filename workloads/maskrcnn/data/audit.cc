@@ -43,6 +43,20 @@ absl::Status CheckBoxesFitMasks(const Split& split, bool allowed, Journal& journ
   return absl::OkStatus();
 }
 
+absl::Status CheckCrowdsAreFew(const Split& split, bool allowed) {
+  int64_t objects = 0, crowds = 0;
+  for (const coco::AnnotatedImage& image : split.annotations.images) {
+    objects += std::ssize(image.objects);
+    crowds += std::ranges::count_if(image.objects, &coco::Object::crowd);
+  }
+  if (2 * crowds <= objects || allowed) return absl::OkStatus();
+  return BadInput(
+      "%d of the %d objects in %s have iscrowd, and would be left out; if they are single objects, "
+      "as "
+      "CVAT's brush masks are, add input.crowds_are_objects=true, or else allow.odd_data=true",
+      crowds, objects, split.name);
+}
+
 void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journal) {
   int64_t objects = 0, crowds = 0, empty = 0, images_without_objects = 0;
   for (const coco::AnnotatedImage& image : split.annotations.images) {
@@ -60,8 +74,9 @@ void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journ
   if (crowds + empty + images_without_objects == 0) return;
   journal.Say(absl::StrFormat(
       "note: of %d objects in %s, training leaves out %d with iscrowd and %d with empty boxes; "
-      "%d images have no other",
-      objects, split.name, crowds, empty, images_without_objects));
+      "%d images have no other%s",
+      objects, split.name, crowds, empty, images_without_objects,
+      crowds > 0 ? "; see input.crowds_are_objects" : ""));
 }
 
 }  // namespace trainmark::maskrcnn

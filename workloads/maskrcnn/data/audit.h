@@ -18,6 +18,9 @@ absl::Status CheckBoxesFitMasks(const Split& split, bool allowed, Journal& journ
 // object.
 void ReportLeftOut(const Split& split, const ModelConfig& config, Journal& journal);
 
+// Returns bad input if most objects are marked as crowds, unless that is `allowed`.
+absl::Status CheckCrowdsAreFew(const Split& split, bool allowed);
+
 }  // namespace trainmark::maskrcnn
 
 #endif  // TRAINMARK_WORKLOADS_MASKRCNN_DATA_AUDIT_H_

@@ -65,15 +65,16 @@ Split GenerateSplit(std::string_view name, int samples, const MaskRcnnConfig& co
   const RandomKey key(0, absl::StrCat("scenes for ", name));
   Split split = {.name = "the generated data",
                  .read = [key](const coco::AnnotatedImage& scene, ExifTag /*tag*/) {
-                   return Paint(scene, RandomStream(key, 1, scene.id));
+                   return Paint(scene, RandomStream(key, 1, scene.id.number));
                  }};
   const int classes = std::min<int>(kKinds.size(), config.model().classes() - 1);
-  for (int i = 0; i < classes; ++i) split.annotations.categories.push_back({i + 1, kKinds[i].name});
+  for (int i = 0; i < classes; ++i)
+    split.annotations.categories.push_back({{i + 1}, kKinds[i].name});
   for (int i = 0; i < samples; ++i) {
     coco::AnnotatedImage& image = split.annotations.images.emplace_back(
-        i + 1, "", config.input().max_size(), config.input().min_size());
+        coco::Id{i + 1}, "", config.input().max_size(), config.input().min_size());
     if (i % 4 == 3) std::swap(image.width, image.height);
-    RandomStream random(key, 0, image.id);
+    RandomStream random(key, 0, image.id.number);
     for (int left = random.Below(config.generated().most_objects()); left >= 0; --left) {
       image.objects.push_back(RandomObject(random, image, classes));
     }

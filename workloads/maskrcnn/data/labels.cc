@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -26,14 +27,14 @@ absl::StatusOr<Labels> Labels::Create(const std::vector<coco::Category>& categor
   }
   Labels labels;
   for (const coco::Category& category : categories) {
-    const int64_t label = in_order ? labels.labels_.size() + 1 : category.id;
+    const int64_t label = in_order ? labels.labels_.size() + 1 : category.id.number;
     if (label < 1 || label >= config.classes()) {
       return BadInput(
-          "the category '%s' has the id %d, and the model has outputs for 1 to %d; add "
+          "the category '%s' has the id %v, and the model has outputs for 1 to %d; add "
           "model.labels=in_order",
           category.name, category.id, config.classes() - 1);
     }
-    labels.labels_[category.id] = label;
+    labels.labels_[category.id.number] = label;
     labels.categories_[label] = {category.id, OneLine(category.name)};
   }
   return labels;
@@ -42,7 +43,10 @@ absl::StatusOr<Labels> Labels::Create(const std::vector<coco::Category>& categor
 std::string Labels::ToText(std::span<const coco::Category> categories) {
   std::string text;
   for (const coco::Category& one : categories) {
-    absl::StrAppend(&text, one.id, " ", OneLine(one.name), "\n");
+    // An id that is text is written in hexadecimal after an "x", since it may hold spaces.
+    const std::string id = one.id.text.empty() ? absl::StrCat(one.id.number)
+                                               : "x" + absl::BytesToHexString(one.id.text);
+    absl::StrAppend(&text, id, " ", OneLine(one.name), "\n");
   }
   return text;
 }
@@ -51,7 +55,10 @@ absl::StatusOr<Labels> Labels::FromText(const std::string& text, const ModelConf
   std::vector<coco::Category> categories;
   for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(line, absl::MaxSplits(' ', 1));
-    if (!absl::SimpleAtoi(parts.first, &categories.emplace_back(0, parts.second).id)) {
+    coco::Id& id = categories.emplace_back(coco::Id(), parts.second).id;
+    if (parts.first.starts_with('x') && absl::HexStringToBytes(parts.first.substr(1), &id.text)) {
+      id = coco::Id::OfText(id.text);
+    } else if (!absl::SimpleAtoi(parts.first, &id.number)) {
       return BadInput("the weights' list of categories has the line '%s', without an id", line);
     }
   }
@@ -71,14 +78,15 @@ absl::Status Labels::CheckAgrees(std::span<const coco::Category> others) const {
         name.empty() ? categories_.end()
                      : std::ranges::find(categories_, name,
                                          [](const auto& entry) { return entry.second.name; });
-    const coco::Category* ours = labels_.contains(other.id)       ? CategoryOf(LabelOf(other.id))
+    const coco::Category* ours = labels_.contains(other.id.number)
+                                     ? CategoryOf(LabelOf(other.id.number))
                                  : same_name != categories_.end() ? &same_name->second
                                                                   : nullptr;
     if (ours == nullptr) continue;
     shared = true;
     if (ours->id == other.id && (ours->name == name || ours->name.empty() || name.empty()))
       continue;
-    return BadInput("its category %d is '%s', where the training data's category %d is '%s'",
+    return BadInput("its category %v is '%s', where the training data's category %v is '%s'",
                     other.id, name, ours->id, ours->name);
   }
   return shared ? absl::OkStatus() : BadInput("it has none of the training data's categories");

@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
@@ -26,11 +27,19 @@ struct Split {
   CheckedImages checked = {};  // Has an entry for each annotated image. Empty for generated images.
 };
 
-// Reads annotations/instances_<name>.json or instances_<name>2017.json, and checks the images in
-// the folder <name> or <name>2017. If an image matches its annotated size only with its EXIF
-// orientation applied, or only without, it is read that way whichever ExifTag is asked for. At
-// least half of the objects must have a mask, unless `allow_few_masks` is true.
-absl::StatusOr<Split> OpenSplit(const Path& data, std::string_view name, bool allow_few_masks,
+struct SplitOptions {
+  bool allow_few_masks = false;  // Unless this is true, at least half of the objects need a mask.
+  bool crowds_are_objects = false;
+  double validation_share = 0;  // What is held out if the data has no validation split.
+};
+
+// Returns the categories of the training split.
+absl::StatusOr<std::vector<coco::Category>> ReadCategories(const Path& data);
+
+// Reads a split's annotations and checks its images. If an image matches its annotated size only
+// with its EXIF orientation applied, or only without, it is read that way whichever ExifTag is
+// asked for.
+absl::StatusOr<Split> OpenSplit(const Path& data, bool training, const SplitOptions& options,
                                 const DataCache& cache);
 
 }  // namespace trainmark::maskrcnn

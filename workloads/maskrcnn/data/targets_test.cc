@@ -27,8 +27,8 @@ torch::Tensor TargetsIn(const torch::Tensor& boxes, const coco::AnnotatedImage& 
   Scene scene = {0, Image(transform.original), transform,
                  TargetsOf(image, transform, config.model())};
   std::fill_n(scene.image.row(0), scene.image.row_bytes() * image.height, 0);
-  const Batch batch = MakeBatch({&scene, 1}, config,
-                                Labels::Create({{1, ""}}, config.model()).value(), Shapes::kTight);
+  const Batch batch = MakeBatch(
+      {&scene, 1}, config, Labels::Create({{{1}, ""}}, config.model()).value(), Shapes::kTight);
   const torch::Tensor objects = torch::arange(boxes.size(0));
   return MaskTargets({batch["edges"], batch["starts"]}, boxes, torch::zeros_like(objects), objects,
                      side,
@@ -58,7 +58,7 @@ TEST(TargetsTest, RunsServeAsPolygonsToo) {
   const coco::Object object = {1, {0, 0, 4, 4}, 12, false, {{}, ring.ToText(), 4, 4}};
   const torch::Tensor expected = torch::ones({1, 8, 8});
   expected.slice(1, 2, 6).slice(2, 2, 6).zero_();
-  EXPECT_THAT(TargetsIn(torch::tensor({{0.0f, 0.0f, 4.0f, 4.0f}}), {1, "", 4, 4, {object}},
+  EXPECT_THAT(TargetsIn(torch::tensor({{0.0f, 0.0f, 4.0f, 4.0f}}), {{1}, "", 4, 4, {object}},
                         {{4, 4}, {4, 4}}, MaskHeadConfig::polygons, 8),
               TensorEq(expected));
 }

@@ -25,7 +25,6 @@ torch_library(
     srcs = [
         "drawing.cc",
         "evaluator.cc",
-        "font.cc",
         "placed_detections.cc",
         "predict.cc",
         "results_command.cc",
@@ -33,7 +32,6 @@ torch_library(
     hdrs = [
         "drawing.h",
         "evaluator.h",
-        "font.h",
         "placed_detections.h",
         "predict.h",
         "results_command.h",
@@ -41,6 +39,7 @@ torch_library(
     combine = True,
     deps = [
         ":coco_evaluation",
+        ":font",
         "//common/base:files",
         "//common/base:flags",
         "//common/base:machine",
@@ -50,6 +49,7 @@ torch_library(
         "//common/data:image",
         "//common/data:image_check",
         "//common/data:image_files",
+        "//common/data:image_listing",
         "//common/data:loader",
         "//common/data:png",
         "//common/device:precision",
@@ -65,5 +65,28 @@ torch_library(
         "//workloads/maskrcnn/data/coco",
         "//workloads/maskrcnn/kernels:corners",
         "//workloads/maskrcnn/model",
+    ],
+)
+
+genrule(
+    name = "font_bytes",
+    srcs = ["//third_party:font.ttf"],
+    outs = ["font.inc"],
+    cmd = "od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@",
+)
+
+cc_library(
+    name = "font",
+    srcs = [
+        "font.cc",
+        "font.inc",
+    ],
+    hdrs = ["font.h"],
+    deps = [
+        "//common/base:files",
+        "//common/base:status",
+        "//common/data:image",
+        "//third_party:abseil",
+        "//third_party:freetype",
     ],
 )

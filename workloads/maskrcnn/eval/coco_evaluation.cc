@@ -108,7 +108,7 @@ std::vector<std::array<int64_t, kAreaRanges.size()>> CountObjects(const Annotati
   std::vector<std::array<int64_t, kAreaRanges.size()>> counts(annotations.categories.size());
   for (const AnnotatedImage& image : annotations.images) {
     for (const Object& object : image.objects) {
-      auto& own = counts[annotations.CategoryIndex(object.category_id).value()];
+      auto& own = counts[annotations.CategoryIndex({object.category_id}).value()];
       for (size_t area_range = 0; area_range < kAreaRanges.size(); ++area_range) {
         own[area_range] += kAreaRanges[area_range].RequiresMatch(object);
       }

@@ -76,7 +76,7 @@ int BestMatch(std::span<const Object* const> objects, const double* overlaps,
 void MatchDetections(std::span<MatchedDetection> detections, const Annotations& annotations,
                      IouType iou_type) {
   const AnnotatedImage& image = annotations.images[detections[0].detection->image];
-  const int64_t category = annotations.categories[detections[0].detection->category].id;
+  const int64_t category = annotations.categories[detections[0].detection->category].id.number;
   std::vector<const Object*> objects;
   for (const Object& object : image.objects) {
     if (object.category_id == category) objects.push_back(&object);

@@ -43,21 +43,25 @@ void Frame(Image& image, Rectangle box, int line, Colour colour) {
 }
 
 // Draws the text above the box if there is room, and shifts it to stay within the image.
-void Caption(Image& image, Rectangle box, const std::string& text, int dot, Colour colour) {
-  const int width = (kLetterWidth * text.size() + 1) * dot;
-  const int height = (kLetterHeight + 2) * dot;
-  const int left = std::max(std::min(box.left, image.size().width - width), 0);
+void Caption(Image& image, Rectangle box, const Lettering& text, Colour colour) {
+  const auto [width, height] = text.size;
+  const int margin = height / 6;
+  const int left = std::max(std::min(box.left, image.size().width - width - 2 * margin), 0);
   const int top = std::max(box.top - height, 0);
-  Fill(image, {left, top, width, height}, colour);
-  ForEachDot(text, [&](int x, int y) {
-    Fill(image, {left + (x + 1) * dot, top + (y + 1) * dot, dot, dot}, {0, 0, 0});
-  });
+  Fill(image, {left, top, width + 2 * margin, height}, colour);
+  for (int i = 0; i < width * height; ++i) {
+    Fill(image, {left + margin + i % width, top + i / width, 1, 1}, {0, 0, 0},
+         text.coverage[i] / 255.0);
+  }
 }
 
 }  // namespace
 
-void DrawDetections(std::span<const PlacedDetection> placed, const Labels& labels, Image& image) {
-  const int dot = 1 + std::max(image.size().width, image.size().height) / 350;
+void DrawDetections(std::span<const PlacedDetection> placed, const Labels& labels, const Font& font,
+                    Image& image) {
+  const int side = std::max(image.size().width, image.size().height);
+  const int line = 1 + side / 350;
+  const int font_size = std::clamp(side / 45, 11, 200);
   const auto colour = [](size_t i) { return kColours[i % kColours.size()]; };
   for (size_t i = 0; i < placed.size(); ++i) {
     placed[i].mask.ForEachColumnRun([&](int x, int top, int bottom) {
@@ -72,9 +76,12 @@ void DrawDetections(std::span<const PlacedDetection> placed, const Labels& label
                            round(detection.box.width), round(detection.box.height)};
     const coco::Category* category = labels.CategoryOf(detection.label);
     const std::string name =
-        category != nullptr ? category->name : absl::StrCat("class ", detection.label);
-    Frame(image, box, dot, colour(i));
-    Caption(image, box, absl::StrFormat("%s %.2f", name, detection.score), dot, colour(i));
+        category != nullptr && !category->name.empty() && font.CanDraw(category->name)
+            ? category->name
+            : absl::StrCat("class ", detection.label);
+    Frame(image, box, line, colour(i));
+    Caption(image, box, font.Draw(absl::StrFormat("%s %.2f", name, detection.score), font_size),
+            colour(i));
   }
 }
 

@@ -7,12 +7,15 @@
 
 #include "common/data/image.h"
 #include "workloads/maskrcnn/data/labels.h"
+#include "workloads/maskrcnn/eval/font.h"
 #include "workloads/maskrcnn/eval/placed_detections.h"
 
 namespace trainmark::maskrcnn {
 
 // Draws each detection in its own colour: its mask as a tint, its box, and its category and score.
-void DrawDetections(std::span<const PlacedDetection> placed, const Labels& labels, Image& image);
+// A category whose name `font` cannot draw is captioned with its number.
+void DrawDetections(std::span<const PlacedDetection> placed, const Labels& labels, const Font& font,
+                    Image& image);
 
 }  // namespace trainmark::maskrcnn
 

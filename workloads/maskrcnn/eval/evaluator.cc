@@ -57,8 +57,8 @@ void CocoEvaluator::Add(const Batch& batch) {
     // Warm-up batches have generated images, whose indices may lie outside the split.
     if (category == nullptr || image_index >= split_->annotations.images.size()) return;
     const auto item = [&](const char* key, const Json& value) {
-      return ",\n" + ToText({{"image_id", split_->annotations.images[image_index].id},
-                             {"category_id", category->id},
+      return ",\n" + ToText({{"image_id", split_->annotations.images[image_index].id.ToJson()},
+                             {"category_id", category->id.ToJson()},
                              {key, value},
                              {"score", detection.score}});
     };

@@ -1,22 +1,44 @@
-// A bitmap font of 3x5 dots, for captions on pictures.
+// Draws the captions of pictures with FreeType.
 
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_EVAL_FONT_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_EVAL_FONT_H_
 
-#include <string_view>
+#include <memory>
+#include <string>
+#include <vector>
 
-#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "common/base/files.h"
+#include "common/data/image.h"
+#include "freetype/freetype.h"
 
 namespace trainmark::maskrcnn {
 
-// The size of one character in dots, including the gap to its right.
-inline constexpr int kLetterWidth = 4;
-inline constexpr int kLetterHeight = 5;
+// How much of each pixel a line of text covers, from 0 to 255, as [height, width].
+struct Lettering {
+  ImageSize size;
+  std::vector<uint8_t> coverage;
+};
 
-// Calls `visit` for each dot of `text` in capitals, with coordinates from the text's top left
-// corner. A character other than an ASCII letter, a digit or one of " .-_" is drawn as a question
-// mark.
-void ForEachDot(std::string_view text, absl::FunctionRef<void(int x, int y)> visit);
+class Font {
+ public:
+  // An empty path selects the built-in font, DejaVu Sans.
+  static absl::StatusOr<Font> Open(const Path& file);
+
+  // Whether `text`, which is UTF-8, would be legible. It is not if the font lacks a character, or
+  // if its script needs letters to be joined or reordered.
+  bool CanDraw(const std::string& text) const;
+
+  // `size` is the font's size in pixels.
+  Lettering Draw(const std::string& text, int size) const;
+
+ private:
+  Font() = default;
+
+  // The face must be destroyed before the library.
+  std::shared_ptr<FT_LibraryRec_> library_;
+  std::shared_ptr<FT_FaceRec_> face_;
+};
 
 }  // namespace trainmark::maskrcnn
 

@@ -5,16 +5,19 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "common/base/files.h"
 #include "common/base/status_macros.h"
 #include "common/data/image_check.h"
 #include "common/data/image_files.h"
+#include "common/data/image_listing.h"
 #include "common/data/png.h"
 #include "common/device/precision.h"
 #include "common/train/run/output_folder.h"
 #include "workloads/maskrcnn/data/batcher.h"
 #include "workloads/maskrcnn/data/coco/results.h"
 #include "workloads/maskrcnn/eval/drawing.h"
+#include "workloads/maskrcnn/eval/font.h"
 #include "workloads/maskrcnn/eval/placed_detections.h"
 
 namespace trainmark::maskrcnn {
@@ -23,11 +26,21 @@ namespace {
 Json Describe(const PlacedDetection& detection, const Labels& labels) {
   const coco::Category* category = labels.CategoryOf(detection.label);
   return {{"class", detection.label},
-          {"category_id", category != nullptr ? Json(category->id) : Json()},
+          {"category_id", category != nullptr ? category->id.ToJson() : Json()},
           {"label", category != nullptr ? Json(category->name) : Json()},
           {"score", detection.score},
           {"bbox", coco::ToJson(detection.box)},
           {"segmentation", coco::ToJson(detection.mask)}};
+}
+
+void NoteIllegibleLabel(const Labels& labels, int classes, const Font& font, Journal& journal) {
+  for (int label = 1; label < classes; ++label) {
+    const coco::Category* category = labels.CategoryOf(label);
+    if (category == nullptr || font.CanDraw(category->name)) continue;
+    journal.Say(absl::StrFormat(
+        "note: the font cannot draw '%s', so the pictures say 'class %d'; see predict.font",
+        category->name, label));
+  }
 }
 
 }  // namespace
@@ -35,12 +48,16 @@ Json Describe(const PlacedDetection& detection, const Labels& labels) {
 absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
                            const Labels& labels, const WorkloadContext& context,
                            absl::FunctionRef<absl::Status(const Json&)> emit) {
-  TM_ASSIGN_OR_RETURN(const std::vector<std::string> files, ListImagesToPredict(context.data));
-  const bool many = IsFolder(context.data);
+  TM_ASSIGN_OR_RETURN(const std::vector<ImageFile> files,
+                      ListImagesToPredict(context.data, context.data_cache()));
+  TM_ASSIGN_OR_RETURN(const Font font, Font::Open(config.predict().font()));
+  NoteIllegibleLabel(labels, config.model().classes(), font, context.journal);
+  const Path root = IsFolder(context.data) ? context.data : context.data.parent_path();
   TM_RETURN_IF_ERROR(CheckImages(context.data, files, context.data_cache()).status());
   TM_ASSIGN_OR_RETURN(const Path folder, ClaimOutputFolder(context, "pictures"));
-  for (const std::string& file : files) {
-    TM_ASSIGN_OR_RETURN(Image image, ReadImage(file));
+  for (const ImageFile& source : files) {
+    const std::string& file = source.name;
+    TM_ASSIGN_OR_RETURN(Image image, ReadImage(source));
     const ImageSize size = image.size();
     Scene scene = {0, std::move(image), {size, ScaledSize(size, config.input())}};
     const Batch batch =
@@ -52,11 +69,10 @@ absl::Status PredictImages(const MaskRcnn& model, const MaskRcnnConfig& config,
     std::erase_if(placed, [&](const PlacedDetection& one) {
       return one.score < config.predict().min_score();
     });
-    DrawDetections(placed, labels, scene.image);
+    DrawDetections(placed, labels, font, scene.image);
 
     // The original extension is kept, so that a.jpg and a.png get different pictures.
-    Path picture =
-        folder / (many ? Path(file).lexically_relative(context.data) : Path(file).filename());
+    Path picture = folder / Path(file).lexically_relative(root);
     picture += ".png";
     TM_RETURN_IF_ERROR(CreateFolder(picture.parent_path()));
     TM_RETURN_IF_ERROR(WriteFileAtomically(picture, EncodePng(scene.image.row(0), size)));

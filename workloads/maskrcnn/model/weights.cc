@@ -8,16 +8,19 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "common/base/mapped_file.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/checkpoint/backbone_weights.h"
+#include "common/checkpoint/state.h"
 #include "common/checkpoint/stored_state.h"
 #include "common/checkpoint/tensor_file.h"
 #include "common/checkpoint/weights.h"
-#include "common/config/text_format.h"
 #include "common/formats/pickle.h"
 #include "common/formats/pickled_array.h"
 
@@ -72,20 +75,18 @@ absl::StatusOr<TensorFile> ReadDetectron(std::string_view bytes, const State& wa
 
 }  // namespace
 
-void AddFormerNames(const ModelConfig& config, State& state) {
-  const auto add = [&](const std::string& former, const std::string& name) {
-    for (const char* tensor : {".weight", ".bias"}) state.AddAlias(former + tensor, name + tensor);
-  };
-  add("rpn.head.conv", "rpn.head.conv.0.0");
-  for (int i = 0; i < config.backbone().blocks_size(); ++i) {
-    for (const char* blocks : {"backbone.fpn.inner_blocks.", "backbone.fpn.layer_blocks."}) {
-      add(absl::StrCat(blocks, i), absl::StrCat(blocks, i, ".0"));
-    }
+std::string CurrentName(std::string_view name) {
+  const std::string_view layer = name.substr(0, name.rfind('.'));
+  const std::string_view tensor = name.substr(layer.size());
+  if (layer == "rpn.head.conv") return absl::StrCat(layer, ".0.0", tensor);
+  if (layer.starts_with("backbone.fpn.") && std::ranges::count(layer, '.') == 3)
+    return absl::StrCat(layer, ".0", tensor);
+  std::string_view digits = layer;
+  if (int number = 0; absl::ConsumePrefix(&digits, "roi_heads.mask_head.mask_fcn") &&
+                      absl::SimpleAtoi(digits, &number) && number > 0) {
+    return absl::StrCat("roi_heads.mask_head.", number - 1, ".0", tensor);
   }
-  for (int i = 0; i < config.mask_head().layers(); ++i) {
-    add(absl::StrCat("roi_heads.mask_head.mask_fcn", i + 1),
-        absl::StrCat("roi_heads.mask_head.", i, ".0"));
-  }
+  return std::string(name);
 }
 
 absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& journal) {
@@ -99,7 +100,7 @@ absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& j
     TM_RETURN_IF_ERROR(At(path.string(), blobs.status()));
     file = *std::move(blobs);
   } else {
-    TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(path, journal));
+    TM_ASSIGN_OR_RETURN(const StoredState stored, OpenResNet(path, journal));
     file = stored.Joined();
     std::erase_if(file.tensors, [](const auto& entry) { return entry.first.starts_with("fc."); });
   }
@@ -126,18 +127,15 @@ absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config) 
     return unfit("is Detectron's, and needs the strides and input of preset coco");
   }
   Journal silent(nullptr);
-  TM_ASSIGN_OR_RETURN(const StoredState stored, OpenWeights(path, silent));
-  const auto text = stored.texts().find("trainmark_config");
-  if (text == stored.texts().end()) {
-    if (divides && (!bottleneck || backbone.stride() == BackboneConfig::on_3x3))
+  TM_ASSIGN_OR_RETURN(const StoredState stored, OpenResNet(path, silent));
+  TM_ASSIGN_OR_RETURN(const BackboneOrigin theirs, OriginOf(stored, path));
+  if (!stored.texts().contains(kConfigText)) {
+    if (divides && (!bottleneck || backbone.stride() == theirs.model().backbone().stride()))
       return absl::OkStatus();
     return unfit(
-        "is taken to be torchvision's, and needs the strides and input of preset torchvision");
+        "is taken to be torchvision's, and needs the strides and input of preset torchvision or "
+        "finetune");
   }
-  // The ResNet workload uses the same keys for these settings, so its configuration can be parsed
-  // as a MaskRcnnConfig.
-  MaskRcnnConfig theirs;
-  TM_RETURN_IF_ERROR(ParseTextProto(text->second, path.string(), UnknownKeys::kSkip, theirs));
   const std::pair<const char*, bool> agreements[] = {
       {"model.backbone.stride",
        !bottleneck || theirs.model().backbone().stride() == backbone.stride()},

@@ -3,18 +3,20 @@
 #ifndef TRAINMARK_WORKLOADS_MASKRCNN_MODEL_WEIGHTS_H_
 #define TRAINMARK_WORKLOADS_MASKRCNN_MODEL_WEIGHTS_H_
 
+#include <string>
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "common/base/files.h"
-#include "common/checkpoint/state.h"
 #include "common/logging/journal.h"
 #include "common/nn/backbone.h"
 #include "workloads/maskrcnn/config.pb.h"
 
 namespace trainmark::maskrcnn {
 
-// Adds aliases for the tensor names of torchvision before 0.13, so that `state` can load such
-// files. torchvision's published COCO weights are one of them.
-void AddFormerNames(const ModelConfig& config, State& state);
+// Converts a tensor's name in torchvision before 0.13, which its published COCO weights have, to
+// the name that it has now. Any other name is returned as it is.
+std::string CurrentName(std::string_view name);
 
 inline bool IsDetectronFile(const Path& path) { return path.extension() == ".pkl"; }
 
@@ -23,8 +25,7 @@ inline bool IsDetectronFile(const Path& path) { return path.extension() == ".pkl
 absl::Status LoadBackbone(const Path& path, const Backbone& backbone, Journal& journal);
 
 // Returns bad input if the weights at `path` were trained with different strides, padding or pixel
-// normalisation than `config` has. Weights without a saved configuration are assumed to be
-// torchvision's.
+// normalisation than `config` has. OriginOf says how those are found.
 absl::Status CheckBackboneSuits(const Path& path, const MaskRcnnConfig& config);
 
 }  // namespace trainmark::maskrcnn

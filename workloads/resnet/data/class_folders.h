@@ -1,54 +1,63 @@
-// Lists a data set that has a folder for each class, like torchvision's ImageFolder:
-//
-//   train/<class>/...
-//   val/<class>/... or test/<class>/...
-//   classes.txt, which is optional and sets the order of the classes
+// Lists the images of a split with their classes. An image's class is the folder that it lies in,
+// as in torchvision's ImageFolder, or else comes from an archive's name, a WebDataset shard or a
+// list.
 
 #ifndef TRAINMARK_WORKLOADS_RESNET_DATA_CLASS_FOLDERS_H_
 #define TRAINMARK_WORKLOADS_RESNET_DATA_CLASS_FOLDERS_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
+#include "common/data/data_cache.h"
 #include "common/data/image_check.h"
+#include "common/data/image_files.h"
 #include "common/data/orientation.h"
+#include "workloads/resnet/data/layout.h"
 
 namespace trainmark::resnet {
 
+// An optional file beside the splits, which sets the order of the classes.
 inline constexpr std::string_view kClassesFile = "classes.txt";
 
 // The images of one split.
 struct ImageList {
   Path root;
-  std::vector<std::string> files;  // Each path starts with the root.
-  std::vector<int64_t> labels;     // One for each file, or empty if the labels are unknown.
-  CheckedImages checked = {};      // Empty until the files have been checked.
+  std::vector<ImageFile> files;  // Each name starts with the root.
+  std::vector<int64_t> labels;   // One for each file, or empty if the labels are unknown.
+  CheckedImages checked = {};    // Empty until the files have been checked.
   ExifTag tag = ExifTag::kApply;
 };
 
-absl::StatusOr<Path> TrainingFolder(const Path& data);
-absl::StatusOr<Path> ValidationFolder(const Path& data);
+// The images of one split before the order of the classes is known.
+struct ClassedImages {
+  // Returns the names of the classes in byte order. Classes that have only numbers are named by
+  // those, from 0 to the highest.
+  std::vector<std::string> Classes() const;
 
-// Reads one class name from each line. Blank lines and the spaces around a name are ignored.
-absl::StatusOr<std::vector<std::string>> ReadClasses(const Path& file);
+  Path root;
+  std::vector<ImageFile> files;
+  // The name of each file's class. It is empty if the file has a class_number and the data has no
+  // classes.txt.
+  std::vector<std::string> class_names = {};
+};
 
-// Returns the class names from classes.txt if it exists. Otherwise they are the folder names in
-// train/ or, without that, in the validation split.
-absl::StatusOr<std::vector<std::string>> FindClasses(const Path& data);
+// Reads the classes.txt in `folder`, which has one name on each line, and returns an empty list if
+// there is none. Blank lines and the spaces around a name are ignored.
+absl::StatusOr<std::vector<std::string>> ReadClasses(const Path& folder);
 
-// Returns a summary for the log, such as "3 classes (blue, green, red)".
-std::string DescribeClasses(const std::vector<std::string>& classes);
+// `split` is one of the splits of `layout`. Every image must have a class, and every class folder
+// an image.
+absl::StatusOr<ClassedImages> ListSplit(const DataLayout& layout, std::span<const Path> split,
+                                        const DataCache& cache);
 
-// Returns bad input if all of a split's images belong to one class.
-absl::Status CheckSeveralClasses(const ImageList& list);
-
-// Lists a split's images, each labelled with the index of its folder in `classes`. A class may have
-// no folder in the split, but every folder must be a class and hold an image.
-absl::StatusOr<ImageList> ListSplit(const Path& split, const std::vector<std::string>& classes);
+// Labels each image with the index of its class in `classes`.
+absl::StatusOr<ImageList> AssignLabels(ClassedImages images,
+                                       const std::vector<std::string>& classes);
 
 }  // namespace trainmark::resnet
 

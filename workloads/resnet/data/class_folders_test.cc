@@ -1,15 +1,21 @@
 #include "workloads/resnet/data/class_folders.h"
 
+#include "common/base/status_macros.h"
+#include "common/data/data_cache.h"
+#include "common/logging/journal.h"
 #include "common/testing/status_matchers.h"
 #include "common/testing/temporary_folder.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "workloads/resnet/data/layout.h"
+#include "workloads/resnet/data/splits.h"
 
 namespace trainmark::resnet {
 namespace {
 
 using testing::ElementsAre;
 using testing::EndsWith;
+using testing::Field;
 
 class ClassFoldersTest : public testing::Test {
  protected:
@@ -20,11 +26,15 @@ class ClassFoldersTest : public testing::Test {
     }
   }
 
-  absl::StatusOr<ImageList> ListTraining() const {
-    const auto classes = FindClasses(data_.path());
-    return classes.ok() ? ListSplit(data_.path() / "train", *classes) : classes.status();
+  absl::StatusOr<ImageList> ListTraining() {
+    TM_ASSIGN_OR_RETURN(const auto classes, FindClasses(data_.path(), cache_));
+    TM_ASSIGN_OR_RETURN(const DataLayout layout, FindLayout(data_.path()));
+    TM_ASSIGN_OR_RETURN(ClassedImages images, ListSplit(layout, layout.training, cache_));
+    return AssignLabels(std::move(images), classes);
   }
 
+  Journal silent_{nullptr};
+  const DataCache cache_ = {{}, silent_};
   TemporaryFolder data_;
 };
 
@@ -35,21 +45,21 @@ TEST_F(ClassFoldersTest, ClassesAreSortedAndClutterIsSkipped) {
     data_.Write(name, "");
   }
   const ImageList list = ListTraining().value();
-  EXPECT_THAT(list.files,
-              ElementsAre(EndsWith("no extension"), EndsWith("2.png"), EndsWith("1.JPEG")));
+  const auto named = [](const char* name) { return Field(&ImageFile::name, EndsWith(name)); };
+  EXPECT_THAT(list.files, ElementsAre(named("no extension"), named("2.png"), named("1.JPEG")));
   EXPECT_THAT(list.labels, ElementsAre(0, 1, 1));
 }
 
 TEST_F(ClassFoldersTest, AFolderNamedLikeClutterIsAClass) {
   data_.Write("train/dr.md/1.png", "");
-  EXPECT_THAT(FindClasses(data_.path()).value(), ElementsAre("cat", "dog", "dr.md"));
+  EXPECT_THAT(FindClasses(data_.path(), cache_).value(), ElementsAre("cat", "dog", "dr.md"));
 }
 
 TEST_F(ClassFoldersTest, TheTestSplitValidatesOnlyIfNoOtherDoes) {
   data_.Write("test/cat/1.png", "");
-  EXPECT_EQ(ValidationFolder(data_.path()).value(), data_.path() / "test");
+  EXPECT_THAT(FindLayout(data_.path())->validation, ElementsAre(data_.path() / "test"));
   data_.Write("valid/cat/1.png", "");
-  EXPECT_EQ(ValidationFolder(data_.path()).value(), data_.path() / "valid");
+  EXPECT_THAT(FindLayout(data_.path())->validation, ElementsAre(data_.path() / "valid"));
 }
 
 TEST_F(ClassFoldersTest, AClassListSetsTheOrderHoweverItWasSaved) {
@@ -57,13 +67,13 @@ TEST_F(ClassFoldersTest, AClassListSetsTheOrderHoweverItWasSaved) {
   EXPECT_THAT(ListTraining()->labels, ElementsAre(2, 0, 0));
 }
 
-TEST(LetterCaseTest, ChangesNeitherTheSplitsNorTheClasses) {
+TEST_F(ClassFoldersTest, LetterCaseChangesNeitherTheSplitsNorTheClasses) {
   const TemporaryFolder data;
   for (const char* file : {"TRAIN/a/1.png", "Val/a/1.png", "test/a/1.png"}) data.Write(file, "");
   data.Write("Classes.TXT", "b\na");
-  EXPECT_THAT(TrainingFolder(data.path()), IsOkAndHolds(data.path() / "TRAIN"));
-  EXPECT_THAT(ValidationFolder(data.path()), IsOkAndHolds(data.path() / "Val"));
-  EXPECT_THAT(FindClasses(data.path()), IsOkAndHolds(ElementsAre("b", "a")));
+  EXPECT_THAT(FindLayout(data.path())->training, ElementsAre(data.path() / "TRAIN"));
+  EXPECT_THAT(FindLayout(data.path())->validation, ElementsAre(data.path() / "Val"));
+  EXPECT_THAT(FindClasses(data.path(), cache_), IsOkAndHolds(ElementsAre("b", "a")));
 }
 
 TEST_F(ClassFoldersTest, MistakesInTheClassListAreNamed) {
@@ -78,8 +88,9 @@ TEST_F(ClassFoldersTest, MistakesInTheClassListAreNamed) {
 TEST_F(ClassFoldersTest, AnEmptyClassAndALooseImageAreNamed) {
   data_.Write("train/bird/.keep", "");
   EXPECT_THAT(ListTraining().status(), IsBadInputNaming("train/bird holds no images"));
+  data_.Write("train/bird/1.png", "");
   data_.Write("train/loose.jpg", "");
-  EXPECT_THAT(ListTraining().status(), IsBadInputNaming("loose.jpg is not a folder"));
+  EXPECT_THAT(ListTraining().status(), IsBadInputNaming("loose.jpg has no class"));
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ class DecoderTrial {
     if (!images) {
       ImageList list;
       for (int64_t i = 0; i < batches * batch_size(); ++i) {
-        list.files.push_back(absl::StrCat("/proc/self/fd/", files_[i % files_.size()]));
+        list.files.emplace_back(absl::StrCat("/proc/self/fd/", files_[i % files_.size()]));
       }
       images.emplace(list, config_, RandomKey(context_.seed, "augment"), context_.device,
                      context_.journal);

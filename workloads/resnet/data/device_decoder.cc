@@ -47,9 +47,9 @@ DeviceDecoder::DeviceDecoder(torch::Device device, bool use_nvjpeg, Journal& jou
 }
 
 absl::StatusOr<torch::Tensor> DeviceDecoder::Read(
-    std::span<const std::string> paths, absl::FunctionRef<CropRegion(int64_t, ImageSize)> choose,
+    std::span<const ImageFile> sources, absl::FunctionRef<CropRegion(int64_t, ImageSize)> choose,
     ImageSize size, bool antialias, ExifTag tag) {
-  const int64_t count = paths.size();
+  const int64_t count = sources.size();
   torch::Tensor pixels;
   RunOnSideStream(SideStream::kDecoding, device_, [&] {
     pixels = torch::empty({count, size.height, size.width, 3},
@@ -59,7 +59,7 @@ absl::StatusOr<torch::Tensor> DeviceDecoder::Read(
   constexpr int64_t kAtOnce = gpu::ResizeImages::kCapacity;
   for (int64_t first = 0; first < count; first += kAtOnce) {
     TM_ASSIGN_OR_RETURN(const std::vector<torch::Tensor> images,
-                        Decode(paths.subspan(first, std::min(kAtOnce, count - first)), tag));
+                        Decode(sources.subspan(first, std::min(kAtOnce, count - first)), tag));
     gpu::ResizeImages resize = {.height = size.height,
                                 .width = size.width,
                                 .antialias = antialias,
@@ -77,11 +77,11 @@ absl::StatusOr<torch::Tensor> DeviceDecoder::Read(
   return pixels;
 }
 
-absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(std::span<const std::string> paths,
+absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(std::span<const ImageFile> sources,
                                                                  ExifTag tag) {
   std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadImageFile(path));
+  for (const ImageFile& source : sources) {
+    TM_ASSIGN_OR_RETURN(files.emplace_back(), ReadImageFile(source));
   }
   std::vector<torch::Tensor> images = DecodeWithNvjpeg(files);
   decoded_ += files.size();
@@ -95,14 +95,14 @@ absl::StatusOr<std::vector<torch::Tensor>> DeviceDecoder::Decode(std::span<const
       continue;
     }
     absl::StatusOr<Image> image = DecodeImage(files[i], tag);
-    TM_RETURN_IF_ERROR(At(paths[i], image.status()));
+    TM_RETURN_IF_ERROR(At(sources[i].name, image.status()));
     const torch::Tensor on_host =
         torch::from_blob(image->row(0), {image->size().height, image->size().width, 3},
                          {image->row_bytes(), 3, 1}, torch::kByte);
     RunOnSideStream(SideStream::kDecoding, device_, [&] {
       images[i] = torch::empty(on_host.sizes(), on_host.options().device(device_)).copy_(on_host);
     });
-    NoteHostFallback(paths[i]);
+    NoteHostFallback(sources[i].name);
   }
   return images;
 }

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "common/data/image.h"
+#include "common/data/image_files.h"
 #include "common/data/nvjpeg.h"
 #include "common/data/orientation.h"
 #include "common/data/resize.h"
@@ -40,14 +41,14 @@ class DeviceDecoder {
   // Returns [N, size.height, size.width, 3] uint8 on the device, and waits until it is complete.
   // Pass the result through MoveTo before using it on another stream. `choose` is given the index
   // and size of each image, and picks the region to resize. An error names the file.
-  absl::StatusOr<torch::Tensor> Read(std::span<const std::string> paths,
+  absl::StatusOr<torch::Tensor> Read(std::span<const ImageFile> sources,
                                      absl::FunctionRef<CropRegion(int64_t i, ImageSize)> choose,
                                      ImageSize size, bool antialias, ExifTag tag = ExifTag::kApply);
 
   int64_t decoded_on_host() const { return decoded_on_host_; }
 
  private:
-  absl::StatusOr<std::vector<torch::Tensor>> Decode(std::span<const std::string> paths,
+  absl::StatusOr<std::vector<torch::Tensor>> Decode(std::span<const ImageFile> sources,
                                                     ExifTag tag);
 
   std::vector<torch::Tensor> DecodeWithNvjpeg(std::span<const std::string> files);

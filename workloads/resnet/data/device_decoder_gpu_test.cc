@@ -7,6 +7,7 @@
 #include "common/base/files.h"
 #include "common/data/decode.h"
 #include "common/data/drawn_images.h"
+#include "common/data/image_files.h"
 #include "common/data/resize.h"
 #include "common/logging/journal.h"
 #include "common/testing/gpu.h"
@@ -34,8 +35,8 @@ class DeviceDecoderTest : public testing::Test {
   void Add(Encoding encoding, int count) {
     for (int i = 0; i < count; ++i) {
       const int number = paths_.size();
-      paths_.push_back(folder_.Write(absl::StrCat(number),
-                                     DrawImage({33 + 7 * number, 300 - 3 * number}, encoding)));
+      paths_.emplace_back(folder_.Write(absl::StrCat(number),
+                                        DrawImage({33 + 7 * number, 300 - 3 * number}, encoding)));
     }
   }
 
@@ -44,7 +45,7 @@ class DeviceDecoderTest : public testing::Test {
     ASSERT_THAT(actual, IsOk());
     const torch::Tensor expected = torch::empty({kOutput.height, kOutput.width, 3}, torch::kByte);
     for (size_t i = 0; i < paths_.size(); ++i) {
-      Image image = *DecodeImage(*ReadFile(paths_[i]));
+      Image image = *DecodeImage(*ReadImageFile(paths_[i]));
       const CropRegion crop = Choose(i, image.size());
       image.Crop(crop.part);
       Resize(image, crop.window, kOutput, {.antialias = antialias}, expected.data_ptr<uint8_t>());
@@ -56,7 +57,7 @@ class DeviceDecoderTest : public testing::Test {
   Journal journal_{nullptr};
   DeviceDecoder decoder_{device_, /*use_nvjpeg=*/device_.is_cuda(), journal_};
   const TemporaryFolder folder_;
-  std::vector<std::string> paths_;
+  std::vector<ImageFile> paths_;
 };
 
 TEST_F(DeviceDecoderTest, ResizesAsTheHostDoes) {
@@ -84,7 +85,7 @@ TEST_F(DeviceDecoderTest, TheHostDecodesWhatNvjpegRefuses) {
   }
   ExpectToMatchTheHost(/*antialias=*/true, kLevelsBetweenDecoders);
   EXPECT_GE(decoder_.decoded_on_host(), 6);
-  paths_.push_back(folder_.Write("broken.jpg", "\xFF\xD8\xFF"));
+  paths_.emplace_back(folder_.Write("broken.jpg", "\xFF\xD8\xFF"));
   EXPECT_THAT(decoder_.Read(paths_, Choose, kOutput, true), IsBadInputNaming("broken.jpg"));
 }
 

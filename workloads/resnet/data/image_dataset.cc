@@ -27,7 +27,7 @@ ImageDataset::ImageDataset(ImageList list, InputConfig config,
 std::string ImageDataset::Fingerprint() const {
   Sha256 digest;
   for (size_t i = 0; i < list_.checked.facts.size(); ++i) {
-    digest.Add(absl::StrCat(list_.files[i].substr(list_.root.native().size()), "\n",
+    digest.Add(absl::StrCat(list_.files[i].name.substr(list_.root.native().size()), "\n",
                             list_.checked.facts[i].bytes, "\n"));
   }
   for (const int64_t label : list_.labels) digest.Add(absl::StrCat(label, "\n"));
@@ -35,7 +35,7 @@ std::string ImageDataset::Fingerprint() const {
 }
 
 absl::StatusOr<Batch> ImageDataset::Load(const BatchIds& ids) const {
-  std::vector<std::string> paths;
+  std::vector<ImageFile> sources;
   std::vector<Transform> transforms;
   std::vector<int64_t> labels;
   std::vector<uint8_t> mirror;
@@ -43,29 +43,29 @@ absl::StatusOr<Batch> ImageDataset::Load(const BatchIds& ids) const {
     std::optional<RandomStream> random;
     if (augmentation_) random.emplace(*augmentation_, ids.epoch, sample);
     mirror.push_back(transforms.emplace_back(config_, random).mirrored());
-    paths.push_back(list_.files[sample]);
+    sources.push_back(list_.files[sample]);
     if (!list_.labels.empty()) labels.push_back(list_.labels[sample]);
   }
   const auto crop = [&](int64_t i, ImageSize size) { return transforms[i].CropFor(size); };
   Batch batch = {.ids = torch::tensor(ids.samples, torch::kLong)};
   TM_ASSIGN_OR_RETURN(batch.tensors["pixels"],
-                      decoder_ ? decoder_->Read(paths, crop, {config_.size(), config_.size()},
+                      decoder_ ? decoder_->Read(sources, crop, {config_.size(), config_.size()},
                                                 config_.antialias(), list_.tag)
-                               : ReadOnHost(paths, transforms));
+                               : ReadOnHost(sources, transforms));
   if (!list_.labels.empty()) batch.tensors["labels"] = torch::tensor(labels, torch::kLong);
   if (for_gpu_) batch.tensors["mirror"] = torch::tensor(mirror, torch::kBool);
   return batch;
 }
 
 absl::StatusOr<torch::Tensor> ImageDataset::ReadOnHost(
-    std::span<const std::string> paths, std::span<const Transform> transforms) const {
-  const int64_t count = paths.size();
+    std::span<const ImageFile> sources, std::span<const Transform> transforms) const {
+  const int64_t count = sources.size();
   torch::Tensor pixels = torch::empty({count, config_.size(), config_.size(), 3}, torch::kByte);
   for (int64_t i = 0; i < count; ++i) {
-    TM_ASSIGN_OR_RETURN(const std::string file, ReadImageFile(paths[i]));
+    TM_ASSIGN_OR_RETURN(const std::string file, ReadImageFile(sources[i]));
     uint8_t* output = pixels.data_ptr<uint8_t>() + i * pixels.stride(0);
     TM_RETURN_IF_ERROR(
-        At(paths[i], transforms[i].Apply(file, /*mirror=*/!for_gpu_, output, list_.tag)));
+        At(sources[i].name, transforms[i].Apply(file, /*mirror=*/!for_gpu_, output, list_.tag)));
   }
   return pixels;
 }

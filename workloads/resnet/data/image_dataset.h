@@ -11,6 +11,7 @@
 
 #include "common/base/random.h"
 #include "common/data/dataset.h"
+#include "common/data/image_files.h"
 #include "common/device/fast_path.h"
 #include "common/logging/journal.h"
 #include "workloads/resnet/config.pb.h"
@@ -44,7 +45,7 @@ class ImageDataset final : public Dataset {
   absl::StatusOr<Batch> Load(const BatchIds& ids) const override;
 
  private:
-  absl::StatusOr<torch::Tensor> ReadOnHost(std::span<const std::string> paths,
+  absl::StatusOr<torch::Tensor> ReadOnHost(std::span<const ImageFile> sources,
                                            std::span<const Transform> transforms) const;
 
   ImageList list_;

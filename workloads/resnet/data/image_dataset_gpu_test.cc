@@ -24,7 +24,7 @@ TEST(ResNetInputTest, TheDeviceAugmentsAsTheHostDoes) {
   ImageList list;
   BatchIds ids = {.epoch = 3};
   for (int i = 0; i < 16; ++i) {
-    list.files.push_back(folder.Write(absl::StrCat(i), DrawImage({50 + i, 70}, Encoding::kPng)));
+    list.files.emplace_back(folder.Write(absl::StrCat(i), DrawImage({50 + i, 70}, Encoding::kPng)));
     ids.samples.push_back(i);
   }
   InputConfig config;

@@ -16,6 +16,7 @@
 #include "absl/time/clock.h"
 #include "common/data/decode.h"
 #include "common/data/drawn_images.h"
+#include "common/data/image_files.h"
 #include "common/logging/journal.h"
 #include "common/testing/temporary_folder.h"
 #include "gmock/gmock.h"
@@ -126,7 +127,7 @@ class NvjpegTest : public testing::Test {
   NvjpegTest() {
     library = {};
     for (int i = 0; i < 12; ++i) {
-      paths_.push_back(folder_.Write(
+      paths_.emplace_back(folder_.Write(
           absl::StrCat(i), DrawImage({40 + i, 30}, i == 5 ? Encoding::kPng : Encoding::kJpeg)));
     }
   }
@@ -147,7 +148,7 @@ class NvjpegTest : public testing::Test {
   }
 
   const TemporaryFolder folder_;
-  std::vector<std::string> paths_;
+  std::vector<ImageFile> paths_;
   std::ostringstream said_;
   Journal journal_{&said_};
 };
@@ -157,7 +158,7 @@ TEST_F(NvjpegTest, NamesTheFileThatItLeavesToTheHost) {
   ExpectTheHostsPixels(decoder);
   EXPECT_EQ(decoder.description(), "nvJPEG on the card's decoder unit");
   EXPECT_EQ(said_.str(),
-            "note: nvJPEG has left 1 of 12 images to the host, such as " + paths_[5] + "\n");
+            "note: nvJPEG has left 1 of 12 images to the host, such as " + paths_[5].name + "\n");
 }
 
 TEST_F(NvjpegTest, SaysWhyItDoesWithoutTheDecoderUnit) {

@@ -15,6 +15,7 @@ torch_library(
     combine = True,
     deps = [
         "//common/base:status_macros",
+        "//common/data:image_files",
         "//common/data:loader",
         "//common/device:precision",
         "//common/formats:json",

@@ -13,7 +13,7 @@
 
 namespace trainmark::resnet {
 
-absl::Status PredictClasses(const Classifier& classify, const std::vector<std::string>& files,
+absl::Status PredictClasses(const Classifier& classify, const std::vector<ImageFile>& files,
                             const std::vector<std::string>& classes, const WorkloadContext& context,
                             absl::FunctionRef<absl::Status(const Json&)> emit) {
   const InputConfig input = context.config.Get<ResNetConfig>().input();
@@ -27,7 +27,7 @@ absl::Status PredictClasses(const Classifier& classify, const std::vector<std::s
     const auto [probability, best] = classify(batch.To(context.device)).softmax(1).cpu().max(1);
     for (int64_t i = 0; i < batch.size(); ++i) {
       const auto index = best[i].item<int64_t>();
-      const std::string& file = files[batch.ids[i].item<int64_t>()];
+      const std::string& file = files[batch.ids[i].item<int64_t>()].name;
       if (!std::isfinite(probability[i].item<double>())) return NonFiniteOutputError(file);
       TM_RETURN_IF_ERROR(emit({{"file", file},
                                {"class", index},

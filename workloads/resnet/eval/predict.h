@@ -8,6 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "common/data/image_files.h"
 #include "common/formats/json.h"
 #include "common/train/context.h"
 #include "workloads/resnet/eval/evaluator.h"
@@ -16,7 +17,7 @@ namespace trainmark::resnet {
 
 // Calls `emit` with a record for each file: its most probable class, the probability, and the
 // class's name if `classes` has one.
-absl::Status PredictClasses(const Classifier& classify, const std::vector<std::string>& files,
+absl::Status PredictClasses(const Classifier& classify, const std::vector<ImageFile>& files,
                             const std::vector<std::string>& classes, const WorkloadContext& context,
                             absl::FunctionRef<absl::Status(const Json&)> emit);
 

@@ -29,10 +29,12 @@ torch_library(
     deps = [
         ":actions",
         ":noise",
+        ":robots",
         ":sources",
         "//common/base:exceptions",
         "//common/base:file_lock",
         "//common/base:files",
+        "//common/base:machine",
         "//common/base:mapped_file",
         "//common/base:parallel",
         "//common/base:periodic",
@@ -47,6 +49,7 @@ torch_library(
         "//common/data:orientation",
         "//common/data:resize",
         "//common/logging:journal",
+        "//common/logging:progress_line",
         "//common/samplers:shard",
         "//third_party:abseil",
         "//workloads/video:config_proto",
@@ -95,8 +98,8 @@ cc_library(
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/data:clutter",
         "//common/data:image",
-        "//common/data:image_files",
         "//common/formats:pickle",
         "//common/formats:pickled_array",
         "//common/logging:journal",
@@ -113,4 +116,9 @@ torch_test(
         ":clips",
         "//common/testing:tensor_matchers",
     ],
+)
+
+cc_library(
+    name = "robots",
+    hdrs = ["robots.h"],
 )

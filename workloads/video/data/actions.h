@@ -9,6 +9,9 @@
 
 namespace trainmark::video {
 
+// The first number of the action for a camera that does not move.
+inline constexpr double kStandingStill = -1.0 / 3;
+
 // `from` and `to` are rows of Clip::poses, each [..., 3]. Returns [..., 3] fp32: the distance
 // forward and the distance to the left as seen from `from`, and the turn in radians, in [-pi, pi).
 // The distances are scaled from the published ranges [-2.5, 5] and [-4, 4] to [-1, 1], so standing

@@ -15,7 +15,8 @@ Clip Clip::Slice(int64_t first, int64_t count) const {
           .pixels = narrow(pixels),
           .latents = narrow(latents),
           .poses = poses.defined() ? poses.narrow(0, first, count) : poses,
-          .content_digest = absl::StrCat(content_digest, " from ", first)};
+          .content_digest = absl::StrCat(content_digest, " from ", first),
+          .robot = robot};
 }
 
 }  // namespace trainmark::video

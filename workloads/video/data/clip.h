@@ -35,6 +35,7 @@ struct Clip {
   torch::Tensor poses = {};
   // A digest of the source's file contents. A slice appends its first frame's index.
   std::string content_digest = {};
+  int64_t robot = 0;  // An index into kRobots.
 };
 
 struct SplitClips {

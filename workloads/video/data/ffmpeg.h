@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/data/image.h"
 #include "workloads/video/config.pb.h"
@@ -16,8 +17,11 @@
 namespace trainmark::video {
 
 // Applies the video's rotation, resamples it to input.frames_per_second, center-crops it to 4:3,
-// and resizes it to a square of input.size pixels. A file with any damage is bad input.
-absl::Status DecodeVideo(const Path& video, const InputConfig& input, const Path& raw);
+// and resizes it to a square of input.size pixels. Whatever decodes is used. The result
+// is a note that says what was lost, or is empty if ffmpeg found no damage. A file of which nothing
+// decodes is bad input.
+absl::StatusOr<std::string> DecodeVideo(const Path& video, const InputConfig& input,
+                                        const Path& raw);
 
 // The extension of `video` selects the format.
 absl::Status EncodeVideo(const Path& raw, ImageSize size, double frames_per_second,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "common/base/exceptions.h"
+#include "common/base/machine.h"
 #include "common/base/mapped_file.h"
 #include "common/base/parallel.h"
 #include "common/base/periodic.h"
@@ -22,9 +23,11 @@
 #include "common/data/image_files.h"
 #include "common/data/resize.h"
 #include "common/data/source_digest.h"
+#include "common/logging/progress_line.h"
 #include "workloads/video/data/ffmpeg.h"
 #include "workloads/video/data/frame_file.h"
 #include "workloads/video/data/poses.h"
+#include "workloads/video/data/robots.h"
 #include "workloads/video/model/shape.h"
 
 namespace trainmark::video {
@@ -38,7 +41,7 @@ absl::Status WriteFrames(std::span<const Path> images, int size, ExifTag tag, co
   TM_ASSIGN_OR_RETURN(File file, File::Create(raw));
   std::string frame(int64_t{3} * size * size, '\0');
   for (const Path& path : images) {
-    TM_ASSIGN_OR_RETURN(Image image, ReadImage(path, tag));
+    TM_ASSIGN_OR_RETURN(Image image, ReadImage({path}, tag));
     const ImageSize whole = image.size();
     const int width = std::min(whole.width, whole.height * 4 / 3);
     const int height = std::clamp(whole.width * 3 / 4, 1, whole.height);
@@ -50,18 +53,12 @@ absl::Status WriteFrames(std::span<const Path> images, int size, ExifTag tag, co
   return absl::OkStatus();
 }
 
-// Returns the metres per unit of distance in an action. Each published data set has its own value.
-double SpacingOf(const Source& source, const InputConfig& input) {
-  static const std::map<std::string, double> published = {{"go_stanford", 0.12},
-                                                          {"recon", 0.25},
-                                                          {"sacson", 0.255},
-                                                          {"scand", 0.38},
-                                                          {"tartan_drive", 0.72}};
-  if (input.has_spacing()) return input.spacing();
+// Returns an index into kRobots.
+int64_t RobotOf(const Source& source, const InputConfig& input) {
   std::string set = source.poses.lexically_normal().parent_path().parent_path().filename();
   if (set == "tartan" && input.published_layout()) set = "tartan_drive";
-  const auto found = published.find(set);
-  return found == published.end() ? 0.25 : found->second;
+  const auto* found = std::ranges::find(kRobots, set, &Robot::folder);
+  return found == kRobots.end() ? 0 : found - kRobots.begin();
 }
 
 absl::StatusOr<torch::Tensor> ReadPoses(const Source& source, const InputConfig& input) {
@@ -74,7 +71,8 @@ absl::StatusOr<torch::Tensor> ReadPoses(const Source& source, const InputConfig&
     return BadInput("%s has %d poses, for the %d frames beside it", source.poses.string(),
                     poses->size(), source.frames.size());
   }
-  const double spacing = SpacingOf(source, input);
+  const double spacing =
+      input.has_spacing() ? input.spacing() : kRobots[RobotOf(source, input)].spacing;
   return torch::from_blob(poses->data(), {std::ssize(*poses), 3}, torch::kDouble) /
          torch::tensor({spacing, spacing, 1.0}, torch::kDouble);
 }
@@ -133,13 +131,21 @@ absl::StatusOr<Clip> Decode(const Source& source, std::string_view identified,
   Clip clip = {.name = source.name, .identity = digests.first, .content_digest = digests.second};
   if (!source.poses.empty()) {
     TM_ASSIGN_OR_RETURN(clip.poses, ReadPoses(source, input));
+    clip.robot = RobotOf(source, input);
   }
-  const FrameFile file(FramesPath(source, clip, options), {input.size(), input.size(), 3},
-                       torch::kByte);
-  TM_ASSIGN_OR_RETURN(clip.frames, file.Ensure(options.cache, [&](const Path& raw) {
-    return source.frames.empty() ? DecodeVideo(source.path, input, raw)
-                                 : WriteFrames(source.frames, input.size(), options.tag, raw);
-  }));
+  const Path frames = FramesPath(source, clip, options);
+  const FrameFile file(frames, {input.size(), input.size(), 3}, torch::kByte);
+  // The note on a damaged video is kept beside its frames, so that every run repeats it.
+  const Path note_file = frames.string() + ".note";
+  const auto decode = [&](const Path& raw) -> absl::Status {
+    if (!source.frames.empty()) return WriteFrames(source.frames, input.size(), options.tag, raw);
+    TM_ASSIGN_OR_RETURN(const std::string note, DecodeVideo(source.path, input, raw));
+    return note.empty() ? absl::OkStatus() : WriteCacheRecord(note_file, note);
+  };
+  TM_ASSIGN_OR_RETURN(clip.frames, file.Ensure(options.cache, decode));
+  if (const std::optional<std::string> note = ReadCacheRecord(note_file)) {
+    options.cache.journal.Say(absl::StrCat("note: ", source.path.string(), " ", *note));
+  }
   clip.pixels = file;
   return clip;
 }
@@ -177,7 +183,24 @@ bool LinkLatentsOfVersion1(const Source& source, const Clip& clip, const Prepare
   return !error;
 }
 
-absl::Status AddLatents(const Source& source, const PrepareOptions& options, Clip& clip) {
+// Counts frames for the report of progress, which another thread makes.
+struct EncodingProgress {
+  std::string Describe() const {
+    const double seconds = (NowMilliseconds() - start_ms) / 1000.0;
+    const int64_t done = encoded + cached;
+    return absl::StrFormat(
+        "encoding: %d of %d frames  ETA %s", done, total.load(),
+        encoded == 0 ? "unknown" : FormatDuration(seconds * (total - done) / encoded));
+  }
+
+  std::atomic<int64_t> total = 0;
+  std::atomic<int64_t> start_ms = 0;
+  std::atomic<int64_t> encoded = 0;
+  std::atomic<int64_t> cached = 0;  // The frames whose latents were already there.
+};
+
+absl::Status AddLatents(const Source& source, const PrepareOptions& options, Clip& clip,
+                        EncodingProgress& progress) {
   const Shape shape(options.config);
   const FrameFile file(
       FramesPath(source, clip, options).replace_extension(options.codec.digest() + ".latents"),
@@ -192,10 +215,13 @@ absl::Status AddLatents(const Source& source, const PrepareOptions& options, Cli
       const torch::Tensor latents =
           options.codec.vae()->Encode(ScalePixels(some.to(options.device))).cpu().contiguous();
       TM_RETURN_IF_ERROR(out.Append(ToRaw(latents).bytes));
+      progress.encoded += some.size(0);
     }
     return absl::OkStatus();
   };
+  const int64_t encoded_before = progress.encoded;
   TM_RETURN_IF_ERROR(file.Ensure(options.cache, encode).status());
+  if (progress.encoded == encoded_before) progress.cached += clip.frames;
   clip.latents = file;
   clip.identity += options.codec.digest();
   return absl::OkStatus();
@@ -211,11 +237,12 @@ absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources,
   const auto in_turn = [&](int64_t i) {
     return (i + count * options.shard.rank / options.shard.world_size) % count;
   };
-  std::atomic<int64_t> decoded = 0, encoded = 0;
+  std::atomic<int64_t> decoded = 0;
+  EncodingProgress encoding;
   const PeriodicTask report(std::chrono::seconds(10), [&] {
     options.cache.journal.Say(
-        absl::StrFormat("%s: %d of %d clips", decoded < count ? "decoding" : "encoding",
-                        decoded < count ? decoded.load() : encoded.load(), count));
+        encoding.start_ms > 0 ? encoding.Describe()
+                              : absl::StrFormat("decoding: %d of %d clips", decoded.load(), count));
   });
 
   std::vector<absl::StatusOr<Clip>> results(count, Clip());
@@ -231,8 +258,11 @@ absl::StatusOr<std::vector<Clip>> Prepare(std::span<const Source> sources,
   for (int64_t i = 0; i < count; ++i) {
     TM_ASSIGN_OR_RETURN(clips[i], std::move(results[i]));
   }
-  for (; options.codec.vae() != nullptr && encoded < count; ++encoded) {
-    TM_RETURN_IF_ERROR(AddLatents(sources[in_turn(encoded)], options, clips[in_turn(encoded)]));
+  if (options.codec.vae() == nullptr) return clips;
+  for (const Clip& clip : clips) encoding.total += clip.frames;
+  encoding.start_ms = NowMilliseconds();
+  for (int64_t turn = 0; turn < count; ++turn) {
+    TM_RETURN_IF_ERROR(AddLatents(sources[in_turn(turn)], options, clips[in_turn(turn)], encoding));
   }
   return clips;
 }

@@ -10,13 +10,12 @@
 #include "common/base/folder_walk.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
-#include "common/data/image_files.h"
+#include "common/data/clutter.h"
 
 namespace trainmark::video {
 namespace {
 
 constexpr std::string_view kPickle = "traj_data.pkl";
-constexpr std::string_view kImageEndings[] = {".jpeg", ".jpg", ".png"};
 constexpr std::string_view kVideoEndings[] = {".3gp", ".avi", ".flv", ".gif",  ".m2ts", ".m4v",
                                               ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",  ".mts",
                                               ".mxf", ".ogv", ".ts",  ".webm", ".wmv",  ".y4m"};
@@ -33,7 +32,7 @@ int64_t FrameNumber(const Path& file) {
   int64_t number = 0;
   const bool numbered =
       absl::SimpleAtoi(stem.substr(stem.find_last_not_of("0123456789") + 1), &number);
-  return numbered && EndsInOneOf(file, kImageEndings) ? number : -1;
+  return numbered && HasImageEnding(file.native()) ? number : -1;
 }
 
 struct FolderContents {
@@ -48,7 +47,9 @@ absl::StatusOr<FolderContents> ClassifyEntries(const Path& folder) {
     const std::string name = Lower(path.filename());
     const bool table = name.ends_with(".csv") || name.ends_with(".tsv") || name == "poses.txt";
     // Microsoft Office keeps a lock file named "~$..." beside an open file.
-    if ((IsClutter(entry) && !table) || name == kListsFolder || name.starts_with("~$")) continue;
+    if ((IsClutter(name, IsFolder(path)) && !table) || name == kListsFolder ||
+        name.starts_with("~$"))
+      continue;
     (IsFolder(path)                     ? contents.folders
      : EndsInOneOf(path, kVideoEndings) ? contents.videos
      : FrameNumber(path) >= 0           ? contents.frames

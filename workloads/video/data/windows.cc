@@ -126,6 +126,7 @@ absl::StatusOr<WindowDataset::Sample> WindowDataset::LoadOne(int64_t epoch, int6
       {"timesteps", torch::tensor(timesteps)},
       {"offsets", torch::tensor(offsets).to(torch::kFloat)},
       {"actions", ActionBetween(poses[context_frames - 1], poses.slice(0, context_frames))}};
+  if (config_.model().motion()) sample["robots"] = torch::full({}, window.clip.robot, torch::kLong);
   if (is_validation()) TM_RETURN_IF_ERROR(AddShown(window, random, sample));
   return sample;
 }

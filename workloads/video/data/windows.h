@@ -4,6 +4,7 @@
 // With W windows of G goals, and frames of [C, side, side] in the model's space, a batch holds:
 //   context [W, context frames, ...]   has_actions [W]
 //   goals, noise [W, G, ...]           timesteps, offsets [W, G]   actions [W, G, 3]
+//   robots [W], only with model.motion
 // For validation G is 1, and with F as the number of `shown_offsets` a batch also holds:
 //   ahead [W]: how many frames follow the context in its clip
 //   shown [W, F, size, size, 3] uint8: the true frames at those offsets
@@ -74,6 +75,11 @@ class WindowDataset final : public Dataset {
   // The index of each clip's first sample, followed by the total number of samples.
   std::vector<int64_t> first_samples_;
 };
+
+// Returns the "robots" of a batch, or an undefined tensor if it has none.
+inline torch::Tensor RobotsOf(const Batch& batch) {
+  return batch.tensors.contains("robots") ? batch["robots"] : torch::Tensor();
+}
 
 // Returns the clip's poses at `frame_indices`, [N, 3] float64, or zeros if the clip has no poses.
 // An index past the end selects the last pose.

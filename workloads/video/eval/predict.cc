@@ -33,6 +33,7 @@ absl::StatusOr<Rollout> RollOut(const Clip& clip, const Forecaster& forecaster, 
   RolloutState state = {
       .context = codec.Encode(context.to(device)).unsqueeze(0),
       .has_actions = torch::full(1, 1.0 * clip.poses.defined(), device),
+      .robots = torch::full(1, clip.robot, torch::dtype(torch::kLong).device(device)),
       .poses = PosesAt(clip, torch::arange(context_frames - 1, clip.frames)).unsqueeze(0),
       .ids = torch::zeros(1, torch::kLong)};
   const torch::Tensor future = pixels.slice(0, context_frames - 1 + step, {}, step);
@@ -60,7 +61,9 @@ Json Describe(const Rollout& rollout, int64_t context_frames) {
   return {
       {"frames", truth.size(0)},
       {"psnr", Psnr(rollout.predicted.slice(0, context_frames), truth).mean().item<double>()},
-      {"psnr_repeat_last", Psnr(rollout.truth[context_frames - 1], truth).mean().item<double>()}};
+      {"psnr_repeat_last", Psnr(rollout.truth[context_frames - 1], truth).mean().item<double>()},
+      {"psnr_blurred_last",
+       Psnr(Blurred(rollout.truth.narrow(0, context_frames - 1, 1)), truth).mean().item<double>()}};
 }
 
 }  // namespace

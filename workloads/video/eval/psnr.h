@@ -13,6 +13,17 @@ inline torch::Tensor Psnr(const torch::Tensor& frames, const torch::Tensor& trut
   return 10 * torch::log10(255 * 255 / error.cpu().clamp_min(1.0 / 12));
 }
 
+// The blurred baseline: a Gaussian blur whose sigma is a sixteenth of the side, which is 2 pixels
+// of 32. Near an edge, the weights of the pixels within the frame are scaled to sum to 1. `frames`
+// and the result are [N, side, side, 3] uint8.
+inline torch::Tensor Blurred(const torch::Tensor& frames) {
+  const int64_t side = frames.size(1);
+  const torch::Tensor planes = frames.to(torch::kDouble).permute({0, 3, 1, 2});
+  const torch::Tensor positions = torch::arange(side, planes.options()) / (side / 16.0);
+  const torch::Tensor weights = (-0.5 * (positions.unsqueeze(1) - positions).square()).softmax(1);
+  return weights.matmul(planes.matmul(weights.t())).round().permute({0, 2, 3, 1}).to(torch::kByte);
+}
+
 }  // namespace trainmark::video
 
 #endif  // TRAINMARK_WORKLOADS_VIDEO_EVAL_PSNR_H_

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "common/metrics/merge.h"
+#include "workloads/video/data/windows.h"
 #include "workloads/video/eval/psnr.h"
 
 namespace trainmark::video {
@@ -20,7 +21,8 @@ torch::Tensor WindowsReaching(const torch::Tensor& ahead, int64_t offset) {
 }  // namespace
 
 RolloutState InitialRolloutState(const Batch& batch) {
-  return {batch["context"], batch["has_actions"], batch["poses"].cpu(), batch.ids.cpu()};
+  return {batch["context"], batch["has_actions"], RobotsOf(batch), batch["poses"].cpu(),
+          batch.ids.cpu()};
 }
 
 void SampleQuality::Add(const Batch& batch) {
@@ -44,15 +46,18 @@ void SampleQuality::AddJumps(const Batch& batch, int64_t offset) {
   const torch::Tensor frames = forecaster_.Jump(state, offset);
   const torch::Tensor truth = Truth(batch, rows, offset);
   const torch::Tensor last = Truth(batch, rows, 0);
+  const torch::Tensor blurred = Blurred(last);
   if (const auto horizon = plan_.horizons.find(offset); horizon != plan_.horizons.end()) {
     AddPsnr("psnr_" + horizon->second, frames, truth);
     AddPsnr("psnr_repeat_last_" + horizon->second, last, truth);
+    AddPsnr("psnr_blurred_last_" + horizon->second, blurred, truth);
     AddFeatures("fid_" + horizon->second, plan_.image_network, frames);
     AddFeatures(horizon->second, plan_.image_network, truth);
   }
   if (offset != plan_.one_second) return;
   AddPsnr("psnr", frames, truth);
   AddPsnr("psnr_repeat_last", last, truth);
+  AddPsnr("psnr_blurred_last", blurred, truth);
   state.poses = batch["other_poses"].cpu().index_select(0, rows);
   const bool acts = state.has_actions.any().item<bool>();
   AddPsnr(kShuffled, acts ? forecaster_.Jump(state, offset) : frames, truth);
@@ -112,16 +117,17 @@ Metrics SampleQuality::Finish() {
   }
   Metrics metrics = GlobalMeans(MergeOverRanks(psnr_, communicator_));
   if (metrics.erase(kHadActions) == 0) metrics.erase(kShuffled);
-  metrics.insert({{"psnr", NAN}, {"psnr_repeat_last", NAN}});
+  metrics.insert({{"psnr", NAN}, {"psnr_repeat_last", NAN}, {"psnr_blurred_last", NAN}});
   for (const auto& [offset, name] : plan_.horizons) {
     metrics["windows_" + name] = windows_[offset];
-    journal_.Say(windows_[offset] == 0
-                     ? absl::StrFormat("%4s ahead  no data", name)
-                     : absl::StrFormat("%4s ahead  PSNR %.2f by a jump, %.2f by rollout, %.2f by "
-                                       "repeating the last frame  (%d windows)",
-                                       name, metrics["psnr_" + name],
-                                       metrics["psnr_rollout_" + name],
-                                       metrics["psnr_repeat_last_" + name], windows_[offset]));
+    journal_.Say(
+        windows_[offset] == 0
+            ? absl::StrFormat("%4s ahead  no data", name)
+            : absl::StrFormat("%4s ahead  PSNR %.2f by a jump, %.2f by rollout, %.2f by "
+                              "repeating the last frame, %.2f by blurring it  (%d windows)",
+                              name, metrics["psnr_" + name], metrics["psnr_rollout_" + name],
+                              metrics["psnr_repeat_last_" + name],
+                              metrics["psnr_blurred_last_" + name], windows_[offset]));
     if (!plan_.image_network || windows_[offset] < 2) continue;
     ScheduleDistance({"fid_" + name, name}, *plan_.image_network);
     ScheduleDistance({"fid_rollout_" + name, name}, *plan_.image_network);

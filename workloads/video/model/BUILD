@@ -33,6 +33,7 @@ torch_library(
         "block.cc",
         "codec.cc",
         "diffusion.cc",
+        "motion.cc",
         "noise_schedule.cc",
         "optimizer.cc",
         "transformer.cc",
@@ -41,7 +42,9 @@ torch_library(
     hdrs = [
         "block.h",
         "codec.h",
+        "conditions.h",
         "diffusion.h",
+        "motion.h",
         "noise_schedule.h",
         "optimizer.h",
         "transformer.h",
@@ -55,6 +58,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/checkpoint",
         "//common/checkpoint:state",
+        "//common/device:precision",
         "//common/distributed/collectives:communicator",
         "//common/kernels/attention",
         "//common/kernels/gelu",
@@ -71,6 +75,8 @@ torch_library(
         "//common/parallel:parameter_set",
         "//third_party:abseil",
         "//workloads/video:config_proto",
+        "//workloads/video/data:actions",
+        "//workloads/video/data:robots",
         "//workloads/video/kernels",
     ],
 )
@@ -112,6 +118,14 @@ torch_test(
         "//common/testing:oracle",
         "//common/testing:status_matchers",
         "//common/testing:temporary_folder",
+        "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_test(
+    name = "motion_test",
+    deps = [
+        ":model",
         "//common/testing:tensor_matchers",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 namespace trainmark::video {
 namespace {
@@ -28,13 +29,17 @@ torch::Tensor LogLikelihood(const torch::Tensor& clean, const torch::Tensor& mea
       .log();
 }
 
+int LowestTimestep(const SamplerConfig& sampler) {
+  return sampler.spacing() == SamplerConfig::trailing ? kTimesteps / sampler.steps() - 1 : 0;
+}
+
 }  // namespace
 
 Diffusion::Diffusion(const VideoConfig& config, torch::Device device)
     : model_(config.model()),
       sampler_(config.sampler()),
       training_schedule_(kTimesteps, device),
-      sampling_schedule_(sampler_.steps(), device) {}
+      sampling_schedule_(sampler_.steps(), device, LowestTimestep(sampler_)) {}
 
 Diffusion::Output Diffusion::Denoise(Denoiser denoiser, const torch::Tensor& last,
                                      const torch::Tensor& noisy, const NoiseLevels& levels) const {

@@ -1,5 +1,5 @@
 // Gaussian diffusion: a denoiser's training losses, and ancestral and DDIM sampling. Frames are
-// [B, C, side, side] fp32, in the model's space. `last` is the newest context frame of each goal.
+// [B, C, side, side] fp32, in the model's space. `last` is Conditions::BaseFrames.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_DIFFUSION_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_DIFFUSION_H_

@@ -8,20 +8,25 @@ namespace trainmark::video {
 
 RolloutState RolloutState::Select(const torch::Tensor& rows) const {
   const torch::Tensor on_device = rows.to(context.device());
-  return {context.index_select(0, on_device), has_actions.index_select(0, on_device),
-          poses.index_select(0, rows), ids.index_select(0, rows), offset};
+  return {context.index_select(0, on_device),
+          has_actions.index_select(0, on_device),
+          robots.defined() ? robots.index_select(0, on_device) : robots,
+          poses.index_select(0, rows),
+          ids.index_select(0, rows),
+          offset};
 }
 
 torch::Tensor Forecaster::Jump(const RolloutState& state, int64_t offset) const {
   const torch::Device device = state.context.device();
   const torch::Tensor actions =
       ActionBetween(state.poses.select(1, state.offset), state.poses.select(1, offset));
-  const Conditions conditions = {
-      .context = state.context,
-      .has_actions = state.has_actions,
-      .offsets = torch::full_like(state.has_actions, offset - state.offset),
-      .actions = actions.to(device)};
-  const torch::Tensor last = conditions.LastFrames();
+  Conditions conditions = {.context = state.context,
+                           .has_actions = state.has_actions,
+                           .offsets = torch::full_like(state.has_actions, offset - state.offset),
+                           .actions = actions.to(device),
+                           .robots = state.robots};
+  network_.AddMotion(conditions);
+  const torch::Tensor last = conditions.BaseFrames();
   std::vector<RandomStream> streams;
   streams.reserve(last.size(0));
   for (const torch::Tensor& id : state.ids.unbind()) {

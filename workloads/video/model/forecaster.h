@@ -25,6 +25,7 @@ struct RolloutState {
 
   torch::Tensor context;      // [W, frames, C, side, side], on the device.
   torch::Tensor has_actions;  // [W], on the device.
+  torch::Tensor robots;       // [W] int64, on the device. Undefined without model.motion.
   // These two are on the host.
   torch::Tensor poses;  // [W, offsets, 3], indexed by offset.
   torch::Tensor ids;    // [W] int64 sample ids, which key the sampler's noise.

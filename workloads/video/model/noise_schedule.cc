@@ -4,10 +4,11 @@
 
 namespace trainmark::video {
 
-NoiseSchedule::NoiseSchedule(int count, torch::Device device) {
-  const torch::Tensor timesteps =
-      count == 1 ? torch::full(1, kTimesteps - 1, torch::kDouble)
-                 : (torch::arange(count, torch::kDouble) * (kTimesteps - 1) / (count - 1)).round();
+NoiseSchedule::NoiseSchedule(int count, torch::Device device, int lowest) {
+  const torch::Tensor timesteps = count == 1 ? torch::full(1, kTimesteps - 1, torch::kDouble)
+                                             : lowest + (torch::arange(count, torch::kDouble) *
+                                                         (kTimesteps - 1 - lowest) / (count - 1))
+                                                            .round();
   // The fraction of a noisy frame's variance that is signal.
   const torch::Tensor alpha_bar = (1 - torch::linspace(1e-4, 0.02, kTimesteps, torch::kDouble))
                                       .cumprod(0)

@@ -33,10 +33,11 @@ struct NoiseLevels {
   torch::Tensor max_log_variance;
 };
 
-// A schedule of `count` evenly spaced timesteps from 0 to 999. If `count` is 1, it is timestep 999.
+// A schedule of `count` evenly spaced timesteps from `lowest` to 999. If `count` is 1, it is
+// timestep 999.
 class NoiseSchedule {
  public:
-  NoiseSchedule(int count, torch::Device device);
+  NoiseSchedule(int count, torch::Device device, int lowest = 0);
 
   // `indices` are [B] int64 on the device, in [0, count). Index 0 has the least noise.
   NoiseLevels At(const torch::Tensor& indices) const;

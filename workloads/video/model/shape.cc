@@ -41,6 +41,18 @@ absl::Status ValidateModel(const VideoConfig& config) {
     return BadInput("input.size %d is no multiple of %d, the pixels along a token's side",
                     config.input().size(), unit);
   }
+  if (model.motion() &&
+      (HasLatents(config) || model.prediction() != ModelConfig::change || model.learn_variance())) {
+    return BadInput(
+        "model.motion needs model.space=pixels, model.prediction=change and "
+        "model.learn_variance=false");
+  }
+  // The motion network's memory grows with the cube of the side.
+  constexpr int kMaxMotionSide = 128;
+  if (model.motion() && config.input().size() > kMaxMotionSide) {
+    return BadInput("model.motion takes an input.size of at most %d; add model.motion=false",
+                    kMaxMotionSide);
+  }
   if (HasLatents(config) && config.input().mirror()) {
     return BadInput("input.mirror needs model.space=pixels, since latents cannot be mirrored");
   }

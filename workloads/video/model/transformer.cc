@@ -33,12 +33,6 @@ BlockState ForwardWithCheckpointing(const Block& block, const BlockState& input,
 
 }  // namespace
 
-torch::Tensor Conditions::ForEachGoal(const torch::Tensor& rows) const {
-  std::vector<int64_t> shape = rows.sizes().vec();
-  shape.insert(shape.begin() + 1, offsets.size(0) / rows.size(0));
-  return rows.unsqueeze(1).expand(shape).flatten(0, 1);
-}
-
 Transformer::Transformer(const VideoConfig& config, torch::Device device)
     : config_(config.model()), shape_(config) {
   const int64_t width = config_.width();
@@ -63,6 +57,7 @@ Transformer::Transformer(const VideoConfig& config, torch::Device device)
   const int64_t outputs = patch * patch * shape_.channels * (config_.learn_variance() ? 2 : 1);
   modulation_ = AddLinear(*this, "final_layer.adaLN_modulation.1", {2 * width, width}, device);
   output_ = AddLinear(*this, "final_layer.linear", {outputs, width}, device);
+  if (config_.motion()) motion_.emplace(ModuleAt(*this, "motion"), config, device);
 }
 
 Transformer::Embedder Transformer::AddEmbedder(const std::string& path, int64_t width,
@@ -85,6 +80,11 @@ void Transformer::Initialize(uint64_t seed) {
       FillNormal(value, 0.02, seed, name);
     }
   }
+  if (motion_) motion_->Initialize(seed);
+}
+
+void Transformer::AddMotion(Conditions& conditions) const {
+  if (motion_) motion_->Apply(conditions);
 }
 
 std::map<std::string, torch::Tensor> Transformer::UseRoundedWeights(torch::Dtype type) {
@@ -103,6 +103,14 @@ std::map<std::string, torch::Tensor> Transformer::UseRoundedWeights(torch::Dtype
 
 torch::Tensor Transformer::Forward(const torch::Tensor& noisy, const torch::Tensor& timesteps,
                                    const Conditions& conditions) const {
+  const auto network = [&](const torch::Tensor& input) {
+    return RunBlocks(input, timesteps, conditions);
+  };
+  return motion_ ? motion_->PredictDetail(network, noisy, timesteps, conditions) : network(noisy);
+}
+
+torch::Tensor Transformer::RunBlocks(const torch::Tensor& noisy, const torch::Tensor& timesteps,
+                                     const Conditions& conditions) const {
   const torch::Tensor condition = Condition(timesteps, conditions);
   const bool recompute = config_.recompute() && torch::GradMode::is_enabled();
   BlockState stream = Embed(noisy, conditions);
@@ -140,7 +148,10 @@ BlockState Transformer::Embed(const torch::Tensor& noisy, const Conditions& cond
       ToPatches(conditions.context.flatten(0, 1)).unflatten(0, {-1, frames});
   const torch::Tensor context = patches_(context_patches) + positions_.slice(0, 0, frames);
   torch::Tensor target = patches_(ToPatches(noisy)) + positions_[frames];
-  if (skip_) target = target + conditions.ForEachGoal((*skip_)(context_patches.select(1, -1)));
+  if (skip_) {
+    target = target + (motion_ ? (*skip_)(ToPatches(conditions.BaseFrames()))
+                               : conditions.ForEachGoal((*skip_)(context_patches.select(1, -1))));
+  }
   torch::Tensor tokens = context.flatten(1, 2);
   if (const int64_t spare = SpareTokens(tokens.device()); spare > 0)
     tokens = torch::constant_pad_nd(tokens, {0, 0, 0, spare});

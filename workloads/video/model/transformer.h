@@ -1,6 +1,6 @@
 // The conditional diffusion transformer (CDiT) of Bar et al., "Navigation World Models" (2024),
-// with its published tensor names. It denoises one frame, the goal, given some context frames. W:
-// windows. B: goals. Each window has B / W goals, which are consecutive in the batch.
+// with its published tensor names. It denoises one frame, the goal, given some context frames. B:
+// goals.
 
 #ifndef TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
@@ -14,23 +14,11 @@
 #include "torch/nn/module.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/model/block.h"
+#include "workloads/video/model/conditions.h"
+#include "workloads/video/model/motion.h"
 #include "workloads/video/model/shape.h"
 
 namespace trainmark::video {
-
-// What the denoising is conditioned on. All tensors are fp32.
-struct Conditions {
-  // The newest frame of each goal's context: [B, C, side, side].
-  torch::Tensor LastFrames() const { return ForEachGoal(context.select(1, -1)); }
-
-  // Expands [W, ...] to [B, ...] by repeating each window's row for each of its goals.
-  torch::Tensor ForEachGoal(const torch::Tensor& rows) const;
-
-  torch::Tensor context;      // [W, frames, C, side, side], oldest first
-  torch::Tensor has_actions;  // [W]: 1, or 0 to leave the actions out
-  torch::Tensor offsets;      // [B]: frames from the last context frame to the goal
-  torch::Tensor actions;      // [B, 3]
-};
 
 class Transformer : public torch::nn::Module {
  public:
@@ -42,6 +30,9 @@ class Transformer : public torch::nn::Module {
   // Makes the blocks compute with copies of their weights in `type`, which must be the autocast
   // dtype. Returns the copies by parameter name. The caller must fill them and keep them current.
   std::map<std::string, torch::Tensor> UseRoundedWeights(torch::Dtype type);
+
+  // Applies the motion network, if the model has one. This must precede Forward.
+  void AddMotion(Conditions& conditions) const;
 
   // noisy: [B, C, side, side]. timesteps: [B], from 0 to 999.
   // Returns [B, C, side, side] fp32, with C more channels if the variance is learned.
@@ -58,6 +49,8 @@ class Transformer : public torch::nn::Module {
   };
 
   Embedder AddEmbedder(const std::string& path, int64_t width, torch::Device device);
+  torch::Tensor RunBlocks(const torch::Tensor& noisy, const torch::Tensor& timesteps,
+                          const Conditions& conditions) const;
   torch::Tensor Condition(const torch::Tensor& timesteps, const Conditions& conditions) const;
   BlockState Embed(const torch::Tensor& noisy, const Conditions& conditions) const;
   torch::Tensor ToPatches(const torch::Tensor& frames) const;
@@ -75,6 +68,7 @@ class Transformer : public torch::nn::Module {
   std::vector<Block> blocks_;
   Linear modulation_;
   Linear output_;
+  std::optional<MotionNetwork> motion_;
 };
 
 }  // namespace trainmark::video

@@ -32,11 +32,13 @@ absl::Status Vae::Load(Path path, Journal& journal) {
   if (IsFolder(path)) path /= "diffusion_pytorch_model.safetensors";
   State state;
   state.Add(*this);
-  for (const std::string& name : named_parameters().keys()) {
-    const std::string older = absl::StrReplaceAll(
-        name, {{"to_q", "query"}, {"to_k", "key"}, {"to_v", "value"}, {"to_out.0", "proj_attn"}});
-    if (older != name) state.AddAlias(older, name);
-  }
+  // Files from before diffusers 0.17 have other names for the attention's layers.
+  state.SetLoadRules({.rename = [](std::string_view name) {
+    return absl::StrReplaceAll(name, {{".query.", ".to_q."},
+                                      {".key.", ".to_k."},
+                                      {".value.", ".to_v."},
+                                      {".proj_attn.", ".to_out.0."}});
+  }});
   return At("vae.weights", LoadWeights(path, state, journal));
 }
 

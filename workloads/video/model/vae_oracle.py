@@ -1,31 +1,23 @@
-"""diffusers' AutoencoderKL at Stable Diffusion's size, with random weights, saved in argv[2]."""
+"""diffusers' AutoencoderKL with Stable Diffusion's published weights.
+
+The published file has diffusers' older names. It goes into argv[2]/published, and the same weights
+with today's names go into argv[2]/saved.
+"""
 
 import sys
 
 import torch
 from diffusers import AutoencoderKL
+from huggingface_hub import hf_hub_download
 from safetensors.torch import save_file
 
 torch.manual_seed(1)
 torch.set_grad_enabled(False)
-vae = AutoencoderKL(
-    down_block_types=["DownEncoderBlock2D"] * 4,
-    up_block_types=["UpDecoderBlock2D"] * 4,
-    block_out_channels=[128, 256, 512, 512],
-    layers_per_block=2,
-)
-for weight in vae.parameters():
-    if weight.dim() == 1:
-        weight += 0.2 * torch.randn_like(weight)
-vae.save_pretrained(sys.argv[2])
-
-older = {}
-for name, value in vae.state_dict().items():
-    names = {"to_q": "query", "to_k": "key", "to_v": "value", "to_out.0": "proj_attn"}
-    for new, old in names.items():
-        name = name.replace(new, old)
-    older[name] = value
-save_file(older, f"{sys.argv[2]}/older.safetensors")
+published = f"{sys.argv[2]}/published"
+for name in ["config.json", "diffusion_pytorch_model.safetensors"]:
+    hf_hub_download("stabilityai/sd-vae-ft-ema", name, local_dir=published)
+vae = AutoencoderKL.from_pretrained(published)
+vae.save_pretrained(f"{sys.argv[2]}/saved")
 
 images = 2 * torch.rand(2, 3, 32, 48) - 1
 latents = torch.randn(2, 4, 4, 6)

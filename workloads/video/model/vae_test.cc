@@ -10,13 +10,13 @@
 namespace trainmark::video {
 namespace {
 
-TEST(VaeTest, MatchesDiffusersUnderEitherNaming) {
+TEST(VaeTest, PublishedWeightsMatchDiffusersUnderEitherNaming) {
   const TemporaryFolder folder;
   const auto given = RunOracle({folder.path()}).tensors;
   VaeConfig config;
   for (const int width : {128, 256, 512, 512}) config.add_widths(width);
   Journal journal(nullptr);
-  for (const Path& path : {folder.path(), folder.path() / "older.safetensors"}) {
+  for (const Path& path : {folder.path() / "published", folder.path() / "saved"}) {
     Vae vae(config, torch::kCPU);
     ASSERT_THAT(vae.Load(path, journal), IsOk());
     const auto halves = vae.Encode(given.at("images")).chunk(2, 1);
@@ -28,7 +28,8 @@ TEST(VaeTest, MatchesDiffusersUnderEitherNaming) {
     EXPECT_EQ(count, 83'653'863);
   }
   config.mutable_widths()->RemoveLast();
-  EXPECT_THAT(Vae(config, torch::kCPU).Load(folder.path(), journal), IsBadInputNaming("extra"));
+  EXPECT_THAT(Vae(config, torch::kCPU).Load(folder.path() / "saved", journal),
+              IsBadInputNaming("extra"));
 }
 
 }  // namespace

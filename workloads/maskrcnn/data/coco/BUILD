@@ -18,6 +18,7 @@ cc_library(
     ],
     hdrs = [
         "annotations.h",
+        "id.h",
         "json_values.h",
         "mask.h",
         "results.h",
@@ -28,6 +29,7 @@ cc_library(
         ":fine_edge",
         "//common/base:files",
         "//common/base:parallel",
+        "//common/base:sha256",
         "//common/base:status",
         "//common/base:status_macros",
         "//common/formats:json",

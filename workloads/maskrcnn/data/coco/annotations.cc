@@ -20,8 +20,8 @@ constexpr int64_t kMaxCrossings = 1 << 22;
 // One item of the file's "annotations" list. Items are kept until the whole file is read, since the
 // "images" list may come later.
 struct Entry {
-  std::optional<int64_t> image_id;
-  std::optional<int64_t> category_id;
+  std::optional<Id> image_id;
+  std::optional<Id> category_id;
   std::optional<Box> box;
   std::optional<double> area;
   int64_t crowd = 0;
@@ -29,7 +29,7 @@ struct Entry {
 };
 
 template <typename Item>
-std::optional<int> IndexOf(const std::vector<Item>& items, int64_t id) {
+std::optional<int> IndexOf(const std::vector<Item>& items, const Id& id) {
   const auto found = std::ranges::lower_bound(items, id, {}, &Item::id);
   if (found == items.end() || found->id != id) return std::nullopt;
   return found - items.begin();
@@ -40,15 +40,18 @@ absl::Status SortById(std::vector<Item>& items, std::string_view kind) {
   std::ranges::sort(items, {}, &Item::id);
   const auto duplicate = std::ranges::adjacent_find(items, {}, &Item::id);
   return duplicate == items.end() ? absl::OkStatus()
-                                  : BadInput("two %s have the id %d", kind, duplicate->id);
+                                  : BadInput("two %s have the id %v", kind, duplicate->id);
 }
 
 absl::Status ReadImage(Value item, AnnotatedImage& image) {
-  std::optional<int64_t> id, width, height;
+  std::optional<Id> id;
+  std::optional<int64_t> width, height;
+  std::string url;
   TM_RETURN_IF_ERROR(ForEachField(item, [&](std::string_view key, Value value) {
     if (key == "id") return Read(value, id);
     if (key == "width") return Read(value, width);
     if (key == "height") return Read(value, height);
+    if (key == "coco_url" && IsText(value)) return Read(value, url);
     return key == "file_name" ? Read(value, image.file_name) : absl::OkStatus();
   }));
   if (!id || !width || !height) return BadInput("it needs an id, a width and a height");
@@ -56,13 +59,16 @@ absl::Status ReadImage(Value item, AnnotatedImage& image) {
   image.id = *id;
   image.width = *width;
   image.height = *height;
+  if (image.file_name.empty() && !url.empty()) {
+    image.file_name = Path(url).parent_path().filename() / Path(url).filename();
+  }
   // Tools on Windows write paths with backslashes.
   std::ranges::replace(image.file_name, '\\', '/');
   return absl::OkStatus();
 }
 
 absl::Status ReadCategory(Value item, Category& category) {
-  std::optional<int64_t> id;
+  std::optional<Id> id;
   TM_RETURN_IF_ERROR(ForEachField(item, [&](std::string_view key, Value value) {
     if (key == "id") return Read(value, id);
     return key == "name" ? Read(value, category.name) : absl::OkStatus();
@@ -88,7 +94,7 @@ absl::Status ReadEntry(Value item, Entry& entry) {
 absl::Status AddObject(Entry entry, const Annotations& annotations, AnnotatedImage& image) {
   if (!entry.category_id) return BadInput("it has no category_id");
   if (!annotations.CategoryIndex(*entry.category_id)) {
-    return BadInput("category_id %d is not among the categories", *entry.category_id);
+    return BadInput("category_id %v is not among the categories", *entry.category_id);
   }
   TM_RETURN_IF_ERROR(image.CheckFits(entry.segmentation));
   // Some tools write zeros for a box that they do not know.
@@ -105,8 +111,9 @@ absl::Status AddObject(Entry entry, const Annotations& annotations, AnnotatedIma
     return BadInput("its bbox is %g wide and %g high; the form is [x, y, width, height]",
                     entry.box->width, entry.box->height);
   }
-  image.objects.push_back({*entry.category_id, *entry.box, entry.area.value_or(entry.box->area()),
-                           entry.crowd != 0, std::move(entry.segmentation)});
+  image.objects.push_back({entry.category_id->number, *entry.box,
+                           entry.area.value_or(entry.box->area()), entry.crowd != 0,
+                           std::move(entry.segmentation)});
   return absl::OkStatus();
 }
 
@@ -114,18 +121,18 @@ absl::Status AttachObjects(std::deque<Entry> entries, Annotations& annotations) 
   TM_RETURN_IF_ERROR(SortById(annotations.images, "images"));
   TM_RETURN_IF_ERROR(SortById(annotations.categories, "categories"));
   for (int64_t number = 1; !entries.empty(); entries.pop_front(), ++number) {
-    const std::optional<int64_t> id = entries.front().image_id;
+    const std::optional<Id> id = entries.front().image_id;
     if (!id) return BadInput("annotations: number %d has no image_id", number);
     const std::optional<int> index = annotations.ImageIndex(*id);
     if (!index) {
-      return BadInput("annotations: number %d is on image %d, which is not among the images",
+      return BadInput("annotations: number %d is on image %v, which is not among the images",
                       number, *id);
     }
     AnnotatedImage& image = annotations.images[*index];
     if (const absl::Status status = AddObject(std::move(entries.front()), annotations, image);
         !status.ok()) {
       return At(
-          absl::StrFormat("annotations: number %d: on image %d (%s)", number, *id, image.file_name),
+          absl::StrFormat("annotations: number %d: on image %v (%s)", number, *id, image.file_name),
           status);
     }
   }
@@ -145,9 +152,11 @@ absl::Status AnnotatedImage::CheckFits(const Segmentation& segmentation) const {
                   segmentation.height, segmentation.width, height, width);
 }
 
-std::optional<int> Annotations::ImageIndex(int64_t id) const { return IndexOf(images, id); }
+std::optional<int> Annotations::ImageIndex(const Id& id) const { return IndexOf(images, id); }
 
-std::optional<int> Annotations::CategoryIndex(int64_t id) const { return IndexOf(categories, id); }
+std::optional<int> Annotations::CategoryIndex(const Id& id) const {
+  return IndexOf(categories, id);
+}
 
 absl::StatusOr<Annotations> ParseAnnotations(std::string text) {
   Annotations annotations;

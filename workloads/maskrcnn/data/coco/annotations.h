@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
+#include "workloads/maskrcnn/data/coco/id.h"
 #include "workloads/maskrcnn/data/coco/mask.h"
 #include "workloads/maskrcnn/data/coco/segmentation.h"
 
@@ -19,12 +20,12 @@ namespace trainmark::coco {
 struct Category {
   bool operator==(const Category&) const = default;
 
-  int64_t id;
+  Id id;
   std::string name;
 };
 
 struct Object {
-  int64_t category_id = 0;
+  int64_t category_id = 0;  // The number of the id.
   Box box = {};
   double area = 0;  // In pixels. Evaluation uses it to class the object as small, medium or large.
   bool crowd = false;
@@ -37,7 +38,7 @@ struct AnnotatedImage {
   // or has polygons whose mask would take too much memory.
   absl::Status CheckFits(const Segmentation& segmentation) const;
 
-  int64_t id = 0;
+  Id id = {};
   std::string file_name = {};
   int width = 0;
   int height = 0;
@@ -46,15 +47,17 @@ struct AnnotatedImage {
 
 struct Annotations {
   // These return the index in `images` or `categories`, or nullopt if no entry has the id.
-  std::optional<int> ImageIndex(int64_t id) const;
-  std::optional<int> CategoryIndex(int64_t id) const;
+  std::optional<int> ImageIndex(const Id& id) const;
+  std::optional<int> CategoryIndex(const Id& id) const;
 
   // Both are sorted by id.
   std::vector<AnnotatedImage> images;
   std::vector<Category> categories;
 };
 
-// A missing `bbox` or `area` is computed from the object's mask. `iscrowd` defaults to false.
+// A missing `bbox` or `area` is computed from the object's mask. `iscrowd` defaults to false. An
+// image without a `file_name` gets the last two parts of its `coco_url`, such as val2017/1.jpg,
+// which is all that LVIS gives.
 absl::StatusOr<Annotations> ParseAnnotations(std::string text);
 absl::StatusOr<Annotations> ReadAnnotations(const Path& file);
 

@@ -109,6 +109,8 @@ absl::Status ReadDocument(std::string text, absl::FunctionRef<absl::Status(Value
 
 bool IsList(Value value) { return Is(value, json_type::array); }
 
+bool IsText(Value value) { return Is(value, json_type::string); }
+
 absl::Status ForEachItem(Value list, std::string_view name,
                          absl::FunctionRef<absl::Status(Value)> read) {
   simdjson::ondemand::array items;
@@ -159,6 +161,15 @@ absl::Status Read(Value value, int64_t& number) {
 absl::Status Read(Value value, std::string& text) {
   if (!Is(value, json_type::string)) return Expected("text", value);
   return Check(value.get_string(text, /*allow_replacement=*/true));
+}
+
+absl::Status Read(Value value, Id& id) {
+  absl::Status as_number = Read(value, id.number);
+  if (as_number.ok() || !IsText(value)) return as_number;
+  TM_RETURN_IF_ERROR(Read(value, id.text));
+  if (id.text.empty()) return as_number;
+  id = Id::OfText(std::move(id.text));
+  return absl::OkStatus();
 }
 
 absl::Status Read(Value value, std::optional<Box>& box) {

@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "simdjson.h"
+#include "workloads/maskrcnn/data/coco/id.h"
 #include "workloads/maskrcnn/data/coco/mask.h"
 #include "workloads/maskrcnn/data/coco/segmentation.h"
 
@@ -27,6 +28,7 @@ inline constexpr int64_t kMaxPixels = int64_t{1} << 28;
 absl::Status ReadDocument(std::string text, absl::FunctionRef<absl::Status(Value)> read);
 
 bool IsList(Value value);
+bool IsText(Value value);
 
 // Calls `read` on each item. An error is prefixed with `name` and the item's number, from 1.
 absl::Status ForEachItem(Value list, std::string_view name,
@@ -40,6 +42,7 @@ absl::Status ForEachField(Value object,
 absl::Status Read(Value value, double& number);
 absl::Status Read(Value value, int64_t& number);
 absl::Status Read(Value value, std::string& text);
+absl::Status Read(Value value, Id& id);
 // An empty list leaves `box` unchanged.
 absl::Status Read(Value value, std::optional<Box>& box);
 // Accepts polygons, or run lengths as a list or as compressed text.

@@ -14,7 +14,7 @@ namespace trainmark::coco {
 namespace {
 
 absl::Status AddDetection(Value item, const Annotations& annotations, Results& results) {
-  std::optional<int64_t> image_id, category_id;
+  std::optional<Id> image_id, category_id;
   std::optional<double> score;
   std::optional<Box> box;
   Segmentation segmentation;
@@ -29,7 +29,7 @@ absl::Status AddDetection(Value item, const Annotations& annotations, Results& r
     return BadInput("it needs an image_id, a category_id, a score, and a bbox or a segmentation");
   }
   const std::optional<int> image = annotations.ImageIndex(*image_id);
-  if (!image) return BadInput("image %d is not in the annotations", *image_id);
+  if (!image) return BadInput("image %v is not in the annotations", *image_id);
   TM_RETURN_IF_ERROR(annotations.images[*image].CheckFits(segmentation));
 
   if (results.detections.empty() && results.unknown_category_count == 0) {

@@ -1,0 +1,19 @@
+// Recognises common formats that Trainmark does not read, so that an error can name them.
+
+#ifndef TRAINMARK_COMMON_FORMATS_FOREIGN_H_
+#define TRAINMARK_COMMON_FORMATS_FOREIGN_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace trainmark {
+
+// Both take the first 512 bytes of a file, or more. If they know the format, they return bad input
+// that names it and says how to convert the file. Otherwise they return OK.
+absl::Status RefuseForeignImage(std::string_view start);
+absl::Status RefuseForeignTable(std::string_view start);
+
+}  // namespace trainmark
+
+#endif  // TRAINMARK_COMMON_FORMATS_FOREIGN_H_
