@@ -149,7 +149,8 @@ def test_the_check_and_the_peer_run_from_the_bundle(bundle, tmp_path):
 
 def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
     assert ARCHIVE.stat().st_size < 45 * 2**20
-    assert list(bundle.glob("licenses/libnvjpeg-*/LICENSE"))
+    for licence in ["libnvjpeg-*/LICENSE", "libfreetype6-*/docs/FTL.TXT", "font-ttf-*/LICENSE"]:
+        assert list(bundle.glob(f"licenses/{licence}")), licence
     settings = dict(line.split("=") for line in Path(os.environ["SETTINGS"]).read_text().split())
     readelf = Path(settings["compiler"], "bin/readelf")
     for file in [*bundle.glob("bin/*"), *bundle.glob("libexec/*"), *bundle.glob("lib/*")]:

@@ -17,14 +17,17 @@ patchelf=$environment/bin/patchelf
 strip=$compiler/bin/strip
 
 add_licence() {
-  local record package
+  local record package texts
   record=$(grep -l -F "\"$1\"" "$environment"/conda-meta/*.json)
   package=$(basename "$record" .json)
   mkdir -p "$root/licenses"
+  # Some packages leave their licence to another package of the same project.
   case $package in
-    libgcc-* | libstdcxx-*) cp -rLT "$environment/share/licenses/libstdc++" "$root/licenses/$package" ;;
-    *) cp -rT "${record%.json}.licenses" "$root/licenses/$package" ;;
+    libgcc-* | libstdcxx-*) texts=$environment/share/licenses/libstdc++ ;;
+    libfreetype6-*) texts=$(echo "$environment"/conda-meta/freetype-*.licenses) ;;
+    *) texts=${record%.json}.licenses ;;
   esac
+  cp -rLT "$texts" "$root/licenses/$package"
 }
 
 # Copies the libraries that a file needs, and theirs, unless the machine will have them.
