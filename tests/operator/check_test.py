@@ -95,6 +95,27 @@ def test_one_failure_hides_nothing_else(faulty):
     assert verdicts[-3:] == ["failed", "running", "not_run"]
 
 
+@pytest.mark.parametrize(
+    ("replays", "code", "detail"),
+    [(202, 0, "met its target in 200 steps"), (200, 1, "the graph took 200 of 202 steps")],
+)
+def test_the_graph_must_take_every_step_including_those_undone(faulty, replays, code, detail):
+    summary = {"target_met": True, "steps": 200, "steps_taken": 202, "graph_replays": replays}
+    summary |= {"fast_paths": ["graph"], "qualification": {"rejected": []}}
+    (faulty.folder / "bundle/bin/dull").write_text(
+        textwrap.dedent(f"""\
+            #!/bin/sh
+            for word; do
+              case $word in --out=*)
+                mkdir -p "${{word#*=}}"
+                echo '{json.dumps(summary)}' >"${{word#*=}}/summary.json"
+              esac
+            done""")
+    )
+    _, items = report_of(faulty, "--only=dull/tiny.Default", code=code)
+    assert detail in items["dull/tiny.Default"]["detail"]
+
+
 def test_the_items_run_even_if_the_first_look_at_the_gpus_crashes(faulty):
     probe = faulty.folder / "bundle/libexec/libraries"
     probe.write_text(probe.read_text().replace("\n", '\n[ -z "$1" ] || kill -SEGV $$\n'))

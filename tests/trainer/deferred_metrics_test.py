@@ -16,6 +16,7 @@ def test_training_goes_on_until_the_scores_meet_the_target(toy, tmp_path, ranks)
     summary = toy.summary("run", *WORDS, *keys, f"--nproc={ranks}")
     assert summary["target_met"] and summary["finished"] and summary["eval_samples"] == 25
     assert summary["eval_step"] == summary["steps"] == saved_steps(tmp_path / "run")[-1] == 40
+    assert summary["steps_taken"] > 40
     assert "keeps the weights of step 40" in read(tmp_path / "run/logs/rank-0.txt")
     scored = toy.summary("again", "eval", "--weights=run")
     for field in ["metrics", "weights_sha256"]:
@@ -34,7 +35,7 @@ def test_training_goes_on_until_the_scores_meet_the_target(toy, tmp_path, ranks)
 @pytest.mark.parametrize("key", ["deterministic=true", "evaluation.overlap=false"])
 def test_the_trainer_can_wait_for_them(toy, key):
     summary = toy.summary("run", *WORDS, "scoring_seconds=0.3", "--nproc=2", key)
-    assert summary["target_met"] and summary["steps"] == 40
+    assert summary["target_met"] and summary["steps"] == summary["steps_taken"] == 40
 
 
 def test_no_evaluation_is_lost_when_scoring_is_slower_than_training(toy):

@@ -53,6 +53,7 @@ Summary Summarize(const Job& job, const Trainer& trainer, const absl::Status& er
                      .details = {{"target_met", progress.target_met},
                                  {"finished", finished},
                                  {"resumed_from_step", progress.first_step},
+                                 {"steps_taken", trainer.steps_taken()},
                                  {"losses", ToJson(progress.losses)},
                                  {"save_stall_seconds", trainer.seconds_stalled_by_saves()}}};
   if (progress.evaluation.samples > 0) {

@@ -74,10 +74,11 @@ Result JudgeTraining(const ProcessResult& ending, const Path& folder) {
   Json summary = ReadJson(folder / "run/summary.json");
   if (summary["target_met"] != true) return {Verdict::kFailed, "it did not meet its target"};
   const Json& paths = summary["fast_paths"];
-  if (std::ranges::count(paths, "graph") > 0 && summary["graph_replays"] != summary["steps"]) {
-    return {Verdict::kFailed,
-            absl::StrFormat("the graph took %s of %s steps", ToText(summary["graph_replays"]),
-                            ToText(summary["steps"]))};
+  // Unlike `steps`, this counts those that a run takes while the metrics that end it are computed.
+  const Json& taken = summary["steps_taken"];
+  if (std::ranges::count(paths, "graph") > 0 && summary["graph_replays"] != taken) {
+    return {Verdict::kFailed, absl::StrFormat("the graph took %s of %s steps",
+                                              ToText(summary["graph_replays"]), ToText(taken))};
   }
   // Training continues without a fast path that failed to qualify, but the check must fail, unless
   // the path was merely slower.
