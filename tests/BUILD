@@ -22,7 +22,9 @@ torch_binary(
         "//common/train/commands",
         "//common/train/hooks",
         "//common/train/run",
+        "//common/train/run:target",
         "//third_party:abseil",
+        "//workloads/llama:workload",
         "//workloads/resnet:workload",
     ],
 )

@@ -93,6 +93,11 @@ def dlrm(tmp_path):
 
 
 @pytest.fixture
+def llama(tmp_path):
+    yield from program("LLAMA", tmp_path)
+
+
+@pytest.fixture
 def maskrcnn(tmp_path):
     yield from program("MASKRCNN", tmp_path)
 

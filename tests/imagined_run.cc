@@ -1,6 +1,9 @@
-// Writes the log that ResNet would, had it met its target on ImageNet after 35 epochs of a minute.
-// It takes the arguments of `resnet train`.
+// Writes the log that a full-size run would, had it met its target: ResNet after 35 epochs of a
+// minute, or Llama after 14 or 15 evaluations, by its seed. It takes the workload's name, and then
+// the arguments of `train`.
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,47 +16,53 @@
 #include "common/train/run/job.h"
 #include "common/train/run/request.h"
 #include "common/train/run/resolve.h"
+#include "common/train/run/target.h"
+#include "workloads/llama/workload.h"
 #include "workloads/resnet/workload.h"
 
 namespace trainmark {
 namespace {
 
-constexpr int kEpochs = 35;
-
-void Imagine(const std::vector<std::string>& words) {
-  const WorkloadDefinition resnet = resnet::Definition();
-  const Arguments arguments = ParseCommandLine(resnet, words)->arguments;
-  const Config config = ResolveConfig(resnet, arguments).value();
+void Imagine(const WorkloadDefinition& workload, const std::vector<std::string>& words) {
+  const Arguments arguments = ParseCommandLine(workload, words)->arguments;
+  const Config config = ResolveConfig(workload, arguments).value();
   Communicator alone;
   Journal journal(nullptr);
-  Job job({resnet, arguments, config, NowMilliseconds()}, torch::kCPU, alone, journal);
+  Job job({workload, arguments, config, NowMilliseconds()}, torch::kCPU, alone, journal);
   ABSL_CHECK_OK(job.ClaimRunFolder());
-  const int64_t batch = job.runtime().config.global_batch_size();
-  const int64_t epoch = DivideRoundingUp(resnet.mlperf.benchmarks[0].training_samples, batch);
-  const Schedule schedule = Schedule::Create(job.runtime().config.schedule(), epoch).value();
+  const RunConfig& run = job.runtime().config;
+  const Benchmark& benchmark = workload.mlperf.benchmarks[0];
+  const bool is_llama = benchmark.counts_samples;
+  const int64_t samples = is_llama ? 2'563'000 : benchmark.training_samples;
+  const int64_t epoch = DivideRoundingUp(samples, run.global_batch_size());
+  const EvaluationConfig cadence = RoundCadence(run.evaluation(), samples, run.global_batch_size());
+  const int64_t last_step =
+      is_llama ? (14 + (run.run().seed() % 3 == 0)) * cadence.every_steps() : 35 * epoch;
+  const Schedule schedule = Schedule::Create(run.schedule(), epoch).value();
   const std::unique_ptr<Hook> log = MllogHook::Create(job.request(), job.runtime(), job.workload(),
                                                       job.run_folder(), schedule, NowMilliseconds())
                                         .value();
   Progress progress = {.last_step = schedule.total_steps(),
-                       .next_evaluation = 3 * epoch,
+                       .next_evaluation = is_llama ? cadence.every_steps() : 3 * epoch,
                        .steps_per_epoch = epoch,
-                       .global_batch_size = batch,
-                       .training_samples = resnet.mlperf.benchmarks[0].training_samples,
-                       .validation_samples = resnet.mlperf.benchmarks[0].validation_samples,
+                       .global_batch_size = run.global_batch_size(),
+                       .training_samples = samples,
+                       .validation_samples = benchmark.validation_samples,
                        .now_ms = NowMilliseconds()};
   const auto tell = [&](Event event) { ABSL_CHECK_OK(log->On(event, progress)); };
   tell(Event::kRunStart);
   while (!progress.target_met) {
-    tell(Event::kEpochStart);
-    progress.step += epoch;
-    progress.now_ms += 60'000 + job.runtime().config.run().seed();
-    tell(Event::kEpochEnd);
+    if (progress.step % epoch == 0) tell(Event::kEpochStart);
+    progress.step = std::min(progress.next_evaluation, RoundUp(progress.step + 1, epoch));
+    progress.now_ms += 60'000 + run.run().seed();
+    if (progress.step % epoch == 0) tell(Event::kEpochEnd);
     if (progress.step < progress.next_evaluation) continue;
-    progress.next_evaluation += 4 * epoch;
+    progress.next_evaluation += is_llama ? cadence.every_steps() : 4 * epoch;
     tell(Event::kEvaluationStart);
+    const double done = 1.0 * progress.step / last_step;
     progress.evaluation.step = progress.step;
-    progress.evaluation.metrics["top1"] = 0.76 * progress.step / (kEpochs * epoch);
-    progress.succeeded = progress.target_met = progress.step == kEpochs * epoch;
+    progress.evaluation.metrics[workload.metrics[0]] = is_llama ? 5.29 - 2 * done : 0.76 * done;
+    progress.succeeded = progress.target_met = progress.step == last_step;
     tell(Event::kEvaluationEnd);
   }
   tell(Event::kRunEnd);
@@ -62,4 +71,8 @@ void Imagine(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace trainmark
 
-int main(int argc, char** argv) { trainmark::Imagine({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  const bool is_llama = std::string(argv[1]) == "llama";
+  trainmark::Imagine(is_llama ? trainmark::llama::Definition() : trainmark::resnet::Definition(),
+                     {argv + 2, argv + argc});
+}

@@ -8,6 +8,7 @@ _NEEDS = {
     "FAKE_DRIVER": "//tests:libcuda.so.1",
     "FFMPEG": "@trainmark_ffmpeg//:ffmpeg",
     "IMAGINED_RUN": "//tests:imagined_run",
+    "LLAMA": "//workloads/llama",
     "MASKRCNN": "//workloads/maskrcnn",
     "MPIRUN": "@trainmark_cluster//:mpirun",
     "NO_FLOCK": "//tests:no_flock.so",

@@ -2,6 +2,7 @@
 
 WORKLOADS = [
     "dlrm",
+    "llama",
     "maskrcnn",
     "resnet",
     "video",

@@ -33,9 +33,9 @@ absl::Status Cannot(std::string_view verb, const Path& path, std::error_code err
       absl::StrCat("cannot ", verb, " ", path.string(), ": ", error.message()));
 }
 
-absl::Status WriteAndSync(const Path& path, std::span<const std::string_view> parts) {
+absl::Status WriteAndSync(const Path& path, absl::FunctionRef<absl::Status(File&)> write) {
   TM_ASSIGN_OR_RETURN(File file, File::Create(path));
-  for (const std::string_view part : parts) TM_RETURN_IF_ERROR(file.Append(part));
+  TM_RETURN_IF_ERROR(write(file));
   return file.Sync();
 }
 
@@ -132,12 +132,19 @@ absl::StatusOr<std::string> ReadTextFile(const Path& path) {
   return DecodeText(std::move(bytes), path.string());
 }
 
-absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {
+absl::Status WriteFileAtomically(const Path& path, absl::FunctionRef<absl::Status(File&)> write) {
   const Path temporary = absl::StrCat(path.string(), ".", getpid(), ".partial");
-  absl::Status status = WriteAndSync(temporary, parts);
+  absl::Status status = WriteAndSync(temporary, write);
   if (status.ok()) status = Rename(temporary, path);
   if (!status.ok()) unlink(temporary.c_str());
   return status;
+}
+
+absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts) {
+  return WriteFileAtomically(path, [&](File& file) {
+    for (const std::string_view part : parts) TM_RETURN_IF_ERROR(file.Append(part));
+    return absl::OkStatus();
+  });
 }
 
 absl::Status WriteFileAtomically(const Path& path, std::string_view contents) {

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
@@ -70,8 +71,9 @@ std::string_view BytesOf(std::span<T> items) {
 absl::StatusOr<std::string> DecodeText(std::string bytes, std::string_view origin);
 absl::StatusOr<std::string> ReadTextFile(const Path& path);
 
-// Replaces the file at `path` with the concatenation of `parts`. After a crash, the file has either
-// its old contents or all of the new contents.
+// Replaces the file at `path` with what `write` appends to an empty file. After a crash, the file
+// has either its old contents or all of the new contents.
+absl::Status WriteFileAtomically(const Path& path, absl::FunctionRef<absl::Status(File&)> write);
 absl::Status WriteFileAtomically(const Path& path, std::span<const std::string_view> parts);
 absl::Status WriteFileAtomically(const Path& path, std::string_view contents);
 

@@ -7,6 +7,8 @@ torch_library(
     name = "checkpoint",
     srcs = [
         "checkpoint.cc",
+        "shard_files.cc",
+        "shard_files.h",
         "stored_state.cc",
         "torch_file.cc",
         "weights.cc",
@@ -26,6 +28,7 @@ torch_library(
         ":manifest_proto",
         ":manifest_text",
         ":published_files",
+        ":shard_checksums",
         ":state",
         ":tensor_file",
         "//common/base:exceptions",
@@ -46,6 +49,8 @@ torch_test(
     name = "checkpoint_test",
     deps = [
         ":checkpoint",
+        ":manifest_text",
+        ":shard_checksums",
         ":state",
         "//common/distributed/collectives:communicator",
         "//common/logging:journal",
@@ -102,6 +107,21 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "shard_checksums",
+    srcs = ["shard_checksums.cc"],
+    hdrs = ["shard_checksums.h"],
+    deps = [
+        ":manifest_proto",
+        "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:sha256",
+        "//common/base:status_macros",
+        "//common/samplers:shard",
+        "//third_party:abseil",
+    ],
+)
+
 torch_library(
     name = "state",
     srcs = ["state.cc"],
@@ -110,7 +130,10 @@ torch_library(
         "state.h",
     ],
     visibility = ["//common:above_checkpoint"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        "//common/parallel:parameter_set",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(

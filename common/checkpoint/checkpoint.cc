@@ -6,56 +6,20 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "common/base/mapped_file.h"
-#include "common/base/sha256.h"
+#include "absl/strings/str_join.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/collection.h"
 #include "common/checkpoint/manifest_text.h"
-#include "common/checkpoint/tensor_file.h"
+#include "common/checkpoint/shard_checksums.h"
+#include "common/checkpoint/shard_files.h"
 #include "common/distributed/collectives/agreement.h"
+#include "common/distributed/collectives/keep_alive.h"
 
 namespace trainmark {
 namespace {
 
 constexpr std::string_view kManifestName = "manifest.textproto";
-
-absl::StatusOr<std::string> DigestOf(const Path& path) {
-  TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
-  return Sha256().Add(file.contents()).Finish();
-}
-
-// Writes this rank's shard, and returns a partial manifest that lists it. If the rank has nothing
-// to store, the manifest is empty.
-absl::StatusOr<Manifest> WriteShard(const State& state, const Path& folder, int rank) {
-  TensorFile contents;
-  for (const auto& [name, entry] : state.tensors()) {
-    if (rank == 0 || entry.rows) contents.tensors[name] = entry.value;
-  }
-  for (const auto& [name, text] : state.texts()) contents.texts[name] = *text;
-  Manifest part;
-  if (contents.tensors.empty()) return part;
-  Manifest::Shard& shard = *part.add_shards();
-  shard.set_file(absl::StrFormat("shard-%05d.safetensors", rank));
-  TM_RETURN_IF_ERROR(WriteTensorFile(contents, folder / shard.file()));
-  TM_ASSIGN_OR_RETURN(*shard.mutable_sha256(), DigestOf(folder / shard.file()));
-  return part;
-}
-
-absl::StatusOr<StoredState> ReadShards(const Manifest& manifest, const Path& folder) {
-  if (manifest.shards().empty()) return absl::DataLossError("its manifest lists no shard");
-  StoredState state;
-  for (const Manifest::Shard& shard : manifest.shards()) {
-    TM_ASSIGN_OR_RETURN(const std::string digest, DigestOf(folder / shard.file()));
-    if (digest != shard.sha256()) {
-      return absl::DataLossError(absl::StrCat(shard.file(), " does not match its checksum"));
-    }
-    TM_ASSIGN_OR_RETURN(const TensorFile file, ReadTensorFile(folder / shard.file()));
-    state.Add(file);
-  }
-  return state;
-}
 
 absl::Status Commit(const Manifest& manifest, const Path& staging, const Path& folder) {
   TM_RETURN_IF_ERROR(WriteFileAtomically(staging / kManifestName, FormatManifest(manifest)));
@@ -76,6 +40,7 @@ absl::Status StageAndCommit(const State& state, const Position& position, const 
 
   Manifest manifest;
   manifest.set_format_version(kCheckpointFormatVersion);
+  manifest.set_chunk_bytes(kChecksumChunkBytes);
   *manifest.mutable_position() = position;
   for (const std::string& bytes : communicator.Gather(part->SerializeAsString())) {
     ABSL_CHECK(manifest.MergeFromString(bytes));
@@ -96,6 +61,21 @@ absl::Status Damaged(const Path& folder, const absl::Status& cause) {
       absl::StrCat("the checkpoint ", folder.string(), " is damaged: ", cause.message()));
 }
 
+absl::StatusOr<Checkpoint> OpenAndVerifyShare(const Path& folder, Shard share) {
+  const absl::StatusOr<Manifest> manifest = ReadManifest(folder / kManifestName);
+  if (!manifest.ok()) return Damaged(folder, manifest.status());
+  if (manifest->format_version() > kCheckpointFormatVersion) {
+    return BadInput("the checkpoint %s has format version %d; it needs a newer Trainmark",
+                    folder.string(), manifest->format_version());
+  }
+  if (const absl::Status verified = VerifyShare(*manifest, folder, share); !verified.ok()) {
+    return Damaged(folder, verified);
+  }
+  absl::StatusOr<StoredState> state = MapShards(*manifest, folder);
+  if (!state.ok()) return Damaged(folder, state.status());
+  return Checkpoint{folder, manifest->position(), *std::move(state)};
+}
+
 }  // namespace
 
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
@@ -107,21 +87,23 @@ absl::Status SaveCheckpoint(const State& state, const Position& position, const 
   return status;
 }
 
-absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder) {
-  const absl::StatusOr<Manifest> manifest = ReadManifest(folder / kManifestName);
-  if (!manifest.ok()) return Damaged(folder, manifest.status());
-  if (manifest->format_version() > kCheckpointFormatVersion) {
-    return BadInput("the checkpoint %s has format version %d; it needs a newer Trainmark",
-                    folder.string(), manifest->format_version());
-  }
-  absl::StatusOr<StoredState> state = ReadShards(*manifest, folder);
-  if (!state.ok()) return Damaged(folder, state.status());
-  return Checkpoint{folder, manifest->position(), *std::move(state)};
+absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder, Communicator& communicator) {
+  absl::StatusOr<Checkpoint> checkpoint;
+  TM_RETURN_IF_ERROR(RunWithKeepAlive(communicator, [&] {
+    checkpoint = OpenAndVerifyShare(folder, communicator.shard());
+    return absl::OkStatus();
+  }));
+  TM_RETURN_IF_ERROR(AllOk(checkpoint.status(), communicator));
+  return checkpoint;
 }
 
-absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
-                                                               Journal& journal) {
+absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent, Journal& journal,
+                                                               Communicator& communicator) {
   TM_ASSIGN_OR_RETURN(const auto by_step, ListCheckpoints(parent));
+  const std::string steps = absl::StrJoin(
+      by_step, " ", [](std::string* text, const auto& one) { absl::StrAppend(text, one.first); });
+  TM_RETURN_IF_ERROR(
+      CheckSame("the saved steps, which must be on a shared file system", steps, communicator));
   const Path latest = parent / kLatestLink;
   if (IsFolder(parent) && is_symlink(latest) && !Exists(latest)) {
     if (by_step.empty()) {
@@ -133,7 +115,7 @@ absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& paren
   if (by_step.empty()) return std::nullopt;
 
   for (const auto& [step, folder] : by_step) {
-    absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(folder);
+    absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(folder, communicator);
     if (checkpoint.ok() && checkpoint->position.step() != step) {
       checkpoint = Damaged(folder, absl::DataLossError("its manifest names another step"));
     }

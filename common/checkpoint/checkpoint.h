@@ -4,7 +4,7 @@
 //
 //   TM_RETURN_IF_ERROR(SaveCheckpoint(state, position, parent, communicator));
 //   ...
-//   TM_ASSIGN_OR_RETURN(const auto newest, OpenNewestCheckpoint(parent, journal));
+//   TM_ASSIGN_OR_RETURN(const auto newest, OpenNewestCheckpoint(parent, journal, communicator));
 //   if (newest) TM_RETURN_IF_ERROR(newest->state.Restore(state));
 
 #ifndef TRAINMARK_COMMON_CHECKPOINT_CHECKPOINT_H_
@@ -22,7 +22,7 @@
 
 namespace trainmark {
 
-inline constexpr int kCheckpointFormatVersion = 1;
+inline constexpr int kCheckpointFormatVersion = 2;
 
 struct Checkpoint {
   Path folder;
@@ -35,14 +35,17 @@ struct Checkpoint {
 absl::Status SaveCheckpoint(const State& state, const Position& position, const Path& parent,
                             Communicator& communicator);
 
-// Opens a checkpoint and verifies its checksums. A damaged checkpoint gives a DataLoss error, and
-// one in a newer format is bad input.
-absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder);
+// Collective. Opens a checkpoint of any format version. The ranks share the verifying of its
+// checksums, and each reads only what it restores. A damaged checkpoint gives a DataLoss error on
+// all ranks, and one in a newer format is bad input. Verifying may outlast the timeout, so
+// `communicator` must be one that RunWithKeepAlive takes.
+absl::StatusOr<Checkpoint> OpenCheckpoint(const Path& folder, Communicator& communicator);
 
-// Opens the newest undamaged checkpoint in `parent`, with a warning for each one that it skips.
-// Returns nullopt if none was ever saved, and bad input if all are damaged or have been removed.
-absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent,
-                                                               Journal& journal);
+// Collective. Opens the newest undamaged checkpoint in `parent`, with a warning for each one that
+// it skips. Returns nullopt if none was ever saved, and bad input if all are damaged or have been
+// removed.
+absl::StatusOr<std::optional<Checkpoint>> OpenNewestCheckpoint(const Path& parent, Journal& journal,
+                                                               Communicator& communicator);
 
 bool IsCheckpoint(const Path& folder);
 

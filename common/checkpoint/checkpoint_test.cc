@@ -4,6 +4,8 @@
 #include <string>
 
 #include "absl/strings/str_replace.h"
+#include "common/checkpoint/manifest_text.h"
+#include "common/checkpoint/shard_checksums.h"
 #include "common/checkpoint/state.h"
 #include "common/checkpoint/weights.h"
 #include "common/distributed/collectives/communicator.h"
@@ -45,7 +47,9 @@ class CheckpointTest : public testing::Test {
     folder_.Write(file, absl::StrReplaceAll(*ReadFile(folder_.path() / file), {{from, to}}));
   }
 
-  auto OpenNewest() { return OpenNewestCheckpoint(folder_.path(), journal_); }
+  auto OpenNewest() { return OpenNewestCheckpoint(folder_.path(), journal_, alone_); }
+
+  Communicator alone_;
 
   TemporaryFolder folder_;
   std::ostringstream console_;
@@ -65,6 +69,55 @@ TEST_F(CheckpointTest, LoadsUnderAnotherNumberOfRanks) {
     EXPECT_EQ(DigestWeights(state, communicator), DigestWeights(Example({}, 5), alone));
     EXPECT_NE(DigestWeights(state, communicator), DigestWeights(Example({}, 6), alone));
   });
+}
+
+TEST_F(CheckpointTest, SlicesArePlacedByTheirOffsetsAndRepeatsAreSavedOnce) {
+  // Ranks 0 and 1 hold the rows in the opposite order, and ranks 2 and 3 repeat them.
+  OnRanks(4, [&](Communicator& communicator) {
+    const int rank = communicator.shard().rank;
+    const int64_t first = rank % 2 == 0 ? 2 : 0;
+    State state;
+    state.Add("table", torch::arange(first, first + 2), {{first, 4, /*is_repeat=*/rank >= 2}});
+    ASSERT_THAT(SaveCheckpoint(state, Position(), folder_.path(), communicator), IsOk());
+    EXPECT_THAT(OpenNewest().value()->state.Joined().tensors.at("table"),
+                TensorEq(torch::arange(4)));
+  });
+  EXPECT_FALSE(Exists(folder_.path() / "step-00000000/shard-00002.safetensors"));
+}
+
+TEST_F(CheckpointTest, SlicesThatLeaveAGapAreDamage) {
+  OnRanks(2, [&](Communicator& communicator) {
+    State state;
+    state.Add("table", torch::ones(2), {{3 * communicator.shard().rank, 5}});
+    ASSERT_THAT(SaveCheckpoint(state, Position(), folder_.path(), communicator), IsOk());
+  });
+  EXPECT_THAT(OpenNewest(), IsBadInputNaming("every checkpoint"));
+  EXPECT_THAT(console_.str(), testing::HasSubstr("the slices of table do not make up its 5 rows"));
+}
+
+TEST_F(CheckpointTest, EachChunkIsVerifiedByOneRankAndAllRanksHearOfDamage) {
+  OnRanks(1, [&](Communicator& communicator) {
+    State state;
+    state.Add("large", torch::zeros(5 * kChecksumChunkBytes / 2, torch::kByte));
+    ASSERT_THAT(SaveCheckpoint(state, Position(), folder_.path(), communicator), IsOk());
+  });
+  const Path saved = folder_.path() / "step-00000000";
+  const Manifest manifest = *ParseManifest(*ReadFile(saved / "manifest.textproto"));
+  const auto set_byte = [&](int chunk, char value) {
+    ASSERT_THAT(File::OpenForUpdating(saved / "shard-00000.safetensors")
+                    ->WriteAt(chunk * kChecksumChunkBytes + 1000, {&value, 1}),
+                IsOk());
+  };
+  for (int chunk = 0; chunk < 3; ++chunk) {
+    set_byte(chunk, 1);
+    for (int rank = 0; rank < 3; ++rank) {
+      EXPECT_EQ(VerifyShare(manifest, saved, {rank, 3}).ok(), rank != chunk);
+    }
+    OnRanks(2, [&](Communicator& communicator) {
+      EXPECT_TRUE(absl::IsDataLoss(OpenCheckpoint(saved, communicator).status()));
+    });
+    set_byte(chunk, 0);
+  }
 }
 
 TEST_F(CheckpointTest, ADamagedOneIsPassedOverAloud) {
@@ -87,7 +140,7 @@ TEST_F(CheckpointTest, NoFlippedBitOrCutInAManifestGoesUnnoticed) {
   const std::string whole = *ReadFile(file);
   const auto noticed = [&](const std::string& text) {
     EXPECT_THAT(File::Create(file)->Append(text), IsOk());
-    return absl::IsDataLoss(OpenCheckpoint(file.parent_path()).status());
+    return absl::IsDataLoss(OpenCheckpoint(file.parent_path(), alone_).status());
   };
   for (size_t i = whole.find('\n'); i < whole.size(); ++i) {
     EXPECT_TRUE(noticed(whole.substr(0, i))) << i;
@@ -110,8 +163,8 @@ TEST_F(CheckpointTest, AnUnfinishedOneDoesNotCount) {
 TEST_F(CheckpointTest, ANewerFormatIsRefusedAndNotPassedOver) {
   Save(1);
   Save(2);
-  folder_.Write("step-00000002/manifest.textproto", "format_version: 2 novelty: 1");
-  EXPECT_THAT(OpenNewest(), IsBadInputNaming("format version 2", "newer"));
+  folder_.Write("step-00000002/manifest.textproto", "format_version: 3 novelty: 1");
+  EXPECT_THAT(OpenNewest(), IsBadInputNaming("format version 3", "newer"));
 }
 
 TEST_F(CheckpointTest, WhatDoesNotFitIsListedAndNothingChanges) {

@@ -17,6 +17,17 @@ void State::Add(const torch::nn::Module& module) {
   for (const auto& buffer : module.named_buffers()) Add(buffer.key(), buffer.value());
 }
 
+std::optional<State::Rows> State::RowsOf(const Parameter& parameter) {
+  if (parameter.placement == Parameter::Placement::kReplicated) return std::nullopt;
+  return Rows{parameter.first_row, parameter.global_shape[0], parameter.is_repeat};
+}
+
+void State::Add(const ParameterSet& parameters) {
+  for (const Parameter& parameter : parameters) {
+    Add(parameter.name, parameter.local, RowsOf(parameter));
+  }
+}
+
 void State::Add(std::string_view prefix, const State& part) {
   for (const auto& [name, entry] : part.tensors_) {
     Add(absl::StrCat(prefix, name), entry.value, entry.rows);

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/parallel/parameter_set.h"
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
@@ -41,8 +42,14 @@ class State {
   struct Rows {
     int64_t first;
     int64_t total;
+    bool is_repeat = false;  // Whether a lower rank holds the same rows, and saves them.
   };
+  // Returns nullopt for a replicated parameter.
+  static std::optional<Rows> RowsOf(const Parameter& parameter);
+
   struct Entry {
+    bool IsSavedBy(int rank) const { return rows ? !rows->is_repeat : rank == 0; }
+
     torch::Tensor value;
     std::optional<Rows> rows;  // If unset, the tensor is replicated and rank 0's copy is saved.
   };
@@ -50,6 +57,8 @@ class State {
   void Add(const std::string& name, const torch::Tensor& value, std::optional<Rows> rows = {});
   // Adds the module's parameters and buffers, under the names that PyTorch gives them.
   void Add(const torch::nn::Module& module);
+  // Adds the parameters, which may be sharded.
+  void Add(const ParameterSet& parameters);
   // Adds the tensors and strings of `part`, with `prefix` before each name.
   void Add(std::string_view prefix, const State& part);
   // Adds a string that belongs with the weights, such as class names. `text` must outlive the

@@ -7,16 +7,23 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/mapped_file.h"
 #include "common/base/status.h"
+#include "common/base/status_macros.h"
 
 namespace trainmark {
 namespace {
 
-using Pieces = std::vector<torch::Tensor>;
+using Pieces = std::vector<StoredState::Piece>;
+
+// Keeps a piece that has been read from adding to the process's resident memory.
+void Release(const StoredState::Piece& piece) {
+  if (piece.is_mapped) MappedFile::Release(ToRaw(piece.rows).bytes);
+}
 
 std::vector<int64_t> WholeShape(const Pieces& pieces) {
-  std::vector<int64_t> shape = pieces[0].sizes().vec();
-  for (size_t i = 1; i < pieces.size(); ++i) shape.at(0) += pieces[i].size(0);
+  std::vector<int64_t> shape = pieces[0].rows.sizes().vec();
+  for (size_t i = 1; i < pieces.size(); ++i) shape.at(0) += pieces[i].rows.size(0);
   return shape;
 }
 
@@ -28,17 +35,19 @@ std::vector<int64_t> WholeShape(const State::Entry& entry) {
 
 void Copy(const Pieces& pieces, const State::Entry& entry) {
   if (entry.value.dim() == 0) {
-    entry.value.copy_(pieces[0]);
+    entry.value.copy_(pieces[0].rows);
     return;
   }
   // Where each piece starts, counted from the first row that this rank holds.
   int64_t start = entry.rows ? -entry.rows->first : 0;
-  for (const torch::Tensor& piece : pieces) {
+  for (const StoredState::Piece& piece : pieces) {
     const int64_t begin = std::max<int64_t>(start, 0);
-    const int64_t end = std::min(start + piece.size(0), entry.value.size(0));
-    if (begin < end)
-      entry.value.slice(0, begin, end).copy_(piece.slice(0, begin - start, end - start));
-    start += piece.size(0);
+    const int64_t end = std::min(start + piece.rows.size(0), entry.value.size(0));
+    if (begin < end) {
+      entry.value.slice(0, begin, end).copy_(piece.rows.slice(0, begin - start, end - start));
+      Release(piece);
+    }
+    start += piece.rows.size(0);
   }
 }
 
@@ -53,7 +62,7 @@ void AppendList(std::string_view kind, std::span<const std::string> items, std::
 }  // namespace
 
 void StoredState::Add(const TensorFile& file) {
-  for (const auto& [name, tensor] : file.tensors) pieces_[name].push_back(tensor);
+  for (const auto& [name, tensor] : file.tensors) pieces_[name].push_back({tensor, file.is_mapped});
   texts_.insert(file.texts.begin(), file.texts.end());
 }
 
@@ -119,9 +128,25 @@ absl::Status StoredState::Restore(const State& state) const {
 TensorFile StoredState::Joined() const {
   TensorFile file = {.texts = texts_};
   for (const auto& [name, pieces] : pieces_) {
-    file.tensors[name] = pieces.size() == 1 ? pieces[0] : torch::cat(pieces);
+    std::vector<torch::Tensor> rows(pieces.size());
+    std::ranges::transform(pieces, rows.begin(), &Piece::rows);
+    file.tensors[name] = rows.size() == 1 ? rows[0] : torch::cat(rows);
   }
   return file;
+}
+
+absl::Status StoredState::Write(const Path& path) const {
+  Safetensors header = {.metadata = texts_};
+  for (const auto& [name, pieces] : pieces_) {
+    header.tensors[name] = {TypeName(pieces[0].rows.scalar_type()), WholeShape(pieces)};
+  }
+  return WriteSafetensors(header, path, [&](const std::string& name, File& file) {
+    for (const Piece& piece : pieces_.at(name)) {
+      TM_RETURN_IF_ERROR(file.Append(ToRaw(piece.rows.contiguous()).bytes));
+      Release(piece);
+    }
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace trainmark

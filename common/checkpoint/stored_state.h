@@ -27,6 +27,7 @@ class StoredState {
 
   // Renames each tensor, unless its new name is taken.
   void Rename(const Renaming& rename);
+  void SetText(const std::string& name, const std::string& text) { texts_[name] = text; }
   void Remove(const std::string& name) { pieces_.erase(name); }
 
   // Returns the tensors and strings whose names start with `prefix`, with the prefix removed.
@@ -40,14 +41,23 @@ class StoredState {
   // Returns the contents with the pieces of each tensor concatenated.
   TensorFile Joined() const;
 
+  // Writes Joined() as a safetensors file, atomically and with one piece in memory at a time.
+  absl::Status Write(const Path& path) const;
+
   std::vector<std::string> Names() const;
   // Returns nullopt if there is no such tensor.
   std::optional<std::vector<int64_t>> ShapeOf(const std::string& name) const;
   bool contains(const std::string& name) const { return pieces_.contains(name); }
   const std::map<std::string, std::string>& texts() const { return texts_; }
 
+  // Consecutive rows of a tensor.
+  struct Piece {
+    torch::Tensor rows;
+    bool is_mapped;  // As in TensorFile.
+  };
+
  private:
-  std::map<std::string, std::vector<torch::Tensor>> pieces_;
+  std::map<std::string, std::vector<Piece>> pieces_;
   std::map<std::string, std::string> texts_;
 };
 

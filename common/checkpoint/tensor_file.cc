@@ -28,7 +28,7 @@ absl::StatusOr<TensorFile> ReadTensorFile(const Path& path) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
   absl::StatusOr<Safetensors> parsed = ParseSafetensors(file.contents());
   TM_RETURN_IF_ERROR(At(path.string(), parsed.status()));
-  TensorFile contents = {.texts = std::move(parsed->metadata)};
+  TensorFile contents = {.texts = std::move(parsed->metadata), .is_mapped = true};
   for (const auto& [name, raw] : parsed->tensors) {
     const Type* type = std::ranges::find(kTypes, raw.dtype, &Type::name);
     if (type == std::end(kTypes)) {
@@ -41,18 +41,25 @@ absl::StatusOr<TensorFile> ReadTensorFile(const Path& path) {
 }
 
 absl::Status WriteTensorFile(const TensorFile& contents, const Path& path) {
-  std::vector<torch::Tensor> on_host;
-  Safetensors file = {.metadata = contents.texts};
+  Safetensors header = {.metadata = contents.texts};
   for (const auto& [name, tensor] : contents.tensors) {
-    file.tensors[name] = ToRaw(on_host.emplace_back(tensor.cpu().contiguous()));
+    header.tensors[name] = {TypeName(tensor.scalar_type()), tensor.sizes().vec()};
   }
-  return WriteSafetensors(file, path);
+  // Only one tensor at a time is copied to the host.
+  return WriteSafetensors(header, path, [&](const std::string& name, File& file) {
+    return file.Append(ToRaw(contents.tensors.at(name).cpu().contiguous()).bytes);
+  });
+}
+
+std::string TypeName(torch::Dtype dtype) {
+  const Type* type = std::ranges::find(kTypes, dtype, &Type::dtype);
+  ABSL_CHECK(type != std::end(kTypes));
+  return std::string(type->name);
 }
 
 RawTensor ToRaw(const torch::Tensor& tensor) {
-  const Type* type = std::ranges::find(kTypes, tensor.scalar_type(), &Type::dtype);
-  ABSL_CHECK(type != std::end(kTypes) && tensor.is_cpu() && tensor.is_contiguous());
-  return {std::string(type->name),
+  ABSL_CHECK(tensor.is_cpu() && tensor.is_contiguous());
+  return {TypeName(tensor.scalar_type()),
           tensor.sizes().vec(),
           {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()}};
 }

@@ -42,10 +42,11 @@ absl::StatusOr<TensorFile> WithoutWrappers(TensorFile file) {
 
 absl::StatusOr<StoredState> OpenFiles(std::span<const Path> paths, Journal& journal,
                                       std::string_view entry) {
-  TensorFile whole;
+  TensorFile whole = {.is_mapped = true};
   for (const Path& path : paths) {
     TM_ASSIGN_OR_RETURN(TensorFile file, IsTorchFile(path) ? ReadTorchFile(path, journal, entry)
                                                            : ReadTensorFile(path));
+    whole.is_mapped &= file.is_mapped;
     whole.tensors.merge(file.tensors);
     whole.texts.merge(file.texts);
     if (file.tensors.empty()) continue;
@@ -84,10 +85,12 @@ void KeepInitialHead(const State& weights, StoredState& stored, Journal& journal
 
 }  // namespace
 
-absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
-                                        std::string_view entry) {
+absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal, std::string_view entry,
+                                        Communicator* communicator) {
+  Communicator alone;
+  Communicator& ranks = communicator != nullptr ? *communicator : alone;
   if (IsFolder(path) && IsCheckpoint(path)) {
-    const absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(path);
+    const absl::StatusOr<Checkpoint> checkpoint = OpenCheckpoint(path, ranks);
     if (!checkpoint.ok()) return BadInput("%s", checkpoint.status().message());
     return checkpoint->state.UnderPrefix(kModelPrefix);
   }
@@ -96,8 +99,9 @@ absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
   TM_ASSIGN_OR_RETURN(const std::vector<Path> files,
                       is_run ? std::vector<Path>() : FindWeightFiles(path));
   if (!files.empty()) return OpenFiles(files, journal, entry);
-  TM_ASSIGN_OR_RETURN(const std::optional<Checkpoint> newest,
-                      OpenNewestCheckpoint(is_run ? path / kCheckpointsFolder : path, journal));
+  TM_ASSIGN_OR_RETURN(
+      const std::optional<Checkpoint> newest,
+      OpenNewestCheckpoint(is_run ? path / kCheckpointsFolder : path, journal, ranks));
   if (!newest) {
     return BadInput(
         "%s holds no checkpoint; --weights takes a run folder, a Hugging Face folder, safetensors "
@@ -143,7 +147,8 @@ absl::StatusOr<StoredState> WithModelNames(StoredState stored, const Renaming& r
 
 absl::Status LoadWeights(const Path& path, const State& weights, Journal& journal,
                          const LoadOptions& options) {
-  TM_ASSIGN_OR_RETURN(StoredState stored, OpenWeights(path, journal, options.entry));
+  TM_ASSIGN_OR_RETURN(StoredState stored,
+                      OpenWeights(path, journal, options.entry, options.communicator));
   const auto is_wanted = [&](const std::string& name) { return weights.tensors().contains(name); };
   absl::StatusOr<StoredState> named =
       WithModelNames(std::move(stored), weights.load_rules().rename, is_wanted, journal);
@@ -177,19 +182,22 @@ std::string DigestWeights(const State& weights, Communicator& communicator) {
     const torch::Tensor rows = torch::atleast_1d(entry.value);
     std::vector<int64_t> shape = entry.value.sizes().vec();
     if (entry.rows) shape[0] = entry.rows->total;
-    digest.Add(absl::StrCat(name, " ", ToRaw(torch::empty(0, rows.dtype())).dtype, " ",
-                            absl::StrJoin(shape, ","), "\n"));
+    digest.Add(absl::StrCat(name, " ", TypeName(rows.scalar_type()), " ", absl::StrJoin(shape, ","),
+                            "\n"));
     // The rows are hashed in chunks, since an embedding table may fill most of a rank's memory.
-    constexpr int64_t kPartRows = 1 << 16;
+    constexpr int64_t kPartValues = 1 << 23;
+    const int64_t part_rows =
+        1 + kPartValues / std::max<int64_t>(c10::multiply_integers(rows.sizes().slice(1)), 1);
     const auto part_at = [&](int64_t first) {
-      return std::string(ToRaw(rows.slice(0, first, first + kPartRows).cpu().contiguous()).bytes);
+      return std::string(ToRaw(rows.slice(0, first, first + part_rows).cpu().contiguous()).bytes);
     };
     for (int rank = 0; rank < (entry.rows ? communicator.shard().world_size : 1); ++rank) {
-      for (int64_t first = 0;; first += kPartRows) {
-        std::string part = rank == communicator.shard().rank ? part_at(first) : "";
+      const bool sends = rank == communicator.shard().rank && entry.IsSavedBy(rank);
+      for (int64_t first = 0;; first += part_rows) {
+        std::string part = sends ? part_at(first) : "";
         if (entry.rows) part = communicator.Broadcast(std::move(part), rank);
         if (part.empty()) break;
-        digest.Add(part);
+        if (communicator.is_leader()) digest.Add(part);
       }
     }
   }

@@ -25,9 +25,11 @@ inline constexpr char kConfigText[] = "trainmark_config";
 // Opens the weights at `path`, which is a checkpoint, a run folder, a run's folder of checkpoints,
 // or what FindWeightFiles takes. For a run, the newest undamaged checkpoint is used. In a file,
 // "_orig_mod." is removed from the names, and so is a "module." prefix that all names have. `entry`
-// is passed to ReadTorchFile.
+// is passed to ReadTorchFile. With a `communicator` the call is collective, and the ranks share the
+// verifying of a checkpoint.
 absl::StatusOr<StoredState> OpenWeights(const Path& path, Journal& journal,
-                                        std::string_view entry = {});
+                                        std::string_view entry = {},
+                                        Communicator* communicator = nullptr);
 
 // Gives stored tensors the names of a model, which `is_known` recognises. It applies `rename`,
 // which may be null. If the model is below a prefix, such as Lightning's "model.", it also removes
@@ -39,6 +41,7 @@ absl::StatusOr<StoredState> WithModelNames(StoredState stored, const Renaming& r
 struct LoadOptions {
   std::string_view entry = {};  // For OpenWeights.
   bool for_training = false;    // Whether the head may keep its initial values. See LoadRules.
+  Communicator* communicator = nullptr;  // For OpenWeights.
 };
 
 // Opens the weights and copies them into `weights`, following its LoadRules. Batch norm's

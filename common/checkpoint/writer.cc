@@ -34,7 +34,7 @@ void CheckpointWriter::Tidy(const Retention& retention) {
 
 void CheckpointWriter::Copy() {
   for (const auto& [name, entry] : state_.tensors()) {
-    if (!side_.is_leader() && !entry.rows) continue;
+    if (!entry.IsSavedBy(side_.shard().rank)) continue;
     if (!copy_.tensors().contains(name)) {
       copy_.Add(name, torch::empty(entry.value.sizes(), entry.value.dtype()), entry.rows);
     }

@@ -37,7 +37,7 @@ TEST(CheckpointWriterTest, WritesTheStateAsItWasWhileTrainingGoesOn) {
     ASSERT_THAT(writer.Finish(), IsOk());
     communicator.Barrier();
 
-    const TensorFile saved = OpenCheckpoint(folder.path() / "latest").value().state.Joined();
+    const TensorFile saved = OpenCheckpoint(folder.path() / "latest", *side).value().state.Joined();
     EXPECT_THAT(saved.tensors.at("whole"), TensorEq(torch::ones({3, 2})));
     EXPECT_THAT(saved.tensors.at("table"), TensorEq(torch::tensor({{0, 0}, {1, 1}})));
     EXPECT_EQ(saved.texts.at("text"), "before");
@@ -71,7 +71,7 @@ TEST(CheckpointWriterTest, TheLatestIsWholeAfterAnyMixOfFailuresAndEarlyEnds) {
     for (int step = 1; step <= 30; ++step) {
       if (SaveUnderStress(step, folder.path(), communicator, *side)) latest = step;
       communicator.Barrier();
-      const Checkpoint saved = OpenCheckpoint(folder.path() / kLatestLink).value();
+      const Checkpoint saved = OpenCheckpoint(folder.path() / kLatestLink, *side).value();
       EXPECT_THAT(saved.state.Joined().tensors.at("table"),
                   TensorEq(torch::full({2000, 20}, latest)));
       EXPECT_EQ(ListCheckpoints(folder.path()).value().size(), std::min(step, 2));

@@ -45,13 +45,23 @@ void Overwrite(const c10::IValue& recorded, const c10::IValue& fresh) {
   }
 }
 
+// Returns the last `count` values of `stack`. A graph captures addresses, so each tensor is
+// replaced by an alias, which keeps its memory if the original is later given other data.
+Stack AliasesOf(const Stack& stack, size_t count) {
+  Stack values(stack.end() - count, stack.end());
+  for (c10::IValue& value : values) {
+    if (value.isTensor() && value.toTensor().defined()) value = value.toTensor().tensor_data();
+  }
+  return values;
+}
+
 struct Recorder final : Interceptor {
   void OnOperator(const c10::OperatorHandle& op, Stack& stack) override {
-    const Stack arguments(stack.end() - op.schema().arguments().size(), stack.end());
+    const Stack arguments = AliasesOf(stack, op.schema().arguments().size());
     OpRecording::Call call = {.text = Describe(op, arguments),
                               .waits = WaitsForDevice(op, arguments)};
     op.callBoxed(stack);
-    const Stack results(stack.end() - op.schema().returns().size(), stack.end());
+    const Stack results = AliasesOf(stack, op.schema().returns().size());
     call.replay = [op, arguments, results] {
       Stack again = arguments;
       op.callBoxed(again);

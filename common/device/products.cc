@@ -74,17 +74,18 @@ std::optional<SkippedProduct> SkipProduct(std::string_view name, Arguments argum
   if (name == "convolution_backward") return SkipConvolutionBackward(arguments);
 
   // Attention's forward pass is two matrix products. Backward recomputes the first and adds four
-  // more.
-  const auto product = [&](int queries) {
-    return 2.0 * tensor(queries).numel() * tensor(queries + 1).size(2);
+  // more. A causal mask skips half of each.
+  const auto product = [&](int queries, int is_causal) {
+    return (arguments[is_causal].toBool() ? 1.0 : 2.0) * tensor(queries).numel() *
+           tensor(queries + 1).size(2);
   };
   if (name == "_scaled_dot_product_flash_attention_for_cpu") {
     const torch::Tensor log_sums =
         tensor(0).new_zeros(tensor(0).sizes().slice(0, 3), torch::kFloat);
-    return {{2 * product(0), {ZerosByToken(tensor(0)), log_sums}}};
+    return {{2 * product(/*queries=*/0, /*is_causal=*/4), {ZerosByToken(tensor(0)), log_sums}}};
   }
   if (name == "_scaled_dot_product_flash_attention_for_cpu_backward") {
-    return {{5 * product(1),
+    return {{5 * product(/*queries=*/1, /*is_causal=*/7),
              {ZerosByToken(tensor(1)), ZerosByToken(tensor(2)), ZerosByToken(tensor(3))}}};
   }
   return std::nullopt;

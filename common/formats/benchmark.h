@@ -36,11 +36,12 @@ struct Limit {
 };
 
 struct Benchmark {
-  std::string name;    // The value of submission_benchmark in the logs.
-  std::string preset;  // The preset that implements the benchmark's recipe.
-  int64_t training_samples = 0;
+  std::string name;              // The value of submission_benchmark in the logs.
+  std::string preset;            // The preset that implements the benchmark's recipe.
+  int64_t training_samples = 0;  // 0 if the workload recognises the benchmark's data otherwise.
   int64_t validation_samples = 0;
   Json target = {};  // In the form of eval_accuracy: a number, or an object of numbers.
+  bool target_is_upper_bound = false;
   std::vector<std::string> rulesets = {"3.1.0", "4.0.0"};  // Oldest first. The last is the default.
   // Further rulesets for which a submission may be packaged. Their checkers pass our logs only in
   // the open division.
@@ -49,16 +50,19 @@ struct Benchmark {
   std::vector<std::string> tunable =
       {};  // Keys of the recipe that the closed division leaves free.
   std::vector<Limit> limits = {};
-  // The reference convergence points: the mean number of epochs that the MLPerf reference needs to
-  // converge, by global batch size. Each mean omits the fastest and the slowest run. A point that
-  // is slower than the line between its neighbours is omitted.
+  // The reference convergence points: the mean number of epochs, or of samples, that the MLPerf
+  // reference needs to converge, by global batch size. Each mean omits the fastest and the slowest
+  // run. A point that is slower than the line between its neighbours is omitted.
   std::map<double, double> reference_points = {};
+  // Whether logs and reference points measure progress in samples, and not in epochs.
+  bool counts_samples = false;
   int epoch_offset = 0;     // Added to the epoch_num that is logged for an evaluation.
   int first_epoch_num = 1;  // The epoch_num of the first epoch_start.
   // Whether opening the data reads samples or annotations, so that a closed run must do it after
   // run_start.
   bool opens_data_on_clock = false;
-  // Whether MLPerf's checker accepts a log in which no eval_accuracy is below 1.
+  // Whether MLPerf's checker accepts a log in which no eval_accuracy is below 1. For a target that
+  // is an upper bound, it speaks only of the open division.
   bool allows_perfect_accuracy = false;
 };
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -90,6 +92,14 @@ absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file) {
 }
 
 absl::Status WriteSafetensors(const Safetensors& contents, const Path& path) {
+  return WriteSafetensors(contents, path, [&](const std::string& name, File& file) {
+    return file.Append(contents.tensors.at(name).bytes);
+  });
+}
+
+absl::Status WriteSafetensors(
+    const Safetensors& contents, const Path& path,
+    absl::FunctionRef<absl::Status(const std::string& name, File&)> append) {
   // With wide types first, every tensor is aligned for its type.
   std::vector<const std::pair<const std::string, RawTensor>*> order;
   order.reserve(contents.tensors.size());
@@ -99,22 +109,24 @@ absl::Status WriteSafetensors(const Safetensors& contents, const Path& path) {
 
   Json header = Json::object();
   if (!contents.metadata.empty()) header[kMetadata] = contents.metadata;
-  std::vector<std::string_view> parts(2);
-  size_t offset = 0;
+  int64_t offset = 0;
   for (const auto* named : order) {
     const RawTensor& tensor = named->second;
-    const size_t end = offset + tensor.bytes.size();
+    const int64_t end = offset + std::reduce(tensor.shape.begin(), tensor.shape.end(),
+                                             ElementBytes(tensor.dtype), std::multiplies());
     header[named->first] = {
         {"dtype", tensor.dtype}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
-    parts.push_back(tensor.bytes);
     offset = end;
   }
   std::string text = ToText(header);
   text.append(-text.size() % 8, ' ');
   const auto length = std::bit_cast<std::array<char, 8>>(uint64_t{text.size()});
-  parts[0] = {length.data(), length.size()};
-  parts[1] = text;
-  return WriteFileAtomically(path, parts);
+  return WriteFileAtomically(path, [&](File& file) {
+    TM_RETURN_IF_ERROR(file.Append({length.data(), length.size()}));
+    TM_RETURN_IF_ERROR(file.Append(text));
+    for (const auto* named : order) TM_RETURN_IF_ERROR(append(named->first, file));
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace trainmark

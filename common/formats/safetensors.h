@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
@@ -19,7 +20,7 @@ namespace trainmark {
 struct RawTensor {
   std::string dtype;  // As the format spells it: "F32", "BF16", "I64", ...
   std::vector<int64_t> shape;
-  std::string_view bytes;
+  std::string_view bytes = {};
 };
 
 struct Safetensors {
@@ -33,6 +34,12 @@ absl::StatusOr<Safetensors> ParseSafetensors(std::string_view file);
 
 // Writes atomically.
 absl::Status WriteSafetensors(const Safetensors& contents, const Path& path);
+
+// Like the above, for tensors that are not in memory at once. Their `bytes` are ignored, and
+// `append` is called to write those of each tensor in turn.
+absl::Status WriteSafetensors(
+    const Safetensors& contents, const Path& path,
+    absl::FunctionRef<absl::Status(const std::string& name, File&)> append);
 
 }  // namespace trainmark
 

@@ -17,7 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limit, key, test, value, when, least_batch, b
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Benchmark, name, preset, training_samples, validation_samples,
                                    target, rulesets, open_only_rulesets, runs, tunable, limits,
                                    reference_points, epoch_offset, first_epoch_num,
-                                   opens_data_on_clock, allows_perfect_accuracy)
+                                   opens_data_on_clock, allows_perfect_accuracy,
+                                   target_is_upper_bound, counts_samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptanceLoad, preset, samples_per_rank, is_default)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadDescription, name, presets, metrics, train_flags,
                                    benchmarks, acceptance)

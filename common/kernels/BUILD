@@ -42,6 +42,7 @@ torch_library(
     deps = [
         "//common/device:cuda",
         "//common/device:emulation",
+        "//common/device:fast_path",
         "//common/kernels/gpu:kernel",
         "//common/kernels/gpu:storage",
         "//third_party:abseil",

@@ -18,6 +18,7 @@
 #include "c10/util/Type.h"
 #include "common/device/cuda.h"
 #include "common/device/direct_call.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/gpu/kernel.h"
 #include "common/kernels/gpu/storage.h"
 #include "torch/types.h"
@@ -88,6 +89,13 @@ inline torch::Dtype AutocastType(torch::Device device) {
 
 inline bool IsStorageType(torch::Dtype type) {
   return type == torch::kFloat || type == torch::kBFloat16 || type == torch::kHalf;
+}
+
+// Whether our element-wise kernels take rows of `width` values of `type`. They work on whole packs
+// on a GPU, and on whole vectors of up to 16 values on a CPU, which has no fp16.
+inline bool KernelsTakeRows(torch::Device device, torch::Dtype type, int64_t width) {
+  if (ActsAsGpu(device)) return IsStorageType(type) && width % gpu::kPackSize == 0;
+  return (type == torch::kFloat || type == torch::kBFloat16) && width % 16 == 0;
 }
 
 // Calls `function.operator()<T>()`, where T is the type in gpu/storage.h that matches `type`.

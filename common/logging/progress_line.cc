@@ -34,9 +34,13 @@ std::string Format(const ProgressLine& line) {
       absl::StrFormat("step %d/%d  epoch %.2f  %s  lr %.3g", line.step, line.last_step,
                       EpochsDone(line), Format(line.losses), line.learning_rate);
   if (const std::optional<double> overall = StepsPerSecond(line)) {
-    absl::StrAppendFormat(
-        &text, "  %.1f samples/s  ETA %s",
-        line.pace ? line.pace->samples_per_second : *overall * line.global_batch_size, Eta(line));
+    const double speed =
+        line.pace ? line.pace->samples_per_second : *overall * line.global_batch_size;
+    absl::StrAppendFormat(&text, "  %.1f samples/s", speed);
+    if (line.tokens_per_sample > 0) {
+      absl::StrAppendFormat(&text, "  %.0f tokens/s", speed * line.tokens_per_sample);
+    }
+    absl::StrAppend(&text, "  ETA ", Eta(line));
   }
   if (line.pace) {
     absl::StrAppendFormat(&text, "  %d%%  %s  peak %.2f GiB", 100 * line.step / line.last_step,
@@ -51,7 +55,9 @@ std::string FormatBar(const ProgressLine& line, int columns) {
   if (StepsPerSecond(line)) fields.push_back("ETA " + Eta(line));
   if (const std::optional<Pace>& pace = line.pace) {
     const double speed = pace->samples_per_second;
-    fields.push_back(absl::StrFormat("%.*f/s", speed < 100, speed));
+    fields.push_back(line.tokens_per_sample > 0
+                         ? absl::StrFormat("%.0f tokens/s", speed * line.tokens_per_sample)
+                         : absl::StrFormat("%.*f/s", speed < 100, speed));
     fields.push_back(Milliseconds(pace->times.at(kStepTime)) + "ms");
     fields.push_back("data " + Milliseconds(pace->times.at(kDataWait)) + "ms");
     fields.push_back(absl::StrFormat("%.1fGiB", pace->peak_bytes / kGiB));

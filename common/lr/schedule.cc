@@ -18,9 +18,10 @@ Schedule::Schedule(const ScheduleConfig& config, int64_t steps_per_epoch)
                         ? config.warmup_steps()
                         : std::llround(config.warmup_epochs() * steps_per_epoch)),
       decay_start_(config.has_decay_start_step() ? config.decay_start_step() : warmup_steps_),
-      decay_steps_(config.has_decay_steps()
-                       ? config.decay_steps()
-                       : std::max<int64_t>(total_steps_ - decay_start_ + 1, 0)),
+      decay_steps_(
+          config.has_decay_steps()
+              ? config.decay_steps()
+              : std::max<int64_t>(total_steps_ - decay_start_ + (config.as_in_nemo() ? 0 : 1), 0)),
       drops_(config.drop_steps().begin(), config.drop_steps().end()) {
   for (const double epochs : config.drop_epochs()) {
     drops_.push_back(std::llround(epochs * steps_per_epoch));
@@ -87,6 +88,7 @@ double Schedule::WarmUpLeftAt(int64_t steps_taken) const {
 
 double Schedule::WarmUpAt(int64_t t) const {
   const double peak = config_.peak_learning_rate();
+  if (config_.as_in_nemo()) return peak * (t + 1) / (warmup_steps_ + 1);
   const double first = config_.has_warmup_exponent() ? 1 - std::exp2(-config_.warmup_exponent())
                                                      : config_.warmup_factor();
   return peak * first + peak * (1 - first) * t / warmup_steps_;

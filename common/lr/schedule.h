@@ -26,6 +26,7 @@ namespace trainmark {
 //                            With p = (t - S) / D, r is (1 - p)^power or (1 + cos(pi * p)) / 2.
 //                            D is T - S + 1 unless it is set, as in MLPerf's ResNet.
 //   S + D <= t               end
+// With as_in_nemo, f is 1 / (W + 1) and D is T - S, as in MLPerf's language models.
 // With no warm-up the first step has the peak rate, and with D = 0 the rate falls to the end at S.
 // Step decay multiplies the rate by drop_factor from each of its steps on, and has no end rate.
 class Schedule {

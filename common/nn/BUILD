@@ -47,6 +47,14 @@ proto_cc_library(
 )
 
 torch_library(
+    name = "embedding",
+    srcs = ["embedding.cc"],
+    hdrs = ["embedding.h"],
+    visibility = ["//common:above_nn"],
+    deps = [":linear"],
+)
+
+torch_library(
     name = "initialize",
     srcs = ["initialize.cc"],
     hdrs = ["initialize.h"],

@@ -122,4 +122,23 @@ Tensors WithActivationCheckpointing(const std::function<Tensors(const Tensors&)>
   return Recompute::apply(at::TensorList(operands), call);
 }
 
+// Autograd saves an operator's input by reference, so replacing the tensor's data replaces what was
+// saved. If the operator saved a copy or a view instead, no memory is gained and nothing goes
+// wrong.
+void FreeUntilBackward(const torch::Tensor& activation, const torch::Tensor& output,
+                       std::function<torch::Tensor()> recompute) {
+  if (!output.requires_grad()) return;
+  activation.set_data(activation.new_empty({0}));
+  // The hook lives as long as the whole graph, so it lets go of the tensors when it has run.
+  const auto restore = std::make_shared<std::function<void()>>(
+      [activation, recompute = std::move(recompute),
+       precision = AutocastPrecision(activation.device().type())] {
+        const Autocast autocast(precision, activation.device());
+        activation.set_data(recompute());
+      });
+  output.register_hook([restore](const torch::Tensor& /*gradient*/) {
+    if (*restore) std::exchange(*restore, nullptr)();
+  });
+}
+
 }  // namespace trainmark

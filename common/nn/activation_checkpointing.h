@@ -22,6 +22,17 @@ namespace trainmark {
 Tensors WithActivationCheckpointing(const std::function<Tensors(const Tensors&)>& segment,
                                     const Tensors& inputs);
 
+// Frees an activation that is cheap to compute again, such as the result of a norm, until backward
+// needs it. `output` must be the result of the only operator that uses `activation`, and the caller
+// must not read `activation` again. `recompute` returns its value, and is called without gradients
+// under the same autocast setting.
+//
+//   const torch::Tensor squares = x.square();
+//   const torch::Tensor y = layer(squares);
+//   FreeUntilBackward(squares, y, [x] { return x.square(); });
+void FreeUntilBackward(const torch::Tensor& activation, const torch::Tensor& output,
+                       std::function<torch::Tensor()> recompute);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_NN_ACTIVATION_CHECKPOINTING_H_

@@ -29,9 +29,10 @@ void Fill(const torch::Tensor& rows, uint64_t seed, std::string_view name, int64
 
 }  // namespace
 
-void FillNormal(const torch::Tensor& parameter, double deviation, uint64_t seed,
-                std::string_view name) {
-  Fill(parameter, seed, name, 0, [&](RandomStream& random) { return deviation * random.Normal(); });
+void FillNormal(const torch::Tensor& rows, double deviation, uint64_t seed, std::string_view name,
+                int64_t first_row) {
+  Fill(rows, seed, name, first_row,
+       [&](RandomStream& random) { return deviation * random.Normal(); });
 }
 
 void FillUniform(const torch::Tensor& rows, double bound, uint64_t seed, std::string_view name,

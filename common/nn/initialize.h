@@ -11,12 +11,14 @@
 
 namespace trainmark {
 
-// Fills `parameter` from a normal distribution with mean zero and standard deviation `deviation`.
-void FillNormal(const torch::Tensor& parameter, double deviation, uint64_t seed,
-                std::string_view name);
+// Each row depends only on the seed, the name and the row's index, so `rows` may be a slice of a
+// parameter that starts at row `first_row`.
 
-// Fills `rows` uniformly from [-bound, bound). Each row depends only on the seed, the name and the
-// row's index, so `rows` may be a slice of a parameter that starts at row `first_row`.
+// Fills `rows` from a normal distribution with mean zero and standard deviation `deviation`.
+void FillNormal(const torch::Tensor& rows, double deviation, uint64_t seed, std::string_view name,
+                int64_t first_row = 0);
+
+// Fills `rows` uniformly from [-bound, bound).
 void FillUniform(const torch::Tensor& rows, double bound, uint64_t seed, std::string_view name,
                  int64_t first_row = 0);
 

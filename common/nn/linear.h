@@ -38,11 +38,15 @@ struct Linear {
   // `weight`.
   torch::Tensor WeightToUse() const;
 
+  // Like WeightToUse, but detached, for an operator that itself gives the gradient to `weight`.
+  torch::Tensor values() const { return (rounded.defined() ? rounded : weight).detach(); }
+
   torch::Tensor weight;  // [out, ...], where the other dimensions together make up `in`.
   torch::Tensor bias;    // [out], or undefined.
   LinearKernel kernel = LibTorchLinear;
-  // An optional copy of the weight in autocast's 16-bit type. AdamW keeps the copy up to
-  // date, so that forward passes need not convert the weight.
+  // An optional copy of the weight in autocast's type, so that forward passes need not convert the
+  // weight. Either AdamW keeps the copy up to date, or ShardedWeights gathers it. In the second
+  // case `weight` has no values of its own, and only receives the gradient.
   torch::Tensor rounded = {};
 };
 

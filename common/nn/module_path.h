@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_split.h"
 #include "torch/nn/module.h"
+#include "torch/types.h"
 
 namespace trainmark {
 
@@ -25,6 +26,13 @@ inline torch::nn::Module& ModuleAt(torch::nn::Module& root, std::string_view pat
                  : module->register_module(name, std::make_shared<torch::nn::Module>()).get();
   }
   return *module;
+}
+
+// Registers and returns a parameter with a dotted name that has a path, such as "head.fc.weight".
+inline torch::Tensor RegisterAt(torch::nn::Module& root, const std::string& name,
+                                const torch::Tensor& value) {
+  const size_t dot = name.rfind('.');
+  return ModuleAt(root, name.substr(0, dot)).register_parameter(name.substr(dot + 1), value);
 }
 
 }  // namespace trainmark

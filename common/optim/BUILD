@@ -53,6 +53,7 @@ torch_library(
         ":step_state",
         "//common/base:status",
         "//common/checkpoint:state",
+        "//common/parallel:gradient_norm",
         "//common/parallel:parameter_set",
         "//third_party:abseil",
         "//third_party:protobuf",

@@ -3,6 +3,8 @@
 #ifndef TRAINMARK_COMMON_OPTIM_ADAMW_H_
 #define TRAINMARK_COMMON_OPTIM_ADAMW_H_
 
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "common/kernels/adamw/adamw.h"
@@ -25,6 +27,8 @@ class AdamW final : public GroupedOptimizer {
     double epsilon = 1e-8;
     double weight_decay = 0;
     ParameterGroups groups = {};
+    // If false, one-dimensional parameters have no weight decay unless their group sets one.
+    bool decays_vectors = true;
   };
 
   AdamW(Options options, ParameterSet trained);
@@ -39,7 +43,8 @@ class AdamW final : public GroupedOptimizer {
 
  private:
   const Options options_;
-  std::vector<std::vector<AdamTensors>> tensors_;  // Indexed by group.
+  // By group, and by weight decay within it.
+  std::map<std::pair<int, double>, std::vector<AdamTensors>> tensors_;
   const torch::Tensor updates_;
 };
 

@@ -3,11 +3,11 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "common/base/status.h"
+#include "common/parallel/gradient_norm.h"
 
 namespace trainmark {
 
@@ -42,12 +42,17 @@ std::vector<torch::Tensor> GroupedOptimizer::ReplicatedParameters() const {
 }
 
 torch::Tensor GroupedOptimizer::ShardedSquaredNorm() const {
-  torch::Tensor sum;
-  for (const torch::Tensor& slice : parameters_.Trained(Parameter::Placement::kSharded)) {
-    const torch::Tensor squares = slice.grad().square().sum();
-    sum = sum.defined() ? sum + squares : squares;
+  std::vector<torch::Tensor> gradients;
+  torch::Tensor none_here;
+  for (const Parameter& parameter : parameters_) {
+    if (!parameter.trains() || parameter.placement != Parameter::Placement::kSharded) continue;
+    if (!parameter.is_repeat && parameter.local.numel() > 0) {
+      gradients.push_back(parameter.local.grad());
+    } else if (!none_here.defined()) {
+      none_here = parameter.local.new_zeros({});
+    }
   }
-  return sum;
+  return gradients.empty() ? none_here : SquaredNorm(gradients);
 }
 
 torch::Tensor GroupedOptimizer::LearningRateOf(int group, const StepState& step) const {
@@ -65,10 +70,7 @@ double GroupedOptimizer::WeightDecayOf(int group, double otherwise) const {
 
 torch::Tensor GroupedOptimizer::NewState(const Parameter& parameter, std::string_view kind) {
   torch::Tensor zeros = torch::zeros_like(parameter.local);
-  std::optional<State::Rows> rows;
-  if (parameter.placement == Parameter::Placement::kSharded)
-    rows = {parameter.first_row, parameter.global_shape[0]};
-  state_.Add(absl::StrCat(parameter.name, "/", kind), zeros, rows);
+  state_.Add(absl::StrCat(parameter.name, "/", kind), zeros, State::RowsOf(parameter));
   return zeros;
 }
 

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ATen/Parallel.h"
@@ -35,13 +36,23 @@ void Exchange(const Rank& rank, Backend backend, bool captured) {
   const torch::Tensor first = torch::zeros(1000, device).requires_grad_();
   const torch::Tensor second = torch::zeros(1000, device).requires_grad_();
   GradientReducer reducer({first, second}, communicator, /*bucket_bytes=*/1);
-  torch::Tensor sum, count, shared, parts;
+  torch::Tensor sum, count, shared, parts, gathered, scattered, scattered_large;
   const std::vector<int64_t> each(ranks, 1000);
   const auto work = [&] {
     communicator.Sum(sum = input.clone());
     communicator.Sum(count = input.to(torch::kLong));
     communicator.Broadcast(shared = input.clone(), ranks - 1);
     communicator.AllToAll(input.repeat(ranks), each, parts = input.repeat(ranks), each);
+    gathered = input.new_zeros({ranks, 1000});
+    gathered[own].copy_(input);
+    communicator.Wait(communicator.StartAllGather(gathered));
+    // Gloo treats a large tensor differently.
+    for (const auto& [result, rows] :
+         {std::pair(&scattered, 1), std::pair(&scattered_large, 1100)}) {
+      const torch::Tensor whole = input.repeat({ranks * rows, 1});
+      communicator.Wait(
+          communicator.StartReduceScatter(whole, *result = input.new_empty({rows, 1000})));
+    }
     reducer.Zero();
     reducer.BackwardAndSum((input * (first + 2 * second)).sum());
   };
@@ -52,7 +63,8 @@ void Exchange(const Rank& rank, Backend backend, bool captured) {
     captured ? graph->Replay() : work();
     const torch::Tensor total = torch::full(1000, factor * ranks * (ranks + 1) / 2);
     EXPECT_THAT(
-        (std::vector{sum, count, parts.view({ranks, -1}).sum(0), first.grad(), second.grad() / 2}),
+        (std::vector{sum, count, parts.view({ranks, -1}).sum(0), first.grad(), second.grad() / 2,
+                     gathered.sum(0), scattered[0], scattered_large[-1]}),
         testing::Each(TensorEq(total)));
     EXPECT_THAT(shared, TensorEq(torch::full(1000, factor * ranks)));
     EXPECT_EQ(communicator.Gather(std::string(own + 1, 'x')).back(), std::string(ranks, 'x'));

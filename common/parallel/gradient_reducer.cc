@@ -69,8 +69,17 @@ void GradientReducer::BackwardAndSum(const torch::Tensor& loss) {
   arrived_.assign(parameters_.size(), false);
   next_to_send_ = 0;
   loss.backward();
-  while (next_to_send_ < buckets_.size()) Send(buckets_[next_to_send_++]);
   arrived_.clear();
+  SendRestAndWait();
+}
+
+void GradientReducer::Sum() {
+  next_to_send_ = 0;
+  SendRestAndWait();
+}
+
+void GradientReducer::SendRestAndWait() {
+  while (next_to_send_ < buckets_.size()) Send(buckets_[next_to_send_++]);
   communicator_.Wait(std::exchange(sums_, {}));
 }
 

@@ -40,6 +40,9 @@ class GradientReducer {
   // not nest a call of backward(); to recompute activations, use WithActivationCheckpointing.
   void BackwardAndSum(const torch::Tensor& loss);
 
+  // Sums the accumulated gradients over the ranks, without overlapping that with a backward pass.
+  void Sum();
+
   const std::vector<torch::Tensor>& parameters() const { return parameters_; }
   const torch::Tensor& flat() const { return flat_; }
 
@@ -53,6 +56,7 @@ class GradientReducer {
 
   void OnGradient(size_t parameter, size_t bucket);
   void Send(const Bucket& bucket);
+  void SendRestAndWait();
 
   std::vector<torch::Tensor> parameters_;
   Communicator& communicator_;

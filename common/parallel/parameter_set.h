@@ -30,6 +30,8 @@ struct Parameter {
   int group = 0;
   // An optional 16-bit copy that the model computes with, and that AdamW keeps up to date.
   torch::Tensor rounded = {};
+  // Whether the slice repeats that of a lower rank, as when each host has its own set of slices.
+  bool is_repeat = false;
 };
 
 // Parameters in a fixed order, which must be the same on every rank. The tensors are shared with

@@ -9,8 +9,11 @@ torch_library(
     visibility = ["//visibility:public"],
     deps = [
         ":gpu",
+        ":instruction_sets",
         ":tensor_matchers",
         "//common/device:fast_path",
+        "//common/device:precision",
+        "//common/kernels:launch",
         "//third_party:abseil",
         "//third_party:googletest",
     ],

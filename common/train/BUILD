@@ -68,6 +68,8 @@ torch_library(
         "//common/lr:schedule",
         "//common/optim:optimizer",
         "//common/optim:step_state",
+        "//common/parallel:memory_plan",
+        "//common/parallel:sharded_weights",
         "//common/train/run:run_proto",
         "//third_party:abseil",
         "//third_party:protobuf",

@@ -12,6 +12,7 @@
 #include "common/data/data_cache.h"
 #include "common/distributed/collectives/communicator.h"
 #include "common/logging/journal.h"
+#include "common/parallel/sharded_weights.h"
 #include "common/train/run/run.pb.h"
 #include "torch/types.h"
 
@@ -55,6 +56,8 @@ struct WorkloadContext {
   // Returns the `cache` folder as a DataCache, through which the ranks share the work of
   // Workload::OpenData.
   std::function<DataCache()> data_cache = {};
+  // For the model's ShardedWeights. It follows from `distributed.sharding` and the precision.
+  WeightLayout weight_layout = {};
 };
 
 }  // namespace trainmark

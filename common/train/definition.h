@@ -30,6 +30,7 @@
 #include "common/logging/journal.h"
 #include "common/logging/mllog.h"
 #include "common/lr/schedule.h"
+#include "common/parallel/memory_plan.h"
 #include "common/train/context.h"
 #include "google/protobuf/descriptor.h"
 
@@ -70,6 +71,11 @@ struct ScaledDownModel {
   std::string depth_key = {};
   int64_t depth = 0;
   int64_t samples = 2;  // The smallest batch size from which the cost grows linearly.
+  // Another key in which the cost is linear, such as the size of a vocabulary. It is measured at
+  // `small_size` and twice that, and extrapolated to `size`.
+  std::string size_key = {};
+  int64_t size = 0;
+  int64_t small_size = 0;
 };
 
 // Settings for the commands that measure the workload or the machine on generated input.
@@ -82,6 +88,12 @@ struct Measurement {
   // qualify those paths, this returns a function that calls their FastPath::Qualify on synthetic
   // files. It may return null.
   std::function<std::function<void()>(const WorkloadContext&)> create_input_trial = {};
+  // Returns overrides that shrink the model while its fast paths are compared with their
+  // references, which may need more memory than the run has to spare. Every operator must keep its
+  // shapes.
+  std::function<std::vector<std::string>(const Config&)> shrink_for_trial = {};
+  // For a workload whose samples are sequences of tokens, so that speed is also shown in tokens.
+  std::function<int64_t(const Config&)> tokens_per_sample = {};
 };
 
 // A command that only this workload has. It runs in one process, without a model.
@@ -120,6 +132,12 @@ struct WorkloadDefinition {
   std::vector<ExtraCommand> commands = {};
   // The entry that --weights takes from a PyTorch checkpoint with several models, such as "ema".
   std::string weights_entry = {};
+  // Describes a model that uses ShardedWeights. With it, the workload takes `distributed.sharding`,
+  // `plan` shows its memory, and a run that cannot fit is refused.
+  std::function<ModelSize(const Config&, const PassShape&)> model_size = {};
+  // An override that trades speed for memory, such as "model.recompute=true". A refusal may
+  // suggest it.
+  std::string saves_memory = {};
 };
 
 // Returns the benchmark that `config` belongs to, or nullopt if MLPerf has none for the workload.

@@ -19,6 +19,7 @@
 #include "common/formats/json.h"
 #include "common/optim/optimizer.h"
 #include "common/optim/step_state.h"
+#include "common/parallel/sharded_weights.h"
 #include "common/train/context.h"
 #include "common/train/definition.h"
 #include "common/train/evaluator.h"
@@ -70,6 +71,10 @@ class Workload {
   // Builds the model, for a workload whose model may be too large for the machine and must then be
   // refused. It is called before anything that needs the model. `prepare` and `plan` skip it.
   virtual absl::Status Allocate() { return absl::OkStatus(); }
+
+  // Returns the weights that ComputeLosses runs its blocks through, if the model has any. It is
+  // called after CreateOptimizers. See also WorkloadDefinition::model_size.
+  virtual ShardedWeights* sharded_weights() const { return nullptr; }
 
   // Adds to `state` the tensors that --weights loads and `export` writes.
   virtual void AddWeights(State& state) { state.Add(model()); }

@@ -11,7 +11,7 @@ program_test(
 program_test(
     name = "benchmarks_test",
     data = ["//tools/benchmarks:scripts"],
-    needs = "DLRM VIDEO",
+    needs = "DLRM LLAMA VIDEO",
 )
 
 # It needs a PyTorch wheel; see docs/bundle.md.

@@ -25,7 +25,7 @@ def trials_of(trainmark):
 
 
 def test_every_workload_is_measured_and_the_record_gives_the_same_verdict(trainmark):
-    names = ["dlrm", "maskrcnn", "resnet", "video"]
+    names = ["dlrm", "llama", "maskrcnn", "resnet", "video"]
     report, _ = accept(trainmark, "--nproc=2", f"--workloads={','.join(names)}", code=0)
     for name, figures in zip(names, report["workloads"], strict=True):
         assert (figures["workload"], figures["world_size"]) == (name, 2)

@@ -10,6 +10,8 @@ import pytest
 import torch
 
 sys.path.append("tools/benchmarks")
+import llama_peer  # noqa: E402
+import plain_llama  # noqa: E402
 from video_peer import DirectAttention  # noqa: E402
 
 ONE_STEP = ["--warmup=0", "--steps=1", "--precision=fp32"]
@@ -28,6 +30,22 @@ def test_dlrm_on_real_clicks(sample_data):
     weights = 13 * 512 + 512 * 256 + 256 * 128 + 6 * 3456 * 512
     weights += 3456 * 1024 + 1024 * 1024 + 1024 * 512 + 512 * 256 + 256
     assert f"a sample has {2e-9 * (3 * weights - 13 * 512):.4g} GFLOP" in process.stdout
+
+
+def test_llama_against_transformers():
+    words = ["--preset=tiny", "--depth=1", "--rounds=1", "--peers", "eager"]
+    process = run("llama", os.environ["LLAMA"], *words)
+    assert re.search(r"speed of trainmark: [\d.]+x that of the fastest peer, eager", process.stdout)
+
+
+def test_the_plain_llama_peer_is_transformers_model():
+    sizes = llama_peer.SIZES["tiny"]
+    plain, published = plain_llama.Llama(sizes), llama_peer.TransformersLlama(sizes)
+    weights = plain.state_dict()
+    published.inner.lm_head.weight.data = weights.pop("lm_head.weight")
+    published.inner.model.load_state_dict(weights)
+    tokens, labels = torch.randint(sizes.vocabulary, (2, 3, sizes.length))
+    torch.testing.assert_close(plain(tokens, labels), published(tokens, labels))
 
 
 def test_video_counts_its_operations_as_pytorch_does(video, sample_data):

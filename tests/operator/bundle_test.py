@@ -161,6 +161,7 @@ def test_it_is_small_stripped_and_built_for_three_architectures(bundle):
     cuobjdump = Path(settings["environment"], "bin/cuobjdump")
     for workload, kernel in {
         "dlrm": "SumBags",
+        "llama": "RotateHeads",
         "maskrcnn": "PoolRegions",
         "resnet": "Momentum",
         "video": "ModulateTokens",

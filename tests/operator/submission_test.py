@@ -74,12 +74,12 @@ def test_three_campaigns_become_an_open_package(trainmark, tmp_path):
     assert ACCEPTED not in check()
 
 
-def imagine(folder, *words, seeds=5):
-    """Writes five logs. With fewer seeds, the last ones repeat the first at later times."""
+def imagine(folder, *words, seeds=5, recipe=("resnet", "--preset=imagenet")):
+    """Writes at least five logs. With fewer seeds, the last repeat the first at later times."""
     folder.mkdir()
     for seed in range(seeds):
         run = folder.with_name(f"{folder.name}-{seed}")
-        closed = ["--preset=imagenet", "submission.division=closed", "submission.org=Acme"]
+        closed = [*recipe, "submission.division=closed", "submission.org=Acme"]
         subprocess.run(
             [IMAGINED_RUN, *closed, f"--seed={seed}", f"--out={run}", *words], check=True
         )
@@ -113,6 +113,34 @@ def test_a_closed_package_passes_every_check(trainmark, tmp_path):
     assert "ERROR" in check_repository()
 
 
+def test_ten_closed_llama_logs_pass_the_current_rounds_checks(trainmark, tmp_path):
+    imagine(tmp_path / "logs", seeds=10, recipe=("llama", "--preset=llama31_8b"))
+    said = trainmark("package", "logs", "--org=Acme", "--system=big", "--out=out")
+    assert "ruleset 6.1.0" in said.stdout and "below 1" not in said.stderr
+    tree = tmp_path / "out/Acme"
+    scaling = tree / "results/big/llama31_8b/scaling.json"
+    ours = json.loads(scaling.read_text())["scaling_factor"]
+    scaling.unlink()
+    said = mlperf("package_checker", tree, "training", "6.1.0", folder=tmp_path)
+    # The checker also reports no errors for a benchmark that it skips.
+    assert ACCEPTED in said and "Skipping" not in said and "does not comply" not in said
+    assert said.count("Compliance checks: training_6.1.0/closed_llama31_8b.yaml") == 10
+    assert "Running Seed Checker" in said and "RCP Test Passed: RCP found" in said
+    assert ours == pytest.approx(json.loads(scaling.read_text())["scaling_factor"]) and ours > 1
+
+    for log in sorted((tmp_path / "logs").iterdir()):
+        log.write_text(log.read_text().replace('"value": 3.29', '"value": 3.31'))
+    assert "does not reach 3.3" in trainmark.refusal("package", "logs", "--org=Acme", "--out=high")
+
+
+def test_an_open_llama_campaign_is_packaged_with_a_warning(trainmark, tmp_path):
+    flags = ["--workload=llama", "--out=runs", "--keep_cache"]
+    trainmark("campaign", *flags, "--", *BRIEF, "submission.org=Acme", "bench.peak_tflops=1")
+    said = trainmark("package", "runs", "--org=Acme", "--out=out")
+    assert "has no loss below 1" in said.stderr and "no honest run" in said.stderr
+    assert len(list(tmp_path.glob("out/Acme/results/*/llama31_8b/result_*.txt"))) == 10
+
+
 @pytest.mark.parametrize(
     ("benchmark", "ruleset", "epochs"),
     [
@@ -120,6 +148,7 @@ def test_a_closed_package_passes_every_check(trainmark, tmp_path):
         ("maskrcnn", "3.1.0", 11),
         ("dlrm", "2.1.0", 1.5),
         ("dlrm_dcnv2", "6.0.0", 0.5),
+        ("llama31_8b", "6.1.0", 150_000),
     ],
 )
 def test_scores_are_scaled_as_by_mlperfs_checker(trainmark, tmp_path, benchmark, ruleset, epochs):
@@ -128,13 +157,14 @@ def test_scores_are_scaled_as_by_mlperfs_checker(trainmark, tmp_path, benchmark,
     )
     sizes = sorted(point["BS"] for point in json.loads(published.read_text()).values())
     batches = [sizes[0] // 2, *sizes, sizes[-1] - 1, sizes[-1] + 1]
-    for batch, run in itertools.product(batches, range(10 if benchmark == "dlrm_dcnv2" else 5)):
+    unit = "samples_count" if benchmark == "llama31_8b" else "epoch_num"
+    for batch, run in itertools.product(batches, range(10 if ruleset >= "6" else 5)):
         events = [
             ("submission_benchmark", benchmark, {}),
             ("submission_division", "closed", {}),
             ("global_batch_size", batch, {}),
             ("run_start", None, {}),
-            ("eval_accuracy", 0.9, {"epoch_num": epochs * (1 + run / 100)}),
+            ("eval_accuracy", 0.9, {unit: epochs * (1 + run / 100)}),
             ("run_stop", None, {"status": "success"}),
         ]
         lines = [

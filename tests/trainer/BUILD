@@ -13,7 +13,7 @@ program_test(
 program_test(
     name = "cost_test",
     data = ["//tools/benchmarks:scripts"],
-    needs = "DLRM MASKRCNN RESNET VIDEO",
+    needs = "DLRM LLAMA MASKRCNN RESNET VIDEO",
 )
 
 program_test(
@@ -83,6 +83,11 @@ program_test(
 program_test(
     name = "deferred_metrics_test",
     needs = "TOY",
+)
+
+program_test(
+    name = "sharding_test",
+    needs = "LLAMA RESNET VIDEO",
 )
 
 program_test(

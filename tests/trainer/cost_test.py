@@ -27,6 +27,12 @@ PINNED = {
         "--preset=dcnv2 --nproc=4 global_batch_size=512 model.max_table_rows=1000",
         {"flops": 12_335_054_848, "bytes": 882_799_027, "launches": 189},
     ),
+    "llama": (
+        "--preset=llama31_8b --nproc=8 global_batch_size=16 accumulation_steps=2 model.depth=2 "
+        "model.width=512 model.mlp_width=1024 model.vocabulary=2048 input.sequence_length=256 "
+        "distributed.sharding=full",
+        {"flops": 0, "bytes": 0, "launches": 0},
+    ),
     "video": (
         "--preset=cdit_s global_batch_size=1 model.depth=2",
         {"flops": 38_997_663_744, "bytes": 1_046_707_468, "launches": 630},
@@ -83,6 +89,14 @@ def test_video_has_pytorchs_flops(video):
     # Fused attention computes its scores again in backward, and the spare token is one row in 785.
     ours = cost["flops"] - backward["flops"] / 5
     assert ours == pytest.approx(flops_in_pytorch(loss), rel=1e-3)
+
+
+def test_llama_has_the_flops_that_its_utilisation_counts(llama):
+    cost = cost_of(llama)
+    [backward] = [row for row in cost["operators"] if row["name"].endswith("cpu_backward")]
+    timed = llama.summary("timed", "bench", "--max_steps=1", "bench.peak_tflops=1")
+    per_sample = timed["model_flops_per_second"] / timed["samples_per_second"]
+    assert cost["flops"] - backward["flops"] / 5 == pytest.approx(24 * per_sample)
 
 
 def test_the_collectives_are_those_of_the_rank_count(resnet, dlrm):

@@ -23,6 +23,16 @@ program_test(
 )
 
 program_test(
+    name = "llama_test",
+    needs = "LLAMA",
+)
+
+program_test(
+    name = "megatron_test",
+    needs = "LLAMA",
+)
+
+program_test(
     name = "maskrcnn_test",
     data = ["//tests:stored"],
     needs = "MASKRCNN",

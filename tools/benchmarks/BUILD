@@ -69,6 +69,19 @@ sh_binary(
     ],
 )
 
+sh_binary(
+    name = "sharding",
+    srcs = ["@trainmark_oracles//:python"],
+    args = [
+        "$(rootpath sharding.py)",
+        "$(rootpath //workloads/llama)",
+    ],
+    data = [
+        "sharding.py",
+        "//workloads/llama",
+    ],
+)
+
 [sh_binary(
     name = name,
     srcs = ["@trainmark_oracles//:python"],
@@ -107,6 +120,7 @@ filegroup(
             "overheads.py",
             "prepare.py",
             "qualification.py",
+            "sharding.py",
             "simulated_cluster.py",
         ],
     ),

@@ -13,6 +13,7 @@ PRESETS = {
     "maskrcnn": [("coco", 8), ("torchvision", 8)],
     "dlrm": [("dcnv2", 8), ("terabyte", 8), ("dcnv2_capped", 1)],
     "video": [("cdit_s", 8), ("cdit_b", 8), ("cdit_l", 8), ("cdit_xl", 8)],
+    "llama": [("llama31_8b", 8)],
 }
 
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import pickle
+import struct
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -109,6 +110,13 @@ def archives() -> Seeds:
         yield file.getvalue()[:4096]
 
 
+def token_indices() -> Seeds:
+    for code, size in [(8, 2), (4, 4)]:
+        header = struct.pack("<9sQBQQ", b"MMIDIDX", 1, code, 3, 4)
+        tables = struct.pack("<3i3q4q", 2, 0, 3, 0, 2 * size, 2 * size, *range(4))
+        yield bytes([5 * size, *range(5 * size)]) + header + tables
+
+
 SEEDS: dict[str, Callable[[], Seeds]] = {
     "annotations": annotations,
     "host_list": host_lists,
@@ -121,4 +129,5 @@ SEEDS: dict[str, Callable[[], Seeds]] = {
     "row": rows,
     "safetensors": tensors,
     "tar": archives,
+    "token_index": token_indices,
 }

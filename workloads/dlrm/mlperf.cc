@@ -70,7 +70,7 @@ Benchmark Original() {
           .rulesets = {"2.1.0"},
           .tunable = {"schedule.decay_start_step", "schedule.decay_steps"},
           .limits = {{"sgd_opt_learning_rate_decay_poly_power", Limit::kEquals, 2}},
-          // From the newest ruleset in mlperf_logging 4.1.59.
+          // From the newest ruleset in mlperf_logging 4.1.68.
           .reference_points = {{32768, 1.75625}, {71680, 2}},
           .epoch_offset = 1,
           .opens_data_on_clock = true};
@@ -93,7 +93,7 @@ Benchmark Dcnv2() {
       .rulesets = {"3.1.0", "4.0.0", "6.0.0"},
       .runs = 10,
       .limits = limits,
-      // From the newest ruleset in mlperf_logging 4.1.59.
+      // From the newest ruleset in mlperf_logging 4.1.68.
       .reference_points = {{32768, 0.7071428571}, {55296, 0.7614583333}, {160000, 0.9583333333}},
       .first_epoch_num = 0,
       .opens_data_on_clock = true,

@@ -59,7 +59,7 @@ Benchmark CocoBenchmark() {
           .open_only_rulesets = {"2.1.0"},
           .tunable = {"schedule.drop_steps", "schedule.warmup_factor"},
           .limits = Limits(),
-          // From the newest ruleset in mlperf_logging 4.1.59.
+          // From the newest ruleset in mlperf_logging 4.1.68.
           .reference_points = {{8, 12.75}, {128, 14}, {272, 17.125}},
           .opens_data_on_clock = true};
 }

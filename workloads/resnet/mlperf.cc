@@ -57,7 +57,7 @@ Benchmark ImageNetBenchmark() {
           .rulesets = {"3.1.0", "4.0.0"},
           .open_only_rulesets = {"2.1.0"},
           .limits = Limits(),
-          // From the newest ruleset in mlperf_logging 4.1.59.
+          // From the newest ruleset in mlperf_logging 4.1.68.
           .reference_points = {
               {1632, 35}, {3264, 35.15384615}, {32768, 56}, {49152, 68}, {67840, 85.84615385}}};
 }

@@ -1,7 +1,6 @@
 #include "workloads/video/workload.h"
 
 #include <algorithm>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,8 +10,6 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/orientation.h"
-#include "common/device/fast_path.h"
-#include "common/device/precision.h"
 #include "common/train/definition.h"
 #include "common/train/run/run.pb.h"
 #include "workloads/video/config.pb.h"
@@ -58,13 +55,23 @@ class VideoWorkload final : public Workload {
         diffusion_(config_, context.device) {}
 
   absl::Status Allocate() override {
-    average_ = std::make_unique<Transformer>(config_, context_.device);
+    // A sharded average is gathered only while it is evaluated.
+    WeightLayout layout = context_.weight_layout;
+    if (layout.mode != Sharding::none) layout.mode = Sharding::full;
+    layout.has_gradients = false;
+    average_ = std::make_unique<Transformer>(config_, context_.device, layout);
     if (context_.config.Get<RunConfig>().run().weights().empty())
       average_->Initialize(context_.seed);
     return absl::OkStatus();
   }
 
   torch::nn::Module& model() override { return *average_; }
+
+  void AddWeights(State& state) override { state.Add(average_->weights().Parameters()); }
+
+  ShardedWeights* sharded_weights() const override {
+    return trained_ ? &trained_->weights() : nullptr;
+  }
 
   absl::StatusOr<Data> OpenData(Splits splits) override;
 
@@ -74,16 +81,8 @@ class VideoWorkload final : public Workload {
   }
 
   Optimizers CreateOptimizers() override {
-    trained_ = std::make_unique<Transformer>(config_, context_.device);
-    const Precision::Value precision =
-        SelectPrecision(context_.config.Get<RunConfig>().precision(), context_.device);
-    std::map<std::string, torch::Tensor> rounded;
-    if (ActsAsGpu(context_.device) &&
-        (precision == Precision::bf16 || precision == Precision::fp16)) {
-      rounded = trained_->UseRoundedWeights(precision == Precision::bf16 ? torch::kBFloat16
-                                                                         : torch::kHalf);
-    }
-    return OneOptimizer<AveragingAdamW>(config_.optimizer(), *trained_, *average_, rounded);
+    trained_ = std::make_unique<Transformer>(config_, context_.device, context_.weight_layout);
+    return OneOptimizer<AveragingAdamW>(config_.optimizer(), *trained_, *average_);
   }
 
   Losses ComputeLosses(const Batch& batch, const StepState& /*step*/) override {
@@ -144,7 +143,9 @@ class VideoWorkload final : public Workload {
 std::unique_ptr<Evaluator> VideoWorkload::CreateEvaluator() {
   std::optional<VideoEvaluator::Sampling> sampling;
   if (plan_) sampling.emplace(*plan_, Forecaster(*average_, diffusion_, codec_, 0));
-  const auto errors = [this](const Batch& batch) {
+  // The ranks sample unequal numbers of frames, so each needs all weights while the evaluator
+  // lives.
+  const auto errors = [this, gathered = average_->weights().GatherAll()](const Batch& batch) {
     const torch::Tensor target =
         diffusion_.Target(batch["context"].slice(1, -1), batch["goals"], batch["noise"]);
     return torch::stack({ErrorsOf(*average_, ConditionsOf(*average_, batch), batch).squared,
@@ -260,23 +261,27 @@ absl::Status ValidateConfig(const Config& whole) {
 }  // namespace
 
 WorkloadDefinition Definition() {
-  return {.name = "video",
-          .config = VideoConfig::descriptor(),
-          .presets =
-              {
+  return {
+      .name = "video",
+      .config = VideoConfig::descriptor(),
+      .presets =
+          {
 #include "workloads/video/presets.inc"
-              },
-          .metrics = {"val_loss", "val_loss_ratio", "psnr"},
-          .validate = ValidateConfig,
-          .create = CreateWorkload<VideoWorkload>,
-          .reporting = {.headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last",
-                                     "psnr_blurred_last"},
-                        .best = {{"val_loss", Better::kLower}}},
-          .mlperf = Mlperf(),
-          .measurement = {.acceptance = {.preset = "cdit_b", .samples_per_rank = 16},
-                          .flops_per_sample = FlopsPerSample,
-                          .scale_down = WithFewBlocks},
-          .weights_entry = "ema"};
+          },
+      .metrics = {"val_loss", "val_loss_ratio", "psnr"},
+      .validate = ValidateConfig,
+      .create = CreateWorkload<VideoWorkload>,
+      .reporting = {.headline = {"val_loss", "val_loss_ratio", "psnr", "psnr_repeat_last",
+                                 "psnr_blurred_last"},
+                    .best = {{"val_loss", Better::kLower}}},
+      .mlperf = Mlperf(),
+      .measurement = {.acceptance = {.preset = "cdit_b", .samples_per_rank = 16},
+                      .flops_per_sample = FlopsPerSample,
+                      .scale_down = WithFewBlocks},
+      .weights_entry = "ema",
+      .model_size = [](const Config& config,
+                       const PassShape& pass) { return SizeOf(config.Get<VideoConfig>(), pass); },
+      .saves_memory = "model.recompute=true"};
 }
 
 }  // namespace trainmark::video

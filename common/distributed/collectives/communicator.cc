@@ -54,6 +54,7 @@ Communicator::Communicator(Rendezvous rendezvous, torch::Device device,
 std::unique_ptr<Communicator> Communicator::WithoutPeers(Rendezvous rendezvous) {
   auto alone = std::make_unique<Communicator>();
   alone->rendezvous_ = std::move(rendezvous);
+  alone->rendezvous_.hosts.resize(alone->shard().world_size, HostName());
   return alone;
 }
 
@@ -90,6 +91,7 @@ std::unique_ptr<Communicator> Communicator::Subgroup(const std::string& name,
     });
   }
   group->UseDevice(own_device_);
+  group->idle_clock_ = idle_clock_;
   return group;
 }
 
@@ -139,7 +141,10 @@ void Communicator::Wait(std::span<const PendingCollective> pending) {
   if (!host_backend_ || pending.empty()) return;
   const auto wait = [this, all = std::vector(pending.begin(), pending.end())] {
     Await(all[0].name, [&] {
-      for (const PendingCollective& one : all) std::exchange(*one.work, {})->wait();
+      for (const PendingCollective& one : all) {
+        std::exchange(*one.work, {})->wait();
+        if (one.finish) one.finish();
+      }
     });
   };
   RunDirectly(
@@ -193,6 +198,47 @@ PendingCollective Communicator::StartAllToAll(const torch::Tensor& sent,
     *pending.work = BackendFor(from).alltoall_base(to, from, to_counts, from_counts);
   };
   RunDirectly({DirectCall::kCollective, pending.name, BytesOf(sent), start});
+  return pending;
+}
+
+PendingCollective Communicator::StartAllGather(const torch::Tensor& whole) {
+  PendingCollective pending = NewHandle("all-gather");
+  if (!host_backend_ && shard().world_size == 1) return pending;
+  const std::vector<torch::Tensor> parts = whole.chunk(shard().world_size);
+  const torch::Tensor& own = parts.at(shard().rank);
+  const auto start = [=, this] {
+    if (!host_backend_) {
+      for (const torch::Tensor& part : parts) part.copy_(own);
+      return;
+    }
+    auto [from, to] = std::pair(own, whole);
+    *pending.work = BackendFor(from)._allgather_base(to, from);
+  };
+  RunDirectly({DirectCall::kCollective, pending.name, BytesOf(own), start});
+  return pending;
+}
+
+PendingCollective Communicator::StartReduceScatter(const torch::Tensor& whole,
+                                                   const torch::Tensor& own_sum) {
+  PendingCollective pending = NewHandle("reduce-scatter");
+  const torch::Tensor own = whole.chunk(shard().world_size).at(shard().rank);
+  // Gloo's reduce-scatter is an all-reduce of a copy. A large tensor is all-reduced where it is, to
+  // save that memory.
+  constexpr int64_t kLargeBytes = 4 << 20;
+  if (host_backend_ && &BackendFor(whole) == host_backend_.get() && BytesOf(whole) >= kLargeBytes) {
+    pending.work = StartSum(whole).work;
+    pending.finish = [own, own_sum] { own_sum.copy_(own); };
+    return pending;
+  }
+  const auto start = [=, this] {
+    if (!host_backend_) {
+      own_sum.copy_(own);
+      return;
+    }
+    auto [from, to] = std::pair(whole, own_sum);
+    *pending.work = BackendFor(from)._reduce_scatter_base(to, from);
+  };
+  RunDirectly({DirectCall::kCollective, pending.name, BytesOf(whole), start});
   return pending;
 }
 

@@ -9,6 +9,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -43,6 +44,7 @@ struct PendingCollective {
   const char* name;  // The kind of collective, for error messages.
   // A graph that recorded the start shares this pointer, and stores new work here at each replay.
   std::shared_ptr<c10::intrusive_ptr<c10d::Work>> work;
+  std::function<void()> finish = {};  // If set, Wait calls it when the work is done.
 };
 
 struct PendingMax {
@@ -67,8 +69,8 @@ class Communicator {
 
   // Returns a communicator that poses as one of `rendezvous.shard.world_size` ranks but connects to
   // none, so that one process can take a step with the shapes that it would have in the real job.
-  // Sums and gathers see only this rank's values. An all-to-all fills its output with repeats of
-  // the part that this rank sends to itself.
+  // Sums see only this rank's values. An all-to-all or all-gather fills its output with repeats of
+  // this rank's own part.
   static std::unique_ptr<Communicator> WithoutPeers(Rendezvous rendezvous);
 
   // Lets a communicator that was created for the CPU also take tensors on `device`.
@@ -90,7 +92,7 @@ class Communicator {
   const Rendezvous& rendezvous() const { return rendezvous_; }
   Activity& activity() const { return *activity_; }
   Watchdog* watchdog() const { return watchdog_; }
-  // The clock that runs while collectives keep this rank's device idle.
+  // The clock that runs while collectives keep this rank's device idle. Subgroups share it.
   const IdleClock& idle_clock() const { return idle_clock_; }
   // Whether a Graph can capture collectives on tensors of this device.
   bool CanBeCaptured(torch::Device device) const {
@@ -119,6 +121,13 @@ class Communicator {
                                                 const std::vector<int64_t>& sent_counts,
                                                 const torch::Tensor& received,
                                                 const std::vector<int64_t>& received_counts);
+  // These two divide `whole`, which is contiguous, into an equal part for each rank along its first
+  // dimension. The all-gather works in place: it keeps this rank's part and fills in the others.
+  // The reduce-scatter writes the sum of this rank's part over all ranks to `own_sum`, and may
+  // overwrite `whole`.
+  [[nodiscard]] PendingCollective StartAllGather(const torch::Tensor& whole);
+  [[nodiscard]] PendingCollective StartReduceScatter(const torch::Tensor& whole,
+                                                     const torch::Tensor& own_sum);
   [[nodiscard]] PendingMax StartMax(const std::vector<int64_t>& numbers);
   void Wait(const PendingCollective& pending) { Wait({&pending, 1}); }
   void Wait(std::span<const PendingCollective> pending);

@@ -35,7 +35,9 @@ cpu::Tokens TokensOf(const torch::Tensor& x) {
 enum { kQueries, kKeysValues, kExtra, kOutput, kLogSumExp };
 
 cpu::AttentionInputs InputsOf(const variable_list& tensors) {
-  return {TokensOf(tensors[kQueries]), TokensOf(tensors[kKeysValues]), TokensOf(tensors[kExtra])};
+  const variable_list halves = tensors[kKeysValues].detach().chunk(2, 2);
+  return {TokensOf(tensors[kQueries]), TokensOf(halves[0]), TokensOf(halves[1]),
+          TokensOf(tensors[kExtra])};
 }
 
 cpu::Attention Describe(const variable_list& tensors) {
@@ -76,16 +78,68 @@ struct CpuAttention : torch::autograd::Function<CpuAttention> {
   }
 };
 
+// The first three tensors are the contiguous arguments of CausalAttention.
+cpu::Attention DescribeCausal(const variable_list& tensors) {
+  const torch::Tensor& queries = tensors[0];
+  const auto tokens = [&](int i) {
+    return cpu::Tokens{tensors[i].data_ptr(), tensors[i].size(2) * queries.size(3)};
+  };
+  return {.samples = queries.size(0),
+          .queries = queries.size(1),
+          .keys = queries.size(1),
+          .heads = queries.size(2),
+          .head_width = queries.size(3),
+          .group_size = queries.size(2) / tensors[1].size(2),
+          .causal = true,
+          .bfloat16 = queries.scalar_type() == torch::kBFloat16,
+          .inputs = {tokens(0), tokens(1), tokens(2), {}},
+          .output = tokens(kOutput),
+          .log_sum_exp = tensors[kLogSumExp].data_ptr<float>()};
+}
+
+struct CpuCausalAttention : torch::autograd::Function<CpuCausalAttention> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& queries,
+                               const torch::Tensor& keys, const torch::Tensor& values) {
+    const variable_list tensors = {
+        queries, keys, values, torch::empty_like(queries),
+        queries.new_empty({queries.size(0), queries.size(2), queries.size(1)}, torch::kFloat)};
+    cpu::MultiHeadAttention(DescribeCausal(tensors));
+    context->save_for_backward(tensors);
+    return tensors[kOutput];
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const cpu::Attention attention = DescribeCausal(saved);
+    const auto tokens = [&](const torch::Tensor& x) {
+      return cpu::Tokens{x.data_ptr(), attention.output.stride};
+    };
+    variable_list results(3);
+    for (torch::Tensor& result : results) result = saved[0].new_empty(saved[0].sizes());
+    cpu::MultiHeadAttentionBackward(
+        attention, tokens(gradients[0].contiguous()),
+        {tokens(results[0]), tokens(results[1]), tokens(results[2]), {}});
+    for (const int shared : {1, 2}) {
+      results[shared] = results[shared].unflatten(2, {-1, attention.group_size}).sum(3);
+    }
+    return results;
+  }
+};
+
+// Our kernel runs one task for each head of each sample. With fewer tasks than threads, LibTorch's
+// kernel is faster, since it also splits the queries among threads.
+bool UsesOwnKernel(const torch::Tensor& queries, int64_t heads, int64_t head_width) {
+  const torch::Dtype type = queries.scalar_type();
+  return (type == torch::kFloat || (type == torch::kBFloat16 && head_width % 2 == 0)) &&
+         queries.size(0) * heads >= ThreadCount() && kAttention.IsOn(queries.device());
+}
+
 }  // namespace
 
 torch::Tensor MultiHeadAttention(const torch::Tensor& queries, const torch::Tensor& keys_values,
                                  int64_t heads, const torch::Tensor& extra) {
   const torch::Dtype type = queries.scalar_type();
-  const bool in_pairs = type == torch::kBFloat16 && queries.size(2) / heads % 2 == 0;
-  // Our kernel runs one task for each head of each sample. With fewer tasks than threads, use
-  // LibTorch's kernel, which also splits the queries among threads.
-  if ((type != torch::kFloat && !in_pairs) || queries.size(0) * heads < ThreadCount() ||
-      !kAttention.IsOn(queries.device())) {
+  if (!UsesOwnKernel(queries, heads, queries.size(2) / heads)) {
     return MultiHeadAttentionReference(queries, keys_values, heads, extra);
   }
   std::optional<torch::Tensor> extra_per_sample;
@@ -103,6 +157,16 @@ torch::Tensor SelfAttention(const torch::Tensor& qkv, int64_t heads) {
   }
   const variable_list parts = qkv.split_with_sizes({width, 2 * width}, 2);
   return MultiHeadAttention(parts[0], parts[1], heads);
+}
+
+torch::Tensor CausalAttention(const torch::Tensor& queries, const torch::Tensor& keys,
+                              const torch::Tensor& values) {
+  if (!UsesOwnKernel(queries, queries.size(2), queries.size(3))) {
+    return CausalAttentionReference(queries, keys, values);
+  }
+  TORCH_CHECK(keys.dtype() == queries.dtype() && values.dtype() == queries.dtype());
+  return CpuCausalAttention::apply(queries.contiguous(), keys.contiguous(), values.contiguous())
+      .flatten(2);
 }
 
 int64_t SpareTokens(torch::Device device) { return ActsAsGpu(device) ? 1 : 0; }

@@ -1,4 +1,4 @@
-// Differentiable multi-head scaled dot-product attention, without a mask.
+// Differentiable multi-head scaled dot-product attention.
 //
 // B: samples. N: queries. M: keys. D: heads * head width, with the heads side by side.
 
@@ -24,6 +24,14 @@ torch::Tensor MultiHeadAttention(const torch::Tensor& queries, const torch::Tens
 
 // Self-attention. `qkv` is [B, N, 3 * D]: each token's query, key and value, in that order.
 torch::Tensor SelfAttention(const torch::Tensor& qkv, int64_t heads);
+
+// Causal self-attention with grouped queries. `queries` is [B, N, heads, W]. `keys` and `values`
+// are [B, N, G, W], and each of their G heads serves heads / G consecutive query heads. Returns [B,
+// N, heads * W].
+torch::Tensor CausalAttention(const torch::Tensor& queries, const torch::Tensor& keys,
+                              const torch::Tensor& values);
+torch::Tensor CausalAttentionReference(const torch::Tensor& queries, torch::Tensor keys,
+                                       torch::Tensor values);
 
 // Returns the number of placeholder tokens: 1 on a GPU and 0 on a CPU. `extra` is written into the
 // placeholder, because appending it would copy all other keys and values, and their gradients too.

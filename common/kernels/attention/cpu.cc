@@ -18,12 +18,21 @@ namespace {
 
 // At this size, a block's scores and their gradients stay in the level-2 cache.
 constexpr int64_t kKeysAtOnce = 128;
+constexpr int64_t kQueriesAtOnce = 256;
 // An odd number of cache lines, so that a column of scores spreads over all sets of the cache.
 constexpr int64_t kScoreStride = kKeysAtOnce + 16;
 // How many rows ahead to prefetch. A head's rows are too far apart for the hardware prefetcher.
 constexpr int64_t kRowsAhead = 8;
 
 enum Half { kKey, kValue };
+
+// The queries [top, top + rows) against the keys [first, first + count).
+struct Tile {
+  int64_t top;
+  int64_t rows;
+  int64_t first;
+  int64_t count;
+};
 
 // Computes one head of one sample. The inputs are first gathered into thread-local scratch memory
 // as floats.
@@ -33,6 +42,7 @@ class Head {
       : attention_(attention),
         sample_(task / attention_.heads),
         column_(task % attention_.heads * attention_.head_width),
+        key_column_(task % attention_.heads / attention_.group_size * attention_.head_width),
         log_sum_exp_(attention_.log_sum_exp + task * rows_) {
     for (int64_t row = 0; row < rows_; ++row) {
       Read(Query(attention_.inputs.queries, row), queries_ + row * width_);
@@ -45,10 +55,16 @@ class Head {
     std::fill_n(running.sum, rows_, 0.0f);
     for (int64_t first = 0; first < keys_; first += kKeysAtOnce) {
       const int64_t count = std::min(kKeysAtOnce, keys_ - first);
-      const Block scores = {scores_, rows_, count, kScoreStride};
-      products_.TimesTransposed(ByQuery(queries_), Gather(kKey, first, count), scores);
-      ContinueSoftmax({scores_, rows_, count, kScoreStride, scale_}, running);
-      products_.AddProduct(scores, Gather(kValue, first, count), ByQuery(running.weighted_values));
+      const Block keys = Gather(kKey, first, count);
+      const Block values = Gather(kValue, first, count);
+      ForEachTile(first, count, [&](const Tile& tile) {
+        const Block scores = {scores_, tile.rows, count, kScoreStride};
+        const Block weighted = RowsOf(running.weighted_values, tile);
+        products_.TimesTransposed(RowsOf(queries_, tile), keys, scores);
+        ContinueSoftmax(ScoresOf(tile), {running.largest + tile.top, running.sum + tile.top,
+                                         weighted.data, width_});
+        products_.AddProduct(scores, values, weighted);
+      });
     }
     for (int64_t row = 0; row < rows_; ++row) {
       Scale(running.weighted_values + row * width_, 1 / running.sum[row]);
@@ -58,32 +74,41 @@ class Head {
   }
 
   void Backward(Tokens gradient, const AttentionInputs& results) {
-    const Block grad_output = ByQuery(Take(rows_ * width_));
+    float* grad_output = Take(rows_ * width_);
     float* means = Take(rows_);
     for (int64_t row = 0; row < rows_; ++row) {
-      Read(Query(gradient, row), grad_output.data + row * width_);
-      Read(Query(attention_.output, row), block_);
+      Read(Query(gradient, row), grad_output + row * width_);
+      Read(Query(attention_.output, row), scores_);
       means[row] =
-          std::transform_reduce(block_, block_ + width_, grad_output.data + row * width_, 0.0f);
+          std::transform_reduce(scores_, scores_ + width_, grad_output + row * width_, 0.0f);
     }
-    Block grad_scores = {Take(rows_ * kScoreStride), rows_, 0, kScoreStride};
-    const Block grad_queries = ByQuery(TakeZeros(rows_ * width_));
+    float* grad_queries = TakeZeros(rows_ * width_);
+    Block grad_scores = {Take(kQueriesAtOnce * kScoreStride), 0, 0, kScoreStride};
+    Block grad_keys = {Take(kKeysAtOnce * width_), 0, width_, width_};
+    Block grad_values = {Take(kKeysAtOnce * width_), 0, width_, width_};
     for (int64_t first = 0; first < keys_; first += kKeysAtOnce) {
-      const int64_t count = grad_scores.columns = std::min(kKeysAtOnce, keys_ - first);
-      const Block scores = {scores_, rows_, count, kScoreStride};
-      products_.TimesTransposed(grad_output, Gather(kValue, first, count), grad_scores);
-      const Block block = Gather(kKey, first, count);
-      products_.TimesTransposed(ByQuery(queries_), block, scores);
-      SoftmaxBackward({scores_, rows_, count, kScoreStride, scale_}, log_sum_exp_, means,
-                      grad_scores.data);
-      products_.AddProduct(grad_scores, block, grad_queries);
-      products_.TransposedTimes(grad_scores, ByQuery(queries_), block);
-      Scatter(kKey, first, count, results);
-      products_.TransposedTimes(scores, grad_output, block);
-      Scatter(kValue, first, count, results);
+      const int64_t count = std::min(kKeysAtOnce, keys_ - first);
+      grad_scores.columns = grad_keys.rows = grad_values.rows = count;
+      const Block keys = Gather(kKey, first, count);
+      const Block values = Gather(kValue, first, count);
+      bool accumulate = false;
+      ForEachTile(first, count, [&](const Tile& tile) {
+        const Block scores = {scores_, tile.rows, count, kScoreStride};
+        grad_scores.rows = tile.rows;
+        products_.TimesTransposed(RowsOf(grad_output, tile), values, grad_scores);
+        products_.TimesTransposed(RowsOf(queries_, tile), keys, scores);
+        SoftmaxBackward(ScoresOf(tile), log_sum_exp_ + tile.top, means + tile.top,
+                        grad_scores.data);
+        products_.AddProduct(grad_scores, keys, RowsOf(grad_queries, tile));
+        products_.TransposedTimes(grad_scores, RowsOf(queries_, tile), grad_keys, accumulate);
+        products_.TransposedTimes(scores, RowsOf(grad_output, tile), grad_values, accumulate);
+        accumulate = true;
+      });
+      Scatter(kKey, first, grad_keys, results);
+      Scatter(kValue, first, grad_values, results);
     }
     for (int64_t row = 0; row < rows_; ++row) {
-      Write(grad_queries.data + row * width_, Query(results.queries, row));
+      Write(grad_queries + row * width_, Query(results.queries, row));
     }
   }
 
@@ -96,13 +121,28 @@ class Head {
     return At(tokens, sample_ * rows_ + row, column_);
   }
 
-  char* Pair(const AttentionInputs& inputs, Half half, int64_t key) const {
-    const int64_t column = half * attention_.heads * width_ + column_;
-    return key < attention_.keys ? At(inputs.keys_values, sample_ * attention_.keys + key, column)
-                                 : At(inputs.extra, sample_, column);
+  char* Pair(const AttentionInputs& inputs, Half half, int64_t key, int64_t column) const {
+    if (key == attention_.keys)
+      return At(inputs.extra, sample_, half * attention_.heads * width_ + column);
+    return At(half == kKey ? inputs.keys : inputs.values, sample_ * attention_.keys + key, column);
   }
 
-  Block ByQuery(float* matrix) const { return {matrix, rows_, width_, width_}; }
+  // Calls `use` for the queries that see any of these keys, a tile at a time.
+  template <typename Use>
+  void ForEachTile(int64_t first, int64_t count, Use use) const {
+    for (int64_t top = attention_.causal ? first : 0; top < rows_; top += kQueriesAtOnce) {
+      use(Tile{top, std::min(kQueriesAtOnce, rows_ - top), first, count});
+    }
+  }
+
+  Block RowsOf(float* by_query, const Tile& tile) const {
+    return {by_query + tile.top * width_, tile.rows, width_, width_};
+  }
+
+  Scores ScoresOf(const Tile& tile) const {
+    return {scores_,      tile.rows, tile.count,
+            kScoreStride, scale_,    attention_.causal ? tile.top - tile.first + 1 : tile.count};
+  }
 
   void Read(const void* from, float* row) const {
     if (attention_.bfloat16) {
@@ -128,18 +168,22 @@ class Head {
   }
 
   Block Gather(Half half, int64_t first, int64_t count) {
+    float* block = blocks_ + half * kKeysAtOnce * width_;
+    const auto pair = [&](int64_t i) {
+      return Pair(attention_.inputs, half, first + i, key_column_);
+    };
     for (int64_t i = 0; i < count; ++i) {
-      if (first + i + kRowsAhead < keys_)
-        Prefetch(Pair(attention_.inputs, half, first + i + kRowsAhead));
-      Read(Pair(attention_.inputs, half, first + i), block_ + i * width_);
+      if (first + i + kRowsAhead < keys_) Prefetch(pair(i + kRowsAhead));
+      Read(pair(i), block + i * width_);
     }
-    return {block_, count, width_, width_};
+    return {block, count, width_, width_};
   }
 
-  void Scatter(Half half, int64_t first, int64_t count, const AttentionInputs& results) const {
-    for (int64_t i = 0; i < count; ++i) {
-      if (first + i + kRowsAhead < keys_) Prefetch(Pair(results, half, first + i + kRowsAhead));
-      Write(block_ + i * width_, Pair(results, half, first + i));
+  void Scatter(Half half, int64_t first, const Block& block, const AttentionInputs& results) const {
+    const auto pair = [&](int64_t i) { return Pair(results, half, first + i, column_); };
+    for (int64_t i = 0; i < block.rows; ++i) {
+      if (first + i + kRowsAhead < keys_) Prefetch(pair(i + kRowsAhead));
+      Write(block.data + i * width_, pair(i));
     }
   }
 
@@ -154,6 +198,7 @@ class Head {
   const Attention& attention_;
   const int64_t sample_;
   const int64_t column_;
+  const int64_t key_column_;
   const int64_t rows_ = attention_.queries;
   const int64_t keys_ = attention_.keys + (attention_.inputs.extra.data == nullptr ? 0 : 1);
   const int64_t width_ = attention_.head_width;
@@ -161,14 +206,15 @@ class Head {
   const float scale_ = 1 / std::sqrt(static_cast<float>(width_));
   float* const log_sum_exp_;
   const int64_t room_ =
-      BlockProducts::ScratchFloats(std::max(rows_, kKeysAtOnce), std::max(width_, kScoreStride));
+      BlockProducts::ScratchFloats(kQueriesAtOnce, std::max(width_, kScoreStride));
   // The scratch memory is sized for backward, which needs the most: three [rows, width] matrices,
-  // two score matrices, one value per row, and one block of keys.
-  float* free_ = ThreadScratch(RoundUp(rows_, 16) * (3 * width_ + 2 * kScoreStride + 1) +
-                               kKeysAtOnce * width_ + room_);
+  // one value per row, two tiles of scores, and four blocks of keys or values.
+  float* free_ =
+      ThreadScratch(RoundUp(rows_, 16) * (3 * width_ + 1) + 2 * kQueriesAtOnce * kScoreStride +
+                    4 * kKeysAtOnce * width_ + room_);
   float* const queries_ = Take(rows_ * width_);
-  float* const scores_ = Take(rows_ * kScoreStride);
-  float* const block_ = Take(kKeysAtOnce * width_);  // Keys or values, or their gradients.
+  float* const scores_ = Take(kQueriesAtOnce * kScoreStride);
+  float* const blocks_ = Take(2 * kKeysAtOnce * width_);  // One of keys, and one of values.
   const BlockProducts products_{attention_.bfloat16, Take(room_), room_};
 };
 

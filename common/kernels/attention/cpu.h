@@ -17,9 +17,10 @@ struct Tokens {
 };
 
 struct AttentionInputs {
-  Tokens queries;      // [B * N, D]
-  Tokens keys_values;  // [B * M, 2 * D]: keys, then values.
-  Tokens extra;        // [B, 2 * D]: one more key and value for each sample. Its data may be null.
+  Tokens queries;  // [B * N, D]
+  Tokens keys;     // [B * M, D / group_size]
+  Tokens values;   // Like the keys.
+  Tokens extra;    // [B, 2 * D]: one more key and value for each sample. Its data may be null.
 };
 
 struct Attention {
@@ -28,6 +29,8 @@ struct Attention {
   int64_t keys;
   int64_t heads;
   int64_t head_width;
+  int64_t group_size = 1;  // How many consecutive heads share their keys and values.
+  bool causal = false;     // If true, N equals M, and query i attends to the keys up to i.
   // If true, all tokens are bfloat16, and `head_width` must be even. If false, they are float.
   bool bfloat16;
   AttentionInputs inputs;
@@ -39,7 +42,8 @@ struct Attention {
 void MultiHeadAttention(const Attention& attention);
 
 // Reads `output` and `log_sum_exp`, and writes the gradients of the inputs to `results`. `gradient`
-// is the gradient of the output.
+// is the gradient of the output. Each head of a group gets its own part of the gradients of the
+// keys and values, so those are [B * M, D].
 void MultiHeadAttentionBackward(const Attention& attention, Tokens gradient,
                                 const AttentionInputs& results);
 

@@ -25,9 +25,10 @@ void BlockProducts::AddProduct(const Block& a, const Block& b, const Block& c) c
             bfloat16_});
 }
 
-void BlockProducts::TransposedTimes(const Block& a, const Block& b, const Block& c) const {
-  const Product product = {c.rows,   PackColumns(b, right_), c.columns, c.data,
-                           c.stride, /*accumulate=*/false,   bfloat16_};
+void BlockProducts::TransposedTimes(const Block& a, const Block& b, const Block& c,
+                                    bool accumulate) const {
+  const Product product = {
+      c.rows, PackColumns(b, right_), c.columns, c.data, c.stride, accumulate, bfloat16_};
   if (!bfloat16_) return Multiply({a.data, 1, a.stride}, right_, product);
   PackColumns(a, left_);
   MultiplyTransposed(left_, right_, product);

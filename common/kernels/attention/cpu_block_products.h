@@ -32,8 +32,8 @@ class BlockProducts {
   void TimesTransposed(const Block& a, const Block& b, const Block& c) const;
   // c += a * b
   void AddProduct(const Block& a, const Block& b, const Block& c) const;
-  // c = transpose(a) * b
-  void TransposedTimes(const Block& a, const Block& b, const Block& c) const;
+  // c = transpose(a) * b, which with `accumulate` is added to c.
+  void TransposedTimes(const Block& a, const Block& b, const Block& c, bool accumulate) const;
 
  private:
   // Returns `block` in the 32-bit words that gemm.h multiplies. A float block is returned

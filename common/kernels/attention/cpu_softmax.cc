@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numbers>
 
 #include "common/base/parallel.h"
 #include "common/kernels/cpu/targets.h"
@@ -18,29 +17,19 @@ HWY_BEFORE_NAMESPACE();
 namespace trainmark::cpu::HWY_NAMESPACE {
 namespace {
 
-// Returns exp(x) for x up to about 0. Highway's Exp is slower, and would turn a NaN into 0.
-HWY_INLINE Vector Exp(Vector x) {
-  const auto all = [](float value) HWY_ATTR { return hn::Set(kFloats, value); };
-  // Write x as n * ln 2 + r. Adding `rounder` rounds n to an integer, and leaves the biased
-  // exponent of 2^n in the low bits.
-  const Vector rounder = all(0x1.8p23f + 127);
-  const Vector rounded = hn::MulAdd(x, all(std::numbers::log2e_v<float>), rounder);
-  const Vector r = hn::NegMulAdd(hn::Sub(rounded, rounder), all(std::numbers::ln2_v<float>), x);
-  Vector series = all(1.0f / 720);
-  for (const float term : {1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f, 1.0f, 1.0f}) {
-    series = hn::MulAdd(series, r, all(term));
-  }
-  const auto power = hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded));
-  // Smaller results would soon give subnormal products, which are slow.
-  return hn::IfThenZeroElse(hn::Lt(x, all(-60)), hn::Mul(series, hn::BitCast(kFloats, power)));
+// Gives the columns that a row does not see, and its padding, a probability of zero.
+HWY_INLINE float* MaskedRow(const Scores& scores, int64_t row) {
+  float* x = scores.data + row * scores.stride;
+  std::fill(x + std::min(scores.columns, scores.first_row_sees + row),
+            x + RoundUp(scores.columns, kLanes), std::numeric_limits<float>::lowest());
+  return x;
 }
 
 void ContinueSoftmax(Scores scores, RunningSoftmax running) {
   const Vector scale = hn::Set(kFloats, scores.scale);
   const int64_t padded = RoundUp(scores.columns, kLanes);
   for (int64_t row = 0; row < scores.rows; ++row) {
-    float* x = scores.data + row * scores.stride;
-    std::fill(x + scores.columns, x + padded, std::numeric_limits<float>::lowest());
+    float* x = MaskedRow(scores, row);
     const Vector before = hn::Set(kFloats, running.largest[row]);
     Vector largest = before;
     for (int64_t i = 0; i < padded; i += kLanes) {
@@ -65,7 +54,7 @@ void SoftmaxBackward(Scores scores, const float* log_sum_exp, const float* means
                      float* gradients) {
   const Vector scale = hn::Set(kFloats, scores.scale);
   for (int64_t row = 0; row < scores.rows; ++row) {
-    float* x = scores.data + row * scores.stride;
+    float* x = MaskedRow(scores, row);
     float* gradient = gradients + row * scores.stride;
     const Vector log_sum = hn::Set(kFloats, log_sum_exp[row]);
     const Vector mean = hn::Set(kFloats, means[row]);

@@ -15,6 +15,8 @@ struct Scores {
   int64_t columns;
   int64_t stride;
   float scale;  // Each score is an element of `data` times this factor.
+  // Row i sees only its first `first_row_sees + i` columns. It must be at least 1.
+  int64_t first_row_sees;
 };
 
 // The state of each query's softmax after the blocks of keys so far.

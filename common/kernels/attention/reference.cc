@@ -40,6 +40,23 @@ torch::Tensor LibTorchAttention(const torch::Tensor& queries, const torch::Tenso
       .flatten(2);
 }
 
+torch::Tensor CausalAttentionReference(const torch::Tensor& queries, torch::Tensor keys,
+                                       torch::Tensor values) {
+  const int64_t group_size = queries.size(2) / keys.size(2);
+  // A GPU's only fused attention for fp32 does not take grouped queries, and the unfused one holds
+  // every score.
+  if (queries.is_cuda() && queries.scalar_type() == torch::kFloat) {
+    keys = keys.repeat_interleave(group_size, 2);
+    values = values.repeat_interleave(group_size, 2);
+  }
+  return torch::scaled_dot_product_attention(queries.transpose(1, 2), keys.transpose(1, 2),
+                                             values.transpose(1, 2), /*attn_mask=*/{},
+                                             /*dropout_p=*/0, /*is_causal=*/true, /*scale=*/{},
+                                             /*enable_gqa=*/keys.size(2) != queries.size(2))
+      .transpose(1, 2)
+      .flatten(2);
+}
+
 torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::Tensor keys_values,
                                           int64_t heads, const torch::Tensor& extra) {
   const bool has_room = extra.defined() && SpareTokens(keys_values.device()) > 0;

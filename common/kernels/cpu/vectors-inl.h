@@ -9,6 +9,7 @@
 #endif
 
 #include <cstdint>
+#include <numbers>
 
 #include "hwy/highway.h"
 
@@ -43,6 +44,23 @@ HWY_INLINE void Store(bool bfloat16, Vector value, void* array, int64_t index) {
   if (!bfloat16) return hn::StoreU(value, kFloats, static_cast<float*>(array) + index);
   constexpr hn::Rebind<hwy::bfloat16_t, decltype(kFloats)> kNarrow;
   hn::StoreU(hn::DemoteTo(kNarrow, value), kNarrow, static_cast<hwy::bfloat16_t*>(array) + index);
+}
+
+// Returns exp(x) for x up to about 0. Highway's Exp is slower, and would turn a NaN into 0.
+HWY_INLINE Vector Exp(Vector x) {
+  const auto all = [](float value) HWY_ATTR { return hn::Set(kFloats, value); };
+  // Write x as n * ln 2 + r. Adding `rounder` rounds n to an integer, and leaves the biased
+  // exponent of 2^n in the low bits.
+  const Vector rounder = all(0x1.8p23f + 127);
+  const Vector rounded = hn::MulAdd(x, all(std::numbers::log2e_v<float>), rounder);
+  const Vector r = hn::NegMulAdd(hn::Sub(rounded, rounder), all(std::numbers::ln2_v<float>), x);
+  Vector series = all(1.0f / 720);
+  for (const float term : {1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f, 1.0f, 1.0f}) {
+    series = hn::MulAdd(series, r, all(term));
+  }
+  const auto power = hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded));
+  // Smaller results would soon give subnormal products, which are slow.
+  return hn::IfThenZeroElse(hn::Lt(x, all(-60)), hn::Mul(series, hn::BitCast(kFloats, power)));
 }
 
 }  // namespace trainmark::cpu::HWY_NAMESPACE

@@ -60,6 +60,15 @@ struct alignas(16) Pack {
   T values[kPackSize];
 };
 
+template <typename T>
+TM_DEVICE const Pack<T>* Packs(const void* values) {
+  return static_cast<const Pack<T>*>(values);
+}
+template <typename T>
+TM_DEVICE Pack<T>* Packs(void* values) {
+  return static_cast<Pack<T>*>(values);
+}
+
 }  // namespace trainmark::gpu
 
 #endif  // TRAINMARK_COMMON_KERNELS_GPU_STORAGE_H_

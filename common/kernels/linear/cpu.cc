@@ -141,7 +141,7 @@ void LinearInputGradient(const LinearShape& shape, const void* gradient, const v
 }
 
 void LinearWeightGradient(const LinearShape& shape, const void* gradient, const void* input,
-                          float* result, float* bias_gradient) {
+                          float* result, float* bias_gradient, bool accumulate) {
   for (int64_t first = 0; first < shape.samples; first += kSamplesAtOnce) {
     const auto part = [&](const void* data, int64_t columns) {
       Matrix matrix = {data, std::min(kSamplesAtOnce, shape.samples - first), columns,
@@ -149,8 +149,8 @@ void LinearWeightGradient(const LinearShape& shape, const void* gradient, const 
       matrix.data = matrix.Row(first);
       return matrix;
     };
-    SumOverSamples(part(gradient, shape.out), part(input, shape.in), first > 0, result,
-                   bias_gradient);
+    SumOverSamples(part(gradient, shape.out), part(input, shape.in), accumulate || first > 0,
+                   result, bias_gradient);
   }
 }
 

@@ -26,8 +26,9 @@ void Linear(const LinearShape& shape, const void* input, const void* weight, con
 void LinearInputGradient(const LinearShape& shape, const void* gradient, const void* weight,
                          void* result);
 // result = transpose(gradient) * input. Also writes the [out] `bias_gradient`, unless it is null.
+// With `accumulate`, it adds to both.
 void LinearWeightGradient(const LinearShape& shape, const void* gradient, const void* input,
-                          float* result, float* bias_gradient);
+                          float* result, float* bias_gradient, bool accumulate = false);
 
 }  // namespace trainmark::cpu
 

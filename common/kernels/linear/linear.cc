@@ -22,6 +22,14 @@ cpu::LinearShape ShapeOf(const torch::Tensor& input, const torch::Tensor& weight
   return {input.size(0), weight.size(1), weight.size(0), input.scalar_type() == torch::kBFloat16};
 }
 
+// Whether our products should run a layer that takes `input` in `type`, and has `out` outputs.
+bool UsesOwnProducts(const torch::Tensor& input, int64_t out, torch::Dtype type) {
+  const bool in_pairs = type == torch::kBFloat16 && out % 2 == 0 && input.size(-1) % 2 == 0;
+  const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
+  return kLinear.IsOn(input.device(), /*faster_on_cpu=*/!mkl_wins) &&
+         (type == torch::kFloat || in_pairs) && input.size(0) >= kMinSamples;
+}
+
 // `cast_weight` is the weight converted to the type of the input.
 struct CpuLinear : torch::autograd::Function<CpuLinear> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
@@ -67,18 +75,39 @@ torch::Tensor FastLinear(const torch::Tensor& input, const torch::Tensor& weight
   const torch::Dtype type = at::autocast::is_autocast_enabled(torch::kCPU)
                                 ? at::autocast::get_autocast_dtype(torch::kCPU)
                                 : input.scalar_type();
-  const bool in_pairs =
-      type == torch::kBFloat16 && weight.size(0) % 2 == 0 && weight.size(1) % 2 == 0;
-  const bool mkl_wins = type == torch::kFloat && __builtin_cpu_is("intel");
-  if (!kLinear.IsOn(input.device(), /*faster_on_cpu=*/!mkl_wins) ||
-      weight.scalar_type() != torch::kFloat || (type != torch::kFloat && !in_pairs) ||
-      input.size(0) < kMinSamples) {
+  if (!UsesOwnProducts(input, weight.size(0), type) ||
+      (weight.scalar_type() != torch::kFloat && weight.scalar_type() != type)) {
     return torch::linear(input, weight, bias);
   }
   ABSL_CHECK(input.dim() == 2 && input.size(1) == weight.size(1));
   const torch::Tensor cast_weight = at::autocast::cached_cast(type, weight, torch::kCPU).detach();
   return CpuLinear::apply(input.to(type).contiguous(), weight, cast_weight.contiguous(),
                           bias.defined() ? std::optional(bias) : std::nullopt);
+}
+
+torch::Tensor LinearProduct(const torch::Tensor& input, const torch::Tensor& weight) {
+  if (!UsesOwnProducts(input, weight.size(0), input.scalar_type())) return input.mm(weight.t());
+  torch::Tensor output = input.new_empty({input.size(0), weight.size(0)});
+  cpu::Linear(ShapeOf(input, weight), input.const_data_ptr(), weight.const_data_ptr(),
+              /*bias=*/nullptr, output.data_ptr());
+  return output;
+}
+
+void AddWeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
+                       torch::Tensor& sum) {
+  const bool accumulate = sum.defined();
+  if (UsesOwnProducts(input, gradient.size(1), input.scalar_type())) {
+    if (!accumulate) sum = input.new_empty({gradient.size(1), input.size(1)}, torch::kFloat);
+    cpu::LinearWeightGradient(ShapeOf(input, sum), gradient.const_data_ptr(),
+                              input.const_data_ptr(), sum.data_ptr<float>(),
+                              /*bias_gradient=*/nullptr, accumulate);
+  } else if (!accumulate) {
+    sum = gradient.t().mm(input).to(torch::kFloat);
+  } else if (input.scalar_type() == torch::kFloat) {
+    sum.addmm_(gradient.t(), input);
+  } else {
+    sum.add_(gradient.t().mm(input));
+  }
 }
 
 }  // namespace trainmark

@@ -18,6 +18,15 @@ extern const FastPath kLinear;
 torch::Tensor FastLinear(const torch::Tensor& input, const torch::Tensor& weight,
                          const torch::Tensor& bias = {});
 
+// Two of a layer's products without autograd, for an operator that computes its own gradients. The
+// operands are contiguous and have the same type.
+//
+// Returns input * transpose(weight).
+torch::Tensor LinearProduct(const torch::Tensor& input, const torch::Tensor& weight);
+// Adds transpose(gradient) * input to the fp32 `sum`, which may be undefined at first.
+void AddWeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
+                       torch::Tensor& sum);
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_KERNELS_LINEAR_LINEAR_H_

@@ -143,9 +143,9 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
                                         summary.steps, runtime.config.global_batch_size(),
                                         summary.samples / summary.seconds,
                                         1000 * summary.seconds / summary.steps));
-    if (const auto& flops = job.request().definition.measurement.flops_per_sample; step && flops) {
-      summary.details.update(ReportUtilisation(runtime, flops(job.request().config),
-                                               summary.samples / summary.seconds));
+    if (step) {
+      summary.details.update(
+          ReportUtilisation(job.request(), runtime, summary.samples / summary.seconds));
     }
   }
   return FinishRun(job, summary);

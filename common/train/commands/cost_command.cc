@@ -83,9 +83,10 @@ void ShowCost(const Json& cost, int64_t samples, Journal& journal) {
     journal.Say(absl::StrFormat("%s: %.1f MB from each rank, in %d calls", row.value("name", ""),
                                 row.value("bytes", 0.0) / 1e6, row.value("calls", 0)));
   }
+  const double speed = samples / cost.value("estimated_seconds", 0.0);
   journal.Say(absl::StrFormat(
-      "estimate, not measured: %.0f samples/s on each H100, without collectives and input",
-      samples / cost.value("estimated_seconds", 0.0)));
+      "estimate, not measured: %.*f samples/s on each H100, without collectives and input",
+      speed < 10 ? 2 : 0, speed));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/checkpoint/stored_state.h"
-#include "common/checkpoint/tensor_file.h"
 #include "common/checkpoint/weights.h"
 #include "common/train/commands/commands.h"
 
@@ -18,14 +17,14 @@ absl::StatusOr<ExitCode> ExportCommand(const Request& request, Journal& journal)
   }
   if (file.extension() != ".safetensors") file /= "model.safetensors";
   if (Exists(file)) return BadInput("%s exists; choose another --out", file.string());
-  TM_ASSIGN_OR_RETURN(const StoredState weights,
+  TM_ASSIGN_OR_RETURN(StoredState weights,
                       OpenWeights(arguments.weights, journal, request.definition.weights_entry));
-  TensorFile contents = weights.Joined();
+
   // Some Python loaders of safetensors files require this entry.
-  contents.texts["format"] = "pt";
+  weights.SetText("format", "pt");
   TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
-  TM_RETURN_IF_ERROR(WriteTensorFile(contents, file));
-  journal.Say(absl::StrFormat("wrote %d tensors to %s", contents.tensors.size(), file.string()));
+  TM_RETURN_IF_ERROR(weights.Write(file));
+  journal.Say(absl::StrFormat("wrote %d tensors to %s", weights.Names().size(), file.string()));
   return ExitCode::kDone;
 }
 

@@ -18,6 +18,7 @@
 #include "common/logging/terminal.h"
 #include "common/train/qualify/qualify.h"
 #include "common/train/run/connect.h"
+#include "common/train/run/sharding_choice.h"
 
 namespace trainmark {
 namespace {
@@ -34,6 +35,9 @@ absl::StatusOr<ExitCode> RunCommand(const CommandSpec& command, const Request& r
                       FindDevice(request.arguments.device, rendezvous.local, sharing));
   TM_ASSIGN_OR_RETURN(communicator, Connect(rendezvous, device, distributed, &watchdog));
   TM_ASSIGN_OR_RETURN(const Config agreed, AgreeOnRequest(request, device, *communicator));
+  if (command.needs_model) {
+    TM_RETURN_IF_ERROR(CheckModelFits(request, DescribeDevices(request, device, *communicator)));
+  }
   Config config = agreed;
   TM_ASSIGN_OR_RETURN(
       const Json qualification,

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
 #include "common/base/status_macros.h"
 #include "common/device/cost_meter.h"
@@ -15,6 +16,7 @@
 #include "common/train/loop/training_step.h"
 #include "common/train/run/job.h"
 #include "common/train/run/runtime.h"
+#include "common/train/run/sharding_choice.h"
 
 namespace trainmark {
 namespace {
@@ -87,6 +89,22 @@ class StepMeter {
   StepCost cost_;
 };
 
+// Returns the keys that fix the sharding at what the whole model would get, by default on H100s. If
+// the batch is too large for any choice, the meter counts it without sharding.
+RunConfig ShardingAtFullSize(const WorkloadDefinition& workload, Config config, int ranks) {
+  if (!config.Get<RunConfig>().distributed().has_device_gigabytes()) {
+    ABSL_CHECK_OK(config.Override("distributed.device_gigabytes=80"));
+  }
+  const Arguments arguments = {.nproc = ranks};
+  const Request request = {workload, arguments, config, /*start_ms=*/0};
+  const ShardingChoice plan = ChooseSharding(request, ImagineDevices(request, torch::kCPU));
+  RunConfig keys;
+  const bool is_open = config.Get<RunConfig>().distributed().sharding() == Sharding::auto_;
+  keys.mutable_distributed()->set_sharding(is_open && !plan.fits() ? Sharding::none : plan.mode);
+  keys.mutable_distributed()->set_sharding_group(plan.group_size);
+  return keys;
+}
+
 }  // namespace
 
 absl::StatusOr<StepCost> MeasureStepCost(const WorkloadDefinition& workload, const Config& config,
@@ -99,6 +117,7 @@ absl::StatusOr<StepCost> MeasureStepCost(const WorkloadDefinition& workload, con
   if (run.precision() == Precision::auto_) as_on_gpu.set_precision(Precision::bf16);
   as_on_gpu.mutable_run()->set_weights("");
   small.Merge(as_on_gpu);
+  if (workload.model_size) small.Merge(ShardingAtFullSize(workload, small, ranks));
 
   const auto& scale_down = workload.measurement.scale_down;
   const ScaledDownModel scaled = scale_down ? scale_down(config, ranks) : ScaledDownModel();
@@ -112,6 +131,9 @@ absl::StatusOr<StepCost> MeasureStepCost(const WorkloadDefinition& workload, con
                             {"accumulation_steps", 2, 3, run.accumulation_steps()}};
   if (!scaled.depth_key.empty()) axes.push_back({scaled.depth_key, 1, 2, scaled.depth});
 
+  if (!scaled.size_key.empty()) {
+    axes.push_back({scaled.size_key, scaled.small_size, 2 * scaled.small_size, scaled.size});
+  }
   StepMeter meter(workload, ranks);
   TM_RETURN_IF_ERROR(meter.Extrapolate(small, axes, /*weight=*/1));
   return meter.cost();

@@ -14,12 +14,11 @@
 #include "common/checkpoint/weights.h"
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
-#include "common/distributed/collectives/agreement.h"
-#include "common/distributed/collectives/keep_alive.h"
 #include "common/formats/json.h"
 #include "common/logging/progress_line.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands/commands.h"
+#include "common/train/commands/utilisation.h"
 #include "common/train/definition.h"
 #include "common/train/hooks/console_hook.h"
 #include "common/train/hooks/metrics_hook.h"
@@ -109,15 +108,9 @@ absl::StatusOr<std::optional<Checkpoint>> FindCheckpoint(Job& job) {
   const Runtime& runtime = job.runtime();
   if (!job.request().arguments.resume) return std::nullopt;
   TM_RETURN_IF_ERROR(job.ClaimRunFolder());
-  std::optional<Checkpoint> checkpoint;
-  TM_RETURN_IF_ERROR(RunWithKeepAlive(*runtime.side_communicator, [&]() -> absl::Status {
-    TM_ASSIGN_OR_RETURN(
-        checkpoint, OpenNewestCheckpoint(job.run_folder() / kCheckpointsFolder, runtime.journal));
-    return absl::OkStatus();
-  }));
-  TM_RETURN_IF_ERROR(CheckSame("the newest checkpoint, which must be on a shared file system",
-                               checkpoint ? checkpoint->folder.filename() : "none",
-                               runtime.communicator));
+  TM_ASSIGN_OR_RETURN(std::optional<Checkpoint> checkpoint,
+                      OpenNewestCheckpoint(job.run_folder() / kCheckpointsFolder, runtime.journal,
+                                           *runtime.side_communicator));
   if (!checkpoint)
     runtime.journal.Say("there is no checkpoint to resume, so the run starts afresh");
   return checkpoint;
@@ -145,8 +138,9 @@ absl::StatusOr<int64_t> StartClockEarly(Job& job, TrainingStep& step) {
 
 absl::Status AddHooks(const Job& job, const Schedule& schedule, int64_t time_ms, Trainer& trainer) {
   const Runtime& runtime = job.runtime();
-  trainer.AddHook(
-      std::make_unique<ConsoleHook>(runtime.journal, job.request().definition.reporting.headline));
+  trainer.AddHook(std::make_unique<ConsoleHook>(runtime.journal,
+                                                job.request().definition.reporting.headline,
+                                                TokensPerSample(job.request())));
   if (job.request().arguments.profile)
     trainer.AddHook(std::make_unique<ProfileHook>(runtime, job.run_folder()));
   if (!runtime.communicator.is_leader()) return absl::OkStatus();
@@ -186,7 +180,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   step->ExpectBatchesOf(*data.training);
   Trainer trainer(runtime, job.workload(), job.weights(), data, schedule, *step,
                   {ConfigTextForWeights(request.config), request.arguments.max_steps,
-                   request.definition.reporting.best});
+                   request.definition.reporting.best, job.sharding().ToText()});
   if (checkpoint) TM_RETURN_IF_ERROR(trainer.Resume(*std::exchange(checkpoint, {})));
   if (!start_ms) TM_RETURN_IF_ERROR(WarmUp(job, *step, data.validation->size()));
 
@@ -213,6 +207,10 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
                           {"data_sha256", data.Digest()},
                           {"content_sha256", data.content_digest},
                           {"recipe_keys", request.config.Keys(Key::RECIPE)}});
+  if (const Json speed = summary.details.value("train_samples_per_second", Json());
+      speed.is_number() && TokensPerSample(request) > 0 && !summary.interrupted) {
+    summary.details.update(ReportUtilisation(request, runtime, speed));
+  }
   return FinishRun(job, summary, [&] { mirroring.reset(); });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "ATen/Parallel.h"
 #include "absl/strings/str_format.h"
 #include "common/device/stopwatch.h"
 
@@ -11,7 +12,8 @@ namespace {
 
 // Returns the FLOP/s of the fastest of a few large matrix products.
 double MatrixProductRate(Precision::Value precision, torch::Device device) {
-  const int64_t side = device.is_cuda() ? 8192 : 2048;
+  // Large enough to occupy the device, and small enough not to delay a short run.
+  const int64_t side = device.is_cuda() ? 8192 : std::min(512 * at::get_num_threads(), 2048);
   const torch::Dtype type = precision == Precision::bf16   ? torch::kBFloat16
                             : precision == Precision::fp16 ? torch::kHalf
                                                            : torch::kFloat;
@@ -27,9 +29,22 @@ double MatrixProductRate(Precision::Value precision, torch::Device device) {
 
 }  // namespace
 
-Json ReportUtilisation(const Runtime& runtime, double flops_per_sample, double samples_per_second) {
-  const double rate =
-      flops_per_sample * samples_per_second / runtime.communicator.shard().world_size;
+int64_t TokensPerSample(const Request& request) {
+  const auto& tokens = request.definition.measurement.tokens_per_sample;
+  return tokens ? tokens(request.config) : 0;
+}
+
+Json ReportUtilisation(const Request& request, const Runtime& runtime, double samples_per_second) {
+  const int ranks = runtime.communicator.shard().world_size;
+  Json fields = Json::object();
+  if (const double tokens = TokensPerSample(request) * samples_per_second; tokens > 0) {
+    runtime.journal.Say(
+        absl::StrFormat("%.0f tokens/s in training, %.0f on each device", tokens, tokens / ranks));
+    fields["tokens_per_second"] = tokens;
+  }
+  const auto& flops_per_sample = request.definition.measurement.flops_per_sample;
+  if (!flops_per_sample) return fields;
+  const double rate = flops_per_sample(request.config) * samples_per_second / ranks;
   const BenchConfig& bench = runtime.config.bench();
   const double peak = bench.has_peak_tflops()
                           ? bench.peak_tflops() * 1e12
@@ -37,9 +52,10 @@ Json ReportUtilisation(const Runtime& runtime, double flops_per_sample, double s
   runtime.journal.Say(absl::StrFormat(
       "model FLOP utilisation %.1f%%: %.4g TFLOP/s on each device, of %s %.4g", 100 * rate / peak,
       rate / 1e12, bench.has_peak_tflops() ? "a peak of" : "a matrix product's", peak / 1e12));
-  return {{"model_flops_per_second", rate},
-          {"peak_flops_per_second", peak},
-          {"flop_utilisation", rate / peak}};
+  fields.update({{"model_flops_per_second", rate},
+                 {"peak_flops_per_second", peak},
+                 {"flop_utilisation", rate / peak}});
+  return fields;
 }
 
 }  // namespace trainmark

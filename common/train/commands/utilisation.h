@@ -1,17 +1,23 @@
-// Model FLOP utilisation (MFU), for `bench`.
+// Reports training speed in tokens a second, and as a share of the device's arithmetic peak.
 
 #ifndef TRAINMARK_COMMON_TRAIN_COMMANDS_UTILISATION_H_
 #define TRAINMARK_COMMON_TRAIN_COMMANDS_UTILISATION_H_
 
+#include <cstdint>
+
 #include "common/formats/json.h"
+#include "common/train/run/request.h"
 #include "common/train/run/runtime.h"
 
 namespace trainmark {
 
-// Logs the fraction of a device's peak FLOP/s that the model's own operations reach, and returns
-// the fields for the summary. The peak is bench.peak_tflops if that is set, or else the measured
-// rate of a large matrix product. `samples_per_second` is the total over all ranks.
-Json ReportUtilisation(const Runtime& runtime, double flops_per_sample, double samples_per_second);
+// Returns 0 for a workload whose samples are not sequences of tokens.
+int64_t TokensPerSample(const Request& request);
+
+// Prints the token rate and the model FLOP utilisation, as far as the workload's Measurement
+// allows, and returns them as fields for summary.json. `samples_per_second` covers all ranks. The
+// peak is bench.peak_tflops, or else the measured rate of a large matrix product.
+Json ReportUtilisation(const Request& request, const Runtime& runtime, double samples_per_second);
 
 }  // namespace trainmark
 

@@ -35,6 +35,7 @@ torch_library(
         "//common/distributed/collectives:communicator",
         "//common/distributed/watchdog",
         "//common/formats:json",
+        "//common/formats:run_files",
         "//common/logging:deferred_file",
         "//common/logging:dllogger",
         "//common/logging:journal",

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t kRedrawMs = 100;
 
-ProgressLine LineOf(const Progress& progress) {
+ProgressLine LineOf(const Progress& progress, int64_t tokens_per_sample) {
   return {.first_step = progress.first_step,
           .step = progress.step,
           .last_step = progress.last_step,
@@ -21,7 +21,8 @@ ProgressLine LineOf(const Progress& progress) {
           .seconds = progress.seconds(),
           .learning_rate = progress.learning_rate,
           .losses = progress.losses,
-          .pace = progress.pace};
+          .pace = progress.pace,
+          .tokens_per_sample = tokens_per_sample};
 }
 
 std::string SummarizeEpoch(const Progress& progress) {
@@ -47,9 +48,9 @@ std::string SummarizeEvaluation(const Evaluation& evaluation,
 
 absl::Status ConsoleHook::On(Event event, const Progress& progress) {
   if (event == Event::kLosses && journal_.has_terminal()) {
-    journal_.Record(Format(LineOf(progress)));
+    journal_.Record(Format(LineOf(progress, tokens_per_sample_)));
   } else if (event == Event::kLosses) {
-    journal_.SayWithTime(Format(LineOf(progress)));
+    journal_.SayWithTime(Format(LineOf(progress, tokens_per_sample_)));
   } else if (event == Event::kEpochEnd) {
     journal_.SayWithTime(SummarizeEpoch(progress));
   } else if (event == Event::kEvaluationEnd) {
@@ -68,7 +69,7 @@ void ConsoleHook::Redraw(Event event, const Progress& progress) {
   drawn_ms_ = progress.now_ms;
   const int columns = TerminalColumns(STDOUT_FILENO);
   journal_.ShowBar(evaluating ? FormatBar(progress.evaluated_share, {"evaluating"}, columns)
-                              : FormatBar(LineOf(progress), columns));
+                              : FormatBar(LineOf(progress, tokens_per_sample_), columns));
 }
 
 }  // namespace trainmark

@@ -6,6 +6,7 @@
 #include "common/base/parallel.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
+#include "common/formats/run_files.h"
 #include "common/train/definition.h"
 #include "common/train/run/eligibility.h"
 #include "common/train/run/run.pb.h"
@@ -22,6 +23,25 @@ constexpr auto kEnd = MllogEvent::Type::kIntervalEnd;
 Json Epochs(int64_t steps, const Progress& progress) {
   if (steps % progress.steps_per_epoch == 0) return steps / progress.steps_per_epoch;
   return static_cast<double>(steps) / progress.steps_per_epoch;
+}
+
+// Returns what ruleset 6.1.0 and later make every log disclose. All parallelism here is over data.
+std::vector<MllogEvent> Disclosures(const Runtime& runtime, const Workload& workload) {
+  const std::string precision(
+      runtime.precision == Precision::bf16 ? "bfloat16" : Precision::Value_Name(runtime.precision));
+  // Gradients are always summed in fp32, but sharded weights are gathered in autocast's type.
+  const ShardedWeights* weights = workload.sharded_weights();
+  const bool sends_rounded =
+      weights != nullptr && weights->is_sharded() && runtime.precision != Precision::tf32;
+  return {{kPoint, "tensor_parallelism", 1},
+          {kPoint, "pipeline_parallelism", 1},
+          {kPoint, "context_parallelism", 1},
+          {kPoint, "expert_parallelism", 1},
+          {kPoint, "micro_batch_size", runtime.samples_per_pass()},
+          {kPoint, "config_filename", kConfigFile},
+          {kPoint, "lowest_numerical_precision_in_linear", precision},
+          {kPoint, "lowest_numerical_precision_in_attn", precision},
+          {kPoint, "lowest_numerical_precision_in_comm", sends_rounded ? precision : "fp32"}};
 }
 
 }  // namespace
@@ -56,6 +76,9 @@ absl::StatusOr<std::unique_ptr<Hook>> MllogHook::Create(const Request& request,
       time_ms));
   TM_RETURN_IF_ERROR(
       hook->Write(Hyperparameters(request, schedule, runtime.samples_per_pass()), time_ms));
+  if (submission.ruleset() >= "6.1.0") {
+    TM_RETURN_IF_ERROR(hook->Write(Disclosures(runtime, workload), time_ms));
+  }
   return hook;
 }
 
@@ -67,6 +90,8 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
   std::vector<MllogEvent> events;
   const auto add = [&](MllogEvent line) { events.push_back(std::move(line)); };
   const auto after = [&](int64_t steps) {
+    if (benchmark_.counts_samples)
+      return Json{{"samples_count", steps * progress.global_batch_size}};
     return Json{{"epoch_num",
                  Epochs(steps + benchmark_.epoch_offset * progress.steps_per_epoch, progress)}};
   };
@@ -75,10 +100,13 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
     if (block_) return;
     block_ = epoch_ahead;
     const Json length = Epochs(progress.next_evaluation - progress.step, progress);
-    add({kStart, "block_start", {}, {{"first_epoch_num", *block_}, {"epoch_count", length}}});
+    const Json epochs = {{"first_epoch_num", *block_}, {"epoch_count", length}};
+    add({kStart, "block_start", {}, benchmark_.counts_samples ? after(progress.step) : epochs});
   };
   const auto close_block = [&] {
-    if (block_) add({kEnd, "block_stop", {}, {{"first_epoch_num", *std::exchange(block_, {})}}});
+    if (!block_) return;
+    const Json epochs = {{"first_epoch_num", *std::exchange(block_, {})}};
+    add({kEnd, "block_stop", {}, benchmark_.counts_samples ? after(progress.step) : epochs});
   };
 
   switch (event) {

@@ -76,6 +76,7 @@ torch_library(
         "//common/optim:loss_scaler",
         "//common/optim:optimizer",
         "//common/optim:step_state",
+        "//common/parallel:gradient_norm",
         "//common/parallel:gradient_reducer",
         "//common/samplers:distributed_sampler",
         "//common/samplers:grouped_sampler",

@@ -148,7 +148,9 @@ absl::Status Saver::SaveEarlierStep() {
 absl::Status Saver::LoadBest(const State& weights) {
   TM_RETURN_IF_ERROR(Finish());
   const Path best = Folder() / CheckpointName(position_.best_step());
-  return AllOk(LoadWeights(best, weights, runtime_.journal), runtime_.communicator);
+  return AllOk(LoadWeights(best, weights, runtime_.journal,
+                           {.communicator = runtime_.side_communicator.get()}),
+               runtime_.communicator);
 }
 
 absl::Status Saver::Finish() {

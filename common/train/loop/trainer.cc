@@ -55,6 +55,7 @@ Trainer::Trainer(const Runtime& runtime, Workload& workload, const State& weight
   position_.set_data_content_digest(data.content_digest);
   position_.set_world_size(runtime.communicator.shard().world_size);
   position_.set_threads(runtime.threads);
+  position_.set_sharding(options_.sharding);
   position_.set_precision(Precision::Value_Name(runtime.precision));
 }
 
@@ -84,8 +85,12 @@ absl::Status Trainer::Resume(const Checkpoint& checkpoint) {
         absl::StrFormat("note: it ran with %d ranks of %d threads in %s, so the results will not "
                         "repeat bit for bit",
                         saved.world_size(), saved.threads(), saved.precision()));
+  } else if (saved.sharding() != position_.sharding()) {
+    runtime_.journal.Say(
+        absl::StrFormat("note: it ran with sharding %s, so the results will not repeat bit for bit",
+                        saved.sharding()));
   }
-  // Keep the saved position, but with this attempt's ranks, threads and precision.
+  // Keep the saved position, but with this attempt's ranks, threads, precision and sharding.
   const Position attempt = std::exchange(position_, saved);
   position_.MergeFrom(attempt);
   return absl::OkStatus();
@@ -296,6 +301,7 @@ absl::Status Trainer::RollBackToEvaluatedStep() {
   runtime_.journal.Say(absl::StrFormat("the run keeps the weights of step %d, which met the target",
                                        progress_.evaluation.step));
   evaluated_state_->Restore();
+  step_.OnStateRestored();
   progress_.step = progress_.evaluation.step;
   position_.set_step(progress_.step);
   TM_RETURN_IF_ERROR(saver_->SaveEarlierStep());
@@ -311,6 +317,7 @@ absl::Status Trainer::ReturnToBestWeights() {
     return absl::OkStatus();
   }
   TM_RETURN_IF_ERROR(saver_->LoadBest(weights_));
+  step_.OnStateRestored();
   runtime_.journal.Say(
       absl::StrFormat("the run keeps the weights of step %d, which had the best %s",
                       position_.best_step(), runtime_.config.target().metric()));

@@ -46,6 +46,7 @@ class Trainer {
     std::string config_text;  // The configuration to save with the weights.
     std::optional<int64_t> max_steps;
     std::map<std::string, Better> best;  // As in Reporting.
+    std::string sharding = "none";       // ShardingChoice::ToText.
   };
 
   // The reference arguments must outlive the trainer. `weights` come from Workload::AddWeights.

@@ -13,6 +13,7 @@
 #include "common/device/graph.h"
 #include "common/device/precision.h"
 #include "common/device/trace.h"
+#include "common/parallel/gradient_norm.h"
 #include "common/train/loop/batches.h"
 #include "common/train/loss.h"
 
@@ -39,6 +40,8 @@ TrainingStep::TrainingStep(const Runtime& runtime, Workload& workload)
                runtime.config.distributed().bucket_megabytes() * (1 << 20)) {
   state_.seed.fill_(static_cast<int64_t>(runtime.config.run().seed()));
   if (runtime.precision == Precision::fp16) scaler_.emplace(state_.loss_scale);
+  ShardedWeights* weights = workload.sharded_weights();
+  if (weights != nullptr && weights->is_sharded()) sharded_ = weights;
 }
 
 absl::Status TrainingStep::Validate() const {
@@ -111,6 +114,8 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
   std::map<std::string, torch::Tensor> factors;
   for (int64_t part = 0; part < micro_batches; ++part) {
     const Activity::Span span = ComputeSpan();
+    const Pass pass = {.is_first = part == 0, .is_last = part + 1 == micro_batches};
+    if (sharded_ != nullptr) sharded_->BeginPass(pass);
     torch::Tensor total = torch::zeros_like(weight);
     for (const auto& [name, loss] :
          ComputeLosses(batch.Slice(part * micro_batch_size, micro_batch_size))) {
@@ -123,14 +128,20 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
       reported.value += mean.detach() / micro_batches;
       reported.logged_only = loss.logged_only;
     }
-    const TraceRange range("backward");
-    if (part + 1 < micro_batches) {
-      total.backward();
-    } else {
-      reducer_.BackwardAndSum(total);
-    }
+    Backward(total, pass.is_last);
   }
   return means;
+}
+
+void TrainingStep::Backward(const torch::Tensor& loss, bool is_last_pass) {
+  const TraceRange range("backward");
+  if (sharded_ == nullptr && is_last_pass) return reducer_.BackwardAndSum(loss);
+  loss.backward();
+  if (sharded_ == nullptr) return;
+  sharded_->FinishPass();
+  // The replicated parameters of a sharded model are few. Summing them afterwards keeps the order
+  // of all collectives the same on every rank.
+  if (is_last_pass) reducer_.Sum();
 }
 
 // Returns the factor that scales one micro-batch's sum, such that averaging over micro-batches and
@@ -149,7 +160,7 @@ void TrainingStep::Update() {
   state_.gradient_scale.copy_(state_.loss_scale.reciprocal());
   const bool clip = runtime_.config.has_max_gradient_norm();
   if (clip || scaler_) {
-    const torch::Tensor squares = reducer_.flat().norm().square();
+    const torch::Tensor squares = SquaredNorm({reducer_.flat()});
     for (const auto& optimizer : optimizers_) {
       const torch::Tensor sharded = optimizer->ShardedSquaredNorm();
       if (!sharded.defined()) continue;
@@ -208,7 +219,8 @@ absl::Status TrainingStep::CheckMemory() {
   const RunConfig& config = runtime_.config;
   const int64_t share = runtime_.samples_per_pass();
   constexpr int64_t kSmallBatch = 4;
-  if (share <= 2 * kSmallBatch) return absl::OkStatus();
+  // A model with ShardedWeights has had its memory planned already.
+  if (share <= 2 * kSmallBatch || workload_.sharded_weights() != nullptr) return absl::OkStatus();
   double held[2] = {};
   for (const int i : {0, 1}) {
     const Batch batch = GenerateBatch(workload_, runtime_.device, (i + 1) * kSmallBatch);

@@ -30,8 +30,8 @@
 
 namespace trainmark {
 
-// A step runs forward and backward in the run's precision for each micro-batch, all-reduces and
-// clips the gradients, and applies the optimizers. All methods are collective.
+// A step runs forward and backward in the run's precision for each micro-batch, sums the
+// gradients over the ranks, clips them, and applies the optimizers. All methods are collective.
 class TrainingStep {
  public:
   // Creates the workload's optimizers. Both arguments must outlive the step.
@@ -81,6 +81,7 @@ class TrainingStep {
   Losses ComputeLosses(const Batch& batch);
   Losses ComputeGradients(const Batch& batch);
   torch::Tensor SumToMeanFactor(const torch::Tensor& counts) const;
+  void Backward(const torch::Tensor& loss, bool is_last_pass);
   void Update();
   Activity::Span ComputeSpan() const;
   absl::Status CheckMemory();
@@ -91,6 +92,7 @@ class TrainingStep {
   double warmup_left_ = 0;  // The host's copy of state_.warmup_left.
   std::vector<std::unique_ptr<Optimizer>> optimizers_;
   GradientReducer reducer_;
+  ShardedWeights* sharded_ = nullptr;  // Null unless the workload's weights are sharded.
   bool shapes_are_fixed_ = false;
   std::optional<LossScaler> scaler_;
   std::list<CapturedStep> captured_;  // One for each shape of batch.

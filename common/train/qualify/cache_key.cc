@@ -18,9 +18,14 @@ namespace trainmark::qualify {
 namespace {
 
 Json SettingsOfStep(const Request& request) {
-  const std::set<std::string> shared = {"accumulation_steps",  "deterministic",
-                                        "distributed.backend", "evaluation.samples_per_rank",
-                                        "loader.threads",      "precision"};
+  const std::set<std::string> shared = {"accumulation_steps",
+                                        "deterministic",
+                                        "distributed.backend",
+                                        "distributed.sharding",
+                                        "distributed.sharding_group",
+                                        "evaluation.samples_per_rank",
+                                        "loader.threads",
+                                        "precision"};
   const WorkloadDefinition& workload = request.definition;
   Json settings = {{"clips", request.config.Get<RunConfig>().has_max_gradient_norm()}};
   std::map<std::string, Key> declarations = request.config.Declarations();

@@ -195,7 +195,7 @@ absl::StatusOr<std::unique_ptr<Communicator>> ConnectTrial(const TrialSpec& spec
                                                            const DistributedConfig& distributed,
                                                            torch::Device device) {
   Rendezvous rendezvous = {.shard = {spec.rank, spec.ranks},
-                           .local = {0, spec.ranks_on_host},
+                           .local = {spec.rank % spec.ranks_on_host, spec.ranks_on_host},
                            .ranks_on_cores = spec.ranks_on_cores,
                            .hosts = std::vector(spec.ranks, HostName()),
                            .address = spec.own_address,
@@ -220,6 +220,11 @@ absl::StatusOr<Config> ConfigOfTrial(const WorkloadDefinition& workload, const T
       std::min(config.Get<RunConfig>().evaluation().samples_per_rank(), spec.samples));
   changes.mutable_fast_paths()->mutable_qualified()->Assign(spec.paths.begin(), spec.paths.end());
   config.Merge(changes);
+  if (const auto& shrink = workload.measurement.shrink_for_trial; shrink && !spec.only_graph) {
+    for (const std::string& assignment : shrink(config)) {
+      TM_RETURN_IF_ERROR(config.Override(assignment));
+    }
+  }
   return config;
 }
 

@@ -36,6 +36,7 @@ torch_library(
         "run_folder.cc",
         "runtime.cc",
         "saved_config.cc",
+        "sharding_choice.cc",
         "summary.cc",
     ],
     hdrs = [
@@ -51,6 +52,7 @@ torch_library(
         "run_folder.h",
         "runtime.h",
         "saved_config.h",
+        "sharding_choice.h",
         "summary.h",
     ],
     combine = True,
@@ -92,7 +94,11 @@ torch_library(
         "//common/logging:journal",
         "//common/logging:mirror",
         "//common/logging:mllog",
+        "//common/logging:progress_line",
         "//common/lr:schedule",
+        "//common/parallel:memory_plan",
+        "//common/parallel:sharded_weights",
+        "//common/parallel:sharding_proto",
         "//common/train:workload",
         "//third_party:abseil",
     ],
@@ -107,6 +113,7 @@ proto_cc_library(
         "//common/device:fast_path_proto",
         "//common/device:precision_proto",
         "//common/lr:schedule_proto",
+        "//common/parallel:sharding_proto",
     ],
 )
 

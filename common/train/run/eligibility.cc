@@ -52,6 +52,12 @@ std::vector<std::string> IneligibilityReasons(const Request& request, const Data
   std::vector<std::string> reasons;
   if (config.run().data().empty()) {
     reasons.emplace_back("the data is generated");
+  } else if (benchmark.training_samples == 0) {
+    if (data.validation->size() != benchmark.validation_samples) {
+      reasons.push_back(
+          absl::StrFormat("the data has %d validation samples, and the benchmark's has %d",
+                          data.validation->size(), benchmark.validation_samples));
+    }
   } else if (data.training->size() != benchmark.training_samples ||
              data.validation->size() != benchmark.validation_samples) {
     reasons.push_back(absl::StrFormat(

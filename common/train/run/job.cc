@@ -75,6 +75,10 @@ void AnnounceFastPaths(const Request& request, torch::Device device, Journal& jo
 Job::Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal)
     : request_(request),
       runtime_(request.config.Get<RunConfig>(), device, communicator, journal),
+      sharding_(ChooseSharding(request, DescribeDevices(request, device, communicator))),
+      groups_(sharding_.mode == Sharding::none
+                  ? nullptr
+                  : std::make_unique<ShardingGroups>(communicator, sharding_.group_size)),
       context_(CreateContext()),
       id_(request.arguments.command == "prepare" ? IdOfLaunch() : "") {
   const RunRecord& record = runtime_.config.run();
@@ -109,10 +113,23 @@ WorkloadContext Job::CreateContext() {
           .run_folder = [this] { return folder_path_; },
           .samples_per_pass = runtime_.samples_per_pass(),
           .allow = EffectiveAllowConfig(request_),
-          .data_cache = data_cache};
+          .data_cache = data_cache,
+          .weight_layout = ChooseWeightLayout()};
+}
+
+WeightLayout Job::ChooseWeightLayout() const {
+  WeightLayout layout = {sharding_.mode, groups_.get(), torch::kFloat,
+                         request_.arguments.purpose.computes_gradients};
+  // Without sharding, a CPU's kernels round the weights themselves.
+  if (groups_ || ActsAsGpu(runtime_.device)) {
+    if (runtime_.precision == Precision::bf16) layout.type = torch::kBFloat16;
+    if (runtime_.precision == Precision::fp16) layout.type = torch::kHalf;
+  }
+  return layout;
 }
 
 absl::Status Job::Allocate() {
+  if (request_.definition.model_size) runtime_.journal.Say(sharding_.Describe());
   TM_RETURN_IF_ERROR(workload_->Allocate());
   workload_->AddWeights(weights_);
   return absl::OkStatus();
@@ -124,9 +141,10 @@ absl::Status Job::LoadInitialWeights() {
   std::string config_text;
   State wanted = weights_;
   wanted.AddText(kConfigText, config_text);
-  TM_RETURN_IF_ERROR(LoadWeights(
-      path, wanted, runtime_.journal,
-      {request_.definition.weights_entry, request_.arguments.purpose.produces_weights}));
+  TM_RETURN_IF_ERROR(
+      LoadWeights(path, wanted, runtime_.journal,
+                  {request_.definition.weights_entry, request_.arguments.purpose.produces_weights,
+                   runtime_.side_communicator.get()}));
   if (const std::optional<std::string> name = FindNonFinite(weights_, runtime_.communicator)) {
     return BadInput("%s: tensor %s is not finite", path.string(), *name);
   }

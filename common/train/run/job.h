@@ -10,11 +10,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "common/checkpoint/state.h"
+#include "common/parallel/sharding_groups.h"
 #include "common/train/context.h"
 #include "common/train/run/opened_data.h"
 #include "common/train/run/request.h"
 #include "common/train/run/run_folder.h"
 #include "common/train/run/runtime.h"
+#include "common/train/run/sharding_choice.h"
 #include "common/train/workload.h"
 
 namespace trainmark {
@@ -48,6 +50,7 @@ class Job {
   const Request& request() const { return request_; }
   const Runtime& runtime() const { return runtime_; }
   const WorkloadContext& context() const { return context_; }
+  const ShardingChoice& sharding() const { return sharding_; }
   Workload& workload() const { return *workload_; }
   const State& weights() const { return weights_; }
   // Empty until ClaimRunFolder has been called.
@@ -55,9 +58,12 @@ class Job {
 
  private:
   WorkloadContext CreateContext();
+  WeightLayout ChooseWeightLayout() const;
 
   const Request request_;
   const Runtime runtime_;
+  const ShardingChoice sharding_;
+  const std::unique_ptr<ShardingGroups> groups_;  // Null without sharding.
   const WorkloadContext context_;
   std::unique_ptr<Workload> workload_;
   State weights_;

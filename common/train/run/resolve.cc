@@ -70,12 +70,28 @@ absl::Status CheckWeightsSuitGeneratedData(const WorkloadDefinition& workload,
       run.run().weights());
 }
 
+absl::Status CheckSharding(const WorkloadDefinition& workload, const DistributedConfig& config,
+                           int ranks) {
+  const Sharding::Mode mode = config.sharding();
+  if (!workload.model_size && (mode == Sharding::optimizer || mode == Sharding::full)) {
+    return BadInput(
+        "distributed.sharding=%s: %s has no blocks of weights to shard; leave the key out",
+        Sharding::Mode_Name(mode), workload.name);
+  }
+  if (!config.has_sharding_group() || ranks % std::min(config.sharding_group(), ranks) == 0) {
+    return absl::OkStatus();
+  }
+  return BadInput("distributed.sharding_group=%d does not divide the %d ranks",
+                  config.sharding_group(), ranks);
+}
+
 absl::Status CheckConfig(const WorkloadDefinition& workload, const Arguments& arguments,
                          const Config& config) {
   TM_RETURN_IF_ERROR(config.Validate());
   const auto run = config.Get<RunConfig>();
   TM_RETURN_IF_ERROR(Validate(run.target(), workload.metrics));
   TM_RETURN_IF_ERROR(CheckSpelling(run.fast_paths()));
+  TM_RETURN_IF_ERROR(CheckSharding(workload, run.distributed(), arguments.nproc));
   const std::vector<std::string> rulesets = Rulesets(workload, config);
   if (std::ranges::count(rulesets, run.submission().ruleset()) == 0) {
     return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
@@ -110,6 +126,10 @@ absl::StatusOr<Config> BaseConfig(const WorkloadDefinition& workload, const Argu
     if (applies(trained)) {
       // Apply the EXIF orientation, whether or not the run that trained the weights did.
       TM_RETURN_IF_ERROR(trained->Override("exif_orientation=true"));
+      // How the training job divided its memory says nothing about this job's devices.
+      for (const char* key : {"sharding=auto", "sharding_group=", "device_gigabytes="}) {
+        TM_RETURN_IF_ERROR(trained->Override(absl::StrCat("distributed.", key)));
+      }
       return *std::move(trained);
     }
   }

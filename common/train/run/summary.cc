@@ -48,6 +48,7 @@ Json Describe(const Job& job, const Summary& summary, const Json& digest) {
       {"peak_resident_bytes", ProcessResourceUsage().peak_resident_bytes}};
   if (runtime.device.is_cuda()) json["peak_device_bytes"] = cuda::PeakBytes(runtime.device);
   if (!job.request().qualification.is_null()) json["qualification"] = job.request().qualification;
+  if (job.request().definition.model_size) json["memory"] = job.sharding().ToJson();
   json.update(summary.details);
   if (!summary.error.ok()) json["error"] = summary.error.message();
   return json;

@@ -25,6 +25,9 @@ std::vector<Threshold> Thresholds(const TargetConfig& target) {
 }  // namespace
 
 EvaluationConfig RoundCadence(EvaluationConfig cadence, int64_t samples, int64_t batch_size) {
+  if (cadence.has_every_samples() && !cadence.has_every_steps()) {
+    cadence.set_every_steps((cadence.every_samples() + batch_size - 1) / batch_size);
+  }
   if (cadence.round_down() && !cadence.has_every_steps() && !cadence.has_first_epoch()) {
     // A decimal such as 0.05 may be stored as a little less.
     const double steps = cadence.every_epochs() * samples / batch_size * (1 + 1e-15);

@@ -14,8 +14,8 @@
 
 namespace trainmark {
 
-// Applies evaluation.round_down: converts the interval in epochs to a whole number of steps, for a
-// training split of `samples` samples and a global batch of `batch_size`.
+// Applies evaluation.every_samples and round_down: converts the interval to a whole number of
+// steps, for a training split of `samples` samples and a global batch of `batch_size`.
 EvaluationConfig RoundCadence(EvaluationConfig cadence, int64_t samples, int64_t batch_size);
 
 // Returns the first step after `step` that is followed by an evaluation.

@@ -15,22 +15,23 @@
 namespace trainmark::cli {
 namespace {
 
-// Returns the epoch_num of the last evaluation, rounded to three decimals as MLPerf's checker does,
-// or infinity for a failed run.
-double EpochsToConverge(const Run& run) {
-  double epochs = INFINITY;
+// Returns the samples or epochs before the last evaluation, rounded to three decimals as MLPerf's
+// checker does, or infinity for a failed run.
+double LengthToConverge(const Benchmark& benchmark, const Run& run) {
+  const char* unit = benchmark.counts_samples ? "samples_count" : "epoch_num";
+  double length = INFINITY;
   for (const LogEvent& event : run.log.events) {
-    const Json number = event.metadata.value("epoch_num", Json());
+    const Json number = event.metadata.value(unit, Json());
     if (run.failure.empty() && event.key == "eval_accuracy" && number.is_number()) {
-      epochs = std::round(1000 * number.get<double>()) / 1000;
+      length = std::round(1000 * number.get<double>()) / 1000;
     }
   }
-  return epochs;
+  return length;
 }
 
 // Interpolates between the points as MLPerf's checker does. Returns 0 for a batch size above the
 // largest point.
-double ReferenceEpochs(const std::map<double, double>& points, double batch_size) {
+double ReferenceLength(const std::map<double, double>& points, double batch_size) {
   const auto above = points.lower_bound(batch_size);
   if (above == points.end()) return 0;
   if (above == points.begin()) return above->second;
@@ -47,12 +48,13 @@ double ScalingFactor(const Series& series) {
   if (series.official == nullptr || log.Text("submission_division") != "closed" ||
       !batch_size.is_number() || series.runs.size() < 3)
     return 1;
-  std::vector<double> epochs(series.runs.size());
-  std::ranges::transform(series.runs, epochs.begin(), EpochsToConverge);
-  std::ranges::sort(epochs);
+  std::vector<double> lengths(series.runs.size());
+  std::ranges::transform(series.runs, lengths.begin(),
+                         [&](const Run& run) { return LengthToConverge(*series.official, run); });
+  std::ranges::sort(lengths);
   const double mean =
-      std::accumulate(epochs.begin() + 1, epochs.end() - 1, 0.0) / (epochs.size() - 2);
-  const double reference = ReferenceEpochs(series.official->reference_points, batch_size);
+      std::accumulate(lengths.begin() + 1, lengths.end() - 1, 0.0) / (lengths.size() - 2);
+  const double reference = ReferenceLength(series.official->reference_points, batch_size);
   return mean > 0 && mean < reference ? reference / mean : 1;
 }
 

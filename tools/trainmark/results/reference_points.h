@@ -1,6 +1,6 @@
-// MLPerf's reference convergence points (RCPs): how many epochs the MLPerf reference needs at each
-// batch size. Closed runs that need fewer have been lucky, and their score is scaled up to
-// compensate.
+// MLPerf's reference convergence points (RCPs): how many epochs or samples the MLPerf reference
+// needs at each batch size. Closed runs that need fewer have been lucky, and their score is scaled
+// up to compensate.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_RESULTS_REFERENCE_POINTS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_RESULTS_REFERENCE_POINTS_H_

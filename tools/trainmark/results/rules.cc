@@ -14,8 +14,9 @@ bool IsFromTrainmark(const LogEvent& event) {
          file.get<std::string>().ends_with("/mllog_hook.cc");
 }
 
-bool AtLeast(const Json& metric, const Json& target) {
-  return metric.is_number() && metric >= target;
+bool Meets(const Benchmark& benchmark, const Json& metric, const Json& target) {
+  return metric.is_number() &&
+         (benchmark.target_is_upper_bound ? metric <= target : metric >= target);
 }
 
 }  // namespace
@@ -31,7 +32,7 @@ int RunsRequired(std::string_view name, const Benchmark* official) {
                                                          {"gpt_oss_20b", 10},
                                                          {"llama2_70b_lora", 10},
                                                          {"llama31_405b", 3},
-                                                         {"llama31_8b", 10},
+                                                         {"dlrmv4", 10},
                                                          {"minigo", 10},
                                                          {"ncf", 10},
                                                          {"qwen35_397b_grpo", 3},
@@ -54,7 +55,8 @@ const OfficialBenchmark* FindOfficial(std::span<const OfficialBenchmark> all,
 bool HasWrongSampleCounts(const Benchmark& benchmark, const Log& log) {
   return std::ranges::any_of(log.events, [&](const LogEvent& event) {
     if (!IsFromTrainmark(event)) return false;
-    return (event.key == "train_samples" && event.value != benchmark.training_samples) ||
+    return (event.key == "train_samples" && benchmark.training_samples > 0 &&
+            event.value != benchmark.training_samples) ||
            (event.key == "eval_samples" && event.value != benchmark.validation_samples);
   });
 }
@@ -62,9 +64,9 @@ bool HasWrongSampleCounts(const Benchmark& benchmark, const Log& log) {
 bool ReachesTarget(const Benchmark& benchmark, const Log& log) {
   return std::ranges::any_of(log.events, [&](const LogEvent& event) {
     if (event.key != "eval_accuracy") return false;
-    if (!benchmark.target.is_object()) return AtLeast(event.value, benchmark.target);
+    if (!benchmark.target.is_object()) return Meets(benchmark, event.value, benchmark.target);
     for (const auto& [name, target] : benchmark.target.items()) {
-      if (!event.value.contains(name) || !AtLeast(event.value[name], target)) return false;
+      if (!event.value.contains(name) || !Meets(benchmark, event.value[name], target)) return false;
     }
     return true;
   });

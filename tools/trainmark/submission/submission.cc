@@ -101,7 +101,7 @@ absl::Status Check(const Series& series, const Score& score) {
   return official != nullptr && closed ? CheckClosed(series, *official) : absl::OkStatus();
 }
 
-bool IsAlwaysPerfect(const Run& run) {
+bool IsNeverBelowOne(const Run& run) {
   return run.failure.empty() && std::ranges::none_of(run.log.events, [](const LogEvent& event) {
            // Iterating over a JSON number yields the number itself, so this also handles a single
            // metric.
@@ -179,10 +179,15 @@ class SystemFolder {
           absl::StrFormat("the logs of %s name the submitter %s; runs take it from submission.org",
                           series.folder.string(), ToText(org)));
     }
-    if (!official.allows_perfect_accuracy && std::ranges::any_of(series.runs, IsAlwaysPerfect)) {
-      submission_.warnings.push_back(
-          absl::StrCat("a log of ", series.folder.string(),
-                       " has no accuracy below 1, which the checker refuses"));
+    const bool loss = official.target_is_upper_bound;
+    if (!official.allows_perfect_accuracy &&
+        !(loss && run.log.Text("submission_division") == "closed") &&
+        std::ranges::any_of(series.runs, IsNeverBelowOne)) {
+      submission_.warnings.push_back(absl::StrCat(
+          "a log of ", series.folder.string(),
+          loss ? " has no loss below 1, which the checker demands of an open run and no honest "
+                 "run reaches; only closed runs of this benchmark pass it"
+               : " has no accuracy below 1, which the checker refuses"));
     }
     if (!IneligibilityReasons(series).empty()) ineligible_.push_back(series.benchmark);
     const Path code = Path(request_.org) / "benchmarks" / official.name / "implementations";

@@ -29,16 +29,6 @@ struct TokenSums {
   Sums per_thread[kThreads];
 };
 
-template <typename T>
-TM_DEVICE const Pack<T>* Packs(const void* values) {
-  return static_cast<const Pack<T>*>(values);
-}
-
-template <typename T>
-TM_DEVICE Pack<T>* Packs(void* values) {
-  return static_cast<Pack<T>*>(values);
-}
-
 // Launch one block for every kTokens tokens of the batch.
 template <typename T>
 struct ModulateTokens {

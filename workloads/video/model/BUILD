@@ -73,6 +73,7 @@ torch_library(
         "//common/optim:optimizer",
         "//common/optim:step_state",
         "//common/parallel:parameter_set",
+        "//common/parallel:sharded_weights",
         "//third_party:abseil",
         "//workloads/video:config_proto",
         "//workloads/video/data:actions",
@@ -87,6 +88,7 @@ cc_library(
     hdrs = ["shape.h"],
     deps = [
         "//common/base:status",
+        "//common/parallel:memory_plan",
         "//third_party:abseil",
         "//workloads/video:config_proto",
     ],

@@ -1,7 +1,9 @@
 #include "workloads/video/model/block.h"
 
+#include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "common/kernels/attention/attention.h"
 #include "common/kernels/gelu/gelu.h"
 #include "common/nn/module_path.h"
@@ -27,21 +29,27 @@ enum ModulationIndex {
 
 }  // namespace
 
-Block::Block(torch::nn::Module& module, int64_t width, int64_t heads, torch::Device device)
-    : heads_(heads),
-      self_in_(AddLinear(module, "attn.qkv", {3 * width, width}, device)),
-      self_out_(AddLinear(module, "attn.proj", {width, width}, device)),
-      cross_out_(AddLinear(module, "cttn.out_proj", {width, width}, device)),
-      mlp_in_(AddLinear(module, "mlp.fc1", {4 * width, width}, device)),
-      mlp_out_(AddLinear(module, "mlp.fc2", {width, 4 * width}, device)),
-      modulation_(AddLinear(module, "adaLN_modulation.1", {kVectors * width, width}, device)) {
-  const auto add = [&](const char* name, c10::IntArrayRef shape) {
-    return ModuleAt(module, "cttn").register_parameter(name, torch::empty(shape, device));
+Block::Block(torch::nn::Module& model, ShardedWeights& weights, int index, int64_t width,
+             int64_t heads)
+    : heads_(heads) {
+  const std::string prefix = absl::StrCat("blocks.", index, ".");
+  const auto add_vector = [&](const std::string& name, c10::IntArrayRef shape) {
+    return RegisterAt(model, prefix + name, torch::zeros(shape, weights.device()));
   };
-  cross_in_ = {add("in_proj_weight", {3 * width, width}), add("in_proj_bias", 3 * width),
-               FastLinear};
-  extra_key_ = add("bias_k", {1, 1, width});
-  extra_value_ = add("bias_v", {1, 1, width});
+  const auto add_layer = [&](const std::string& stem, int64_t out, int64_t in) {
+    Linear layer = weights.Add(absl::StrCat(prefix, stem, "weight"), out, in, index, FastLinear);
+    layer.bias = add_vector(stem + "bias", out);
+    return layer;
+  };
+  self_in_ = add_layer("attn.qkv.", 3 * width, width);
+  self_out_ = add_layer("attn.proj.", width, width);
+  cross_out_ = add_layer("cttn.out_proj.", width, width);
+  mlp_in_ = add_layer("mlp.fc1.", 4 * width, width);
+  mlp_out_ = add_layer("mlp.fc2.", width, 4 * width);
+  modulation_ = add_layer("adaLN_modulation.1.", kVectors * width, width);
+  cross_in_ = add_layer("cttn.in_proj_", 3 * width, width);
+  extra_key_ = add_vector("cttn.bias_k", {1, 1, width});
+  extra_value_ = add_vector("cttn.bias_v", {1, 1, width});
 }
 
 BlockState Block::Forward(const BlockState& input, const torch::Tensor& condition) const {

@@ -8,6 +8,7 @@
 
 #include "common/kernels/linear/linear.h"
 #include "common/nn/linear.h"
+#include "common/parallel/sharded_weights.h"
 #include "torch/nn/module.h"
 #include "workloads/video/kernels/adaptive_norm.h"
 
@@ -31,15 +32,12 @@ struct BlockState {
 // input of each, and gates the output.
 class Block {
  public:
-  // Registers the block's parameters in `module`, without initializing them.
-  Block(torch::nn::Module& module, int64_t width, int64_t heads, torch::Device device);
+  // Registers the parameters of block `index` in `model`, without initializing them. The matrices
+  // come from `weights`.
+  Block(torch::nn::Module& model, ShardedWeights& weights, int index, int64_t width, int64_t heads);
 
   // `condition` is [B, D], with SiLU already applied.
   BlockState Forward(const BlockState& input, const torch::Tensor& condition) const;
-
-  std::vector<Linear*> layers() {
-    return {&self_in_, &self_out_, &cross_in_, &cross_out_, &mlp_in_, &mlp_out_, &modulation_};
-  }
 
  private:
   torch::Tensor AttendToContext(const torch::Tensor& tokens, const torch::Tensor& context) const;

@@ -6,26 +6,23 @@
 namespace trainmark::video {
 namespace {
 
-ParameterSet InitializeFrom(const torch::nn::Module& start, const torch::nn::Module& trained,
-                            const std::map<std::string, torch::Tensor>& rounded) {
+ParameterSet InitializeFrom(const Transformer& start, const Transformer& trained) {
   const auto values = start.named_parameters();
-  ParameterSet parameters(trained);
-  for (Parameter& parameter : parameters) {
+  ParameterSet parameters = trained.weights().Parameters();
+  for (const Parameter& parameter : parameters) {
     parameter.local.detach().copy_(values[parameter.name].detach());
-    if (rounded.contains(parameter.name)) parameter.rounded = rounded.at(parameter.name);
   }
   return parameters;
 }
 
 }  // namespace
 
-AveragingAdamW::AveragingAdamW(const OptimizerConfig& config, const torch::nn::Module& trained,
-                               const torch::nn::Module& average,
-                               const std::map<std::string, torch::Tensor>& rounded)
-    : trained_(trained),
+AveragingAdamW::AveragingAdamW(const OptimizerConfig& config, const Transformer& trained,
+                               const Transformer& average)
+    : trained_(InitializeFrom(average, trained)),
       adam_({config.beta1(), config.beta2(), config.epsilon(), config.weight_decay(),
              config.groups()},
-            InitializeFrom(average, trained, rounded)),
+            trained_),
       average_(trained, average, config.average_decay()) {}
 
 void AveragingAdamW::Update(const StepState& step) {
@@ -35,8 +32,9 @@ void AveragingAdamW::Update(const StepState& step) {
 
 void AveragingAdamW::AddState(State& state) const {
   adam_.AddState(state);
-  for (const auto& parameter : trained_.named_parameters())
-    state.Add(parameter.key() + "/trained", parameter.value());
+  for (const Parameter& parameter : trained_) {
+    state.Add(parameter.name + "/trained", parameter.local, State::RowsOf(parameter));
+  }
 }
 
 }  // namespace trainmark::video

@@ -68,4 +68,26 @@ double MultiplyAdds(const VideoConfig& config) {
   return config.model().depth() * (products + attention);
 }
 
+ModelSize SizeOf(const VideoConfig& config, const PassShape& pass) {
+  const ModelConfig& model = config.model();
+  const int64_t width = model.width();
+  const int64_t tokens = Shape(config).tokens;
+  const int64_t context = tokens * model.context_frames();
+  // For backward, a block keeps three fp32 sums and twenty other vectors of each of the goal's
+  // tokens, and three vectors of each token of the context.
+  const double block_bytes =
+      width * (tokens * (12 + 20 * pass.value_bytes) + context * 3 * pass.value_bytes);
+  const double input_bytes = width * (tokens + context) * sizeof(float);
+  // Backward adds the gradients of about one block to what is kept.
+  const double kept = !pass.has_backward ? 0
+                      : model.recompute()
+                          ? model.depth() * 1.5 * tokens * width * sizeof(float) + block_bytes
+                          : model.depth() * block_bytes;
+  return {.blocks = std::vector<int64_t>(model.depth(), 27 * width * width),
+          .replicated = width * (29 * model.depth() + tokens + context + 5 * width),
+          .has_average = true,
+          .activation_bytes =
+              pass.samples * config.input().goals() * (kept + block_bytes + 2 * input_bytes)};
+}
+
 }  // namespace trainmark::video

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "common/parallel/memory_plan.h"
 #include "workloads/video/config.pb.h"
 
 namespace trainmark::video {
@@ -28,6 +29,10 @@ absl::Status ValidateModel(const VideoConfig& config);
 // Counts the multiply-adds in the blocks' matrix products and attention, for one goal's forward
 // pass.
 double MultiplyAdds(const VideoConfig& config);
+
+// Describes the network for a memory plan. The parameters outside the blocks' matrices are about 1%
+// of a published size, and the smallest of them are left out.
+ModelSize SizeOf(const VideoConfig& config, const PassShape& pass);
 
 }  // namespace trainmark::video
 

@@ -16,25 +16,35 @@ namespace {
 constexpr int64_t kFrequencies = 128;
 constexpr double kOffsetUnit = 128;  // Offsets are divided by this many frames.
 
-BlockState ForwardWithCheckpointing(const Block& block, const BlockState& input,
-                                    const torch::Tensor& condition) {
-  Tensors inputs = {condition, input.context, input.target.x};
-  if (input.target.branch.defined()) {
-    inputs.insert(inputs.end(), {input.target.branch, input.target.gate});
-  }
-  const auto run = [&block](Tensors in) -> Tensors {
-    in.resize(5);
-    const BlockState out = block.Forward({{in[2], in[3], in[4]}, in[1]}, in[0]);
-    return {out.context, out.target.x, out.target.branch, out.target.gate};
+// Activation checkpointing and sharding take a block's state as a list. The first block's input has
+// no branch and gate.
+Tensors ToList(const BlockState& state) {
+  if (!state.target.branch.defined()) return {state.context, state.target.x};
+  return {state.context, state.target.x, state.target.branch, state.target.gate};
+}
+
+BlockState FromList(Tensors list) {
+  list.resize(4);
+  return {{list[1], list[2], list[3]}, list[0]};
+}
+
+Tensors ForwardWithCheckpointing(const Block& block, const BlockState& input,
+                                 const torch::Tensor& condition) {
+  Tensors inputs = ToList(input);
+  inputs.insert(inputs.begin(), condition);
+  const auto run = [&block](const Tensors& in) {
+    return ToList(block.Forward(FromList({in.begin() + 1, in.end()}), in[0]));
   };
-  const Tensors out = WithActivationCheckpointing(run, inputs);
-  return {{out[1], out[2], out[3]}, out[0]};
+  return WithActivationCheckpointing(run, inputs);
 }
 
 }  // namespace
 
-Transformer::Transformer(const VideoConfig& config, torch::Device device)
-    : config_(config.model()), shape_(config) {
+Transformer::Transformer(const VideoConfig& config, torch::Device device,
+                         const WeightLayout& layout)
+    : config_(config.model()),
+      shape_(config),
+      weights_(std::make_unique<ShardedWeights>(*this, device, layout)) {
   const int64_t width = config_.width();
   const int64_t patch = config_.patch();
   positions_ = register_parameter(
@@ -51,9 +61,9 @@ Transformer::Transformer(const VideoConfig& config, torch::Device device)
   }
   blocks_.reserve(config_.depth());
   for (int i = 0; i < config_.depth(); ++i) {
-    blocks_.emplace_back(ModuleAt(*this, absl::StrCat("blocks.", i)), width, config_.heads(),
-                         device);
+    blocks_.emplace_back(*this, *weights_, i, width, config_.heads());
   }
+  weights_->Allocate();
   const int64_t outputs = patch * patch * shape_.channels * (config_.learn_variance() ? 2 : 1);
   modulation_ = AddLinear(*this, "final_layer.adaLN_modulation.1", {2 * width, width}, device);
   output_ = AddLinear(*this, "final_layer.linear", {outputs, width}, device);
@@ -67,15 +77,17 @@ Transformer::Embedder Transformer::AddEmbedder(const std::string& path, int64_t 
 }
 
 void Transformer::Initialize(uint64_t seed) {
-  for (const auto& parameter : named_parameters()) {
-    const std::string& name = parameter.key();
-    const torch::Tensor& value = parameter.value();
+  for (const Parameter& parameter : weights_->Parameters()) {
+    const std::string& name = parameter.name;
+    const torch::Tensor& value = parameter.local;
     if (value.dim() == 1 || absl::StrContains(name, "adaLN") || name.starts_with("final_layer")) {
       value.detach().zero_();
     } else if (absl::StrContains(name, ".bias_")) {
       FillNormal(value, 1 / std::sqrt(value.numel()), seed, name);
     } else if (name.starts_with("blocks") || name.ends_with("proj.weight")) {
-      FillUniform(value, std::sqrt(6.0 / (value.size(0) + value[0].numel())), seed, name);
+      const int64_t fan_in = c10::multiply_integers(value.sizes().slice(1));
+      FillUniform(value, std::sqrt(6.0 / (parameter.global_shape[0] + fan_in)), seed, name,
+                  parameter.first_row);
     } else {
       FillNormal(value, 0.02, seed, name);
     }
@@ -85,20 +97,6 @@ void Transformer::Initialize(uint64_t seed) {
 
 void Transformer::AddMotion(Conditions& conditions) const {
   if (motion_) motion_->Apply(conditions);
-}
-
-std::map<std::string, torch::Tensor> Transformer::UseRoundedWeights(torch::Dtype type) {
-  std::map<const void*, std::string> names;
-  for (const auto& parameter : named_parameters())
-    names[parameter->const_data_ptr()] = parameter.key();
-  std::map<std::string, torch::Tensor> copies;
-  for (Block& block : blocks_) {
-    for (Linear* layer : block.layers()) {
-      copies[names.at(layer->weight.const_data_ptr())] = layer->rounded =
-          torch::empty_like(layer->weight, type);
-    }
-  }
-  return copies;
 }
 
 torch::Tensor Transformer::Forward(const torch::Tensor& noisy, const torch::Tensor& timesteps,
@@ -114,9 +112,11 @@ torch::Tensor Transformer::RunBlocks(const torch::Tensor& noisy, const torch::Te
   const torch::Tensor condition = Condition(timesteps, conditions);
   const bool recompute = config_.recompute() && torch::GradMode::is_enabled();
   BlockState stream = Embed(noisy, conditions);
-  for (const Block& block : blocks_) {
-    stream = recompute ? ForwardWithCheckpointing(block, stream, condition)
-                       : block.Forward(stream, condition);
+  for (int index = 0; const Block& block : blocks_) {
+    stream = FromList(weights_->RunBlock(index++, [&] {
+      return recompute ? ForwardWithCheckpointing(block, stream, condition)
+                       : ToList(block.Forward(stream, condition));
+    }));
   }
   const std::vector<torch::Tensor> vectors = Modulations(modulation_, condition, 2);
   const torch::Tensor tokens = AddAndModulate(stream.target, vectors[0], vectors[1]).tokens;

@@ -6,11 +6,12 @@
 #define TRAINMARK_WORKLOADS_VIDEO_MODEL_TRANSFORMER_H_
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "common/nn/linear.h"
+#include "common/parallel/sharded_weights.h"
 #include "torch/nn/module.h"
 #include "workloads/video/config.pb.h"
 #include "workloads/video/model/block.h"
@@ -23,13 +24,12 @@ namespace trainmark::video {
 class Transformer : public torch::nn::Module {
  public:
   // The parameters are not initialised.
-  Transformer(const VideoConfig& config, torch::Device device);
+  Transformer(const VideoConfig& config, torch::Device device, const WeightLayout& layout = {});
 
   void Initialize(uint64_t seed);
 
-  // Makes the blocks compute with copies of their weights in `type`, which must be the autocast
-  // dtype. Returns the copies by parameter name. The caller must fill them and keep them current.
-  std::map<std::string, torch::Tensor> UseRoundedWeights(torch::Dtype type);
+  // Holds the matrices of the blocks.
+  ShardedWeights& weights() const { return *weights_; }
 
   // Applies the motion network, if the model has one. This must precede Forward.
   void AddMotion(Conditions& conditions) const;
@@ -58,6 +58,7 @@ class Transformer : public torch::nn::Module {
 
   ModelConfig config_;
   Shape shape_;
+  std::unique_ptr<ShardedWeights> weights_;
   torch::Tensor positions_;
   Linear patches_;
   std::optional<Linear> skip_;

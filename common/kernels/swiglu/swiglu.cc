@@ -1,0 +1,60 @@
+#include "common/kernels/swiglu/swiglu.h"
+
+#include <cstdint>
+
+#include "common/device/fast_path.h"
+#include "common/kernels/launch.h"
+#include "common/kernels/swiglu/cpu.h"
+#include "common/kernels/swiglu/gpu.h"
+#include "common/kernels/swiglu/pass.h"
+#include "torch/autograd.h"
+
+namespace trainmark {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+const FastPath kSwiGlu({.name = "swiglu", .on_cpu = FastPath::OnCpu::kByDefault, .on_gpu = true});
+
+// Returns the output, or with a `gradient` of the output the gradient of `gate_up`.
+torch::Tensor Run(const torch::Tensor& gate_up, const torch::Tensor& gradient) {
+  const int64_t tokens = gate_up.size(0);
+  const int width = gate_up.size(1) / 2;
+  torch::Tensor result = gate_up.new_empty({tokens, gradient.defined() ? 2 * width : width});
+  const SwiGluPass pass = {tokens, width, gate_up.const_data_ptr(), DataAs<char>(gradient),
+                           result.data_ptr()};
+  if (ActsAsGpu(gate_up.device())) {
+    WithStorageType(gate_up.scalar_type(), [&]<typename T>() {
+      LaunchThreads(gate_up.device(), tokens * width / gpu::kPackSize, gpu::GateTokens<T>{pass},
+                    {gate_up, gradient, result});
+    });
+  } else {
+    cpu::SwiGlu(pass, gate_up.scalar_type() == torch::kBFloat16);
+  }
+  return result;
+}
+
+struct FusedSwiGlu : torch::autograd::Function<FusedSwiGlu> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& gate_up) {
+    context->save_for_backward({gate_up});
+    return Run(gate_up, /*gradient=*/{});
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    return {Run(context->get_saved_variables()[0], gradients[0].contiguous())};
+  }
+};
+
+}  // namespace
+
+torch::Tensor SwiGlu(const torch::Tensor& gate_up) {
+  if (!KernelsTakeRows(gate_up.device(), gate_up.scalar_type(), gate_up.size(1) / 2)) {
+    return SwiGluReference(gate_up);
+  }
+  kSwiGlu.Qualify({gate_up}, [](const Tensors& copies) -> Tensors { return {SwiGlu(copies[0])}; });
+  if (!kSwiGlu.IsOn(gate_up.device())) return SwiGluReference(gate_up);
+  return FusedSwiGlu::apply(gate_up.contiguous());
+}
+
+}  // namespace trainmark

@@ -1,0 +1,35 @@
+// Computes "val_loss", the mean cross-entropy over all tokens in nats, and its exponential,
+// "perplexity".
+
+#ifndef TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
+#define TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
+
+#include "absl/status/statusor.h"
+#include "common/distributed/collectives/communicator.h"
+#include "common/train/evaluator.h"
+#include "torch/types.h"
+#include "workloads/llama/model/decoder.h"
+
+namespace trainmark::llama {
+
+class LossEvaluator final : public Evaluator {
+ public:
+  // `model` and `communicator` must outlive the evaluator.
+  LossEvaluator(Decoder& model, torch::Device device, Communicator& communicator)
+      : model_(model),
+        communicator_(communicator),
+        loss_(torch::zeros(1, torch::dtype(torch::kDouble).device(device))) {}
+
+  void Add(const Batch& batch) override;
+  absl::StatusOr<Metrics> Finish() override;
+
+ private:
+  Decoder& model_;
+  Communicator& communicator_;
+  const torch::Tensor loss_;
+  int64_t tokens_ = 0;
+};
+
+}  // namespace trainmark::llama
+
+#endif  // TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_

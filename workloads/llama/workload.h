@@ -1,0 +1,14 @@
+// Pre-training of Llama language models, from a tiny one to MLPerf's Llama 3.1 8B.
+
+#ifndef TRAINMARK_WORKLOADS_LLAMA_WORKLOAD_H_
+#define TRAINMARK_WORKLOADS_LLAMA_WORKLOAD_H_
+
+#include "common/train/definition.h"
+
+namespace trainmark::llama {
+
+WorkloadDefinition Definition();
+
+}  // namespace trainmark::llama
+
+#endif  // TRAINMARK_WORKLOADS_LLAMA_WORKLOAD_H_
