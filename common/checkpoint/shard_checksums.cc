@@ -31,7 +31,7 @@ absl::Status VerifyChunks(const Manifest& manifest, const Manifest::Shard& shard
                           const Path& folder, int64_t begin, int64_t end) {
   TM_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(folder / shard.file()));
   const std::string_view bytes = file.contents();
-  const absl::Status mismatch =
+  absl::Status mismatch =
       absl::DataLossError(absl::StrCat(shard.file(), " does not match its checksum"));
   if (manifest.format_version() <= 1) {
     return ChecksumOf(bytes) == shard.sha256() ? absl::OkStatus() : mismatch;

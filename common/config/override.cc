@@ -117,7 +117,10 @@ absl::Status ApplyOverride(std::string_view assignment, pb::Message& config) {
   for (size_t depth = 0;; ++depth) {
     const pb::FieldDescriptor* field = section->GetDescriptor()->FindFieldByName(path[depth]);
     const bool last = depth + 1 == path.size();
-    if (field == nullptr || last != (field->message_type() == nullptr)) break;
+    if (field == nullptr) break;
+    // A list of sections can be emptied here, but filled only in a preset.
+    const bool empties_list = last && field->is_repeated() && value.empty();
+    if (!empties_list && last != (field->message_type() == nullptr)) break;
     if (last) return At(name, Replace(value, *field, *section));
     if (field->is_repeated()) break;
     section = section->GetReflection()->MutableMessage(section, field);

@@ -51,7 +51,10 @@ torch_library(
     srcs = ["embedding.cc"],
     hdrs = ["embedding.h"],
     visibility = ["//common:above_nn"],
-    deps = [":linear"],
+    deps = [
+        ":linear",
+        "//common/kernels:launch",
+    ],
 )
 
 torch_library(

@@ -1,5 +1,6 @@
 #include "common/nn/embedding.h"
 
+#include "common/kernels/launch.h"
 #include "torch/autograd.h"
 
 namespace trainmark {
@@ -14,7 +15,8 @@ struct LookUp : torch::autograd::Function<LookUp> {
                                const torch::Tensor& values, const torch::Tensor& tokens) {
     context->save_for_backward({tokens});
     context->saved_data["rows"] = weight.size(0);
-    return values.index_select(0, tokens).to(torch::kFloat);
+    // Rounding every row makes the result the same whether or not the table has a rounded copy.
+    return values.index_select(0, tokens).to(AutocastType(values.device())).to(torch::kFloat);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {

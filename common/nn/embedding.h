@@ -9,8 +9,8 @@
 namespace trainmark {
 
 // Returns the [N, width] fp32 rows of `table` that the [N] int64 `tokens` name. The table is the
-// [vocabulary, width] weight of a Linear, so that the same layer can serve as a tied head. Its
-// gradient is summed in fp32, even if the rows come from its rounded copy.
+// [vocabulary, width] weight of a Linear, so that the same layer can serve as a tied head. Under
+// autocast the rows are rounded to its type, and their gradient is still summed in fp32.
 torch::Tensor Embed(const torch::Tensor& tokens, const Linear& table);
 
 }  // namespace trainmark

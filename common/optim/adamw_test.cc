@@ -75,7 +75,8 @@ TEST(AdamWOptimizerTest, AShardedParameterHasSlicedStateAndIsNotSummed) {
   EXPECT_EQ(optimizer.ShardedSquaredNorm().item<float>(), 24);
   State state;
   optimizer.AddState(state);
-  EXPECT_THAT(state.tensors().at("table/first").rows, testing::Optional(testing::FieldsAre(4, 10)));
+  EXPECT_THAT(state.tensors().at("table/first").rows,
+              testing::Optional(testing::FieldsAre(4, 10, false)));
 }
 
 TEST(AdamWOptimizerTest, ATiedWeightIsTrainedOnce) {

@@ -16,7 +16,7 @@ namespace trainmark {
 // Returns the sum of the squares of all elements, as a scalar on the device. The tensors are
 // contiguous, and there is at least one.
 inline torch::Tensor SquaredNorm(const std::vector<torch::Tensor>& tensors) {
-  // LibTorch's norm on a CPU keeps a running sum in fp32, which loses several percent over a
+  // LibTorch's norm on a CPU keeps a running sum in fp32, which loses more than 1% over a
   // hundred million elements.
   constexpr int64_t kCpuChunk = 1 << 18;
   std::vector<torch::Tensor> parts;

@@ -38,7 +38,6 @@ DeviceMemory PlanMemory(const ModelSize& model, const PassShape& pass, Sharding:
   }
   // Gloo's all-gather works on a copy.
   if (sharded && !pass.on_gpu) memory.buffers += pass.value_bytes * one_block;
-  // The average is gathered only for evaluation, when the training pass's memory is free.
   const double gathered_average = sharded && model.has_average ? pass.value_bytes * matrices : 0;
   if (!pass.has_backward) {
     memory.buffers = std::max(memory.buffers, gathered_average);
@@ -47,7 +46,10 @@ DeviceMemory PlanMemory(const ModelSize& model, const PassShape& pass, Sharding:
   memory.gradients = own;
   memory.optimizer = (model.optimizer_values + model.has_average) * own;
   memory.buffers += kFloatBytes * (sharded ? two_blocks : model.every_block + one_block);
-  memory.activations = std::max(memory.activations, gathered_average);
+  // The average is gathered only for evaluation, when the training pass's memory is free. On a GPU,
+  // a captured graph keeps that memory.
+  memory.activations = pass.on_gpu ? memory.activations + gathered_average
+                                   : std::max(memory.activations, gathered_average);
   return memory;
 }
 

@@ -111,6 +111,7 @@ std::shared_ptr<void> ShardedWeights::GatherAll() {
 }
 
 void ShardedWeights::BeginPass(Pass pass) {
+  TORCH_CHECK(all_gathered_.expired(), "the result of GatherAll must not outlive an evaluation");
   if (pass.is_first) gatherer_->Invalidate();
   // An optimizer freezes a matrix through its slice.
   for (const Stage& stage : stages_) {

@@ -91,6 +91,8 @@ class ShardedWeights {
 
   torch::Device device() const { return device_; }
   bool is_sharded() const { return layout_.mode != Sharding::none; }
+  // Whether GatherAll needs no more memory than the weights have already.
+  bool has_room_for_all() const { return layout_.mode != Sharding::full; }
 
  private:
   void CreateGatherer(bool share_memory);

@@ -111,7 +111,7 @@ def test_damage_falls_back_aloud_and_never_starts_afresh(toy, tmp_path, damage, 
     damage(tmp_path / "ruined/checkpoints/step-00000016" / file)
 
     printed = toy("--out=run", "--resume", "--nproc=2").stdout
-    assert "warning: the checkpoint" in printed and "resuming after step 16" in printed
+    assert "step-00000020 is damaged" in printed and "resuming after step 16" in printed
     assert summary_of(tmp_path / "run")["weights_sha256"] == straight["weights_sha256"]
     assert (tmp_path / "run/checkpoints/step-00000020.damaged").is_dir()
     assert "every checkpoint" in toy.refusal("--out=ruined", "--resume", "--nproc=2")

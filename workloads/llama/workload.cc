@@ -132,17 +132,29 @@ Measurement HowToMeasure() {
                                        .size = ShapeOf(config).vocabulary,
                                        .small_size = 1024};
               },
-          .shrink_for_trial =
-              [](const Config& config) {
-                return std::vector{
-                    absl::StrCat("model.depth=", std::min<int64_t>(ShapeOf(config).depth, 2))};
-              },
+          .shrink_for_trial = [](const Config& config) -> std::vector<std::string> {
+            if (ShapeOf(config).depth <= 2) return {};
+            // A group may name a block that is left out.
+            return {"model.depth=2", "optimizer.groups="};
+          },
           .tokens_per_sample = SequenceLength};
 }
 
+// Whether the run can count on the fused kernels, whose references keep more for backward.
+bool UsesFusedKernels(const RunConfig& run) {
+  const FastPathsConfig& paths = run.fast_paths();
+  const auto is_on = [&](const char* path) {
+    const bool was_rejected = !paths.qualified_on().empty() && run.kernels() == RunConfig::auto_ &&
+                              std::ranges::count(paths.qualified(), path) == 0;
+    return std::ranges::count(paths.off(), path) == 0 &&
+           (std::ranges::count(paths.on(), path) > 0 ||
+            (run.kernels() != RunConfig::reference && !was_rejected));
+  };
+  return is_on("rms_norm") && is_on("swiglu") && is_on("cross_entropy");
+}
+
 ModelSize DescribeSize(const Config& config, const PassShape& pass) {
-  return SizeOf(config.Get<LlamaConfig>(), pass,
-                /*fused=*/config.Get<RunConfig>().kernels() != RunConfig::reference);
+  return SizeOf(config.Get<LlamaConfig>(), pass, UsesFusedKernels(config.Get<RunConfig>()));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ torch::Tensor CrossEntropyInPlaceReference(const torch::Tensor& logits, const to
   const torch::Tensor columns = labels.clamp_min(0).unsqueeze(1);
   const torch::Tensor losses = -log_probabilities.gather(1, columns) * counts;
   if (to_gradient) {
-    const torch::Tensor probabilities = log_probabilities.exp_();
+    const torch::Tensor& probabilities = log_probabilities.exp_();
     probabilities.scatter_(1, columns, probabilities.gather(1, columns) - 1);
     logits.copy_(probabilities.mul_(counts));
   }

@@ -2,6 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "common/base/status_macros.h"
 #include "common/train/commands/commands.h"
 #include "common/train/definition.h"
@@ -20,6 +22,9 @@ absl::StatusOr<ExitCode> PlanCommand(Job& job) {
     const Devices devices = ImagineDevices(request, job.runtime().device);
     const ShardingChoice sharding = ChooseSharding(request, devices);
     const absl::Status fits = CheckModelFits(request, devices);
+    job.runtime().journal.Say(absl::StrFormat("planning the memory of %d ranks on %s",
+                                              devices.ranks,
+                                              devices.are_gpus ? "GPUs" : "this machine's CPU"));
     job.runtime().journal.Say(fits.ok() ? sharding.Describe()
                                         : absl::StrCat("warning: ", fits.message()));
     memory = sharding.ToJson();

@@ -73,13 +73,16 @@ class Qualifier {
  private:
   // Combines the ranks' verdicts, and returns the summary's fields. The graph gets a further trial
   // if the real step differs from the step that was tried: if it has collectives, or a larger batch
-  // that must fit in memory.
+  // or model that must fit in memory.
   absl::StatusOr<Json> AgreeAndSummarize(Verdict own) {
     TrialSpec spec = MakeSpec();
     // The user may have turned off one of the paths that a resumed run had qualified.
     const PathNames alone = Agree(own).passed;
     std::erase_if(spec.paths, [&](const std::string& path) { return !Has(alone, path); });
-    if (Has(spec.paths, kGraph.name()) && (spec.ranks > 1 || own.samples < spec.samples)) {
+    const auto& shrink = request_.definition.measurement.shrink_for_trial;
+    const bool was_smaller =
+        own.samples < spec.samples || (shrink && !shrink(request_.config).empty());
+    if (Has(spec.paths, kGraph.name()) && (spec.ranks > 1 || was_smaller)) {
       spec.only_graph = true;
       TM_ASSIGN_OR_RETURN(const Verdict joint, GetVerdict(spec));
       if (!Has(joint.passed, kGraph.name())) std::erase(own.passed, kGraph.name());

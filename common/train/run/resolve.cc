@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <random>
 #include <span>
@@ -34,10 +35,14 @@ absl::Status CheckBatchIsDivisible(const RunConfig& run, int ranks) {
   const int64_t parts = ranks * run.accumulation_steps();
   if (size % parts == 0) return absl::OkStatus();
   const int64_t below = size / parts * parts;
+  const std::string fewer_passes =
+      size % ranks != 0 ? ""
+                        : absl::StrCat(", or accumulation_steps=",
+                                       std::gcd(size / ranks, run.accumulation_steps()));
   return BadInput(
-      "global_batch_size %d does not divide among %d ranks with accumulation_steps=%d; use %s%d",
+      "global_batch_size %d does not divide among %d ranks with accumulation_steps=%d; use %s%d%s",
       size, ranks, run.accumulation_steps(), below > 0 ? absl::StrCat(below, " or ") : "",
-      below + parts);
+      below + parts, fewer_passes);
 }
 
 std::vector<std::string> Rulesets(const WorkloadDefinition& workload, const Config& config) {
@@ -81,8 +86,10 @@ absl::Status CheckSharding(const WorkloadDefinition& workload, const Distributed
   if (!config.has_sharding_group() || ranks % std::min(config.sharding_group(), ranks) == 0) {
     return absl::OkStatus();
   }
-  return BadInput("distributed.sharding_group=%d does not divide the %d ranks",
-                  config.sharding_group(), ranks);
+  return BadInput(
+      "distributed.sharding_group=%d does not divide the %d ranks; give another, or unset it with "
+      "distributed.sharding_group=",
+      config.sharding_group(), ranks);
 }
 
 absl::Status CheckConfig(const WorkloadDefinition& workload, const Arguments& arguments,

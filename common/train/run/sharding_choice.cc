@@ -185,7 +185,9 @@ ShardingChoice ChooseSharding(const Request& request, const Devices& devices) {
         std::max<int64_t>(run.global_batch_size() / (devices.ranks * run.accumulation_steps()), 1);
     pass.has_backward = true;
     model = request.definition.model_size(request.config, pass);
-    model.activation_bytes = std::max(model.activation_bytes, evaluation);
+    // On a GPU, a captured graph keeps the training pass's memory during evaluation.
+    model.activation_bytes = devices.are_gpus ? model.activation_bytes + evaluation
+                                              : std::max(model.activation_bytes, evaluation);
   }
   const bool copies = !devices.are_gpus && purpose.produces_weights &&
                       run.checkpoint().background() && !run.checkpoint().weights_only();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "absl/strings/str_format.h"
 #include "common/base/sha256.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -55,9 +56,11 @@ absl::Status Corpus::Read(int64_t document, int64_t first, int64_t vocabulary,
       std::ranges::find_if(tokens, [&](int64_t token) { return token < 0 || token >= vocabulary; });
   if (outside == tokens.end()) return absl::OkStatus();
   return BadInput(
-      "%s: token %d of document %d is %d, which is outside a vocabulary of %d; check "
-      "model.vocabulary, and the tokenizer that wrote the file",
-      pair.bin_path.string(), first + (outside - tokens.begin()), own, *outside, vocabulary);
+      "%s: token %d of document %d is %d, which is %s the tokenizer that wrote the file",
+      pair.bin_path.string(), first + (outside - tokens.begin()), own, *outside,
+      *outside < 0
+          ? "negative; check"
+          : absl::StrFormat("outside a vocabulary of %d; check model.vocabulary, and", vocabulary));
 }
 
 absl::StatusOr<int64_t> Corpus::Scan(int64_t vocabulary) const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <tuple>
 
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -43,13 +44,15 @@ absl::Status AddFolder(const Path& folder, std::optional<SplitName> split, Pairs
   return absl::OkStatus();
 }
 
-// Makes the pair with this name, if there is one, the only pair of `split`.
-void Prefer(std::string_view name, Layout& layout, std::vector<Path>& split) {
-  const auto named = std::ranges::find(layout.all, Path(name), &Path::filename);
-  if (named == layout.all.end()) return;
+// Makes the pair with this name the only pair of `split`. Returns false if there is none.
+bool Choose(Path name, Layout& layout, std::vector<Path>& split) {
+  if (IsTokenFile(name)) name.replace_extension();
+  const auto named = std::ranges::find(layout.all, name, &Path::filename);
+  if (named == layout.all.end()) return false;
   std::erase(layout.training, *named);
   std::erase(layout.validation, *named);
   split = {*named};
+  return true;
 }
 
 }  // namespace
@@ -77,8 +80,16 @@ absl::StatusOr<Layout> FindPairs(const Path& data, const InputConfig& input) {
     std::vector<Path>& chosen = split == SplitName::kTrain ? layout.training : layout.validation;
     if (chosen.empty()) chosen.assign(stems.begin(), stems.end());
   }
-  Prefer(input.training_name(), layout, layout.training);
-  Prefer(input.validation_name(), layout, layout.validation);
+  if (input.prefers_benchmark_files()) {
+    Choose("c4-train.en_6_text_document", layout, layout.training);
+    Choose("c4-validation-91205-samples.en_text_document", layout, layout.validation);
+  }
+  for (const auto& [key, name, split] :
+       {std::tuple("training_name", input.training_name(), &layout.training),
+        std::tuple("validation_name", input.validation_name(), &layout.validation)}) {
+    if (name.empty() || Choose(name, layout, *split)) continue;
+    return BadInput("input.%s: %s has nothing named '%s'", key, data.string(), name);
+  }
   return layout;
 }
 

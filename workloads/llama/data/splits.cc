@@ -118,6 +118,11 @@ absl::StatusOr<Data> OpenSplits(const WorkloadContext& context, Splits splits, i
         "allow.overlapping_splits=true",
         context.data.string());
   }
+  if (holds_out && splits == Splits::kValidation) {
+    context.journal.Say(absl::StrCat(
+        "note: evaluating the last 5% of the data; for all of a file, add input.validation_name=",
+        layout.training.back().filename().string()));
+  }
   // A split that ends within a document keeps its order, or the end would move.
   if (training.selection.end_token == INT64_MAX) training.selection.seed = context.seed;
 

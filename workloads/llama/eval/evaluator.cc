@@ -5,11 +5,12 @@
 namespace trainmark::llama {
 
 void LossEvaluator::Add(const Batch& batch) {
+  if (model_.weights().has_room_for_all()) gathered_weights_ = model_.weights().GatherAll();
   const torch::Tensor& tokens = batch["tokens"];
   if (batch.size() == 0) {
     // The other ranks need this rank's slices of the weights for their own forward passes.
     const torch::Tensor one_token = tokens.new_zeros({1, 1});
-    if (model_.weights().is_sharded()) model_.TokenLosses(one_token, one_token);
+    if (!model_.weights().has_room_for_all()) model_.TokenLosses(one_token, one_token);
     return;
   }
   const torch::Tensor losses = model_.TokenLosses(tokens.slice(1, 0, -1), tokens.slice(1, 1));
@@ -18,6 +19,7 @@ void LossEvaluator::Add(const Batch& batch) {
 }
 
 absl::StatusOr<Metrics> LossEvaluator::Finish() {
+  gathered_weights_.reset();
   const torch::Tensor sums = torch::constant_pad_nd(loss_.cpu(), {0, 1}, tokens_);
   communicator_.Sum(sums);
   const auto loss = (sums[0] / sums[1]).item<double>();

@@ -4,6 +4,9 @@
 #ifndef TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
 #define TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
 
+#include <cstdint>
+#include <memory>
+
 #include "absl/status/statusor.h"
 #include "common/distributed/collectives/communicator.h"
 #include "common/train/evaluator.h"
@@ -28,6 +31,7 @@ class LossEvaluator final : public Evaluator {
   Communicator& communicator_;
   const torch::Tensor loss_;
   int64_t tokens_ = 0;
+  std::shared_ptr<void> gathered_weights_;
 };
 
 }  // namespace trainmark::llama
