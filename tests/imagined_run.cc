@@ -1,6 +1,6 @@
 // Writes the log that a full-size run would, had it met its target: ResNet after 35 epochs of a
-// minute, or Llama after 14 or 15 evaluations, by its seed. It takes the workload's name, and then
-// the arguments of `train`.
+// minute, or Llama at one of the two evaluations around its reference point, by its seed. It takes
+// the workload's name, and then the arguments of `train`.
 
 #include <algorithm>
 #include <cstdint>
@@ -31,19 +31,22 @@ void Imagine(const WorkloadDefinition& workload, const std::vector<std::string>&
   Job job({workload, arguments, config, NowMilliseconds()}, torch::kCPU, alone, journal);
   ABSL_CHECK_OK(job.ClaimRunFolder());
   const RunConfig& run = job.runtime().config;
-  const Benchmark& benchmark = workload.mlperf.benchmarks[0];
+  const Benchmark benchmark = *BenchmarkOf(workload, config);
   const bool is_llama = benchmark.counts_samples;
-  const int64_t samples = is_llama ? 2'563'000 : benchmark.training_samples;
+  const int64_t samples = benchmark.training_samples > 0 ? benchmark.training_samples : 2'563'000;
   const int64_t epoch = DivideRoundingUp(samples, run.global_batch_size());
   const EvaluationConfig cadence = RoundCadence(run.evaluation(), samples, run.global_batch_size());
+  const int64_t evaluations =
+      is_llama ? benchmark.reference_points.at(run.global_batch_size()) / cadence.every_samples()
+               : 0;
   const int64_t last_step =
-      is_llama ? (14 + (run.run().seed() % 3 == 0)) * cadence.every_steps() : 35 * epoch;
+      is_llama ? (evaluations + (run.run().seed() % 3 == 0)) * cadence.every_steps() : 35 * epoch;
   const Schedule schedule = Schedule::Create(run.schedule(), epoch).value();
   const std::unique_ptr<Hook> log = MllogHook::Create(job.request(), job.runtime(), job.workload(),
                                                       job.run_folder(), schedule, NowMilliseconds())
                                         .value();
   Progress progress = {.last_step = schedule.total_steps(),
-                       .next_evaluation = is_llama ? cadence.every_steps() : 3 * epoch,
+                       .next_evaluation = is_llama ? NextEvaluation(cadence, epoch, 0) : 3 * epoch,
                        .steps_per_epoch = epoch,
                        .global_batch_size = run.global_batch_size(),
                        .training_samples = samples,
@@ -61,7 +64,8 @@ void Imagine(const WorkloadDefinition& workload, const std::vector<std::string>&
     tell(Event::kEvaluationStart);
     const double done = 1.0 * progress.step / last_step;
     progress.evaluation.step = progress.step;
-    progress.evaluation.metrics[workload.metrics[0]] = is_llama ? 5.29 - 2 * done : 0.76 * done;
+    progress.evaluation.metrics[workload.metrics[0]] =
+        is_llama ? benchmark.target.get<double>() * (1.6 - 0.603 * done) : 0.76 * done;
     progress.succeeded = progress.target_met = progress.step == last_step;
     tell(Event::kEvaluationEnd);
   }

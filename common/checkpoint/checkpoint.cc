@@ -19,8 +19,6 @@
 namespace trainmark {
 namespace {
 
-constexpr std::string_view kManifestName = "manifest.textproto";
-
 absl::Status Commit(const Manifest& manifest, const Path& staging, const Path& folder) {
   TM_RETURN_IF_ERROR(WriteFileAtomically(staging / kManifestName, FormatManifest(manifest)));
   TM_RETURN_IF_ERROR(RemoveRecursively(folder));

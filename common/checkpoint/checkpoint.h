@@ -11,6 +11,7 @@
 #define TRAINMARK_COMMON_CHECKPOINT_CHECKPOINT_H_
 
 #include <optional>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
@@ -23,6 +24,7 @@
 namespace trainmark {
 
 inline constexpr int kCheckpointFormatVersion = 2;
+inline constexpr std::string_view kManifestName = "manifest.textproto";
 
 struct Checkpoint {
   Path folder;

@@ -25,12 +25,16 @@ namespace trainmark {
 // Converts the name that a file gives a tensor to the model's name for it.
 using Renaming = std::function<std::string(std::string_view)>;
 
+class StoredState;
+
 struct LoadRules {
   Renaming rename = {};  // May be null.
   // The prefixes of the tensors whose shapes depend on the classes. Training does not load these if
   // the file's are missing or do not fit.
   std::vector<std::string> head = {};
   bool always_new_head = false;  // If true, training never loads them.
+  // Adds, removes or splits stored tensors, after they have been renamed. May be null.
+  std::function<void(StoredState&)> adjust = {};
 };
 
 // Named references to the live tensors and strings of a run. Saving reads them, and restoring

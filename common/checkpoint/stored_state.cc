@@ -73,6 +73,33 @@ void StoredState::Rename(const Renaming& rename) {
   }
 }
 
+void StoredState::Split(const std::string& name, std::span<const Part> parts) {
+  int64_t rows = 0;
+  for (const Part& part : parts) {
+    if (contains(part.name)) return;
+    rows += part.rows;
+  }
+  const std::vector<int64_t> shape = ShapeOf(name).value_or(std::vector<int64_t>());
+  if (shape.empty() || shape[0] != rows) return;
+  int64_t piece_start = 0;
+  for (const Pieces pieces = pieces_.extract(name).mapped(); const Piece& piece : pieces) {
+    // `first` is a part's first row, counted from the start of the piece.
+    for (int64_t first = -piece_start; const Part& part : parts) {
+      const auto clip = [](int64_t row) { return std::max<int64_t>(row, 0); };
+      pieces_[part.name].push_back(
+          {piece.rows.slice(0, clip(first), clip(first + part.rows)), piece.is_mapped});
+      first += part.rows;
+    }
+    piece_start += piece.rows.size(0);
+  }
+}
+
+torch::Tensor StoredState::ReadAsFloat(const std::string& name) const {
+  torch::Tensor values = torch::empty(WholeShape(pieces_.at(name)));
+  Copy(pieces_.at(name), {values, /*rows=*/std::nullopt});
+  return values;
+}
+
 std::vector<std::string> StoredState::Names() const {
   const auto names = std::views::keys(pieces_);
   return {names.begin(), names.end()};
@@ -94,7 +121,7 @@ StoredState StoredState::UnderPrefix(std::string_view prefix) const {
   return part;
 }
 
-absl::Status StoredState::Restore(const State& state) const {
+absl::Status StoredState::CheckFits(const State& state) const {
   std::vector<std::string> missing;
   std::vector<std::string> extra;
   std::vector<std::string> misshaped;
@@ -118,6 +145,11 @@ absl::Status StoredState::Restore(const State& state) const {
                     differences);
   }
 
+  return absl::OkStatus();
+}
+
+absl::Status StoredState::Restore(const State& state) const {
+  TM_RETURN_IF_ERROR(CheckFits(state));
   for (const auto& [name, entry] : state.tensors()) Copy(pieces_.at(name), entry);
   for (const auto& [name, text] : state.texts()) {
     if (texts_.contains(name)) *text = texts_.at(name);

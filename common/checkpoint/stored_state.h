@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,12 +31,28 @@ class StoredState {
   void SetText(const std::string& name, const std::string& text) { texts_[name] = text; }
   void Remove(const std::string& name) { pieces_.erase(name); }
 
+  // Consecutive rows of a tensor, under a name of their own.
+  struct Part {
+    std::string name;
+    int64_t rows;
+  };
+
+  // Replaces a tensor by its parts, without copying. Does nothing unless there is such a tensor
+  // with as many rows as the parts together, and their names are free.
+  void Split(const std::string& name, std::span<const Part> parts);
+
+  // Returns an fp32 copy of a tensor, which must exist.
+  torch::Tensor ReadAsFloat(const std::string& name) const;
+
   // Returns the tensors and strings whose names start with `prefix`, with the prefix removed.
   StoredState UnderPrefix(std::string_view prefix) const;
 
-  // Copies the stored values into `state`, converting dtypes. If the names or shapes of the tensors
-  // differ, it changes nothing and returns an error that lists the missing, extra and mis-shaped
-  // ones. A string that was not stored keeps its value.
+  // If the names or shapes of the tensors differ from those of `state`, returns an error that lists
+  // the missing, extra and mis-shaped ones.
+  absl::Status CheckFits(const State& state) const;
+
+  // Copies the stored values into `state`, converting dtypes, unless CheckFits fails. A string that
+  // was not stored keeps its value.
   absl::Status Restore(const State& state) const;
 
   // Returns the contents with the pieces of each tensor concatenated.

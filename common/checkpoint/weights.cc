@@ -154,6 +154,7 @@ absl::Status LoadWeights(const Path& path, const State& weights, Journal& journa
       WithModelNames(std::move(stored), weights.load_rules().rename, is_wanted, journal);
   TM_RETURN_IF_ERROR(At(path.string(), named.status()));
   stored = *std::move(named);
+  if (weights.load_rules().adjust) weights.load_rules().adjust(stored);
   if (options.for_training) KeepInitialHead(weights, stored, journal);
   for (const auto& [name, wanted] : weights.tensors()) {
     if (name.ends_with(".num_batches_tracked") && !stored.contains(name)) {

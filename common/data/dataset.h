@@ -43,6 +43,10 @@ class Dataset {
   // graph to replay, which saves a round trip between the hosts in each step.
   virtual bool HasFixedShapes() const { return false; }
 
+  // Whether most batches have one of the shapes of the workload's generated data. If not, no graph
+  // is captured, since it would only hold memory.
+  virtual bool HasRecurringShapes() const { return true; }
+
   // Loads the samples in `ids`, which may be empty. Each tensor is either on the host, or on the
   // run's device with no work on it still pending. Several threads call this at once, and the
   // result must depend only on `ids` and the run's seed.

@@ -27,10 +27,7 @@ torch_library(
     hdrs = ["cuda.h"],
     tags = ["cuda"],
     visibility = ["//common:above_device"],
-    deps = [
-        "//common/base:files",
-        "//third_party:abseil",
-    ],
+    deps = ["//third_party:abseil"],
 )
 
 torch_library(
@@ -158,8 +155,10 @@ torch_library(
     hdrs = ["precision.h"],
     visibility = ["//common:above_device"],
     deps = [
+        ":cuda",
         ":precision_proto",
         "//common/base:machine",
+        "//common/base:status",
         "//third_party:abseil",
     ],
 )

@@ -76,6 +76,11 @@ std::string CardIdentity(c10::Device device) {
 
 int64_t MemoryBytes(c10::Device device) { return PropertiesOf(device).totalGlobalMem; }
 
+bool HasFp8(c10::Device device) {
+  const cudaDeviceProp properties = PropertiesOf(device);
+  return 10 * properties.major + properties.minor >= 89;
+}
+
 int64_t PeakBytes(c10::Device device) {
   constexpr auto kAll = static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE);
   return c10::cuda::CUDACachingAllocator::getDeviceStats(device.index()).allocated_bytes[kAll].peak;

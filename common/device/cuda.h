@@ -29,12 +29,13 @@ std::map<std::string, std::string> LibraryVersions();
 // Returns an error message, or an empty string on success. Needs no GPU.
 std::string TryRuntimeCompiler();
 
-// CardName, CardIdentity and MemoryBytes do not create a CUDA context on the card.
+// CardName, CardIdentity, MemoryBytes and HasFp8 do not create a CUDA context on the card.
 std::string CardName(c10::Device device);
 // The card's UUID and the version of its driver.
 std::string CardIdentity(c10::Device device);
 
 int64_t MemoryBytes(c10::Device device);
+bool HasFp8(c10::Device device);
 // The peak number of bytes allocated to tensors so far.
 int64_t PeakBytes(c10::Device device);
 

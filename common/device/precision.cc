@@ -3,6 +3,8 @@
 #include "ATen/Context.h"
 #include "ATen/autocast_mode.h"
 #include "common/base/machine.h"
+#include "common/base/status.h"
+#include "common/device/cuda.h"
 
 namespace trainmark {
 namespace {
@@ -29,15 +31,28 @@ Precision::Value SelectPrecision(Precision::Value wanted, torch::Device device) 
   return precision;
 }
 
+absl::Status CheckDeviceTrainsIn(Precision::Value precision, torch::Device device) {
+  if (precision != Precision::fp8 || !device.is_cuda() || cuda::HasFp8(device)) {
+    return absl::OkStatus();
+  }
+  return BadInput(
+      "precision=fp8 needs compute capability 8.9 or later, which the %s lacks; use bf16",
+      cuda::CardName(device));
+}
+
+torch::Dtype ActivationType(Precision::Value precision) {
+  if (precision == Precision::bf16 || precision == Precision::fp8) return torch::kBFloat16;
+  return precision == Precision::fp16 ? torch::kHalf : torch::kFloat;
+}
+
 Autocast::Autocast(Precision::Value precision, torch::Device device)
     : device_(device.type()),
       was_enabled_(at::autocast::is_autocast_enabled(device_)),
       outer_type_(at::autocast::get_autocast_dtype(device_)) {
-  const bool enabled = precision == Precision::bf16 || precision == Precision::fp16;
+  const bool enabled = ActivationType(precision) != torch::kFloat;
   at::autocast::increment_nesting();
   at::autocast::set_autocast_enabled(device_, enabled);
-  if (enabled)
-    SetAutocastType(device_, precision == Precision::bf16 ? torch::kBFloat16 : torch::kHalf);
+  if (enabled) SetAutocastType(device_, ActivationType(precision));
 }
 
 Autocast::~Autocast() {

@@ -15,6 +15,12 @@ namespace trainmark {
 // bf16 where the hardware has it and otherwise fp32. A CPU has no tf32, and uses fp32.
 Precision::Value SelectPrecision(Precision::Value wanted, torch::Device device);
 
+// Returns bad input if `device` cannot train in `precision`. A CPU emulates FP8, slowly.
+absl::Status CheckDeviceTrainsIn(Precision::Value precision, torch::Device device);
+
+// Returns the type of activations and matrix products under an Autocast of `precision`.
+torch::Dtype ActivationType(Precision::Value precision);
+
 // Returns the error for a prediction on `input` whose output is not finite. The likely cause is a
 // 16-bit overflow.
 inline absl::Status NonFiniteOutputError(const std::string& input) {

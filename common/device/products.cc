@@ -70,6 +70,11 @@ std::optional<SkippedProduct> SkipProduct(std::string_view name, Arguments argum
     return SkipMatrixProduct(tensor(1), tensor(2));
   }
   if (name == "addmm_") return {{SkipMatrixProduct(tensor(1), tensor(2)).flops, {tensor(0)}}};
+  if (name == "_scaled_mm") {
+    const torch::Tensor result =
+        tensor(0).new_zeros({tensor(0).size(0), tensor(1).size(1)}, arguments[6].toScalarType());
+    return {{2.0 * result.numel() * tensor(0).size(1), {result}}};
+  }
   if (name == "convolution") return SkipConvolution(arguments);
   if (name == "convolution_backward") return SkipConvolutionBackward(arguments);
 

@@ -64,6 +64,7 @@ struct Benchmark {
   // Whether MLPerf's checker accepts a log in which no eval_accuracy is below 1. For a target that
   // is an upper bound, it speaks only of the open division.
   bool allows_perfect_accuracy = false;
+  bool starts_from_weights = false;  // Whether it fine-tunes a model that --weights names.
 };
 
 // Returns one sentence for each limit that a run violates. `logged` is a JSON object of the run's

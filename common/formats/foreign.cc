@@ -44,6 +44,15 @@ constexpr ForeignFormat kTableFormats[] = {
     {257, "ustar", "a tar archive", "unpack it with `tar -xf FILE`"},
 };
 
+constexpr ForeignFormat kTextFormats[] = {
+    {0, "PAR1\x15", "Parquet",
+     "convert it, as with pandas.read_parquet(FILE).to_json('train.jsonl', orient='records', "
+     "lines=True)"},
+    {0, "%PDF-", "a PDF document", "extract its text, as with `pdftotext FILE`"},
+    {257, "ustar\0"sv, "a tar archive", "unpack it with `tar -xf FILE`"},
+    {257, "ustar  \0"sv, "a tar archive", "unpack it with `tar -xf FILE`"},
+};
+
 constexpr ForeignFormat kContainers[] = {
     {0, "PK\x03\x04", "a zip archive", "unpack it with `unzip FILE`"},
     {0, "7z\xBC\xAF", "a 7-Zip archive", "unpack it with `7z x FILE`"},
@@ -69,6 +78,11 @@ absl::Status RefuseAnyOf(std::span<const ForeignFormat> formats, std::string_vie
 
 absl::Status RefuseForeignImage(std::string_view start) {
   TM_RETURN_IF_ERROR(RefuseAnyOf(kImageFormats, start));
+  return RefuseAnyOf(kContainers, start);
+}
+
+absl::Status RefuseForeignText(std::string_view start) {
+  TM_RETURN_IF_ERROR(RefuseAnyOf(kTextFormats, start));
   return RefuseAnyOf(kContainers, start);
 }
 

@@ -9,10 +9,11 @@
 
 namespace trainmark {
 
-// Both take the first 512 bytes of a file, or more. If they know the format, they return bad input
-// that names it and says how to convert the file. Otherwise they return OK.
+// Each takes the first 512 bytes of a file, or more. If it knows the format, it returns bad input
+// that names it and says how to convert the file. Otherwise it returns OK.
 absl::Status RefuseForeignImage(std::string_view start);
 absl::Status RefuseForeignTable(std::string_view start);
+absl::Status RefuseForeignText(std::string_view start);
 
 }  // namespace trainmark
 

@@ -40,7 +40,7 @@ struct ProgressLine {
   double learning_rate = 0;
   Metrics losses;
   std::optional<Pace> pace = {};
-  int64_t tokens_per_sample = 0;  // If positive, the throughput is also shown in tokens.
+  double tokens_per_sample = 0;  // If positive, the throughput is also shown in tokens.
 };
 
 // Returns a line such as "step 40/200  epoch 0.80  loss 1.234  lr 0.1  512 samples/s  ETA 0:20".

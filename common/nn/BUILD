@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//visibility:private"])
@@ -75,6 +75,29 @@ torch_library(
     hdrs = ["linear.h"],
     visibility = ["//common:above_nn"],
     deps = [":module_path"],
+)
+
+torch_library(
+    name = "lora",
+    srcs = ["lora.cc"],
+    hdrs = ["lora.h"],
+    visibility = ["//common:above_nn"],
+    deps = [
+        ":module_path",
+        "//common/base:random",
+        "//common/kernels/dropout",
+    ],
+)
+
+torch_test(
+    name = "lora_test",
+    deps = [
+        ":linear",
+        ":lora",
+        "//common/device:fast_path",
+        "//common/kernels/dropout",
+        "//common/testing:tensor_matchers",
+    ],
 )
 
 torch_library(

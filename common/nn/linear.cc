@@ -35,7 +35,9 @@ Linear Linear::Register(torch::nn::Module& root, std::string_view path,
 
 torch::Tensor Linear::operator()(const torch::Tensor& x) const {
   if (x.dim() == 1) return (*this)(x.unsqueeze(0)).squeeze(0);
-  torch::Tensor rows = kernel(x.flatten(0, -2), WeightToUse().flatten(1), bias);
+  const torch::Tensor input = x.flatten(0, -2);
+  torch::Tensor rows = kernel(input, WeightToUse().flatten(1), bias);
+  if (adapter) rows = adapter(input, rows);
   // Changing a view in place would cost a copy in backward.
   return x.dim() == 2 ? rows : rows.unflatten(0, x.sizes().slice(0, x.dim() - 1));
 }

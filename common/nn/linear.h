@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_COMMON_NN_LINEAR_H_
 #define TRAINMARK_COMMON_NN_LINEAR_H_
 
+#include <functional>
 #include <string_view>
 
 #include "torch/nn/module.h"
@@ -48,6 +49,10 @@ struct Linear {
   // weight. Either AdamW keeps the copy up to date, or ShardedWeights gathers it. In the second
   // case `weight` has no values of its own, and only receives the gradient.
   torch::Tensor rounded = {};
+  // If set, it takes the [N, in] input and the kernel's [N, out] output, and returns the layer's
+  // output. See LowRankAdapter.
+  std::function<torch::Tensor(const torch::Tensor& input, const torch::Tensor& output)> adapter =
+      {};
 };
 
 }  // namespace trainmark

@@ -28,12 +28,15 @@ DeviceMemory PlanMemory(const ModelSize& model, const PassShape& pass, Sharding:
                         int group_size) {
   const bool sharded = mode != Sharding::none;
   const double matrices = model.parameters() - model.replicated;
-  const double own = kFloatBytes * (model.replicated + matrices / (sharded ? group_size : 1));
+  const bool frozen = model.matrices_are_frozen;
+  const double own_matrices = matrices / (sharded ? group_size : 1);
+  const double trained = kFloatBytes * (model.replicated + (frozen ? 0 : own_matrices));
   const double one_block = std::max<double>(LargestRun(model.blocks, 1), model.every_block);
   const double two_blocks = model.every_block + LargestRun(model.blocks, 2);
 
-  DeviceMemory memory = {.weights = own, .activations = model.activation_bytes};
-  if (sharded || pass.value_bytes < kFloatBytes) {
+  DeviceMemory memory = {.weights = trained + (frozen ? pass.value_bytes * own_matrices : 0),
+                         .activations = model.activation_bytes};
+  if (sharded || (pass.value_bytes < kFloatBytes && !frozen)) {
     memory.buffers = pass.value_bytes * (mode == Sharding::full ? two_blocks : matrices);
   }
   // Gloo's all-gather works on a copy.
@@ -43,8 +46,9 @@ DeviceMemory PlanMemory(const ModelSize& model, const PassShape& pass, Sharding:
     memory.buffers = std::max(memory.buffers, gathered_average);
     return memory;
   }
-  memory.gradients = own;
-  memory.optimizer = (model.optimizer_values + model.has_average) * own;
+  memory.gradients = trained;
+  memory.optimizer = (model.optimizer_values + model.has_average) * trained;
+  if (frozen) return memory;
   memory.buffers += kFloatBytes * (sharded ? two_blocks : model.every_block + one_block);
   // The average is gathered only for evaluation, when the training pass's memory is free. On a GPU,
   // a captured graph keeps that memory.

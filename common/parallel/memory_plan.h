@@ -17,6 +17,7 @@ struct PassShape {
   int value_bytes = 4;  // The size of an activation or a gathered weight: 2 under autocast.
   bool has_backward = true;
   bool on_gpu = false;
+  bool in_fp8 = false;
 };
 
 // A workload's description of its model. All but `activation_bytes` count parameters.
@@ -29,7 +30,8 @@ struct ModelSize {
   int optimizer_values = 2;     // How many fp32 values the optimizer keeps for each parameter.
   // Whether evaluation uses a second model, which is sharded too and gathered with GatherAll.
   bool has_average = false;
-  double activation_bytes = 0;  // The peak in one pass.
+  double activation_bytes = 0;       // The peak in one pass.
+  bool matrices_are_frozen = false;  // See ShardedWeights::Freeze.
 };
 
 // One device's memory, in bytes.
@@ -37,7 +39,7 @@ struct DeviceMemory {
   double model_state() const { return weights + gradients + optimizer + buffers; }
   double total() const { return model_state() + activations; }
 
-  double weights = 0;  // In fp32.
+  double weights = 0;  // In fp32, unless they are frozen.
   double gradients = 0;
   double optimizer = 0;  // Includes the moving average.
   double buffers = 0;    // Gathered or rounded weights, and whole gradients on their way to a sum.

@@ -20,7 +20,8 @@ struct ShardedMatrix {
   // Collectives need equal parts, so they move this many rows for every rank. The slices of the
   // last ranks may be shorter, or empty.
   int64_t rows_per_rank;
-  // This rank's rows in fp32. This is the parameter that optimizers update and checkpoints hold.
+  // This rank's rows, in fp32 unless they are frozen. This is the parameter that optimizers update
+  // and checkpoints hold.
   torch::Tensor slice;
   // The whole matrix, which the model computes with. It is valid only while it is gathered.
   torch::Tensor whole;

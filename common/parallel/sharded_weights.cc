@@ -11,11 +11,14 @@ namespace trainmark {
 Linear ShardedWeights::Add(const std::string& name, int64_t rows, int64_t columns, int block,
                            LinearKernel kernel) {
   const auto register_rows = [&](int64_t count) {
-    return RegisterAt(model_, name, torch::empty({count, columns}, device_));
+    const auto options =
+        torch::dtype(frozen_ ? layout_.frozen_type : torch::kFloat).device(device_);
+    return RegisterAt(model_, name, torch::empty({count, columns}, options))
+        .set_requires_grad(!frozen_);
   };
   if (!is_sharded()) {
     Linear layer = {.weight = register_rows(rows), .kernel = kernel};
-    if (layout_.type != torch::kFloat && layout_.has_gradients) {
+    if (layout_.type != torch::kFloat && layout_.has_gradients && !frozen_) {
       layer.rounded = rounded_[name] = torch::empty_like(layer.weight, layout_.type);
     }
     return layer;
@@ -36,7 +39,7 @@ Linear ShardedWeights::Add(const std::string& name, int64_t rows, int64_t column
 void ShardedWeights::Allocate() {
   if (!is_sharded()) return;
   CreateGatherer(/*share_memory=*/layout_.mode == Sharding::full);
-  if (layout_.has_gradients) scatterer_.emplace(stages_, *layout_.groups);
+  if (layout_.has_gradients && !frozen_) scatterer_.emplace(stages_, *layout_.groups);
 }
 
 void ShardedWeights::CreateGatherer(bool share_memory) {
@@ -90,7 +93,7 @@ void ShardedWeights::OnBackwardReaches(int stage) {
   gatherer_->Wait();
   gatherer_->Fetch(stage);
   if (stage > 1) gatherer_->Prefetch(stage - 1);
-  scatterer_->SendAfter(stage);
+  if (scatterer_) scatterer_->SendAfter(stage);
 }
 
 std::shared_ptr<void> ShardedWeights::GatherAll() {
@@ -119,13 +122,13 @@ void ShardedWeights::BeginPass(Pass pass) {
       matrix.gradient_sink.set_requires_grad(matrix.slice.requires_grad());
     }
   }
-  scatterer_->Begin(pass);
+  if (scatterer_) scatterer_->Begin(pass);
   backward_stage_ = std::ssize(stages_);
 }
 
 void ShardedWeights::FinishPass() {
   gatherer_->Wait();
-  scatterer_->Finish();
+  if (scatterer_) scatterer_->Finish();
   backward_stage_.reset();
 }
 

@@ -50,6 +50,10 @@ struct WeightLayout {
   // 16-bit type gives each matrix a rounded copy, which AdamW keeps up to date.
   torch::Dtype type = torch::kFloat;
   bool has_gradients = false;
+  // The type that frozen matrices are kept in, which must be autocast's.
+  torch::Dtype frozen_type = torch::kFloat;
+  // Whether the model should give Fp8Linear to the layers that can stand it.
+  bool in_fp8 = false;
 };
 
 // Unless the mode is `none`, everything that computes is collective: all ranks must run the same
@@ -62,6 +66,10 @@ class ShardedWeights {
   // `model` must outlive this object.
   ShardedWeights(torch::nn::Module& model, torch::Device device, WeightLayout layout)
       : model_(model), device_(device), layout_(layout) {}
+
+  // Makes all matrices constants, as for the base of an adapter. They then have neither gradients
+  // nor fp32 values. Call it before the first Add.
+  void Freeze() { frozen_ = true; }
 
   // Registers this rank's slice of a [rows, columns] matrix as the model's parameter `name`, such
   // as "layers.0.weight", without initialising it. Returns a layer without a bias, which may be
@@ -90,6 +98,7 @@ class ShardedWeights {
   void FinishPass();
 
   torch::Device device() const { return device_; }
+  bool in_fp8() const { return layout_.in_fp8; }
   bool is_sharded() const { return layout_.mode != Sharding::none; }
   // Whether GatherAll needs no more memory than the weights have already.
   bool has_room_for_all() const { return layout_.mode != Sharding::full; }
@@ -101,6 +110,7 @@ class ShardedWeights {
   torch::nn::Module& model_;
   const torch::Device device_;
   const WeightLayout layout_;
+  bool frozen_ = false;
   std::map<std::string, torch::Tensor> rounded_;  // Only in the mode `none`.
   std::vector<Stage> stages_ = std::vector<Stage>(1);
   std::optional<WeightGatherer> gatherer_;

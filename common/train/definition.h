@@ -138,6 +138,11 @@ struct WorkloadDefinition {
   // An override that trades speed for memory, such as "model.recompute=true". A refusal may
   // suggest it.
   std::string saves_memory = {};
+  // Whether the model follows WeightLayout::in_fp8. If not, precision=fp8 is refused.
+  bool trains_in_fp8 = false;
+  // Returns the built-in preset that suits --weights, for a command that has no --preset and does
+  // not take its configuration from the weights. Without this function, that is "tiny".
+  std::function<absl::StatusOr<std::string>(const Path& weights)> preset_for_weights = {};
 };
 
 // Returns the benchmark that `config` belongs to, or nullopt if MLPerf has none for the workload.

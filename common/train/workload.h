@@ -6,6 +6,7 @@
 #define TRAINMARK_COMMON_TRAIN_WORKLOAD_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,14 @@ struct Data {
   // One sentence for each way in which this data departs from the benchmark's recipe. Any deviation
   // makes the run ineligible.
   std::vector<std::string> recipe_deviations = {};
+
+  // If training samples differ in length, their mean size without padding. Speed is then reported
+  // by it, and not by the WorkloadDefinition's Measurement.
+  struct SampleSize {
+    double tokens;
+    double flops;
+  };
+  std::optional<SampleSize> mean_sample = {};
 };
 
 class Workload {
@@ -78,6 +87,11 @@ class Workload {
 
   // Adds to `state` the tensors that --weights loads and `export` writes.
   virtual void AddWeights(State& state) { state.Add(model()); }
+
+  // Collective. Loads the weights that never change and that AddWeights leaves out, such as the
+  // base of an adapter. It is called after Allocate, also when a run resumes. Returns where they
+  // came from, so that --weights which name the same are not loaded again.
+  virtual absl::StatusOr<Path> LoadFrozenWeights() { return Path(); }
 
   // Loads pretrained weights. It is called when no --weights were given and no checkpoint is
   // resumed.

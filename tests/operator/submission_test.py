@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -113,24 +114,31 @@ def test_a_closed_package_passes_every_check(trainmark, tmp_path):
     assert "ERROR" in check_repository()
 
 
-def test_ten_closed_llama_logs_pass_the_current_rounds_checks(trainmark, tmp_path):
-    imagine(tmp_path / "logs", seeds=10, recipe=("llama", "--preset=llama31_8b"))
+@pytest.mark.parametrize(("benchmark", "target"), [("llama31_8b", 3.3), ("llama2_70b_lora", 0.925)])
+def test_ten_closed_llama_logs_pass_the_current_rounds_checks(
+    trainmark, tmp_path, benchmark, target
+):
+    imagine(tmp_path / "logs", seeds=10, recipe=("llama", f"--preset={benchmark}"))
     said = trainmark("package", "logs", "--org=Acme", "--system=big", "--out=out")
     assert "ruleset 6.1.0" in said.stdout and "below 1" not in said.stderr
     tree = tmp_path / "out/Acme"
-    scaling = tree / "results/big/llama31_8b/scaling.json"
+    scaling = tree / f"results/big/{benchmark}/scaling.json"
     ours = json.loads(scaling.read_text())["scaling_factor"]
     scaling.unlink()
     said = mlperf("package_checker", tree, "training", "6.1.0", folder=tmp_path)
     # The checker also reports no errors for a benchmark that it skips.
     assert ACCEPTED in said and "Skipping" not in said and "does not comply" not in said
-    assert said.count("Compliance checks: training_6.1.0/closed_llama31_8b.yaml") == 10
+    assert said.count(f"Compliance checks: training_6.1.0/closed_{benchmark}.yaml") == 10
     assert "Running Seed Checker" in said and "RCP Test Passed: RCP found" in said
     assert ours == pytest.approx(json.loads(scaling.read_text())["scaling_factor"]) and ours > 1
 
     for log in sorted((tmp_path / "logs").iterdir()):
-        log.write_text(log.read_text().replace('"value": 3.29', '"value": 3.31'))
-    assert "does not reach 3.3" in trainmark.refusal("package", "logs", "--org=Acme", "--out=high")
+        log.write_text(
+            re.sub(r'("eval_accuracy", "value": )[\d.]+', rf"\g<1>{target + 0.01}", log.read_text())
+        )
+    assert f"does not reach {target}" in trainmark.refusal(
+        "package", "logs", "--org=Acme", "--out=high"
+    )
 
 
 def test_an_open_llama_campaign_is_packaged_with_a_warning(trainmark, tmp_path):
@@ -149,6 +157,7 @@ def test_an_open_llama_campaign_is_packaged_with_a_warning(trainmark, tmp_path):
         ("dlrm", "2.1.0", 1.5),
         ("dlrm_dcnv2", "6.0.0", 0.5),
         ("llama31_8b", "6.1.0", 150_000),
+        ("llama2_70b_lora", "6.1.0", 2_900),
     ],
 )
 def test_scores_are_scaled_as_by_mlperfs_checker(trainmark, tmp_path, benchmark, ruleset, epochs):
@@ -157,7 +166,7 @@ def test_scores_are_scaled_as_by_mlperfs_checker(trainmark, tmp_path, benchmark,
     )
     sizes = sorted(point["BS"] for point in json.loads(published.read_text()).values())
     batches = [sizes[0] // 2, *sizes, sizes[-1] - 1, sizes[-1] + 1]
-    unit = "samples_count" if benchmark == "llama31_8b" else "epoch_num"
+    unit = "samples_count" if benchmark.startswith("llama") else "epoch_num"
     for batch, run in itertools.product(batches, range(10 if ruleset >= "6" else 5)):
         events = [
             ("submission_benchmark", benchmark, {}),

@@ -104,3 +104,8 @@ program_test(
     name = "weights_test",
     needs = "RESNET",
 )
+
+program_test(
+    name = "fp8_test",
+    needs = "LLAMA RESNET VIDEO",
+)

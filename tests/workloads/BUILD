@@ -28,6 +28,26 @@ program_test(
 )
 
 program_test(
+    name = "lora_test",
+    needs = "LLAMA",
+)
+
+program_test(
+    name = "published_llama_test",
+    needs = "LLAMA",
+)
+
+program_test(
+    name = "text_test",
+    needs = "LLAMA",
+)
+
+program_test(
+    name = "tokenizer_test",
+    needs = "LLAMA",
+)
+
+program_test(
     name = "megatron_test",
     needs = "LLAMA",
 )

@@ -110,7 +110,7 @@ def test_data_that_cannot_be_meant_is_refused(llama, tmp_path):
     assert "does not exist" in llama.refusal("--data=nowhere")
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw/book.txt").write_text("Once upon a time")
-    assert "holds no tokens" in llama.refusal("--data=raw")
+    assert "text needs a tokenizer" in llama.refusal("--data=raw")
     (tmp_path / "raw/train.bin").write_bytes(bytes(100))
     assert "train.idx is missing" in llama.refusal("--data=raw")
     write_pair(tmp_path / "negative", [[3, -1]], "i4")
@@ -118,7 +118,7 @@ def test_data_that_cannot_be_meant_is_refused(llama, tmp_path):
     write_pair(tmp_path / "few", DOCUMENTS[:10])
     assert "lower input.sequence_length" in llama.refusal("--data=few")
     write_pair(tmp_path / "twice/val", DOCUMENTS)
-    assert "none to train on" in llama.refusal("--data=twice")
+    assert "add input.training_name=val" in llama.refusal("--data=twice")
     write_pair(tmp_path / "twice/train", DOCUMENTS)
     assert "allow.overlapping_splits" in llama.refusal("--data=twice")
 

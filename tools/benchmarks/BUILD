@@ -122,6 +122,7 @@ filegroup(
             "qualification.py",
             "sharding.py",
             "simulated_cluster.py",
+            "tokenizer.py",
         ],
     ),
     visibility = [
@@ -138,4 +139,34 @@ exports_files(
 exports_files(
     ["simulated_cluster.py"],
     visibility = ["//tests:__subpackages__"],
+)
+
+sh_binary(
+    name = "lora",
+    srcs = ["@trainmark_oracles//:python"],
+    args = [
+        "$(rootpath lora.py)",
+        "$(rootpath //workloads/llama)",
+    ],
+    data = [
+        "harness.py",
+        "lora.py",
+        "lora_peer.py",
+        "peer.py",
+        "//workloads/llama",
+    ],
+)
+
+sh_binary(
+    name = "tokenizer",
+    srcs = ["@trainmark_oracles//:python"],
+    args = [
+        "$(rootpath tokenizer.py)",
+        "$(rootpath //workloads/llama)",
+    ],
+    data = [
+        "harness.py",
+        "tokenizer.py",
+        "//workloads/llama",
+    ],
 )

@@ -117,6 +117,36 @@ def token_indices() -> Seeds:
         yield bytes([5 * size, *range(5 * size)]) + header + tables
 
 
+def tokenizers() -> Seeds:
+    yield (
+        rb"""{"added_tokens": [{"id": 9, "content": "<s>", "normalized": false}],
+        "normalizer": null,
+        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [
+            {"type": "Digits", "individual_digits": true},
+            {"type": "Split", "behavior": "Isolated", "pattern": {"Regex": "\\s+(?!\\S)|b+"}},
+            {"type": "ByteLevel", "use_regex": true}]},
+        "post_processor": {"type": "TemplateProcessing", "special_tokens": {"s": {"ids": [9]}},
+            "single": [{"SpecialToken": {"id": "s"}}, {"Sequence": {}}]},
+        "model": {"type": "BPE", "ignore_merges": true, "merges": ["a a", ["\u0120", "aa"]],
+            "vocab": {"a": 0, "aa": 1, "\u0120": 2, "\u0120aa": 3}}}"""
+        + b"\0aaa<s>  aab 12"
+    )
+
+
+def records() -> Seeds:
+    yield from [rb'{"text": "a\u00e9", "id": [1]}', b'{"input": "a", "output": "b"}']
+    yield b'{"input_ids": [1, 2], "labels": [-100, 2], "attention_mask": [1, 1]}'
+
+
+def published_configs() -> Seeds:
+    yield b"""{"model_type": "llama", "num_hidden_layers": 2, "hidden_size": 8, "head_dim": 4,
+        "num_attention_heads": 2, "intermediate_size": 8, "vocab_size": 9, "rope_theta": 5e5,
+        "rope_scaling": {"rope_type": "llama3", "factor": 8, "low_freq_factor": 1,
+            "high_freq_factor": 4, "original_max_position_embeddings": 9}}"""
+    yield b"""{"peft_type": "LORA", "r": 4, "lora_alpha": 8, "target_modules": ["mlp.up_proj"],
+        "base_model_name_or_path": "base", "rank_pattern": {}, "use_dora": false}"""
+
+
 SEEDS: dict[str, Callable[[], Seeds]] = {
     "annotations": annotations,
     "host_list": host_lists,
@@ -126,8 +156,11 @@ SEEDS: dict[str, Callable[[], Seeds]] = {
     "pickle": pickles,
     "poses": poses,
     "prepared": prepared,
+    "published_config": published_configs,
+    "record": records,
     "row": rows,
     "safetensors": tensors,
     "tar": archives,
     "token_index": token_indices,
+    "tokenizer": tokenizers,
 }

@@ -19,6 +19,16 @@ std::vector<MllogEvent> Hyperparameters(const Config& whole, const Schedule& sch
   const auto config = whole.Get<LlamaConfig>();
   const auto run = whole.Get<RunConfig>();
   const OptimizerConfig& adam = config.optimizer();
+  const Json clip = run.has_max_gradient_norm() ? Json(run.max_gradient_norm()) : Json();
+  if (config.lora().rank() > 0) {
+    return {{.key = "opt_base_learning_rate", .value = schedule.config().peak_learning_rate()},
+            {.key = "opt_learning_rate_training_steps", .value = schedule.total_steps()},
+            {.key = "opt_learning_rate_warmup_steps", .value = schedule.warmup_steps()},
+            {.key = "opt_adamw_weight_decay", .value = adam.weight_decay()},
+            {.key = "opt_gradient_clip_norm", .value = clip},
+            {.key = "lora_alpha", .value = config.lora().alpha()},
+            {.key = "lora_rank", .value = config.lora().rank()}};
+  }
   const std::string decay =
       absl::StrCat(ScheduleConfig::Decay_Name(schedule.config().decay()), " with linear warmup");
   return {{.key = "max_sequence_length", .value = config.input().sequence_length()},
@@ -33,8 +43,7 @@ std::vector<MllogEvent> Hyperparameters(const Config& whole, const Schedule& sch
           {.key = "opt_adamw_beta_2", .value = adam.beta2()},
           {.key = "opt_adamw_epsilon", .value = adam.epsilon()},
           {.key = "opt_adamw_weight_decay", .value = adam.weight_decay()},
-          {.key = "opt_gradient_clip_norm",
-           .value = run.has_max_gradient_norm() ? Json(run.max_gradient_norm()) : Json()}};
+          {.key = "opt_gradient_clip_norm", .value = clip}};
 }
 
 Benchmark Llama31With8Billion() {
@@ -63,10 +72,45 @@ Benchmark Llama31With8Billion() {
       .counts_samples = true};
 }
 
+Benchmark Llama2With70BillionAndLora() {
+  return {.name = "llama2_70b_lora",
+          .preset = "llama2_70b_lora",
+          .training_samples = 3901,
+          .validation_samples = 173,
+          .target = 0.925,
+          .target_is_upper_bound = true,
+          .rulesets = {"6.1.0"},
+          .runs = 10,
+          .tunable = {"schedule.steps", "evaluation.skipped", "lora.base_sha256"},
+          .limits = {{"lora_rank", Limit::kEquals, 16}},
+          // From mlperf_logging 4.1.68.
+          .reference_points = {{8, 3178.6666667}, {16, 4032}, {128, 11264}},
+          .counts_samples = true,
+          .starts_from_weights = true};
+}
+
 }  // namespace
 
 MlperfRecipe Mlperf() {
-  return {.benchmarks = {Llama31With8Billion()}, .hyperparameters = Hyperparameters};
+  return {
+      .benchmarks = {Llama31With8Billion(), Llama2With70BillionAndLora()},
+      .choose =
+          [](const Config& config) { return config.Get<LlamaConfig>().lora().rank() > 0 ? 1 : 0; },
+      .hyperparameters = Hyperparameters};
+}
+
+std::vector<std::string> DeviationsFromLoraRules(const Config& config) {
+  const auto run = config.Get<RunConfig>();
+  std::vector<std::string> deviations;
+  if (const int64_t skipped = SkippedEvaluations(run.global_batch_size());
+      run.evaluation().skipped() != skipped) {
+    deviations.push_back(
+        absl::StrCat("the rules set evaluation.skipped=", skipped, " at this batch size"));
+  }
+  if (run.run().weights() != config.Get<LlamaConfig>().lora().base()) {
+    deviations.emplace_back("--weights is not the frozen base");
+  }
+  return deviations;
 }
 
 }  // namespace trainmark::llama

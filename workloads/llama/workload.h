@@ -1,4 +1,4 @@
-// Pre-training of Llama language models, from a tiny one to MLPerf's Llama 3.1 8B.
+// Pre-training and fine-tuning of Llama language models, from a tiny one to those of MLPerf.
 
 #ifndef TRAINMARK_WORKLOADS_LLAMA_WORKLOAD_H_
 #define TRAINMARK_WORKLOADS_LLAMA_WORKLOAD_H_

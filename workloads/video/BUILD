@@ -49,8 +49,6 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:orientation",
-        "//common/device:fast_path",
-        "//common/device:precision",
         "//common/logging:mllog",
         "//common/lr:schedule",
         "//common/train:workload",

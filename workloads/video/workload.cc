@@ -281,7 +281,8 @@ WorkloadDefinition Definition() {
       .weights_entry = "ema",
       .model_size = [](const Config& config,
                        const PassShape& pass) { return SizeOf(config.Get<VideoConfig>(), pass); },
-      .saves_memory = "model.recompute=true"};
+      .saves_memory = "model.recompute=true",
+      .trains_in_fp8 = true};
 }
 
 }  // namespace trainmark::video

@@ -48,6 +48,15 @@ torch::Tensor LossesInChunks(torch::Tensor hidden, torch::Tensor values,
   return torch::cat(losses);
 }
 
+// Returns the indices of the tokens that have labels, or an undefined tensor if all tokens are to
+// be computed. On a GPU, the host would have to wait for their number.
+torch::Tensor TokensToCompute(const torch::Tensor& labels) {
+  if (ActsAsGpu(labels.device())) return {};
+  const torch::Tensor tokens = labels.ge(0).nonzero().flatten();
+  if (tokens.numel() == labels.numel()) return {};
+  return tokens.numel() > 0 ? tokens : labels.new_zeros(1);
+}
+
 struct ChunkedHead : torch::autograd::Function<ChunkedHead> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& hidden,
                                const torch::Tensor& weight, const torch::Tensor& values,
@@ -72,14 +81,21 @@ struct ChunkedHead : torch::autograd::Function<ChunkedHead> {
 torch::Tensor HeadCrossEntropy(const torch::Tensor& hidden, const torch::Tensor& weight,
                                const torch::Tensor& values, const torch::Tensor& labels) {
   if (!torch::GradMode::is_enabled()) return HeadTokenLosses(hidden, values, labels).sum();
-  return ChunkedHead::apply(hidden, weight, values, labels);
+  const torch::Tensor tokens = TokensToCompute(labels);
+  if (!tokens.defined()) return ChunkedHead::apply(hidden, weight, values, labels);
+  return ChunkedHead::apply(hidden.index_select(0, tokens), weight, values,
+                            labels.index_select(0, tokens));
 }
 
 torch::Tensor HeadTokenLosses(const torch::Tensor& hidden, const torch::Tensor& values,
                               const torch::Tensor& labels) {
   const torch::NoGradGuard no_grad;
   HeadGradients none;
-  return LossesInChunks(hidden, values, labels, none);
+  const torch::Tensor tokens = TokensToCompute(labels);
+  if (!tokens.defined()) return LossesInChunks(hidden, values, labels, none);
+  const torch::Tensor losses =
+      LossesInChunks(hidden.index_select(0, tokens), values, labels.index_select(0, tokens), none);
+  return losses.new_zeros(labels.sizes()).index_copy_(0, tokens, losses);
 }
 
 torch::Tensor CrossEntropyInPlace(const torch::Tensor& logits, const torch::Tensor& labels,

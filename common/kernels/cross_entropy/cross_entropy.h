@@ -2,7 +2,7 @@
 // logits of one sequence of 8,192 tokens would take 4.2 GB in fp32 with Llama 3's vocabulary.
 //
 // N: tokens. D: width. V: vocabulary. Labels are [N] int64 and below V. A token with a negative
-// label has no loss.
+// label has no loss, and a CPU does not compute its logits.
 
 #ifndef TRAINMARK_COMMON_KERNELS_CROSS_ENTROPY_CROSS_ENTROPY_H_
 #define TRAINMARK_COMMON_KERNELS_CROSS_ENTROPY_CROSS_ENTROPY_H_

@@ -35,7 +35,8 @@ struct CpuLinear : torch::autograd::Function<CpuLinear> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
                                const torch::Tensor& weight, const torch::Tensor& cast_weight,
                                const std::optional<torch::Tensor>& bias) {
-    context->save_for_backward({input, cast_weight});
+    const bool trains = weight.requires_grad() || (bias && bias->requires_grad());
+    context->save_for_backward({trains ? input : torch::Tensor(), cast_weight});
     context->saved_data["biased"] = bias.has_value();
     torch::Tensor output = input.new_empty({input.size(0), weight.size(0)});
     cpu::Linear(ShapeOf(input, weight), input.const_data_ptr(), cast_weight.const_data_ptr(),
@@ -48,13 +49,14 @@ struct CpuLinear : torch::autograd::Function<CpuLinear> {
     const torch::Tensor& input = saved[0];
     const torch::Tensor& weight = saved[1];
     const torch::Tensor gradient = gradients[0].contiguous();
-    const cpu::LinearShape shape = ShapeOf(input, weight);
+    const cpu::LinearShape shape = ShapeOf(gradient, weight);
     variable_list result(4);
     if (context->needs_input_grad(0)) {
-      result[0] = torch::empty_like(input);
+      result[0] = gradient.new_empty({shape.samples, shape.in});
       cpu::LinearInputGradient(shape, gradient.const_data_ptr(), weight.const_data_ptr(),
                                result[0].data_ptr());
     }
+    if (!input.defined()) return result;
     result[1] = torch::empty_like(weight, torch::kFloat);
     if (context->saved_data["biased"].toBool()) result[3] = result[1].new_empty(shape.out);
     cpu::LinearWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),

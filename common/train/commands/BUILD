@@ -44,7 +44,6 @@ torch_library(
         "//common/base:status_macros",
         "//common/base:stop_signals",
         "//common/checkpoint",
-        "//common/checkpoint:tensor_file",
         "//common/config",
         "//common/data:loader",
         "//common/device",

@@ -121,8 +121,8 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
   std::optional<TrainingStep> step;
   const bool inference = !job.request().arguments.purpose.computes_gradients;
   if (!inference && !runtime.config.bench().input_only()) {
-    TM_RETURN_IF_ERROR(step.emplace(runtime, job.workload()).WarmUp());
-    step->ExpectBatchesOf(*data.training);
+    step.emplace(runtime, job.workload()).ExpectBatchesOf(*data.training);
+    TM_RETURN_IF_ERROR(step->WarmUp());
   }
   TM_RETURN_IF_ERROR(job.ClaimRunFolder());
   TM_RETURN_IF_ERROR(job.BeginAttempt());
@@ -145,7 +145,7 @@ absl::StatusOr<ExitCode> BenchCommand(Job& job) {
                                         1000 * summary.seconds / summary.steps));
     if (step) {
       summary.details.update(
-          ReportUtilisation(job.request(), runtime, summary.samples / summary.seconds));
+          ReportUtilisation(job.request(), runtime, data, summary.samples / summary.seconds));
     }
   }
   return FinishRun(job, summary);

@@ -24,8 +24,10 @@ constexpr double kBytesPerSecond = 2.7e12;
 constexpr double kFlopsPerSecond = 600e12;
 constexpr double kSecondsPerLaunch = 2e-6;
 
-double EstimatedSeconds(const Cost& cost) {
-  return std::max(cost.bytes / kBytesPerSecond, cost.flops / kFlopsPerSecond) +
+double EstimatedSeconds(std::string_view name, const Cost& cost) {
+  // The peak of FP8's product is twice that of bf16's.
+  const double flops_per_second = (name == "_scaled_mm" ? 2 : 1) * kFlopsPerSecond;
+  return std::max(cost.bytes / kBytesPerSecond, cost.flops / flops_per_second) +
          cost.launches * kSecondsPerLaunch;
 }
 
@@ -46,8 +48,8 @@ Json DescribeCost(const StepCost& cost) {
   for (const auto& [name, one] : rows) {
     Json& row = operators.emplace_back(Json{{"name", name}});
     row.update(Counts(one));
-    row["estimated_seconds"] = EstimatedSeconds(one);
-    seconds += EstimatedSeconds(one);
+    row["estimated_seconds"] = EstimatedSeconds(name, one);
+    seconds += EstimatedSeconds(name, one);
   }
   Json collectives = Json::array();
   for (const auto& [name, one] : cost.table.collectives) {

@@ -12,6 +12,7 @@
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/device/device.h"
+#include "common/device/precision.h"
 #include "common/distributed/launch/rendezvous.h"
 #include "common/distributed/watchdog/watchdog.h"
 #include "common/logging/journal.h"
@@ -35,6 +36,9 @@ absl::StatusOr<ExitCode> RunCommand(const CommandSpec& command, const Request& r
                       FindDevice(request.arguments.device, rendezvous.local, sharing));
   TM_ASSIGN_OR_RETURN(communicator, Connect(rendezvous, device, distributed, &watchdog));
   TM_ASSIGN_OR_RETURN(const Config agreed, AgreeOnRequest(request, device, *communicator));
+  if (command.needs_model && command.purpose.computes_gradients) {
+    TM_RETURN_IF_ERROR(CheckDeviceTrainsIn(request.config.Get<RunConfig>().precision(), device));
+  }
   if (command.needs_model) {
     TM_RETURN_IF_ERROR(CheckModelFits(request, DescribeDevices(request, device, *communicator)));
   }
@@ -47,7 +51,10 @@ absl::StatusOr<ExitCode> RunCommand(const CommandSpec& command, const Request& r
   communicator->UseDevice(device);
   Job job({request.definition, request.arguments, config, request.start_ms, qualification}, device,
           *communicator, journal);
-  if (command.needs_model) TM_RETURN_IF_ERROR(job.Allocate());
+  if (command.needs_model) {
+    TM_RETURN_IF_ERROR(job.Allocate());
+    TM_RETURN_IF_ERROR(job.LoadFrozenWeights());
+  }
   return command.run_on_rank(job);
 }
 

@@ -136,11 +136,12 @@ absl::StatusOr<int64_t> StartClockEarly(Job& job, TrainingStep& step) {
   return NowMilliseconds();
 }
 
-absl::Status AddHooks(const Job& job, const Schedule& schedule, int64_t time_ms, Trainer& trainer) {
+absl::Status AddHooks(const Job& job, const Data& data, const Schedule& schedule, int64_t time_ms,
+                      Trainer& trainer) {
   const Runtime& runtime = job.runtime();
   trainer.AddHook(std::make_unique<ConsoleHook>(runtime.journal,
                                                 job.request().definition.reporting.headline,
-                                                TokensPerSample(job.request())));
+                                                TokensPerSample(job.request(), data)));
   if (job.request().arguments.profile)
     trainer.AddHook(std::make_unique<ProfileHook>(runtime, job.run_folder()));
   if (!runtime.communicator.is_leader()) return absl::OkStatus();
@@ -190,7 +191,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   TM_ASSIGN_OR_RETURN(std::unique_ptr<Mirroring> mirroring,
                       Mirroring::Start(request, runtime, job.run_folder()));
   TM_RETURN_IF_ERROR(job.BeginAttempt());
-  TM_RETURN_IF_ERROR(AddHooks(job, schedule, start_ms.value_or(NowMilliseconds()), trainer));
+  TM_RETURN_IF_ERROR(AddHooks(job, data, schedule, start_ms.value_or(NowMilliseconds()), trainer));
 
   const absl::Status status = CatchExceptions([&] { return trainer.Run(start_ms); });
   if (status.ok()) runtime.journal.Say(DescribeRunEnding(trainer, job));
@@ -208,8 +209,8 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
                           {"content_sha256", data.content_digest},
                           {"recipe_keys", request.config.Keys(Key::RECIPE)}});
   if (const Json speed = summary.details.value("train_samples_per_second", Json());
-      speed.is_number() && TokensPerSample(request) > 0 && !summary.interrupted) {
-    summary.details.update(ReportUtilisation(request, runtime, speed));
+      speed.is_number() && TokensPerSample(request, data) > 0 && !summary.interrupted) {
+    summary.details.update(ReportUtilisation(request, runtime, data, speed));
   }
   return FinishRun(job, summary, [&] { mirroring.reset(); });
 }

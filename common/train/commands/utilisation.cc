@@ -5,6 +5,7 @@
 
 #include "ATen/Parallel.h"
 #include "absl/strings/str_format.h"
+#include "common/device/precision.h"
 #include "common/device/stopwatch.h"
 
 namespace trainmark {
@@ -14,9 +15,7 @@ namespace {
 double MatrixProductRate(Precision::Value precision, torch::Device device) {
   // Large enough to occupy the device, and small enough not to delay a short run.
   const int64_t side = device.is_cuda() ? 8192 : std::min(512 * at::get_num_threads(), 2048);
-  const torch::Dtype type = precision == Precision::bf16   ? torch::kBFloat16
-                            : precision == Precision::fp16 ? torch::kHalf
-                                                           : torch::kFloat;
+  const torch::Dtype type = ActivationType(precision);
   // A matrix of zeros would draw less power, and so run unrealistically fast.
   const torch::Tensor matrix = torch::arange(side * side, device).sin().view({side, side}).to(type);
   Stopwatch stopwatch(device);
@@ -29,22 +28,26 @@ double MatrixProductRate(Precision::Value precision, torch::Device device) {
 
 }  // namespace
 
-int64_t TokensPerSample(const Request& request) {
+double TokensPerSample(const Request& request, const Data& data) {
+  if (data.mean_sample) return data.mean_sample->tokens;
   const auto& tokens = request.definition.measurement.tokens_per_sample;
   return tokens ? tokens(request.config) : 0;
 }
 
-Json ReportUtilisation(const Request& request, const Runtime& runtime, double samples_per_second) {
+Json ReportUtilisation(const Request& request, const Runtime& runtime, const Data& data,
+                       double samples_per_second) {
   const int ranks = runtime.communicator.shard().world_size;
   Json fields = Json::object();
-  if (const double tokens = TokensPerSample(request) * samples_per_second; tokens > 0) {
+  if (const double tokens = TokensPerSample(request, data) * samples_per_second; tokens > 0) {
     runtime.journal.Say(
         absl::StrFormat("%.0f tokens/s in training, %.0f on each device", tokens, tokens / ranks));
     fields["tokens_per_second"] = tokens;
   }
   const auto& flops_per_sample = request.definition.measurement.flops_per_sample;
   if (!flops_per_sample) return fields;
-  const double rate = flops_per_sample(request.config) * samples_per_second / ranks;
+  const double flops =
+      data.mean_sample ? data.mean_sample->flops : flops_per_sample(request.config);
+  const double rate = flops * samples_per_second / ranks;
   const BenchConfig& bench = runtime.config.bench();
   const double peak = bench.has_peak_tflops()
                           ? bench.peak_tflops() * 1e12

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t kRedrawMs = 100;
 
-ProgressLine LineOf(const Progress& progress, int64_t tokens_per_sample) {
+ProgressLine LineOf(const Progress& progress, double tokens_per_sample) {
   return {.first_step = progress.first_step,
           .step = progress.step,
           .last_step = progress.last_step,

@@ -21,7 +21,7 @@ class ConsoleHook final : public Hook {
   // If `headline` is not empty, only the metrics that it names are shown. `tokens_per_sample` is as
   // in ProgressLine.
   explicit ConsoleHook(Journal& journal, std::set<std::string> headline = {},
-                       int64_t tokens_per_sample = 0)
+                       double tokens_per_sample = 0)
       : journal_(journal), headline_(std::move(headline)), tokens_per_sample_(tokens_per_sample) {}
 
   absl::Status On(Event event, const Progress& progress) override;
@@ -31,7 +31,7 @@ class ConsoleHook final : public Hook {
 
   Journal& journal_;
   const std::set<std::string> headline_;
-  const int64_t tokens_per_sample_;
+  const double tokens_per_sample_;
   int64_t drawn_ms_ = 0;
 };
 

@@ -27,8 +27,10 @@ Json Epochs(int64_t steps, const Progress& progress) {
 
 // Returns what ruleset 6.1.0 and later make every log disclose. All parallelism here is over data.
 std::vector<MllogEvent> Disclosures(const Runtime& runtime, const Workload& workload) {
-  const std::string precision(
-      runtime.precision == Precision::bf16 ? "bfloat16" : Precision::Value_Name(runtime.precision));
+  const bool in_fp8 = runtime.precision == Precision::fp8;
+  const std::string precision(in_fp8 || runtime.precision == Precision::bf16
+                                  ? "bfloat16"
+                                  : Precision::Value_Name(runtime.precision));
   // Gradients are always summed in fp32, but sharded weights are gathered in autocast's type.
   const ShardedWeights* weights = workload.sharded_weights();
   const bool sends_rounded =
@@ -39,7 +41,7 @@ std::vector<MllogEvent> Disclosures(const Runtime& runtime, const Workload& work
           {kPoint, "expert_parallelism", 1},
           {kPoint, "micro_batch_size", runtime.samples_per_pass()},
           {kPoint, "config_filename", kConfigFile},
-          {kPoint, "lowest_numerical_precision_in_linear", precision},
+          {kPoint, "lowest_numerical_precision_in_linear", in_fp8 ? "fp8" : precision},
           {kPoint, "lowest_numerical_precision_in_attn", precision},
           {kPoint, "lowest_numerical_precision_in_comm", sends_rounded ? precision : "fp32"}};
 }

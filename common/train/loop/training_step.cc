@@ -200,7 +200,7 @@ absl::Status TrainingStep::WarmUp() {
   for (const Batch& batch : GenerateEachShape(
            workload_, runtime_.device,
            runtime_.config.global_batch_size() / runtime_.communicator.shard().world_size)) {
-    if (kGraph.IsOn(runtime_.device)) {
+    if (kGraph.IsOn(runtime_.device) && shapes_recur_) {
       captured_.emplace_back(
           batch, [&](const Batch& input) { return RunEagerly(input); },
           captured_.empty() ? nullptr : &captured_.front());

@@ -42,7 +42,10 @@ class TrainingStep {
 
   // Tells the step where its batches will come from. If that data set has fixed shapes, the ranks
   // need not agree at each step on which graph to replay.
-  void ExpectBatchesOf(const Dataset& dataset) { shapes_are_fixed_ = dataset.HasFixedShapes(); }
+  void ExpectBatchesOf(const Dataset& dataset) {
+    shapes_are_fixed_ = dataset.HasFixedShapes();
+    shapes_recur_ = dataset.HasRecurringShapes();
+  }
 
   // Takes one step. `batch` is this rank's share of the global batch, on the device. Returns this
   // rank's losses, whose means over the ranks are the losses of the global batch. Never waits for
@@ -94,6 +97,7 @@ class TrainingStep {
   GradientReducer reducer_;
   ShardedWeights* sharded_ = nullptr;  // Null unless the workload's weights are sharded.
   bool shapes_are_fixed_ = false;
+  bool shapes_recur_ = true;
   std::optional<LossScaler> scaler_;
   std::list<CapturedStep> captured_;  // One for each shape of batch.
 };

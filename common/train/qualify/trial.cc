@@ -139,7 +139,7 @@ class Trial {
     ReportStage("comparing whole steps");
     // The noise is at least the rounding error of the precision, and large enough to flip some
     // ties.
-    const double noise = runtime_.precision == Precision::bf16 ? 0x1p-8 : 0x1p-11;
+    const double noise = ActivationType(runtime_.precision) == torch::kBFloat16 ? 0x1p-8 : 0x1p-11;
     const StepRecords expected = check.Run(/*noise=*/0, ReportOtherWork);
     const StepRecords noisy = check.Run(noise, ReportOtherWork);
     EnableOnlyPaths(paths);

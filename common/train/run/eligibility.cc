@@ -88,7 +88,11 @@ std::vector<std::string> IneligibilityReasons(const Request& request, const Data
   if (config.submission().division() != SubmissionConfig::closed) {
     reasons.emplace_back("submission.division is open");
   }
-  if (!config.run().weights().empty()) reasons.emplace_back("it started from --weights");
+  if (config.run().weights().empty() == benchmark.starts_from_weights) {
+    reasons.emplace_back(benchmark.starts_from_weights
+                             ? "it did not start from the benchmark's --weights"
+                             : "it started from --weights");
+  }
   if (outcome.first_step > 0) reasons.emplace_back("it was resumed");
   if (request.arguments.max_steps == outcome.step) reasons.emplace_back("--max_steps stopped it");
   if (request.arguments.profile) reasons.emplace_back("--profile slowed it");

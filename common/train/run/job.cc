@@ -16,6 +16,7 @@
 #include "common/checkpoint/weights.h"
 #include "common/data/data_cache.h"
 #include "common/device/fast_path.h"
+#include "common/device/precision.h"
 #include "common/distributed/collectives/agreement.h"
 #include "common/distributed/collectives/keep_alive.h"
 #include "common/distributed/launch/discovery.h"
@@ -118,14 +119,14 @@ WorkloadContext Job::CreateContext() {
 }
 
 WeightLayout Job::ChooseWeightLayout() const {
-  WeightLayout layout = {sharding_.mode, groups_.get(), torch::kFloat,
-                         request_.arguments.purpose.computes_gradients};
-  // Without sharding, a CPU's kernels round the weights themselves.
-  if (groups_ || ActsAsGpu(runtime_.device)) {
-    if (runtime_.precision == Precision::bf16) layout.type = torch::kBFloat16;
-    if (runtime_.precision == Precision::fp16) layout.type = torch::kHalf;
-  }
-  return layout;
+  const torch::Dtype type = ActivationType(runtime_.precision);
+  return {.mode = sharding_.mode,
+          .groups = groups_.get(),
+          // Without sharding, a CPU's kernels round the weights themselves.
+          .type = groups_ || ActsAsGpu(runtime_.device) ? type : torch::kFloat,
+          .has_gradients = request_.arguments.purpose.computes_gradients,
+          .frozen_type = type,
+          .in_fp8 = runtime_.precision == Precision::fp8};
 }
 
 absl::Status Job::Allocate() {
@@ -135,9 +136,15 @@ absl::Status Job::Allocate() {
   return absl::OkStatus();
 }
 
+absl::Status Job::LoadFrozenWeights() {
+  TM_ASSIGN_OR_RETURN(frozen_from_, workload_->LoadFrozenWeights());
+  return absl::OkStatus();
+}
+
 absl::Status Job::LoadInitialWeights() {
   const Path path = runtime_.config.run().weights();
   if (path.empty()) return workload_->LoadPretrained();
+  if (path == frozen_from_) return absl::OkStatus();
   std::string config_text;
   State wanted = weights_;
   wanted.AddText(kConfigText, config_text);

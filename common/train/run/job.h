@@ -31,6 +31,9 @@ class Job {
   // Builds the model. It must be called before anything that needs the model.
   absl::Status Allocate();
 
+  // Collective. See Workload::LoadFrozenWeights.
+  absl::Status LoadFrozenWeights();
+
   // Collective. Loads --weights, or else the workload's pretrained weights. If --weights were
   // trained with other model or input settings, `eval` and `predict` refuse them, and other
   // commands warn.
@@ -67,6 +70,7 @@ class Job {
   const WorkloadContext context_;
   std::unique_ptr<Workload> workload_;
   State weights_;
+  Path frozen_from_;
   std::optional<RunFolder> folder_;  // Set only on rank 0.
   Path folder_path_;
   std::string id_;  // The value of DataCache::job.

@@ -99,6 +99,9 @@ absl::Status CheckConfig(const WorkloadDefinition& workload, const Arguments& ar
   TM_RETURN_IF_ERROR(Validate(run.target(), workload.metrics));
   TM_RETURN_IF_ERROR(CheckSpelling(run.fast_paths()));
   TM_RETURN_IF_ERROR(CheckSharding(workload, run.distributed(), arguments.nproc));
+  if (run.precision() == Precision::fp8 && !workload.trains_in_fp8) {
+    return BadInput("precision=fp8: %s has no layers that train in FP8; use bf16", workload.name);
+  }
   const std::vector<std::string> rulesets = Rulesets(workload, config);
   if (std::ranges::count(rulesets, run.submission().ruleset()) == 0) {
     return BadInput("submission.ruleset: logs are checked against %s, and not against %s",
@@ -140,7 +143,13 @@ absl::StatusOr<Config> BaseConfig(const WorkloadDefinition& workload, const Argu
       return *std::move(trained);
     }
   }
-  return LoadPreset(workload, preset.empty() ? "tiny" : preset);
+  if (!preset.empty() || arguments.weights.empty() || !workload.preset_for_weights) {
+    return LoadPreset(workload, preset.empty() ? "tiny" : preset);
+  }
+  TM_ASSIGN_OR_RETURN(const std::string suitable, workload.preset_for_weights(arguments.weights));
+  TM_ASSIGN_OR_RETURN(Config config, LoadPreset(workload, suitable));
+  TM_RETURN_IF_ERROR(config.Override("run.preset=" + suitable));
+  return config;
 }
 
 // Returns the `run` keys for these flags. A flag that was not given keeps the value that an earlier

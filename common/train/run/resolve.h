@@ -13,7 +13,7 @@ namespace trainmark {
 // Builds the configuration in three stages.
 //   1. It starts from --preset. Without that flag it starts from the run in --out when resuming,
 //      else from the configuration that --weights were trained with (except for `train` and
-//      `plan`), else from the preset "tiny".
+//      `plan`), else from the workload's preset for those weights, else from "tiny".
 //   2. It applies the key=value overrides, records the flags under `run`, and lets the
 //      workload adapt a new run to the weights and the data.
 //   3. It validates the result, and refuses to resume with changes that would affect learning.

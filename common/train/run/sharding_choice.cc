@@ -13,6 +13,7 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/device/cuda.h"
+#include "common/device/precision.h"
 #include "common/logging/progress_line.h"
 #include "common/train/run/run.pb.h"
 
@@ -32,7 +33,7 @@ double BytesOfDevice(const Request& request, torch::Device device, int ranks_on_
 
 int ValueBytes(Precision::Value precision, bool on_gpu) {
   if (precision == Precision::auto_) return on_gpu || HasNativeBfloat16() ? 2 : 4;
-  return precision == Precision::bf16 || precision == Precision::fp16 ? 2 : 4;
+  return c10::elementSize(ActivationType(precision));
 }
 
 // Returns the modes and group sizes that `config` allows, from the least communication to the most.
@@ -177,7 +178,8 @@ ShardingChoice ChooseSharding(const Request& request, const Devices& devices) {
   PassShape pass = {.samples = run.evaluation().samples_per_rank(),
                     .value_bytes = ValueBytes(run.precision(), devices.are_gpus),
                     .has_backward = false,
-                    .on_gpu = devices.are_gpus};
+                    .on_gpu = devices.are_gpus,
+                    .in_fp8 = run.precision() == Precision::fp8};
   ModelSize model = request.definition.model_size(request.config, pass);
   if (purpose.computes_gradients && !run.bench().input_only()) {
     const double evaluation = purpose.produces_weights ? model.activation_bytes : 0;
@@ -196,11 +198,9 @@ ShardingChoice ChooseSharding(const Request& request, const Devices& devices) {
     const DeviceMemory memory = PlanMemory(model, pass, mode, size);
     // Only the first group saves, and the ranks of its host share the memory for that.
     const double savers = std::min(1.0 * size / devices.ranks_per_host, 1.0);
-    const ShardingChoice plan = {mode,
-                                 size,
-                                 model.parameters(),
-                                 memory,
-                                 copies ? savers * (memory.weights + memory.optimizer) : 0,
+    const ShardingChoice plan = {mode, size, model.parameters(), memory,
+                                 // The weights that are saved are those that have gradients.
+                                 copies ? savers * (memory.gradients + memory.optimizer) : 0,
                                  kUsableShare * devices.bytes};
     if (plan.fits()) return plan;
     if (!smallest || plan.needed_bytes() < smallest->needed_bytes()) smallest = plan;

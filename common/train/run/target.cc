@@ -37,13 +37,16 @@ EvaluationConfig RoundCadence(EvaluationConfig cadence, int64_t samples, int64_t
 }
 
 int64_t NextEvaluation(const EvaluationConfig& cadence, int64_t steps_per_epoch, int64_t step) {
-  if (cadence.has_every_steps()) return (step / cadence.every_steps() + 1) * cadence.every_steps();
+  if (cadence.has_every_steps()) {
+    return (std::max(step / cadence.every_steps(), cadence.skipped()) + 1) * cadence.every_steps();
+  }
   // Each evaluation's step is rounded separately, so that a fractional interval does not drift from
   // the epochs.
   const double interval = cadence.every_epochs() * steps_per_epoch;
   const double first =
       cadence.has_first_epoch() ? cadence.first_epoch() * steps_per_epoch : interval;
-  const double passed = std::max(std::ceil((step + 0.5 - first) / interval), 0.0);
+  const double passed =
+      std::max<double>(std::ceil((step + 0.5 - first) / interval), cadence.skipped());
   return std::max<int64_t>(std::llround(first + passed * interval), step + 1);
 }
 

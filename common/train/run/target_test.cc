@@ -36,6 +36,9 @@ TEST(CadenceTest, CountsEpochsPartsOfEpochsOrSteps) {
   EXPECT_THAT(FirstFour("every_epochs: 0.25"), ElementsAre(3, 5, 8, 10));
   EXPECT_THAT(FirstFour("every_epochs: 0.01"), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(FirstFour("every_steps: 7"), ElementsAre(7, 14, 21, 28));
+  EXPECT_THAT(FirstFour("every_steps: 7 skipped: 2"), ElementsAre(21, 28, 35, 42));
+  EXPECT_THAT(FirstFour("every_epochs: 4 first_epoch: 1 skipped: 1"),
+              ElementsAre(50, 90, 130, 170));
 }
 
 TEST(CadenceTest, RoundingDownGivesTheIntervalOfDcnv2) {

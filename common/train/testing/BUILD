@@ -13,6 +13,7 @@ torch_library(
         "//common/checkpoint:state",
         "//common/config",
         "//common/device:emulation",
+        "//common/device:precision",
         "//common/distributed/collectives:communicator",
         "//common/distributed/launch",
         "//common/distributed/launch:rendezvous",

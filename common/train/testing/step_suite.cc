@@ -1,5 +1,6 @@
 #include "common/train/testing/step_suite.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "absl/log/absl_check.h"
@@ -8,6 +9,7 @@
 #include "common/checkpoint/weights.h"
 #include "common/config/config.h"
 #include "common/device/op_recording.h"
+#include "common/device/precision.h"
 #include "common/device/stand_in.h"
 #include "common/distributed/collectives/communicator.h"
 #include "common/distributed/launch/launch.h"
@@ -29,9 +31,15 @@ using Overrides = std::vector<std::string>;
 
 // Together these configurations take every branch of a step.
 std::vector<Overrides> StepVariants() {
-  return {{"precision=bf16"},
-          {"precision=fp16", "accumulation_steps=2", "max_gradient_norm=0.5"},
-          {"precision=fp32", "kernels=reference", "fast_paths.on=graph"}};
+  std::vector<Overrides> variants = {
+      {"precision=bf16"},
+      {"precision=fp16", "accumulation_steps=2", "max_gradient_norm=0.5"},
+      {"precision=fp32", "kernels=reference", "fast_paths.on=graph"}};
+  if (StepTest::GetParam().workload.trains_in_fp8 &&
+      CheckDeviceTrainsIn(Precision::fp8, TestGpu()).ok()) {
+    variants.push_back({"precision=fp8"});
+  }
+  return variants;
 }
 
 Overrides Join(Overrides first, const Overrides& second) {
@@ -98,7 +106,9 @@ StepTest::Outcome StepTest::Train(const Overrides& overrides, bool captured) {
   const Overrides graph = captured ? Overrides() : Overrides{"fast_paths.off=graph"};
   WithStep(Join(overrides, graph), TestGpu(), [&](Job& job, TrainingStep& step) {
     ASSERT_THAT(step.WarmUp(), IsOk());
-    const torch::Tensor parameter = job.workload().model().parameters().front();
+    const Tensors parameters = job.workload().model().parameters();
+    const torch::Tensor parameter =
+        *std::ranges::find_if(parameters, &torch::Tensor::requires_grad);
     const torch::Tensor before = parameter.detach().clone();
     // The losses are read late, so that a step must not overwrite those of the one before.
     std::vector<Losses> steps(kSteps);

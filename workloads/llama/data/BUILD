@@ -14,6 +14,7 @@ cc_library(
     ],
     combine = True,
     deps = [
+        ":documents",
         ":token_index",
         "//common/base:files",
         "//common/base:mapped_file",
@@ -21,36 +22,48 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/data:split_names",
+        "//common/formats:foreign",
         "//third_party:abseil",
         "//workloads/llama:config_proto",
+        "//workloads/llama/data/text",
     ],
 )
 
 torch_library(
     name = "data",
     srcs = [
+        "examples.cc",
         "generated.cc",
         "sequences.cc",
+        "sources.cc",
         "splits.cc",
     ],
     hdrs = [
+        "examples.h",
         "generated.h",
         "sequences.h",
+        "sources.h",
         "splits.h",
+        "token_batch.h",
     ],
     combine = True,
     deps = [
         ":corpus",
+        ":documents",
         "//common/base:files",
         "//common/base:parallel",
         "//common/base:random",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/data:cache",
         "//common/data:loader",
+        "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
         "//common/train:workload",
         "//third_party:abseil",
         "//workloads/llama:config_proto",
+        "//workloads/llama/data/text",
+        "//workloads/llama/model:shape",
     ],
 )
 
@@ -68,4 +81,10 @@ cc_library(
 fuzzer(
     name = "token_index_fuzzer",
     deps = [":token_index"],
+)
+
+cc_library(
+    name = "documents",
+    hdrs = ["documents.h"],
+    deps = ["//third_party:abseil"],
 )

@@ -11,24 +11,22 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/base/mapped_file.h"
+#include "workloads/llama/data/documents.h"
 #include "workloads/llama/data/token_index.h"
 
 namespace trainmark::llama {
 
-// The documents of several pairs, numbered through. Any thread may read from it.
-class Corpus {
+// The documents of several pairs, numbered through.
+class Corpus final : public Documents {
  public:
   // Each of `pairs` is a path without its ending. Only the indices are read.
   static absl::StatusOr<Corpus> Open(std::span<const Path> pairs);
 
-  int64_t documents() const { return documents_; }
+  int64_t documents() const override { return documents_; }
   int64_t bytes() const;  // Of the tokens.
-  int64_t LengthOf(int64_t document) const;
-
-  // Fills `tokens` from one document, starting with its token `first`. A token outside
-  // [0, vocabulary) is bad input, and is named with its file and place.
+  int64_t LengthOf(int64_t document) const override;
   absl::Status Read(int64_t document, int64_t first, int64_t vocabulary,
-                    std::span<int64_t> tokens) const;
+                    std::span<int64_t> tokens) const override;
 
   // Reads every token like Read, and returns the largest.
   absl::StatusOr<int64_t> Scan(int64_t vocabulary) const;

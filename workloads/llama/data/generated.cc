@@ -1,6 +1,7 @@
 #include "workloads/llama/data/generated.h"
 
 #include "absl/strings/str_cat.h"
+#include "workloads/llama/data/token_batch.h"
 
 namespace trainmark::llama {
 
@@ -17,7 +18,7 @@ absl::StatusOr<Batch> GeneratedSequences::Load(const BatchIds& ids) const {
                                            : random.Below(rule_.size());
     }
   }
-  return Batch{torch::tensor(ids.samples, torch::kLong), {{"tokens", tokens}}};
+  return TokenBatch(ids, tokens);
 }
 
 }  // namespace trainmark::llama

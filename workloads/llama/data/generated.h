@@ -15,7 +15,7 @@
 namespace trainmark::llama {
 
 // Nine tokens in ten are a fixed function of the last token but one, and the rest are uniform. The
-// sequences do not depend on the run's seed. Batches are like those of PackedSequences.
+// sequences do not depend on the run's seed. See token_batch.h.
 class GeneratedSequences final : public Dataset {
  public:
   GeneratedSequences(std::string_view split, int64_t size, int64_t length, int64_t vocabulary)

@@ -4,47 +4,92 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string_view>
+#include <string>
 #include <tuple>
 
+#include "absl/strings/ascii.h"
+#include "common/base/mapped_file.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/split_names.h"
+#include "common/formats/foreign.h"
+#include "workloads/llama/data/text/text_files.h"
 
 namespace trainmark::llama {
 namespace {
 
-using PairsBySplit = std::map<SplitName, std::set<Path>>;
+using FilesBySplit = std::map<SplitName, std::set<Path>>;
+
+struct Findings {
+  FilesBySplit pairs;
+  FilesBySplit texts;
+  std::vector<Path> unread;
+};
 
 bool IsTokenFile(const Path& path) {
   return path.extension() == ".bin" || path.extension() == ".idx";
 }
 
-absl::Status AddPair(const Path& stem, std::optional<SplitName> folder_split, PairsBySplit& pairs) {
+// Whether a file is one that describes a data set, as on the Hugging Face hub.
+bool DescribesData(const Path& file) {
+  const std::string stem = absl::AsciiStrToLower(file.stem().string());
+  return stem == "readme" || stem == "license" || stem == "licence" ||
+         stem.starts_with("dataset_info");
+}
+
+SplitName SplitOf(const Path& file, std::optional<SplitName> folder_split) {
+  return folder_split.value_or(SplitNamedIn(file.filename().string()).value_or(SplitName::kTrain));
+}
+
+absl::Status AddPair(const Path& stem, std::optional<SplitName> folder_split, Findings& found) {
   for (const char* ending : {".bin", ".idx"}) {
     if (Exists(stem.string() + ending)) continue;
     return BadInput("%s%s is missing; Megatron's tokens are a .bin and an .idx file of one name",
                     stem.string(), ending);
   }
-  const SplitName named = SplitNamedIn(stem.filename().string()).value_or(SplitName::kTrain);
-  pairs[folder_split.value_or(named)].insert(stem);
+  found.pairs[SplitOf(stem, folder_split)].insert(stem);
   return absl::OkStatus();
 }
 
-absl::Status AddFolder(const Path& folder, std::optional<SplitName> split, PairsBySplit& pairs) {
+absl::Status AddFile(const Path& file, std::optional<SplitName> folder_split, Findings& found) {
+  if (IsTokenFile(file)) return AddPair(Path(file).replace_extension(), folder_split, found);
+  if (TextFormatOf(file)) {
+    found.texts[SplitOf(file, folder_split)].insert(file);
+  } else {
+    found.unread.push_back(file);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddFolder(const Path& folder, std::optional<SplitName> split, Findings& found) {
   TM_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
   for (const Path& entry : entries) {
     if (!IsFolder(entry)) {
-      if (IsTokenFile(entry))
-        TM_RETURN_IF_ERROR(AddPair(Path(entry).replace_extension(), split, pairs));
+      if (!DescribesData(entry)) TM_RETURN_IF_ERROR(AddFile(entry, split, found));
     } else if (const auto named = SplitNamedIn(entry.filename().string()); named && !split) {
-      TM_RETURN_IF_ERROR(AddFolder(entry, named, pairs));
+      TM_RETURN_IF_ERROR(AddFolder(entry, named, found));
+    } else {
+      found.unread.push_back(entry);
     }
   }
   return absl::OkStatus();
 }
 
-// Makes the pair with this name the only pair of `split`. Returns false if there is none.
+absl::Status NothingToRead(const Path& data, const std::vector<Path>& unread) {
+  if (!unread.empty()) {
+    if (const absl::StatusOr<MappedFile> file = MappedFile::Open(unread[0]); file.ok()) {
+      TM_RETURN_IF_ERROR(At(unread[0].string(), RefuseForeignText(file->contents())));
+    }
+  }
+  return BadInput(
+      "%s holds no text or tokens%s; --data takes .txt or .jsonl files, gzipped or not, or "
+      "Megatron's .bin and .idx files",
+      data.string(),
+      unread.empty() || unread[0] == data ? ""
+                                          : ", only the likes of " + unread[0].filename().string());
+}
+
+// Makes the file or pair with this name the only one of `split`. Returns false if there is none.
 bool Choose(Path name, Layout& layout, std::vector<Path>& split) {
   if (IsTokenFile(name)) name.replace_extension();
   const auto named = std::ranges::find(layout.all, name, &Path::filename);
@@ -57,28 +102,30 @@ bool Choose(Path name, Layout& layout, std::vector<Path>& split) {
 
 }  // namespace
 
-absl::StatusOr<Layout> FindPairs(const Path& data, const InputConfig& input) {
-  PairsBySplit pairs;
+absl::StatusOr<Layout> FindData(const Path& data, const InputConfig& input) {
+  Findings found;
   if (IsFolder(data)) {
-    TM_RETURN_IF_ERROR(AddFolder(data, std::nullopt, pairs));
-  } else if (IsTokenFile(data)) {
-    TM_RETURN_IF_ERROR(AddPair(Path(data).replace_extension(), std::nullopt, pairs));
-  } else if (Exists(data.string() + ".bin") || Exists(data.string() + ".idx")) {
-    TM_RETURN_IF_ERROR(AddPair(data, std::nullopt, pairs));
-  } else if (!Exists(data)) {
+    TM_RETURN_IF_ERROR(AddFolder(data, std::nullopt, found));
+  } else if (!IsTokenFile(data) && !(TextFormatOf(data) && Exists(data)) &&
+             (Exists(data.string() + ".bin") || Exists(data.string() + ".idx"))) {
+    TM_RETURN_IF_ERROR(AddPair(data, std::nullopt, found));
+  } else if (IsTokenFile(data) || Exists(data)) {
+    TM_RETURN_IF_ERROR(AddFile(data, std::nullopt, found));
+  } else {
     return BadInput("--data=%s does not exist", data.string());
   }
-  if (pairs.empty()) {
-    return BadInput(
-        "%s holds no tokens; --data takes the .bin and .idx files that Megatron's "
-        "preprocess_data.py writes, or their folder",
-        data.string());
-  }
+  if (found.pairs.empty() && found.texts.empty()) return NothingToRead(data, found.unread);
+
   Layout layout;
-  for (const auto& [split, stems] : pairs) {
-    layout.all.insert(layout.all.end(), stems.begin(), stems.end());
+  layout.is_text = found.pairs.empty();
+  layout.unread = found.unread;
+  for (const auto& [split, files] : layout.is_text ? FilesBySplit() : found.texts) {
+    layout.unread.insert(layout.unread.end(), files.begin(), files.end());
+  }
+  for (const auto& [split, files] : layout.is_text ? found.texts : found.pairs) {
+    layout.all.insert(layout.all.end(), files.begin(), files.end());
     std::vector<Path>& chosen = split == SplitName::kTrain ? layout.training : layout.validation;
-    if (chosen.empty()) chosen.assign(stems.begin(), stems.end());
+    if (chosen.empty()) chosen.assign(files.begin(), files.end());
   }
   if (input.prefers_benchmark_files()) {
     Choose("c4-train.en_6_text_document", layout, layout.training);

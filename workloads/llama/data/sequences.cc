@@ -8,6 +8,7 @@
 #include "common/base/parallel.h"
 #include "common/base/random.h"
 #include "common/base/status_macros.h"
+#include "workloads/llama/data/token_batch.h"
 
 namespace trainmark::llama {
 namespace {
@@ -16,8 +17,8 @@ constexpr int64_t kDocumentsPerMark = 64;
 
 }  // namespace
 
-PackedSequences::PackedSequences(std::shared_ptr<const Corpus> corpus, const Selection& selection,
-                                 Options options)
+PackedSequences::PackedSequences(std::shared_ptr<const Documents> corpus,
+                                 const Selection& selection, Options options)
     : corpus_(std::move(corpus)),
       selection_(selection),
       options_(std::move(options)),
@@ -40,7 +41,7 @@ int64_t PackedSequences::size() const {
 }
 
 std::string PackedSequences::Fingerprint() const {
-  return absl::StrCat("megatron ", options_.index_digest, " ", selection_.first_document, " ",
+  return absl::StrCat("packed ", options_.index_digest, " ", selection_.first_document, " ",
                       selection_.first_token, " ", size(), "x", options_.length);
 }
 
@@ -74,7 +75,7 @@ absl::StatusOr<Batch> PackedSequences::Load(const BatchIds& ids) const {
         Read(selection_.first_token + sample * options_.length, std::span(next, row)));
     next += row;
   }
-  return Batch{torch::tensor(ids.samples, torch::kLong), {{"tokens", tokens}}};
+  return TokenBatch(ids, tokens);
 }
 
 }  // namespace trainmark::llama

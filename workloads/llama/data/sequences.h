@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "common/data/dataset.h"
 #include "common/samplers/sampler.h"
-#include "workloads/llama/data/corpus.h"
+#include "workloads/llama/data/documents.h"
 
 namespace trainmark::llama {
 
@@ -30,7 +30,7 @@ struct Selection {
 
 // The documents are joined with nothing between them. With T as the length, sequence k is the
 // tokens k * T to k * T + T inclusive, so its last label is the next sequence's first input. The
-// remainder is dropped. A batch has "tokens", which is [B, T + 1] int64.
+// remainder is dropped. See token_batch.h.
 class PackedSequences final : public Dataset {
  public:
   struct Options {
@@ -42,7 +42,7 @@ class PackedSequences final : public Dataset {
   };
 
   // Reads only the documents' lengths, and keeps eight bytes for every 64 documents.
-  PackedSequences(std::shared_ptr<const Corpus> corpus, const Selection& selection,
+  PackedSequences(std::shared_ptr<const Documents> corpus, const Selection& selection,
                   Options options);
 
   int64_t tokens() const { return tokens_; }
@@ -57,7 +57,7 @@ class PackedSequences final : public Dataset {
   int64_t DocumentAt(int64_t position) const;
   absl::Status Read(int64_t first, std::span<int64_t> tokens) const;
 
-  const std::shared_ptr<const Corpus> corpus_;
+  const std::shared_ptr<const Documents> corpus_;
   const Selection selection_;
   const Options options_;
   std::unique_ptr<const Sampler> order_;

@@ -1,74 +1,31 @@
 #include "workloads/llama/data/splits.h"
 
-#include <algorithm>
+#include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "workloads/llama/data/corpus.h"
+#include "workloads/llama/data/examples.h"
 #include "workloads/llama/data/layout.h"
 #include "workloads/llama/data/sequences.h"
+#include "workloads/llama/data/sources.h"
+#include "workloads/llama/data/text/codec.h"
+#include "workloads/llama/model/shape.h"
 
 namespace trainmark::llama {
 namespace {
 
-constexpr int64_t kMaxBytesToReadAtOpen = int64_t{1} << 30;
-constexpr int64_t kHeldOutPart = 20;
-
-// A corpus with its digests, and the part of it that a split reads.
-struct Source {
-  std::shared_ptr<const Corpus> corpus;
-  std::vector<std::string> index_digests;
-  std::vector<std::string> token_digests;  // Empty for large data.
-  Selection selection;
-};
-
-absl::StatusOr<Source> OpenSource(Corpus opened, int64_t vocabulary, bool small, bool checks_all) {
-  const auto corpus = std::make_shared<const Corpus>(std::move(opened));
-  if (small || checks_all) TM_RETURN_IF_ERROR(corpus->Scan(vocabulary).status());
-  return Source{corpus,
-                corpus->IndexDigests(),
-                small ? corpus->TokenDigests() : std::vector<std::string>(),
-                {.documents = corpus->documents()}};
-}
-
-// Takes the last part of `training` away, and returns it.
-Source HoldOut(Source& training) {
-  Source validation = training;
-  const int64_t documents = training.corpus->documents();
-  if (documents >= kHeldOutPart) {
-    validation.selection.documents = (documents + kHeldOutPart / 2) / kHeldOutPart;
-    training.selection.documents -= validation.selection.documents;
-    validation.selection.first_document = training.selection.documents;
-    return validation;
-  }
-  int64_t tokens = 0;
-  for (int64_t i = 0; i < documents; ++i) tokens += training.corpus->LengthOf(i);
-  training.selection.end_token = validation.selection.first_token = tokens - tokens / kHeldOutPart;
-  return validation;
-}
-
-bool SharesAPair(const Source& training, const Source& validation) {
-  // Documents of one length give equal indices, so the tokens decide where they are known.
-  const auto digests =
-      training.token_digests.empty() ? &Source::index_digests : &Source::token_digests;
-  return std::ranges::find_first_of(training.*digests, validation.*digests) !=
-         (training.*digests).end();
-}
-
 absl::StatusOr<std::unique_ptr<Dataset>> Pack(std::string_view split, const Source& source,
                                               PackedSequences::Options options, Journal& journal) {
-  options.index_digest = absl::StrJoin(source.index_digests, ",");
-  options.token_digest = absl::StrJoin(source.token_digests, ",");
+  options.index_digest = source.index_digest;
+  options.token_digest = source.token_digest;
   auto sequences = std::make_unique<PackedSequences>(source.corpus, source.selection, options);
   if (sequences->size() == 0) {
     return BadInput(
@@ -81,66 +38,108 @@ absl::StatusOr<std::unique_ptr<Dataset>> Pack(std::string_view split, const Sour
   return sequences;
 }
 
-// The benchmark's files are known by their numbers of documents.
-std::vector<std::string> DeviationsFromC4(const Source& training, const Source& validation) {
+absl::StatusOr<std::unique_ptr<ExampleRows>> ListExamples(std::string_view split,
+                                                          const Source& source,
+                                                          const PackedSequences::Options& options,
+                                                          Journal& journal) {
+  auto rows = std::make_unique<ExampleRows>(source.examples, source.selection, options.length,
+                                            options.max_sequences);
+  const ExampleRows::Counts& counts = rows->counts();
+  const std::string report = absl::StrFormat(
+      "%s has %d examples with %d tokens; %d were cut and %d dropped for "
+      "input.sequence_length=%d%s",
+      split, rows->size(), counts.tokens, counts.cut, counts.dropped_for_length, options.length,
+      counts.without_labels == 0
+          ? ""
+          : absl::StrFormat(", and %d dropped for having no label", counts.without_labels));
+  if (rows->size() == 0) return BadInput("%s; add data, or raise that length", report);
+  journal.Say(report);
+  return rows;
+}
+
+// The files of the benchmark llama31_8b are known by their numbers of documents.
+std::vector<std::string> DeviationsFromC4(const Sources& sources) {
   constexpr std::pair<int64_t, int64_t> kDocuments = {45'608'611, 91'205};
-  const std::pair found(training.selection.documents, validation.selection.documents);
+  const std::pair found(sources.training.selection.documents,
+                        sources.validation.selection.documents);
   if (found == kDocuments) return {};
   return {absl::StrFormat(
       "the data has %d training and %d validation documents, and the benchmark's has %d and %d",
       found.first, found.second, kDocuments.first, kDocuments.second)};
 }
 
-}  // namespace
-
-absl::StatusOr<Data> OpenSplits(const WorkloadContext& context, Splits splits, int64_t vocabulary) {
-  const InputConfig input = context.config.Get<LlamaConfig>().input();
-  TM_ASSIGN_OR_RETURN(Layout layout, FindPairs(context.data, input));
-  const bool holds_out = layout.validation.empty();
-  if (splits == Splits::kValidation && !holds_out) layout.training.clear();
+absl::StatusOr<Layout> LayoutFor(const WorkloadContext& context, Splits splits) {
+  TM_ASSIGN_OR_RETURN(Layout layout,
+                      FindData(context.data, context.config.Get<LlamaConfig>().input()));
+  if (splits == Splits::kValidation && !layout.validation.empty()) layout.training.clear();
   if (splits != Splits::kValidation && layout.training.empty()) {
-    return BadInput("%s has only pairs that are named for validation, and none to train on",
-                    context.data.string());
-  }
-  TM_ASSIGN_OR_RETURN(Corpus training_pairs, Corpus::Open(layout.training));
-  TM_ASSIGN_OR_RETURN(Corpus validation_pairs, Corpus::Open(layout.validation));
-  const bool small = training_pairs.bytes() + validation_pairs.bytes() <= kMaxBytesToReadAtOpen;
-  const auto open = [&](Corpus& corpus) {
-    return OpenSource(std::move(corpus), vocabulary, small,
-                      context.data_cache().verifies_whole_files);
-  };
-  TM_ASSIGN_OR_RETURN(Source training, open(training_pairs));
-  TM_ASSIGN_OR_RETURN(const Source validation,
-                      holds_out ? HoldOut(training) : open(validation_pairs));
-  if (!holds_out && SharesAPair(training, validation) && !context.allow.overlapping_splits()) {
     return BadInput(
-        "a validation pair in %s is a copy of a training pair; remove it, or add "
-        "allow.overlapping_splits=true",
-        context.data.string());
+        "%s has only files that are named for validation; to train on one, add "
+        "input.training_name=%s",
+        context.data.string(), layout.validation[0].filename().string());
   }
-  if (holds_out && splits == Splits::kValidation) {
+  if (const size_t count = layout.unread.size(); count > 0) {
+    context.journal.Say(absl::StrCat("note: not reading ", layout.unread[0].string(),
+                                     count > 1 ? absl::StrCat(" and ", count - 1, " more") : ""));
+  }
+  if (splits == Splits::kValidation && layout.validation.empty()) {
     context.journal.Say(absl::StrCat(
         "note: evaluating the last 5% of the data; for all of a file, add input.validation_name=",
         layout.training.back().filename().string()));
   }
-  // A split that ends within a document keeps its order, or the end would move.
-  if (training.selection.end_token == INT64_MAX) training.selection.seed = context.seed;
+  return layout;
+}
 
-  Data data = {.samples_were_read = small,
-               .recipe_deviations = DeviationsFromC4(training, validation)};
-  PackedSequences::Options options = {input.sequence_length(), vocabulary};
-  if (splits != Splits::kValidation) {
+Data::SampleSize MeanSizeOf(const ExampleRows& rows, const LlamaConfig& config) {
+  const double tokens = 1.0 * rows.counts().tokens / rows.size();
+  const double labels = 1.0 * rows.counts().labels / rows.size();
+  return {tokens,
+          Shape(config.model()).FlopsOfSample(tokens, labels, /*frozen=*/config.lora().rank() > 0)};
+}
+
+}  // namespace
+
+absl::StatusOr<Data> OpenSplits(const WorkloadContext& context, Splits splits, int64_t vocabulary) {
+  const auto config = context.config.Get<LlamaConfig>();
+  TM_ASSIGN_OR_RETURN(const Layout layout, LayoutFor(context, splits));
+  TM_ASSIGN_OR_RETURN(Sources sources, OpenSources(context, layout, vocabulary));
+  Data data = {.samples_were_read = sources.samples_were_read};
+  if (config.lora().rank() == 0) data.recipe_deviations = DeviationsFromC4(sources);
+
+  PackedSequences::Options options = {config.input().sequence_length(), vocabulary};
+  Source& training = sources.training;
+  if (splits != Splits::kValidation && training.examples) {
+    TM_ASSIGN_OR_RETURN(auto rows, ListExamples("training", training, options, context.journal));
+    data.mean_sample = MeanSizeOf(*rows, config);
+    data.training = std::move(rows);
+  } else if (splits != Splits::kValidation) {
+    // A split that ends within a document keeps its order, or the end would move.
+    if (training.selection.end_token == INT64_MAX) training.selection.seed = context.seed;
     TM_ASSIGN_OR_RETURN(data.training, Pack("training", training, options, context.journal));
   }
   if (splits == Splits::kTraining) return data;
-  if (input.has_validation_sequences()) options.max_sequences = input.validation_sequences();
-  TM_ASSIGN_OR_RETURN(data.validation, Pack("validation", validation, options, context.journal));
+
+  if (config.input().has_validation_sequences())
+    options.max_sequences = config.input().validation_sequences();
+  if (sources.validation.examples) {
+    TM_ASSIGN_OR_RETURN(data.validation,
+                        ListExamples("validation", sources.validation, options, context.journal));
+  } else {
+    TM_ASSIGN_OR_RETURN(data.validation,
+                        Pack("validation", sources.validation, options, context.journal));
+  }
   return data;
 }
 
-absl::StatusOr<int64_t> VocabularyFor(const Path& data, const InputConfig& input) {
+absl::StatusOr<std::optional<int64_t>> VocabularyFor(const Path& data, const InputConfig& input) {
   constexpr int64_t kLargestVocabulary = 10'000'000;  // The bound of model.vocabulary.
-  TM_ASSIGN_OR_RETURN(Layout layout, FindPairs(data, input));
+  if (!input.tokenizer().empty()) {
+    TM_ASSIGN_OR_RETURN(const Codec codec, Codec::Open(input));
+    return RoundUp(codec.tokenizer.size(), 64);
+  }
+  if (data.empty()) return std::nullopt;
+  TM_ASSIGN_OR_RETURN(Layout layout, FindData(data, input));
+  if (layout.is_text) return std::nullopt;
   layout.training.insert(layout.training.end(), layout.validation.begin(), layout.validation.end());
   TM_ASSIGN_OR_RETURN(const Corpus corpus, Corpus::Open(layout.training));
   TM_ASSIGN_OR_RETURN(const int64_t largest, corpus.Scan(kLargestVocabulary));

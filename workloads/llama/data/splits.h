@@ -4,6 +4,7 @@
 #define TRAINMARK_WORKLOADS_LLAMA_DATA_SPLITS_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
@@ -13,16 +14,14 @@
 
 namespace trainmark::llama {
 
-// Data with no pair for validation gives it the last twentieth of its documents, like Megatron's
-// --split 95,5. With fewer than twenty documents, it gives the last twentieth of its tokens.
-//
-// Data of up to 1 GiB is read once here, to check its tokens and identify them. Larger data is
-// identified by its index, and its tokens are checked by `prepare` and whenever they are loaded.
+// Texts and Megatron's documents are packed into sequences, and examples are a sample each. See
+// OpenSources for how the splits are chosen and checked.
 absl::StatusOr<Data> OpenSplits(const WorkloadContext& context, Splits splits, int64_t vocabulary);
 
-// Reads all tokens that the splits may use, and returns a vocabulary that holds the largest. It is
-// a multiple of 64, at which matrix products are fastest.
-absl::StatusOr<int64_t> VocabularyFor(const Path& data, const InputConfig& input);
+// Returns a vocabulary that holds the tokenizer's, or else the largest token of the Megatron pairs
+// that the splits may use. It is a multiple of 64, at which matrix products are fastest. Returns
+// nullopt if there is neither.
+absl::StatusOr<std::optional<int64_t>> VocabularyFor(const Path& data, const InputConfig& input);
 
 }  // namespace trainmark::llama
 

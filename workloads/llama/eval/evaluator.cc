@@ -13,14 +13,18 @@ void LossEvaluator::Add(const Batch& batch) {
     if (!model_.weights().has_room_for_all()) model_.TokenLosses(one_token, one_token);
     return;
   }
-  const torch::Tensor losses = model_.TokenLosses(tokens.slice(1, 0, -1), tokens.slice(1, 1));
-  loss_.add_(losses.sum(torch::kDouble));
-  tokens_ += losses.numel();
+  const torch::Tensor losses = model_.TokenLosses(tokens, batch["labels"])
+                                   .view_as(tokens)
+                                   .sum(1, /*keepdim=*/false, torch::kDouble);
+  const torch::Tensor counts = batch["counts"].to(torch::kDouble);
+  const torch::Tensor rows = torch::stack({losses, counts});
+  // The data sets have no sample without a label.
+  sums_.add_((mean_over_rows_ ? rows / counts : rows).sum(1));
 }
 
 absl::StatusOr<Metrics> LossEvaluator::Finish() {
   gathered_weights_.reset();
-  const torch::Tensor sums = torch::constant_pad_nd(loss_.cpu(), {0, 1}, tokens_);
+  const torch::Tensor sums = sums_.cpu();
   communicator_.Sum(sums);
   const auto loss = (sums[0] / sums[1]).item<double>();
   return Metrics{{"val_loss", loss}, {"perplexity", std::exp(loss)}};

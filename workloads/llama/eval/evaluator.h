@@ -1,5 +1,6 @@
 // Computes "val_loss", the mean cross-entropy over all tokens in nats, and its exponential,
-// "perplexity".
+// "perplexity". With `mean_over_rows` it is the mean of each sample's mean, as MLPerf's LoRA has
+// it.
 
 #ifndef TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
 #define TRAINMARK_WORKLOADS_LLAMA_EVAL_EVALUATOR_H_
@@ -18,10 +19,12 @@ namespace trainmark::llama {
 class LossEvaluator final : public Evaluator {
  public:
   // `model` and `communicator` must outlive the evaluator.
-  LossEvaluator(Decoder& model, torch::Device device, Communicator& communicator)
+  LossEvaluator(Decoder& model, torch::Device device, Communicator& communicator,
+                bool mean_over_rows)
       : model_(model),
         communicator_(communicator),
-        loss_(torch::zeros(1, torch::dtype(torch::kDouble).device(device))) {}
+        mean_over_rows_(mean_over_rows),
+        sums_(torch::zeros(2, torch::dtype(torch::kDouble).device(device))) {}
 
   void Add(const Batch& batch) override;
   absl::StatusOr<Metrics> Finish() override;
@@ -29,8 +32,8 @@ class LossEvaluator final : public Evaluator {
  private:
   Decoder& model_;
   Communicator& communicator_;
-  const torch::Tensor loss_;
-  int64_t tokens_ = 0;
+  const bool mean_over_rows_;
+  const torch::Tensor sums_;  // The mean's numerator and denominator.
   std::shared_ptr<void> gathered_weights_;
 };
 

@@ -10,7 +10,6 @@
 #include "common/device/precision.h"
 #include "workloads/llama/config.pb.h"
 #include "workloads/llama/data/corpus.h"
-#include "workloads/llama/data/layout.h"
 #include "workloads/llama/model/shape.h"
 
 namespace trainmark::llama {
@@ -36,11 +35,10 @@ absl::StatusOr<double> LossOf(const Corpus& corpus, int64_t document, const Llam
 
 }  // namespace
 
-absl::Status ScoreDocuments(const WorkloadContext& context, Decoder& model,
-                            absl::FunctionRef<absl::Status(const Json&)> emit) {
+absl::Status ScoreDocuments(const WorkloadContext& context, std::span<const Path> pairs,
+                            Decoder& model, absl::FunctionRef<absl::Status(const Json&)> emit) {
   const auto config = context.config.Get<LlamaConfig>();
-  TM_ASSIGN_OR_RETURN(const Layout layout, FindPairs(context.data, config.input()));
-  TM_ASSIGN_OR_RETURN(const Corpus corpus, Corpus::Open(layout.all));
+  TM_ASSIGN_OR_RETURN(const Corpus corpus, Corpus::Open(pairs));
   for (int64_t document = 0; document < corpus.documents(); ++document) {
     const Corpus::Place place = corpus.PlaceOf(document);
     TM_ASSIGN_OR_RETURN(const double sum, LossOf(corpus, document, config, model));

@@ -1,8 +1,10 @@
-// The `predict` command, which scores how well the model predicts each document.
+// The `predict` command on Megatron's pairs, which scores how well the model predicts each
+// document.
 
 #ifndef TRAINMARK_WORKLOADS_LLAMA_EVAL_PREDICT_H_
 #define TRAINMARK_WORKLOADS_LLAMA_EVAL_PREDICT_H_
 
+#include <span>
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "common/formats/json.h"
@@ -11,11 +13,11 @@
 
 namespace trainmark::llama {
 
-// Emits a record for each document of every pair in --data, with its file, number, tokens, loss and
+// Emits a record for each document of the `pairs`, with its file, number, tokens, loss and
 // perplexity. A document longer than input.sequence_length is read in pieces of that length. One
 // with fewer than two tokens has a null loss.
-absl::Status ScoreDocuments(const WorkloadContext& context, Decoder& model,
-                            absl::FunctionRef<absl::Status(const Json&)> emit);
+absl::Status ScoreDocuments(const WorkloadContext& context, std::span<const Path> pairs,
+                            Decoder& model, absl::FunctionRef<absl::Status(const Json&)> emit);
 
 }  // namespace trainmark::llama
 

@@ -22,6 +22,7 @@ torch_library(
         "//common/checkpoint:state",
         "//common/kernels/attention",
         "//common/kernels/cross_entropy",
+        "//common/kernels/fp8",
         "//common/kernels/linear",
         "//common/kernels/rms_norm",
         "//common/kernels/rope",
@@ -30,6 +31,7 @@ torch_library(
         "//common/nn:embedding",
         "//common/nn:initialize",
         "//common/nn:linear",
+        "//common/nn:lora",
         "//common/nn:module_path",
         "//common/parallel:memory_plan",
         "//common/parallel:sharded_weights",
@@ -58,9 +60,17 @@ torch_test(
 
 cc_library(
     name = "shape",
-    srcs = ["shape.cc"],
-    hdrs = ["shape.h"],
+    srcs = [
+        "layers.cc",
+        "shape.cc",
+    ],
+    hdrs = [
+        "layers.h",
+        "shape.h",
+    ],
+    combine = True,
     deps = [
+        "//common/base:spelling",
         "//common/base:status",
         "//third_party:abseil",
         "//workloads/llama:config_proto",

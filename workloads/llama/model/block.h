@@ -4,6 +4,7 @@
 #ifndef TRAINMARK_WORKLOADS_LLAMA_MODEL_BLOCK_H_
 #define TRAINMARK_WORKLOADS_LLAMA_MODEL_BLOCK_H_
 
+#include <memory>
 #include <string>
 
 #include "common/nn/linear.h"
@@ -21,23 +22,37 @@ struct Residual {
   torch::Tensor branch = {};  // [N, width], or undefined before the first block.
 };
 
+// One block's keys and values for the tokens of one sequence so far.
+struct KeyValueCache {
+  int64_t capacity;
+  int64_t length = 0;
+  torch::Tensor keys = {};  // [1, capacity, key and value heads, head width], made on first use.
+  torch::Tensor values = {};
+};
+
 // Queries, keys and values come from one matrix, "self_attn.qkv_proj", and the MLP's gates and
 // values from another, "mlp.gate_up_proj".
 class Block {
  public:
   // Registers the block's parameters in `model`, with names that start with `prefix`. The matrices
-  // are those of block `index` in `weights`, and are not initialised.
-  Block(const ModelConfig& config, torch::nn::Module& model, const std::string& prefix,
-        ShardedWeights& weights, int index);
+  // are those of block `index` in `weights`, and are not initialised. `dropout_keys` is for the
+  // adapters.
+  Block(const LlamaConfig& config, torch::nn::Module& model, const std::string& prefix,
+        ShardedWeights& weights, int index,
+        const std::shared_ptr<const torch::Tensor>& dropout_keys);
 
-  // `rotations` has a row for each position of a sequence.
-  Residual Forward(const Residual& input, const torch::Tensor& rotations) const;
+  // `rotations` has a row for each position of a sequence. With a `cache` there is one sequence,
+  // which is added to it. Once the cache has tokens, the sequence must be the one token after them.
+  Residual Forward(const Residual& input, const torch::Tensor& rotations,
+                   KeyValueCache* cache = nullptr) const;
 
  private:
   // Returns the stream's value as `x`, and `layer` of its norm as `branch`.
   Residual NormalizeAndProject(const Residual& input, const torch::Tensor& gain,
                                const Linear& layer) const;
-  torch::Tensor Attend(const torch::Tensor& qkv, const torch::Tensor& rotations) const;
+  torch::Tensor Attend(const torch::Tensor& qkv, const torch::Tensor& rotations,
+                       KeyValueCache* cache) const;
+  bool ShouldFreeInputOf(const Linear& layer) const;
 
   Shape shape_;
   double epsilon_;

@@ -6,44 +6,39 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "common/kernels/cross_entropy/cross_entropy.h"
 #include "common/kernels/rms_norm/rms_norm.h"
 #include "common/nn/activation_checkpointing.h"
 #include "common/nn/embedding.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
+#include "workloads/llama/model/layers.h"
 #include "workloads/llama/model/rotations.h"
 #include "workloads/llama/model/shape.h"
 
 namespace trainmark::llama {
 namespace {
 
-// Consecutive rows of a parameter, which are a tensor of their own in Hugging Face's files.
-struct PublishedPart {
-  std::string name;
-  int64_t rows;
-};
+bool IsAdapter(const Parameter& parameter) { return absl::StrContains(parameter.name, ".lora_"); }
 
-std::vector<PublishedPart> PublishedParts(const Parameter& parameter, const Shape& shape) {
-  const auto part = [&](const char* joined, const char* own, int64_t rows) {
-    return PublishedPart{absl::StrReplaceAll(parameter.name, {{joined, own}}), rows};
-  };
-  if (absl::StrContains(parameter.name, "qkv_")) {
-    return {part("qkv_", "q_", shape.width), part("qkv_", "k_", shape.key_width()),
-            part("qkv_", "v_", shape.key_width())};
+// Returns the tensors that a parameter is in Hugging Face's files, with their whole names as
+// `path`.
+std::vector<LayerPart> PublishedParts(const Parameter& parameter, const Shape& shape) {
+  for (Layer& layer : LayersOfBlock(shape)) {
+    const size_t prefix = parameter.name.find(layer.path + ".weight");
+    if (prefix == std::string::npos) continue;
+    for (LayerPart& part : layer.parts)
+      part.path = parameter.name.substr(0, prefix) + part.path + ".weight";
+    return layer.parts;
   }
-  if (absl::StrContains(parameter.name, "gate_up_")) {
-    return {part("gate_up_", "gate_", shape.mlp_width), part("gate_up_", "up_", shape.mlp_width)};
-  }
-  return {{parameter.name, parameter.global_shape[0]}};
+  return {{parameter.name, 0, parameter.global_shape[0]}};
 }
 
 // `stream` is a Residual as a list, which lacks the branch before the first block.
-Tensors ForwardList(const Block& block, const torch::Tensor& rotations, Tensors stream) {
+Tensors ForwardList(const Block& block, const torch::Tensor& rotations, KeyValueCache* cache,
+                    Tensors stream) {
   stream.resize(2);
-  const Residual output = block.Forward({stream[0], stream[1]}, rotations);
+  const Residual output = block.Forward({stream[0], stream[1]}, rotations, cache);
   return {output.x, output.branch};
 }
 
@@ -56,12 +51,15 @@ Decoder::Decoder(const LlamaConfig& config, torch::Device device, const WeightLa
               .to(device)),
       weights_(*this, device, layout) {
   const Shape shape(config_);
+  const bool frozen = config.lora().rank() > 0;
+  if (frozen) weights_.Freeze();
   embedding_ = weights_.Add("model.embed_tokens.weight", shape.vocabulary, shape.width,
                             config_.tied_head() ? ShardedWeights::kEveryBlock : 0);
   for (int i = 0; i < shape.depth; ++i) {
-    blocks_.emplace_back(config_, *this, absl::StrCat("model.layers.", i, "."), weights_, i + 1);
+    blocks_.emplace_back(config, *this, BlockPrefix(i), weights_, i + 1, dropout_keys_);
   }
-  last_gain_ = RegisterAt(*this, "model.norm.weight", torch::ones(shape.width, device));
+  last_gain_ = RegisterAt(*this, "model.norm.weight", torch::ones(shape.width, device))
+                   .set_requires_grad(!frozen);
   head_ = config_.tied_head()
               ? embedding_
               : weights_.Add("lm_head.weight", shape.vocabulary, shape.width, shape.depth + 1);
@@ -81,27 +79,44 @@ void Decoder::Initialize(uint64_t seed) const {
   }
 }
 
+// As in PEFT, the B matrices stay zero.
+void Decoder::InitializeAdapters(uint64_t seed) const {
+  for (const Parameter& parameter : weights_.Parameters()) {
+    if (!parameter.name.ends_with(".lora_A.weight")) continue;
+    FillUniform(parameter.local, 1 / std::sqrt(parameter.local.size(1)), seed, parameter.name);
+  }
+}
+
 void Decoder::AddWeights(State& state) const {
   for (const Parameter& parameter : weights_.Parameters()) {
-    // Where the part starts, counted from the first row that this rank holds.
-    int64_t start = -parameter.first_row;
-    for (const PublishedPart& part : PublishedParts(parameter, Shape(config_))) {
+    if (IsAdapter(parameter)) continue;
+    for (const LayerPart& part : PublishedParts(parameter, Shape(config_))) {
+      // Where the part starts, counted from the first row that this rank holds.
+      const int64_t start = part.first_output - parameter.first_row;
+      const int64_t end = start + part.outputs;
       std::optional<State::Rows> rows = State::RowsOf(parameter);
-      if (rows) rows = {std::clamp<int64_t>(-start, 0, part.rows), part.rows, rows->is_repeat};
-      const int64_t end = start + part.rows;
+      if (rows)
+        rows = {std::clamp<int64_t>(-start, 0, part.outputs), part.outputs, rows->is_repeat};
       state.Add(
-          part.name,
+          part.path,
           parameter.local.detach().slice(0, std::max<int64_t>(start, 0), std::max<int64_t>(end, 0)),
           rows);
-      start = end;
     }
   }
 }
 
-torch::Tensor Decoder::LossSum(const torch::Tensor& tokens, const torch::Tensor& labels) {
-  return Forward(tokens, [&](const torch::Tensor& hidden) {
+void Decoder::AddAdapters(State& state) const {
+  for (const Parameter& parameter : weights_.Parameters()) {
+    if (IsAdapter(parameter)) state.Add(parameter.name, parameter.local);
+  }
+}
+
+torch::Tensor Decoder::LossSum(const torch::Tensor& tokens, const torch::Tensor& labels,
+                               const torch::Tensor& dropout_keys) {
+  const auto use_head = [&](const torch::Tensor& hidden) {
     return HeadCrossEntropy(hidden, head_.weight, head_.values(), labels.contiguous().flatten());
-  });
+  };
+  return Forward(tokens, use_head, dropout_keys);
 }
 
 torch::Tensor Decoder::TokenLosses(const torch::Tensor& tokens, const torch::Tensor& labels) {
@@ -113,15 +128,32 @@ torch::Tensor Decoder::TokenLosses(const torch::Tensor& tokens, const torch::Ten
 
 torch::Tensor Decoder::Logits(const torch::Tensor& tokens) { return Forward(tokens, head_); }
 
+Decoder::Generation Decoder::BeginGeneration(int64_t capacity) const {
+  return {Rotations(config_.rope(), Shape(config_).head_width, capacity).to(weights_.device()),
+          std::vector(blocks_.size(), KeyValueCache{capacity})};
+}
+
+torch::Tensor Decoder::NextLogits(const torch::Tensor& tokens, Generation& generation) {
+  const torch::NoGradGuard no_grad;
+  const auto use_head = [&](const torch::Tensor& hidden) { return head_(hidden[-1]); };
+  return Forward(tokens, use_head, /*dropout_keys=*/{}, &generation);
+}
+
 torch::Tensor Decoder::Forward(const torch::Tensor& tokens,
-                               absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head) {
+                               absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head,
+                               const torch::Tensor& dropout_keys, Generation* generation) {
+  *dropout_keys_ = dropout_keys;
   int index = 0;
   Tensors stream = weights_.RunBlock(
       index++, [&]() -> Tensors { return {Embed(tokens.contiguous().flatten(), embedding_)}; });
-  const torch::Tensor rotations = rotations_.slice(0, 0, tokens.size(1));
+  const torch::Tensor rotations =
+      generation != nullptr
+          ? generation->rotations.narrow(0, generation->blocks[0].length, tokens.size(1))
+          : rotations_.narrow(0, 0, tokens.size(1));
   for (const Block& block : blocks_) {
-    const auto forward = [&block, rotations](const Tensors& input) {
-      return ForwardList(block, rotations, input);
+    KeyValueCache* cache = generation != nullptr ? &generation->blocks[index - 1] : nullptr;
+    const auto forward = [&block, rotations, cache](const Tensors& input) {
+      return ForwardList(block, rotations, cache, input);
     };
     stream = weights_.RunBlock(index++, [&] {
       return config_.recompute() ? WithActivationCheckpointing(forward, stream) : forward(stream);

@@ -40,7 +40,14 @@ int64_t CountParameters(const LlamaConfig& config) {
 TEST(DecoderTest, HasThePublishedSizes) {
   const LlamaConfig llama = Sized(32, 4096, 32, 8, 14336, 128256);
   EXPECT_EQ(CountParameters(llama), 8'030'261'248);
-  EXPECT_NEAR(Shape(llama.model()).FlopsPerToken(8192), 51.5e9, 0.05e9);
+  EXPECT_NEAR(Shape(llama.model()).FlopsOfSample(8192, 8192, /*frozen=*/false) / 8192, 51.5e9,
+              0.05e9);
+  LlamaConfig adapted = Sized(80, 8192, 64, 8, 28672, 32000);
+  const int64_t frozen = CountParameters(adapted);
+  adapted.mutable_lora()->set_rank(16);
+  for (const char* layer : {"qkv_proj", "o_proj"}) adapted.mutable_lora()->add_layers(layer);
+  EXPECT_EQ(CountParameters(adapted) - frozen, 44'564'480);
+
   LlamaConfig smol = Sized(30, 576, 9, 3, 1536, 49152);
   smol.mutable_model()->set_tied_head(true);
   EXPECT_EQ(CountParameters(smol), 134'515'008);

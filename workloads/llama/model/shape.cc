@@ -13,10 +13,11 @@ Shape::Shape(const ModelConfig& config)
       mlp_width(config.mlp_width()),
       vocabulary(config.has_vocabulary() ? config.vocabulary() : 64) {}
 
-double Shape::FlopsPerToken(int64_t length) const {
-  const double multiply_adds = depth * (BlockParameters() + length * width) + vocabulary * width;
-  // Backward has two products for each one in forward.
-  return 3 * 2 * multiply_adds;
+double Shape::FlopsOfSample(double tokens, double labels, bool frozen) const {
+  const double with_weights = tokens * depth * BlockParameters() + labels * vocabulary * width;
+  const double in_attention = tokens * tokens * depth * width;
+  // For each product in forward, backward has one for each operand that needs a gradient.
+  return 2 * ((frozen ? 2 : 3) * with_weights + 3 * in_attention);
 }
 
 absl::Status Validate(const ModelConfig& config) {

@@ -20,9 +20,10 @@ struct Shape {
   // The parameters in one block's matrices.
   int64_t BlockParameters() const { return width * (qkv_width() + width + 3 * mlp_width); }
 
-  // The operations of the products in forward and backward, for one token of a sequence of
-  // `length`. Attention counts half, since it is causal.
-  double FlopsPerToken(int64_t length) const;
+  // The operations of the products in forward and backward, for a sequence of `tokens` of which
+  // `labels` have a loss. Attention counts half, since it is causal. `frozen` weights get no
+  // gradients, and adapters are not counted.
+  double FlopsOfSample(double tokens, double labels, bool frozen) const;
 
   int64_t depth;
   int64_t width;

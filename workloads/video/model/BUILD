@@ -61,6 +61,7 @@ torch_library(
         "//common/device:precision",
         "//common/distributed/collectives:communicator",
         "//common/kernels/attention",
+        "//common/kernels/fp8",
         "//common/kernels/gelu",
         "//common/kernels/linear",
         "//common/logging:journal",

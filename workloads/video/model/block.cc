@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/kernels/attention/attention.h"
+#include "common/kernels/fp8/fp8_linear.h"
 #include "common/kernels/gelu/gelu.h"
 #include "common/nn/module_path.h"
 
@@ -37,7 +38,8 @@ Block::Block(torch::nn::Module& model, ShardedWeights& weights, int index, int64
     return RegisterAt(model, prefix + name, torch::zeros(shape, weights.device()));
   };
   const auto add_layer = [&](const std::string& stem, int64_t out, int64_t in) {
-    Linear layer = weights.Add(absl::StrCat(prefix, stem, "weight"), out, in, index, FastLinear);
+    Linear layer = weights.Add(absl::StrCat(prefix, stem, "weight"), out, in, index,
+                               weights.in_fp8() ? Fp8Linear : FastLinear);
     layer.bias = add_vector(stem + "bias", out);
     return layer;
   };
@@ -47,6 +49,8 @@ Block::Block(torch::nn::Module& model, ShardedWeights& weights, int index, int64
   mlp_in_ = add_layer("mlp.fc1.", 4 * width, width);
   mlp_out_ = add_layer("mlp.fc2.", width, 4 * width);
   modulation_ = add_layer("adaLN_modulation.1.", kVectors * width, width);
+  // It has only one row for each sample, and an error in it would shift every token.
+  modulation_.kernel = FastLinear;
   cross_in_ = add_layer("cttn.in_proj_", 3 * width, width);
   extra_key_ = add_vector("cttn.bias_k", {1, 1, width});
   extra_value_ = add_vector("cttn.bias_v", {1, 1, width});

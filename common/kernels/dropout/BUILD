@@ -1,0 +1,58 @@
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library")
+load("//tools/build:cuda.bzl", "gpu_kernels")
+
+package(default_visibility = ["//visibility:private"])
+
+cc_library(
+    name = "cpu",
+    srcs = ["cpu.cc"],
+    hdrs = ["cpu.h"],
+    deps = [
+        ":pass",
+        "//common/base:parallel",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+torch_library(
+    name = "dropout",
+    srcs = [
+        "dropout.cc",
+        "reference.cc",
+    ],
+    hdrs = ["dropout.h"],
+    combine = True,
+    visibility = ["//common:above_kernels"],
+    deps = [
+        ":cpu",
+        ":gpu",
+        ":pass",
+        "//common/device:fast_path",
+        "//common/kernels:launch",
+    ],
+)
+
+gpu_test(
+    name = "dropout_gpu_test",
+    deps = [
+        ":dropout",
+        "//common/device:fast_path",
+        "//common/testing:fast_path_matchers",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu",
+    deps = [
+        ":pass",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+cc_library(
+    name = "pass",
+    hdrs = ["pass.h"],
+)

@@ -1,0 +1,67 @@
+#include "common/kernels/fp8/fp8_linear.h"
+
+#include <optional>
+
+#include "common/kernels/fp8/cast.h"
+#include "common/kernels/linear/linear.h"
+#include "torch/csrc/autograd/custom_function.h"
+
+namespace trainmark {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
+                               const torch::Tensor& weight,
+                               const std::optional<torch::Tensor>& bias) {
+    const Fp8Matrix x = CastToFp8(
+        input, {.type = torch::kFloat8_e4m3fn, .wants_transposed = weight.requires_grad()});
+    const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn});
+    context->save_for_backward({x.transposed, x.scale, weight, w.largest});
+    context->saved_data["biased"] = bias.has_value();
+    // Only forward can stand the tensor cores' faster and coarser accumulation.
+    return torch::_scaled_mm(x.values, w.values.t(), x.scale, w.scale,
+                             bias ? std::optional(bias->to(torch::kBFloat16)) : std::nullopt,
+                             /*scale_result=*/{}, torch::kBFloat16, /*use_fast_accum=*/true);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const torch::Tensor& weight = saved[2];
+    const Fp8Matrix dy = CastToFp8(gradients[0], {.type = torch::kFloat8_e5m2,
+                                                  .wants_values = context->needs_input_grad(0),
+                                                  .wants_transposed = saved[0].defined()});
+    variable_list results(3);
+    if (dy.values.defined()) {
+      const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn,
+                                             .wants_values = false,
+                                             .wants_transposed = true,
+                                             .largest = saved[3]});
+      results[0] = torch::_scaled_mm(dy.values, w.transposed.t(), dy.scale, w.scale, /*bias=*/{},
+                                     /*scale_result=*/{}, torch::kBFloat16);
+    }
+    if (dy.transposed.defined()) {
+      results[1] = torch::_scaled_mm(dy.transposed, saved[0].t(), dy.scale, saved[1], /*bias=*/{},
+                                     /*scale_result=*/{}, weight.scalar_type());
+    }
+    if (context->saved_data["biased"].toBool()) {
+      results[2] = gradients[0].sum(0, /*keepdim=*/false, torch::kFloat);
+    }
+    return results;
+  }
+};
+
+}  // namespace
+
+torch::Tensor Fp8Linear(const torch::Tensor& input, const torch::Tensor& weight,
+                        const torch::Tensor& bias) {
+  if (!torch::GradMode::is_enabled() || weight.size(0) % kFp8Multiple != 0 ||
+      weight.size(1) % kFp8Multiple != 0) {
+    return FastLinear(input, weight, bias);
+  }
+  return ScaledLinear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt);
+}
+
+}  // namespace trainmark
