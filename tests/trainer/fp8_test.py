@@ -6,6 +6,7 @@ import mllogs
 import pytest
 
 BRIEF = ["--seed=1", "global_batch_size=4", "target.enabled=false", "schedule.steps=6"]
+BRIEF += ["schedule.warmup_steps=2"]
 
 
 def test_it_resumes_exactly_and_is_logged(llama, tmp_path):

@@ -20,6 +20,7 @@ torch_library(
         ":gpu",
         "//common/base:parallel",
         "//common/device:fast_path",
+        "//common/device:precision",
         "//common/kernels:launch",
         "//common/kernels/linear",
     ],

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "common/device/precision.h"
 #include "common/kernels/fp8/cast.h"
 #include "common/kernels/linear/linear.h"
 #include "torch/csrc/autograd/custom_function.h"
@@ -61,6 +62,8 @@ torch::Tensor Fp8Linear(const torch::Tensor& input, const torch::Tensor& weight,
       weight.size(1) % kFp8Multiple != 0) {
     return FastLinear(input, weight, bias);
   }
+  // Autocast would round the operands again within a CPU's emulation of the product.
+  const Autocast off(Precision::fp32, input.device());
   return ScaledLinear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt);
 }
 

@@ -20,6 +20,7 @@ torch_library(
     deps = [
         ":shape",
         "//common/checkpoint:state",
+        "//common/device:fast_path",
         "//common/kernels/attention",
         "//common/kernels/cross_entropy",
         "//common/kernels/fp8",

@@ -80,10 +80,10 @@ bool Block::ShouldFreeInputOf(const Linear& layer) const {
          (layer.adapter || (layer.weight.requires_grad() && layer.kernel != Fp8Linear));
 }
 
-Residual Block::Forward(const Residual& input, const torch::Tensor& rotations,
+Residual Block::Forward(const Residual& input, const Positions& positions,
                         KeyValueCache* cache) const {
   Residual stream = NormalizeAndProject(input, attention_gain_, qkv_);
-  stream.branch = attention_output_(Attend(stream.branch, rotations, cache));
+  stream.branch = attention_output_(Attend(stream.branch, positions, cache));
   stream = NormalizeAndProject(stream, mlp_gain_, gate_up_);
   const torch::Tensor gated = SwiGlu(stream.branch);
   const torch::Tensor output = down_(gated);
@@ -105,15 +105,20 @@ Residual Block::NormalizeAndProject(const Residual& input, const torch::Tensor& 
   return {normalized.sum, output};
 }
 
-torch::Tensor Block::Attend(const torch::Tensor& qkv, const torch::Tensor& rotations,
+torch::Tensor Block::Attend(torch::Tensor qkv, const Positions& positions,
                             KeyValueCache* cache) const {
+  const auto& [sequences, rotations, kept] = positions;
+  if (kept.defined()) {
+    qkv = qkv.new_zeros({sequences * rotations.size(0), qkv.size(1)}).index_copy_(0, kept, qkv);
+  }
   const AttentionHeads heads = SplitAndRotate(
       qkv.view({-1, rotations.size(0), shape_.qkv_width() / shape_.head_width, shape_.head_width}),
       shape_.heads, rotations);
   const bool continues = cache != nullptr && cache->length > 0;
   if (cache != nullptr) Append(heads, *cache);
   if (continues) return AttendToCache(heads.queries, *cache);
-  return CausalAttention(heads.queries, heads.keys, heads.values).flatten(0, 1);
+  torch::Tensor all = CausalAttention(heads.queries, heads.keys, heads.values).flatten(0, 1);
+  return kept.defined() ? all.index_select(0, kept) : all;
 }
 
 }  // namespace trainmark::llama

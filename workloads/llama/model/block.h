@@ -30,6 +30,14 @@ struct KeyValueCache {
   torch::Tensor values = {};
 };
 
+// Where the stream's N tokens lie in a batch of sequences of one length.
+struct Positions {
+  int64_t sequences;
+  torch::Tensor rotations;  // A row for each position of a sequence.
+  // The [N] indices of the tokens within the flattened batch, or undefined if the stream has all.
+  torch::Tensor kept = {};
+};
+
 // Queries, keys and values come from one matrix, "self_attn.qkv_proj", and the MLP's gates and
 // values from another, "mlp.gate_up_proj".
 class Block {
@@ -41,17 +49,16 @@ class Block {
         ShardedWeights& weights, int index,
         const std::shared_ptr<const torch::Tensor>& dropout_keys);
 
-  // `rotations` has a row for each position of a sequence. With a `cache` there is one sequence,
+  // With a `cache` there is one sequence,
   // which is added to it. Once the cache has tokens, the sequence must be the one token after them.
-  Residual Forward(const Residual& input, const torch::Tensor& rotations,
+  Residual Forward(const Residual& input, const Positions& positions,
                    KeyValueCache* cache = nullptr) const;
 
  private:
   // Returns the stream's value as `x`, and `layer` of its norm as `branch`.
   Residual NormalizeAndProject(const Residual& input, const torch::Tensor& gain,
                                const Linear& layer) const;
-  torch::Tensor Attend(const torch::Tensor& qkv, const torch::Tensor& rotations,
-                       KeyValueCache* cache) const;
+  torch::Tensor Attend(torch::Tensor qkv, const Positions& positions, KeyValueCache* cache) const;
   bool ShouldFreeInputOf(const Linear& layer) const;
 
   Shape shape_;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/cross_entropy/cross_entropy.h"
 #include "common/kernels/rms_norm/rms_norm.h"
 #include "common/nn/activation_checkpointing.h"
@@ -34,11 +35,28 @@ std::vector<LayerPart> PublishedParts(const Parameter& parameter, const Shape& s
   return {{parameter.name, 0, parameter.global_shape[0]}};
 }
 
+// Returns the indices of the tokens that some label depends on, which leaves out the padding. The
+// result is undefined if that is all of them, and on a GPU, which would have to wait for their
+// number.
+torch::Tensor NeededTokens(const torch::Tensor& labels) {
+  if (ActsAsGpu(labels.device())) return {};
+  const torch::Tensor needed = labels.ge(0).flip(1).cumsum(1).flip(1).flatten();
+  needed[0] = 1;  // A pass needs at least one token.
+  const torch::Tensor indices = needed.nonzero().flatten();
+  return indices.numel() < labels.numel() ? indices : torch::Tensor();
+}
+
+// `values` has one for each token of the batch, and `kept` is as in Positions.
+torch::Tensor KeptOf(const torch::Tensor& values, const torch::Tensor& kept) {
+  const torch::Tensor all = values.contiguous().flatten();
+  return kept.defined() ? all.index_select(0, kept) : all;
+}
+
 // `stream` is a Residual as a list, which lacks the branch before the first block.
-Tensors ForwardList(const Block& block, const torch::Tensor& rotations, KeyValueCache* cache,
+Tensors ForwardList(const Block& block, const Positions& positions, KeyValueCache* cache,
                     Tensors stream) {
   stream.resize(2);
-  const Residual output = block.Forward({stream[0], stream[1]}, rotations, cache);
+  const Residual output = block.Forward({stream[0], stream[1]}, positions, cache);
   return {output.x, output.branch};
 }
 
@@ -113,20 +131,22 @@ void Decoder::AddAdapters(State& state) const {
 
 torch::Tensor Decoder::LossSum(const torch::Tensor& tokens, const torch::Tensor& labels,
                                const torch::Tensor& dropout_keys) {
-  const auto use_head = [&](const torch::Tensor& hidden) {
-    return HeadCrossEntropy(hidden, head_.weight, head_.values(), labels.contiguous().flatten());
-  };
-  return Forward(tokens, use_head, dropout_keys);
+  const torch::Tensor kept = NeededTokens(labels);
+  return Forward(tokens, {kept, dropout_keys}, [&](const torch::Tensor& hidden) {
+    return HeadCrossEntropy(hidden, head_.weight, head_.values(), KeptOf(labels, kept));
+  });
 }
 
 torch::Tensor Decoder::TokenLosses(const torch::Tensor& tokens, const torch::Tensor& labels) {
   const torch::NoGradGuard no_grad;
-  return Forward(tokens, [&](const torch::Tensor& hidden) {
-    return HeadTokenLosses(hidden, head_.values(), labels.contiguous().flatten());
+  const torch::Tensor kept = NeededTokens(labels);
+  torch::Tensor losses = Forward(tokens, {kept}, [&](const torch::Tensor& hidden) {
+    return HeadTokenLosses(hidden, head_.values(), KeptOf(labels, kept));
   });
+  return kept.defined() ? losses.new_zeros(labels.numel()).index_copy_(0, kept, losses) : losses;
 }
 
-torch::Tensor Decoder::Logits(const torch::Tensor& tokens) { return Forward(tokens, head_); }
+torch::Tensor Decoder::Logits(const torch::Tensor& tokens) { return Forward(tokens, {}, head_); }
 
 Decoder::Generation Decoder::BeginGeneration(int64_t capacity) const {
   return {Rotations(config_.rope(), Shape(config_).head_width, capacity).to(weights_.device()),
@@ -135,25 +155,26 @@ Decoder::Generation Decoder::BeginGeneration(int64_t capacity) const {
 
 torch::Tensor Decoder::NextLogits(const torch::Tensor& tokens, Generation& generation) {
   const torch::NoGradGuard no_grad;
-  const auto use_head = [&](const torch::Tensor& hidden) { return head_(hidden[-1]); };
-  return Forward(tokens, use_head, /*dropout_keys=*/{}, &generation);
+  return Forward(tokens, {.generation = &generation},
+                 [&](const torch::Tensor& hidden) { return head_(hidden[-1]); });
 }
 
-torch::Tensor Decoder::Forward(const torch::Tensor& tokens,
-                               absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head,
-                               const torch::Tensor& dropout_keys, Generation* generation) {
-  *dropout_keys_ = dropout_keys;
+torch::Tensor Decoder::Forward(const torch::Tensor& tokens, const PassOptions& options,
+                               absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head) {
+  const auto& [kept, dropout_keys, generation] = options;
+  *dropout_keys_ = dropout_keys.defined() ? KeptOf(dropout_keys, kept) : dropout_keys;
   int index = 0;
   Tensors stream = weights_.RunBlock(
-      index++, [&]() -> Tensors { return {Embed(tokens.contiguous().flatten(), embedding_)}; });
+      index++, [&]() -> Tensors { return {Embed(KeptOf(tokens, options.kept), embedding_)}; });
   const torch::Tensor rotations =
       generation != nullptr
           ? generation->rotations.narrow(0, generation->blocks[0].length, tokens.size(1))
           : rotations_.narrow(0, 0, tokens.size(1));
+  const Positions positions = {tokens.size(0), rotations, kept};
   for (const Block& block : blocks_) {
     KeyValueCache* cache = generation != nullptr ? &generation->blocks[index - 1] : nullptr;
-    const auto forward = [&block, rotations, cache](const Tensors& input) {
-      return ForwardList(block, rotations, cache, input);
+    const auto forward = [&block, positions, cache](const Tensors& input) {
+      return ForwardList(block, positions, cache, input);
     };
     stream = weights_.RunBlock(index++, [&] {
       return config_.recompute() ? WithActivationCheckpointing(forward, stream) : forward(stream);

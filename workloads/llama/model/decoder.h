@@ -63,10 +63,17 @@ class Decoder : public torch::nn::Module {
   torch::Tensor NextLogits(const torch::Tensor& tokens, Generation& generation);
 
  private:
-  // Returns `use_head(hidden)`, where `hidden` is the last norm's [B * T, width] result.
-  torch::Tensor Forward(const torch::Tensor& tokens,
-                        absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head,
-                        const torch::Tensor& dropout_keys = {}, Generation* generation = nullptr);
+  // What only some forward passes have.
+  struct PassOptions {
+    torch::Tensor kept = {};  // As in Positions.
+    torch::Tensor dropout_keys = {};
+    Generation* generation = nullptr;
+  };
+
+  // Returns `use_head(hidden)`, where `hidden` is the last norm's result, with a row for each kept
+  // token.
+  torch::Tensor Forward(const torch::Tensor& tokens, const PassOptions& options,
+                        absl::FunctionRef<torch::Tensor(const torch::Tensor&)> use_head);
 
   const ModelConfig config_;
   const torch::Tensor rotations_;

@@ -92,7 +92,7 @@ absl::StatusOr<std::string> PresetForWeights(const WorkloadDefinition& workload,
                                              const Path& weights) {
   TM_ASSIGN_OR_RETURN(const Description description, Describe(workload, weights));
   if (workload.presets.contains(description.preset)) return description.preset;
-  return description.adapter ? "lora" : "finetune";
+  return description.adapter ? "lora" : description.model ? "finetune" : "tiny";
 }
 
 absl::StatusOr<LlamaConfig> FollowWeights(const WorkloadDefinition& workload, LlamaConfig config,

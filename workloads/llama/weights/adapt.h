@@ -19,7 +19,7 @@ namespace trainmark::llama {
 inline constexpr char kBaseDigestText[] = "trainmark_base_sha256";
 
 // See WorkloadDefinition::preset_for_weights. It is the built-in preset of the run that made them,
-// else "lora" for an adapter, else "finetune".
+// else "lora" for an adapter, else "finetune" for weights whose shape is known.
 absl::StatusOr<std::string> PresetForWeights(const WorkloadDefinition& workload,
                                              const Path& weights);
 
