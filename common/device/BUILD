@@ -27,7 +27,10 @@ torch_library(
     hdrs = ["cuda.h"],
     tags = ["cuda"],
     visibility = ["//common:above_device"],
-    deps = ["//third_party:abseil"],
+    deps = [
+        "//common/base:files",
+        "//third_party:abseil",
+    ],
 )
 
 torch_library(

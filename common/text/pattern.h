@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-struct pcre2_real_code_8;
+struct pcre2_real_code_8;  // NOLINT(readability-identifier-naming): PCRE2's name.
 
 namespace trainmark {
 

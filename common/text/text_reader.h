@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace trainmark {
 

@@ -28,7 +28,8 @@ struct TokenizerFile {
   absl::flat_hash_map<std::string, Token> vocabulary;  // By the bytes that a token stands for.
   BytePairs byte_pairs;
   bool ignores_merges = false;  // Whether a piece that is in the vocabulary is final.
-  std::vector<Token> prefix;    // What the post-processor puts before a text.
+  std::vector<Token>
+      prefix;  // What the post-processor puts before a text. What it puts after is not read.
 };
 
 inline constexpr size_t kMaxAddedTokenBytes = 128;

@@ -5,6 +5,7 @@
 #ifndef TRAINMARK_COMMON_TRAIN_WORKLOAD_H_
 #define TRAINMARK_COMMON_TRAIN_WORKLOAD_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -92,6 +93,12 @@ class Workload {
   // base of an adapter. It is called after Allocate, also when a run resumes. Returns where they
   // came from, so that --weights which name the same are not loaded again.
   virtual absl::StatusOr<Path> LoadFrozenWeights() { return Path(); }
+
+  // Returns small files that `train` keeps in its run folder, by their paths within it, such as a
+  // tokenizer that the weights cannot be used without. It is not called when a run resumes.
+  virtual absl::StatusOr<std::map<Path, std::string>> FilesToKeep() const {
+    return std::map<Path, std::string>();
+  }
 
   // Loads pretrained weights. It is called when no --weights were given and no checkpoint is
   // resumed.

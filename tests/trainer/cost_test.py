@@ -31,7 +31,7 @@ PINNED = {
         "--preset=llama31_8b --nproc=8 global_batch_size=16 accumulation_steps=2 model.depth=2 "
         "model.width=512 model.mlp_width=1024 model.vocabulary=2048 input.sequence_length=256 "
         "distributed.sharding=full",
-        {"flops": 17_850_957_824, "bytes": 348_094_028, "launches": 293},
+        {"flops": 17_850_957_824, "bytes": 348_094_112, "launches": 298},
     ),
     "video": (
         "--preset=cdit_s global_batch_size=1 model.depth=2",

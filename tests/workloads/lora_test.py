@@ -85,7 +85,7 @@ def test_dropout_depends_on_neither_the_ranks_nor_a_resume(llama, tmp_path, base
     llama("--out=parts", *words, "--max_steps=2")
     (tmp_path / "base").rename(tmp_path / "moved")
     assert "lora.base=PATH" in llama.refusal("--out=parts", "--resume")
-    resumed = llama.summary("parts", "--resume", "lora.base=moved", "input.tokenizer=moved")
+    resumed = llama.summary("parts", "--resume", "lora.base=moved")
     assert resumed["weights_sha256"] == whole["weights_sha256"]
     (tmp_path / "moved").rename(tmp_path / "base")
     divided = ["--nproc=2", "accumulation_steps=2", "distributed.sharding=full"]
@@ -111,11 +111,21 @@ def test_an_adapter_goes_only_with_its_base(llama, tmp_path, base):
     assert "use_rslora" in llama.refusal("eval", "--weights=adapter", "--data=data")
 
 
+def test_an_export_stops_at_the_token_that_training_ended_with(llama, tmp_path, base):
+    llama("--out=run", *RUN, "input.end_token=286")
+    llama("export", "--weights=run", "--out=merged", "--merged")
+    assert 286 in transformers.GenerationConfig.from_pretrained(tmp_path / "merged").eos_token_id
+    assert transformers.AutoTokenizer.from_pretrained(tmp_path / "merged").eos_token_id == 286
+
+
 def test_a_run_of_our_own_can_be_the_base(llama):
     before = llama.summary("first", "--max_steps=20")["metrics"]["val_loss"]
     words = ["--weights=first", "lora.rank=4", "--max_steps=20"]
     after = llama.summary("second", *words)["metrics"]
     assert after["val_loss"] < before
+    # The base stays the checkpoint that it was, and an export does not change what a run is.
+    llama("--out=first", "--resume", "--max_steps=22")
+    llama("export", "--weights=second", "--out=second")
     assert llama.summary("again", "eval", "--weights=second")["metrics"] == after
 
 

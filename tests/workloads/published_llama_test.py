@@ -68,9 +68,9 @@ def test_a_fine_tuned_model_goes_back_to_transformers(llama, tmp_path, validatio
 
     summary = llama.summary("run", "--weights=model", "--data=data", EXACT)
     assert summary["preset"] == "finetune" and summary["metrics"]["val_loss"] < before
-    llama("export", "--weights=run", "--out=tuned")
     assert "exists" in llama.refusal("export", "--weights=run", "--out=model")
     shutil.rmtree(tmp_path / "model")
+    llama("export", "--weights=run", "--out=tuned")
     tuned = transformers.AutoModelForCausalLM.from_pretrained(tmp_path / "tuned")
     after = language.losses_of_examples(tuned, rows)[1].item()
     assert summary["metrics"]["val_loss"] == pytest.approx(after, rel=1e-5)
@@ -138,3 +138,6 @@ def test_sampling_is_keyed_and_follows_the_models_probabilities(llama, tmp_path)
         llama, "--weights=model", "--data=one.jsonl", "generation.max_tokens=60"
     )
     assert record["tokens"] == greedy(model, prompt, 60)
+    (tmp_path / "model/tokenizer.json").unlink()
+    (bare,) = predictions(llama, "--weights=model", "--data=one.jsonl", "generation.max_tokens=5")
+    assert (bare["text"], bare["tokens"]) == (None, record["tokens"][:5])

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import re
 import signal
 import time
 
@@ -56,7 +55,7 @@ def test_examples_that_are_cut_or_dropped_are_counted(llama, tmp_path):
     assert "training has 32 examples with 154 tokens; 2 were cut and 3 dropped" in printed
     assert "1 dropped for having no label" in printed
     assert "validation has 1 examples with 2 tokens" in printed
-    assert re.search("not reading .*more.csv$", printed, re.MULTILINE)
+    assert "not reading more.csv\n" in printed
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     speed = summary["train_samples_per_second"] * 154 / 32
     assert summary["tokens_per_second"] == pytest.approx(speed)
@@ -65,7 +64,7 @@ def test_examples_that_are_cut_or_dropped_are_counted(llama, tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        (b'{"text": "cut', "not a JSON object"),
+        (b'{"text": "cut', "cut short or is not JSON"),
         (b'[{"text": "a"}]', "jq -c"),
         (b'{"text": "caf\xe9"}', "not UTF-8"),
         (b'{"text": null}', "'text' is not a string"),
@@ -104,6 +103,14 @@ def test_a_file_that_cannot_be_read_is_named(llama, tmp_path, name, contents, ca
     assert name in said and cause in said
 
 
+def test_the_files_of_each_split_are_named(llama, tmp_path):
+    for seed, name in enumerate(["a", "b", "dev", "test"]):
+        write_lines(tmp_path / f"data/{name}.jsonl", examples(9, seed))
+    printed = llama("prepare", "--data=data", "input.sequence_length=128", *KEYS).stdout
+    assert "training reads a.jsonl, b.jsonl" in printed and "validation reads dev.jsonl" in printed
+    assert "note: not reading test.jsonl" in printed
+
+
 def test_validation_that_repeats_training_is_refused(llama, tmp_path):
     write_lines(tmp_path / "data/train.jsonl", examples(50, seed=1))
     write_lines(tmp_path / "data/val.jsonl", examples(50, seed=1)[:9] + examples(1, seed=2))
@@ -138,6 +145,8 @@ def test_a_killed_prepare_goes_on_and_damage_is_found(llama, tmp_path):
 def test_a_model_learns_from_text_and_writes_some(llama, tmp_path):
     (tmp_path / "book.txt").write_text("the red cat sees a green dog.\n" * 2000)
     llama("--data=book.txt", "--out=run", "--nproc=2", "target.at_most=0.05", *KEYS)
+    # The run has a copy.
+    (tmp_path / "tokenizer.json").write_text("changed")
     (tmp_path / "prompts.txt").write_text("\nthe red cat\n")
     printed = llama("predict", "--weights=run", "--data=prompts.txt", "generation.max_tokens=20")
     record = json.loads(printed.stdout)

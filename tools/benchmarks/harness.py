@@ -168,8 +168,8 @@ def report(results: dict[str, list[Result]], unit: str, *, with_memory: bool = T
     field = "peak_device_bytes" if ours["device"] == "cuda" else "peak_resident_bytes"
     memory = {name: min(run[field] for run in runs) for name, runs in results.items()}
     for name, rounds in speeds.items():
-        line = f"{name:{max(map(len, speeds))}} {statistics.median(rounds):9.2f} {unit}/s"
-        line += f"  ({min(rounds):.2f} to {max(rounds):.2f})"
+        line = f"{name:{max(map(len, speeds))}} {statistics.median(rounds):10.3f} {unit}/s"
+        line += f"  ({min(rounds):.3f} to {max(rounds):.3f})"
         print(line + (f"  {memory[name] / 2**20:.0f} MiB" if with_memory else ""))
     best = max(peers, key=lambda name: statistics.median(speeds[name]))
     for name in results:

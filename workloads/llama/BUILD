@@ -56,6 +56,7 @@ torch_library(
         "//third_party:abseil",
         "//workloads/llama/data",
         "//workloads/llama/data:corpus",
+        "//workloads/llama/data/text",
         "//workloads/llama/eval",
         "//workloads/llama/model",
         "//workloads/llama/model:shape",

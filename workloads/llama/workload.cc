@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,7 @@
 #include "workloads/llama/data/generated.h"
 #include "workloads/llama/data/layout.h"
 #include "workloads/llama/data/splits.h"
+#include "workloads/llama/data/text/codec.h"
 #include "workloads/llama/eval/evaluator.h"
 #include "workloads/llama/eval/generate.h"
 #include "workloads/llama/eval/predict.h"
@@ -72,7 +74,15 @@ class LlamaWorkload final : public Workload {
     if (const std::optional<std::string> name = FindNonFinite(frozen, context_.communicator)) {
       return BadInput("%s: tensor %s is not finite", base.string(), *name);
     }
-    return base;
+    const Path given = context_.config.Get<RunConfig>().run().weights();
+    return WeightsOfBase(given) == WeightsOfBase(base) ? given : base;
+  }
+
+  absl::StatusOr<std::map<Path, std::string>> FilesToKeep() const override {
+    TM_ASSIGN_OR_RETURN(const auto files, TokenizerFiles(config_.input()));
+    std::map<Path, std::string> kept;
+    for (const auto& [name, contents] : files) kept[Path(kTokenizerFolder) / name] = contents;
+    return kept;
   }
 
   torch::nn::Module& model() override { return *model_; }
@@ -132,7 +142,8 @@ class LlamaWorkload final : public Workload {
   absl::StatusOr<Data> OpenFiles(Splits splits) {
     TM_ASSIGN_OR_RETURN(Data data, OpenSplits(context_, splits, shape_.vocabulary));
     if (has_adapters()) data.recipe_deviations = DeviationsFromLoraRules(context_.config);
-    // Warming up at the full length might take far more time and memory than any real batch.
+    // Warming up at the full length might take far more time and memory than any real batch. The
+    // memory plan has covered that length.
     if (data.mean_sample)
       generated_length_ = std::min(RoundUp(data.mean_sample->tokens, 8), generated_length_);
     return data;

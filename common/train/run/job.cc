@@ -71,6 +71,19 @@ void AnnounceFastPaths(const Request& request, torch::Device device, Journal& jo
   }
 }
 
+absl::Status KeepFiles(const Workload& workload, const Path& folder) {
+  TM_ASSIGN_OR_RETURN(const auto files, workload.FilesToKeep());
+  for (const auto& [name, contents] : files) {
+    const Path file = folder / name;
+    if (Exists(file) && ReadFile(file).value_or("") != contents) {
+      return BadInput("the run would replace %s; choose another --out", file.string());
+    }
+    TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
+    TM_RETURN_IF_ERROR(WriteFileAtomically(file, contents));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Job::Job(const Request& request, torch::Device device, Communicator& communicator, Journal& journal)
@@ -190,6 +203,9 @@ absl::Status Job::ClaimRunFolder() {
 absl::Status Job::BeginAttempt() {
   const std::string environment =
       ToText(DescribeEnvironment(runtime_.device, runtime_.threads, runtime_.communicator), 2);
+  if (folder_ && context_.purpose.produces_weights && !Exists(folder_path_ / kConfigFile)) {
+    TM_RETURN_IF_ERROR(KeepFiles(*workload_, folder_path_));
+  }
   if (folder_) TM_RETURN_IF_ERROR(folder_->Begin(request_.config.ToText(), environment + "\n"));
   runtime_.communicator.Barrier();
   if (!IsFolder(folder_path_ / kLogsFolder)) {

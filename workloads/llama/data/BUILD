@@ -57,6 +57,7 @@ torch_library(
         "//common/base:status_macros",
         "//common/data:cache",
         "//common/data:loader",
+        "//common/formats:run_files",
         "//common/samplers:distributed_sampler",
         "//common/samplers:sampler",
         "//common/train:workload",

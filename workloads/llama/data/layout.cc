@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "common/base/mapped_file.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -37,8 +38,16 @@ bool DescribesData(const Path& file) {
          stem.starts_with("dataset_info");
 }
 
+// Data sets of text also call their validation split "dev".
+std::optional<SplitName> SplitInName(const Path& path) {
+  const std::string name = absl::AsciiStrToLower(path.filename().string());
+  const std::set<std::string_view> words = absl::StrSplit(name, absl::ByAnyChar(" ._-"));
+  const std::optional<SplitName> named = SplitNamedIn(name);
+  return !named && words.contains("dev") ? SplitName::kValid : named;
+}
+
 SplitName SplitOf(const Path& file, std::optional<SplitName> folder_split) {
-  return folder_split.value_or(SplitNamedIn(file.filename().string()).value_or(SplitName::kTrain));
+  return folder_split.value_or(SplitInName(file).value_or(SplitName::kTrain));
 }
 
 absl::Status AddPair(const Path& stem, std::optional<SplitName> folder_split, Findings& found) {
@@ -66,7 +75,7 @@ absl::Status AddFolder(const Path& folder, std::optional<SplitName> split, Findi
   for (const Path& entry : entries) {
     if (!IsFolder(entry)) {
       if (!DescribesData(entry)) TM_RETURN_IF_ERROR(AddFile(entry, split, found));
-    } else if (const auto named = SplitNamedIn(entry.filename().string()); named && !split) {
+    } else if (const auto named = SplitInName(entry); named && !split) {
       TM_RETURN_IF_ERROR(AddFolder(entry, named, found));
     } else {
       found.unread.push_back(entry);
@@ -137,6 +146,10 @@ absl::StatusOr<Layout> FindData(const Path& data, const InputConfig& input) {
     if (name.empty() || Choose(name, layout, *split)) continue;
     return BadInput("input.%s: %s has nothing named '%s'", key, data.string(), name);
   }
+  std::set<Path> used(layout.training.begin(), layout.training.end());
+  used.insert(layout.validation.begin(), layout.validation.end());
+  std::ranges::copy_if(layout.all, std::back_inserter(layout.unread),
+                       [&](const Path& file) { return !used.contains(file); });
   return layout;
 }
 

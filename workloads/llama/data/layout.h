@@ -18,7 +18,7 @@ struct Layout {
   std::vector<Path> all;
   std::vector<Path> training;
   std::vector<Path> validation;
-  std::vector<Path> unread;  // What else is there and might be data.
+  std::vector<Path> unread;  // Whatever might be data and is in neither split.
 };
 
 // `data` is one file, one pair without its ending, or a folder whose files may be in subfolders

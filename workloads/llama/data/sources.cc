@@ -9,6 +9,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/data/overlap.h"
+#include "common/formats/run_files.h"
 #include "workloads/llama/config.pb.h"
 #include "workloads/llama/data/corpus.h"
 #include "workloads/llama/data/text/codec.h"
@@ -86,7 +87,13 @@ int64_t CountRepeats(const TextCorpus& training, const Selection& trained,
 
 absl::StatusOr<Sources> OpenTexts(const WorkloadContext& context, const Layout& layout,
                                   int64_t vocabulary) {
-  const absl::StatusOr<Codec> codec = Codec::Open(context.config.Get<LlamaConfig>().input());
+  InputConfig input = context.config.Get<LlamaConfig>().input();
+  // A resumed run has its own copy of the tokenizer.
+  if (!context.out.empty() && Exists(context.out / kConfigFile) &&
+      Exists(context.out / kTokenizerFolder)) {
+    input.set_tokenizer((context.out / kTokenizerFolder).string());
+  }
+  const absl::StatusOr<Codec> codec = Codec::Open(input);
   Sources sources;
   std::vector<std::shared_ptr<const TextCorpus>> corpora;
   const auto open = [&](const std::vector<Path>& files) -> absl::StatusOr<Source> {

@@ -1,13 +1,16 @@
 #include "workloads/llama/data/splits.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
@@ -42,6 +45,8 @@ absl::StatusOr<std::unique_ptr<ExampleRows>> ListExamples(std::string_view split
                                                           const Source& source,
                                                           const PackedSequences::Options& options,
                                                           Journal& journal) {
+  if (source.selection.documents == 0)
+    return BadInput("the data's only example goes to validation; add more");
   auto rows = std::make_unique<ExampleRows>(source.examples, source.selection, options.length,
                                             options.max_sequences);
   const ExampleRows::Counts& counts = rows->counts();
@@ -78,10 +83,18 @@ absl::StatusOr<Layout> LayoutFor(const WorkloadContext& context, Splits splits) 
         "input.training_name=%s",
         context.data.string(), layout.validation[0].filename().string());
   }
-  if (const size_t count = layout.unread.size(); count > 0) {
-    context.journal.Say(absl::StrCat("note: not reading ", layout.unread[0].string(),
-                                     count > 1 ? absl::StrCat(" and ", count - 1, " more") : ""));
-  }
+  const auto list = [&](std::string_view what, std::span<const Path> files) {
+    if (files.empty() || !IsFolder(context.data)) return;
+    std::vector<std::string> names;
+    for (const Path& file : files.first(std::min<size_t>(files.size(), 3)))
+      names.push_back(file.lexically_relative(context.data).string());
+    if (files.size() > names.size())
+      names.push_back(absl::StrCat("and ", files.size() - names.size(), " more"));
+    context.journal.Say(absl::StrCat(what, " ", absl::StrJoin(names, ", ")));
+  };
+  list(layout.validation.empty() ? "both splits read" : "training reads", layout.training);
+  list("validation reads", layout.validation);
+  list("note: not reading", layout.unread);
   if (splits == Splits::kValidation && layout.validation.empty()) {
     context.journal.Say(absl::StrCat(
         "note: evaluating the last 5% of the data; for all of a file, add input.validation_name=",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "common/base/random.h"
@@ -31,17 +32,22 @@ Token Choose(const torch::Tensor& logits, const GenerationConfig& config, double
   return tokens[std::upper_bound(all.begin(), last, uniform * *last) - all.begin()].item<int64_t>();
 }
 
-class Writer {
+class Generator {
  public:
-  Writer(const WorkloadContext& context, const Codec& codec, Decoder& model)
+  Generator(const WorkloadContext& context, Decoder& model)
       : config_(context.config.Get<LlamaConfig>()),
         key_(context.seed, "generate"),
-        codec_(codec),
-        model_(model) {}
+        codec_(Codec::Open(config_.input())),
+        model_(model) {
+    if (codec_.ok()) stops_ = codec_->stops;
+    if (config_.input().has_end_token()) stops_.push_back(config_.input().end_token());
+  }
 
   // Returns the fields of a prompt's record but its place.
   absl::StatusOr<Json> Continue(const Record& record) {
-    TM_ASSIGN_OR_RETURN(const std::vector<Token> prompt, codec_.EncodePrompt(record));
+    if (!record.tokens) TM_RETURN_IF_ERROR(codec_.status());
+    TM_ASSIGN_OR_RETURN(const std::vector<Token> prompt,
+                        record.tokens ? PromptOf(*record.tokens) : codec_->EncodePrompt(record));
     TM_RETURN_IF_ERROR(Check(prompt));
     const GenerationConfig& options = config_.generation();
     Decoder::Generation generation = model_.BeginGeneration(prompt.size() + options.max_tokens());
@@ -54,21 +60,27 @@ class Writer {
           torch::tensor(next, torch::kLong).unsqueeze(0).to(model_.weights().device());
       // The vocabulary may have been padded with tokens that stand for nothing.
       const torch::Tensor logits =
-          model_.NextLogits(input, generation).slice(0, 0, codec_.tokenizer.size()).cpu();
+          model_.NextLogits(input, generation)
+              .slice(0, 0, codec_.ok() ? codec_->tokenizer.size() : INT64_MAX)
+              .cpu();
       if (!logits.isfinite().all().item<bool>()) return NonFiniteOutputError("generating");
       const Token token = Choose(logits, options, random.Uniform());
-      ended = std::ranges::count(codec_.stops, token) > 0;
+      ended = std::ranges::count(stops_, token) > 0;
       if (!ended) tokens.push_back(token);
       next = {token};
     }
-    return Json{{"prompt", record.tokens ? codec_.tokenizer.Decode(prompt)
-                                         : std::string(record.text ? *record.text : *record.input)},
-                {"text", codec_.tokenizer.Decode(tokens)},
+    return Json{{"prompt",
+                 record.tokens ? TextOf(prompt) : Json(record.text ? *record.text : *record.input)},
+                {"text", TextOf(tokens)},
                 {"tokens", tokens},
                 {"ended", ended}};
   }
 
  private:
+  Json TextOf(const std::vector<Token>& tokens) const {
+    return codec_.ok() ? Json(codec_->tokenizer.Decode(tokens)) : Json();
+  }
+
   absl::Status Check(const std::vector<Token>& prompt) const {
     if (prompt.empty()) return BadInput("the prompt is empty");
     if (std::ssize(prompt) > config_.input().sequence_length()) {
@@ -77,7 +89,7 @@ class Writer {
           prompt.size(), config_.input().sequence_length());
     }
     const int64_t vocabulary = Shape(config_.model()).vocabulary;
-    if (std::ranges::max(prompt) < vocabulary) return absl::OkStatus();
+    if (std::cmp_less(std::ranges::max(prompt), vocabulary)) return absl::OkStatus();
     return BadInput(
         "the prompt has the token %d, which is outside the model's vocabulary of %d; check the "
         "tokenizer",
@@ -86,7 +98,8 @@ class Writer {
 
   const LlamaConfig config_;
   const RandomKey key_;
-  const Codec& codec_;
+  const absl::StatusOr<Codec> codec_;
+  std::vector<Token> stops_;
   Decoder& model_;
   int64_t prompts_ = 0;
 };
@@ -95,8 +108,7 @@ class Writer {
 
 absl::Status ContinuePrompts(const WorkloadContext& context, std::span<const Path> files,
                              Decoder& model, absl::FunctionRef<absl::Status(const Json&)> emit) {
-  TM_ASSIGN_OR_RETURN(const Codec codec, Codec::Open(context.config.Get<LlamaConfig>().input()));
-  Writer writer(context, codec, model);
+  Generator generator(context, model);
   RecordParser parser;
   bool has_prompts = false;
   for (const Path& file : files) {
@@ -105,7 +117,7 @@ absl::Status ContinuePrompts(const WorkloadContext& context, std::span<const Pat
       TM_ASSIGN_OR_RETURN(const Record record, TextFormatOf(file) == TextFormat::kPlain
                                                    ? Record{.text = line}
                                                    : parser.Parse(line));
-      TM_ASSIGN_OR_RETURN(const Json fields, writer.Continue(record));
+      TM_ASSIGN_OR_RETURN(const Json fields, generator.Continue(record));
       Json result = {{"file", file.string()}, {"line", number}};
       result.update(fields);
       return emit(result);

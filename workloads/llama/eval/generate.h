@@ -14,10 +14,11 @@
 
 namespace trainmark::llama {
 
-// Each line of the `files` that is not blank is a prompt; see Codec::EncodePrompt for lines of
-// JSON. Emits a record for each, with its `file` and `line`, the `prompt`, the new `text` and
-// `tokens`, and whether the model `ended` the text itself. Sampling depends only on the seed, the
-// prompt's number and the position.
+// Each line of the `files` that is not blank is a prompt; see Codec::EncodePrompt and PromptOf for
+// lines of JSON. Emits a record for each, with its `file` and `line`, the `prompt`, the new `text`
+// and `tokens`, and whether the model `ended` the text itself. Sampling depends only on the seed,
+// the prompt's number and the position. Prompts of input_ids need no tokenizer, and without one the
+// two texts are null.
 absl::Status ContinuePrompts(const WorkloadContext& context, std::span<const Path> files,
                              Decoder& model, absl::FunctionRef<absl::Status(const Json&)> emit);
 

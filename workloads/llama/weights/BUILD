@@ -49,6 +49,8 @@ torch_library(
         "//common/checkpoint:tensor_file",
         "//common/data:cache",
         "//common/formats:json",
+        "//common/formats:json_parser",
+        "//common/formats:run_files",
         "//common/formats:safetensors",
         "//common/train:workload",
         "//common/train/run",

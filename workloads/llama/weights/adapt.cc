@@ -7,11 +7,14 @@
 #include "absl/strings/str_join.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/checkpoint/checkpoint.h"
 #include "common/checkpoint/published_files.h"
 #include "common/checkpoint/weights.h"
 #include "common/formats/json.h"
+#include "common/formats/run_files.h"
 #include "common/train/run/run.pb.h"
 #include "common/train/run/saved_config.h"
+#include "workloads/llama/data/text/codec.h"
 #include "workloads/llama/weights/base.h"
 #include "workloads/llama/weights/published_config.h"
 
@@ -22,7 +25,8 @@ namespace {
 struct Description {
   std::optional<ModelConfig> model = {};
   std::optional<LoraConfig> adapter = {};
-  InputConfig input = {};
+  Path tokenizer = {};
+  std::optional<int> end_token = {};
   std::string preset = {};
 };
 
@@ -53,37 +57,63 @@ absl::StatusOr<std::optional<ModelConfig>> DescribePublishedModel(const Path& we
   return *model;
 }
 
+// Returns the tokenizer that a run has kept, or that lies beside published weights, or an empty
+// path.
+Path TokenizerOf(const Path& weights) {
+  const bool is_checkpoint = IsFolder(weights) && IsCheckpoint(weights);
+  const Path folder =
+      is_checkpoint ? canonical(weights).parent_path().parent_path() : FolderOf(weights);
+  const Path file =
+      (Exists(folder / kConfigFile) ? folder / kTokenizerFolder : folder) / "tokenizer.json";
+  return Exists(file) ? file : Path();
+}
+
 absl::StatusOr<Description> Describe(const WorkloadDefinition& workload, const Path& weights) {
-  Description description;
-  if ((IsFolder(weights) || weights.filename().string().starts_with("adapter_model.")) &&
-      Exists(FolderOf(weights) / "adapter_config.json")) {
-    TM_ASSIGN_OR_RETURN(description.adapter, DescribePeftAdapter(weights));
-    return description;
+  if (!Exists(weights)) {
+    return BadInput("%s does not exist; a Hugging Face model must be downloaded first",
+                    weights.string());
   }
-  TM_ASSIGN_OR_RETURN(description.model, DescribePublishedModel(weights));
-  TM_ASSIGN_OR_RETURN(const std::optional<Config> trained, ConfigOfWeights(workload, weights));
+  Description description;
+  // A run folder may also hold what was exported from it.
+  const bool is_run = Exists(weights / kConfigFile);
+  const bool is_peft =
+      !is_run && Exists(FolderOf(weights) / "adapter_config.json") &&
+      (IsFolder(weights) || weights.filename().string().starts_with("adapter_model."));
+  if (is_peft) {
+    TM_ASSIGN_OR_RETURN(description.adapter, DescribePeftAdapter(weights));
+  } else if (!is_run) {
+    TM_ASSIGN_OR_RETURN(description.model, DescribePublishedModel(weights));
+  }
+  TM_ASSIGN_OR_RETURN(const std::optional<Config> trained,
+                      is_peft ? std::nullopt : ConfigOfWeights(workload, weights));
   if (trained) {
     const auto config = trained->Get<LlamaConfig>();
     if (!description.model) description.model = config.model();
     if (config.lora().rank() > 0) description.adapter = config.lora();
-    description.input = config.input();
+    if (config.input().has_end_token()) description.end_token = config.input().end_token();
     description.preset = trained->Get<RunConfig>().run().preset();
   }
-  if (const Path file = FolderOf(weights) / "tokenizer.json";
-      Exists(file) && (IsFolder(weights) || description.model)) {
-    description.input.set_tokenizer(file.string());
-  }
+  if (description.model || description.adapter) description.tokenizer = TokenizerOf(weights);
   return description;
 }
 
 void Follow(const Description& weights, LlamaConfig& config) {
   if (weights.model) *config.mutable_model() = *weights.model;
-  // The tokenizer that an earlier run recorded may have moved since.
-  if (!Exists(config.input().tokenizer()) && !weights.input.tokenizer().empty()) {
-    config.mutable_input()->set_tokenizer(weights.input.tokenizer());
-  }
-  if (weights.input.has_end_token())
-    config.mutable_input()->set_end_token(weights.input.end_token());
+  if (!weights.tokenizer.empty()) config.mutable_input()->set_tokenizer(weights.tokenizer.string());
+  if (weights.end_token) config.mutable_input()->set_end_token(*weights.end_token);
+}
+
+// Follows lora.base, and records its digest unless an adapter has.
+absl::Status FollowBase(const WorkloadDefinition& workload, const DataCache& cache,
+                        LlamaConfig& config) {
+  LoraConfig& lora = *config.mutable_lora();
+  if (!Exists(lora.base())) return BaseIsMissing(lora);
+  TM_ASSIGN_OR_RETURN(const Description base, Describe(workload, lora.base()));
+  if (base.adapter) return BadInput("lora.base: %s is itself an adapter", lora.base());
+  Follow(base, config);
+  if (!lora.base_sha256().empty()) return absl::OkStatus();
+  TM_ASSIGN_OR_RETURN(*lora.mutable_base_sha256(), DigestBase(lora.base(), cache));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -99,7 +129,6 @@ absl::StatusOr<LlamaConfig> FollowWeights(const WorkloadDefinition& workload, Ll
                                           const Path& weights, const DataCache& cache) {
   TM_ASSIGN_OR_RETURN(const Description given,
                       weights.empty() ? Description() : Describe(workload, weights));
-  Follow(given, config);
   LoraConfig& lora = *config.mutable_lora();
   if (given.adapter) {
     if (lora.rank() == 0) {
@@ -111,22 +140,15 @@ absl::StatusOr<LlamaConfig> FollowWeights(const WorkloadDefinition& workload, Ll
     lora = *given.adapter;
     lora.set_base(base);
   } else if (lora.rank() > 0 && !weights.empty()) {
-    lora.set_base(weights.string());
+    lora.set_base(WeightsOfBase(weights).string());
     lora.clear_base_sha256();
   }
-  if (lora.rank() == 0 || (lora.base().empty() && lora.base_sha256().empty())) return config;
-
-  if (!Exists(lora.base())) return CheckBase(lora, cache);
-  TM_ASSIGN_OR_RETURN(const Description base, Describe(workload, lora.base()));
-  if (base.adapter) return BadInput("lora.base: %s is itself an adapter", lora.base());
-  if (given.adapter && given.model) {
-    Follow({.input = base.input}, config);
-  } else {
-    Follow(base, config);
-  }
-  if (lora.base_sha256().empty()) {
-    TM_ASSIGN_OR_RETURN(*lora.mutable_base_sha256(), DigestBase(lora.base(), cache));
-  }
+  // Only a run of our own can have adapted a random model, which it then describes itself.
+  const bool needs_base =
+      !lora.base().empty() || !lora.base_sha256().empty() || (given.adapter && !given.model);
+  if (lora.rank() > 0 && needs_base) TM_RETURN_IF_ERROR(FollowBase(workload, cache, config));
+  // What an adapter says it was trained with counts for more than what its base says.
+  Follow(given, config);
   return config;
 }
 

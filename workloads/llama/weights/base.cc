@@ -50,7 +50,8 @@ LoadRules RulesForAdapters() {
 }
 
 Path WeightsOfBase(const Path& base) {
-  return Exists(base / kCheckpointsFolder) ? base / kCheckpointsFolder / kLatestLink : base;
+  const Path latest = base / kCheckpointsFolder / kLatestLink;
+  return !base.empty() && Exists(latest) ? canonical(latest) : base;
 }
 
 absl::StatusOr<std::string> DigestBase(const Path& base, const DataCache& cache) {
@@ -65,11 +66,13 @@ absl::StatusOr<std::string> DigestBase(const Path& base, const DataCache& cache)
   return std::async(std::launch::async, [&] { return DigestSources(files, cache); }).get();
 }
 
+absl::Status BaseIsMissing(const LoraConfig& lora) {
+  return BadInput("the adapter's base%s is not here; name its folder with lora.base=PATH",
+                  lora.base().empty() ? "" : ", " + lora.base() + ",");
+}
+
 absl::Status CheckBase(const LoraConfig& lora, const DataCache& cache) {
-  if (lora.base().empty() || !Exists(lora.base())) {
-    return BadInput("the adapter's base%s is not here; name its folder with lora.base=PATH",
-                    lora.base().empty() ? "" : ", " + lora.base() + ",");
-  }
+  if (!Exists(lora.base())) return BaseIsMissing(lora);
   TM_ASSIGN_OR_RETURN(const std::string digest, DigestBase(lora.base(), cache));
   if (digest == lora.base_sha256()) return absl::OkStatus();
   return BadInput(

@@ -24,12 +24,15 @@ LoadRules RulesForAdapters();
 
 inline constexpr char kPeftPrefix[] = "base_model.model.";
 
-// Returns the weights that `base` stands for: for a run folder its latest checkpoint, and otherwise
-// `base`.
+// Returns the weights that `base` stands for: for a run folder the checkpoint that is now its
+// latest, and otherwise `base`.
 Path WeightsOfBase(const Path& base);
 
 // Returns a digest of the files of WeightsOfBase. The cache keeps it until a file changes.
 absl::StatusOr<std::string> DigestBase(const Path& base, const DataCache& cache);
+
+// Returns the error for a lora.base that is not set or does not exist.
+absl::Status BaseIsMissing(const LoraConfig& lora);
 
 // Returns bad input unless lora.base is there and has the digest lora.base_sha256.
 absl::Status CheckBase(const LoraConfig& lora, const DataCache& cache);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "common/base/status_macros.h"
 #include "common/checkpoint/tensor_file.h"
 #include "common/checkpoint/weights.h"
+#include "common/formats/json_parser.h"
 #include "common/formats/safetensors.h"
 #include "workloads/llama/data/text/codec.h"
 #include "workloads/llama/model/decoder.h"
@@ -94,33 +96,43 @@ absl::Status WriteModel(const StoredState& model, const Adapters& adapters, cons
   });
 }
 
-// Returns config.json, and the files that transformers needs for the tokenizer.
-absl::StatusOr<Companions> CompanionsOfModel(const LlamaConfig& config, Journal& journal) {
-  Companions files;
-  Json model = FormatModelConfig(config);
+absl::Status SetField(const char* field, const Json& value, std::string& text) {
+  TM_ASSIGN_OR_RETURN(const std::string plain, DecodeText(text, "a file of the tokenizer"));
+  TM_ASSIGN_OR_RETURN(Json object, ParseJsonObject(plain));
+  object[field] = value;
+  text = ToText(object, 2) + "\n";
+  return absl::OkStatus();
+}
+
+// Returns the files that transformers needs for the tokenizer, and sets the special tokens of
+// `model`.
+absl::StatusOr<Companions> CompanionsOfTokenizer(const InputConfig& input, Json& model,
+                                                 Journal& journal) {
   // Without these, transformers would take the tokens 1 and 2.
   model["bos_token_id"] = model["eos_token_id"] = nullptr;
-  const Path tokenizer = TokenizerPath(config.input());
-  if (!Exists(tokenizer)) {
+  TM_ASSIGN_OR_RETURN(Companions files, TokenizerFiles(input));
+  if (files.empty())
     journal.Say("note: the folder gets no tokenizer; to include one, add input.tokenizer=PATH");
-    return Companions{{"config.json", ToText(model, 2) + "\n"}};
-  }
-  TM_ASSIGN_OR_RETURN(files["tokenizer.json"], ReadFile(tokenizer));
-  for (const char* name : {"tokenizer_config.json", "special_tokens_map.json",
-                           "generation_config.json", "chat_template.jinja", "tokenizer.model"}) {
-    if (!Exists(tokenizer.parent_path() / name)) continue;
-    TM_ASSIGN_OR_RETURN(files[name], ReadFile(tokenizer.parent_path() / name));
+  if (const auto original = files.extract("config.json")) {
+    const Json fields = ParseJsonObject(original.mapped()).value_or(Json::object());
+    for (const char* key : {"bos_token_id", "eos_token_id"}) model[key] = fields.value(key, Json());
   }
   // A kind of tokenizer that we do not read is passed on all the same.
-  if (const absl::StatusOr<Codec> codec = Codec::Open(config.input()); codec.ok()) {
-    model["eos_token_id"] = codec->end;
-    if (!codec->tokenizer.prefix().empty())
-      model["bos_token_id"] = codec->tokenizer.prefix().front();
-    const Json plain = {{"tokenizer_class", "PreTrainedTokenizerFast"},
-                        {"eos_token", codec->tokenizer.Decode({&codec->end, 1})}};
-    files.try_emplace("tokenizer_config.json", ToText(plain, 2) + "\n");
+  const absl::StatusOr<Codec> codec = Codec::Open(input);
+  if (!codec.ok()) return files;
+  // Generation must stop at the token that training put after each text.
+  const Json stops = std::set(codec->stops.begin(), codec->stops.end());
+  model["eos_token_id"] = stops.size() == 1 ? stops[0] : stops;
+  if (files.contains("generation_config.json")) {
+    TM_RETURN_IF_ERROR(
+        SetField("eos_token_id", model["eos_token_id"], files["generation_config.json"]));
   }
-  files["config.json"] = ToText(model, 2) + "\n";
+  files.try_emplace("tokenizer_config.json", R"({"tokenizer_class": "PreTrainedTokenizerFast"})");
+  for (const char* name : {"tokenizer_config.json", "special_tokens_map.json"}) {
+    if (files.contains(name))
+      TM_RETURN_IF_ERROR(
+          SetField("eos_token", codec->tokenizer.Decode({&codec->end, 1}), files[name]));
+  }
   return files;
 }
 
@@ -162,20 +174,27 @@ absl::Status Export(const Config& whole, const Flags& flags, Journal& journal) {
   const bool is_one_file = out.extension() == ".safetensors";
   TM_ASSIGN_OR_RETURN(const Adapters adapters,
                       lora.rank() > 0 ? ReadAdapters(weights, config, journal) : Adapters());
+  Json model_config = FormatModelConfig(config);
+  TM_ASSIGN_OR_RETURN(
+      Companions companions,
+      is_one_file ? Companions() : CompanionsOfTokenizer(config.input(), model_config, journal));
   if (lora.rank() > 0 && !flags.Has("merged")) {
     if (is_one_file)
-      return BadInput("--out=%s: an adapter is two files, so name a folder", out.string());
+      return BadInput("--out=%s: an adapter is several files, so name a folder", out.string());
+    if (!Exists(Path(lora.base()) / "config.json")) {
+      journal.Say("note: PEFT needs the base as a folder too; make one with export --weights=" +
+                  lora.base());
+    }
     const Path file = out / "adapter_model.safetensors";
+    companions["adapter_config.json"] = ToText(FormatAdapterConfig(config), 2) + "\n";
     return WriteFolder(
-        file, {{"adapter_config.json", ToText(FormatAdapterConfig(config), 2) + "\n"}},
-        [&] { return WriteAdapters(adapters, lora, file); }, journal);
+        file, companions, [&] { return WriteAdapters(adapters, lora, file); }, journal);
   }
   if (lora.rank() > 0) TM_RETURN_IF_ERROR(CheckBase(lora, {/*root=*/Path(), journal}));
   TM_ASSIGN_OR_RETURN(const StoredState model,
                       OpenChecked(lora.rank() > 0 ? WeightsOfBase(lora.base()) : weights, config,
                                   &Decoder::AddWeights, journal));
-  TM_ASSIGN_OR_RETURN(const Companions companions,
-                      is_one_file ? Companions() : CompanionsOfModel(config, journal));
+  if (!is_one_file) companions["config.json"] = ToText(model_config, 2) + "\n";
   const Path file = is_one_file ? out : out / "model.safetensors";
   return WriteFolder(
       file, companions, [&] { return WriteModel(model, adapters, lora, file); }, journal);

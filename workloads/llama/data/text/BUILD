@@ -9,6 +9,7 @@ cc_library(
     deps = [
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/formats:json_parser",
         "//third_party:abseil",
         "//third_party:simdjson",
     ],

@@ -99,7 +99,8 @@ absl::StatusOr<TokenizedChunk> Tokenize(const Path& file, const TextChunk& chunk
   if (TextFormatOf(file) == TextFormat::kPlain) return TokenizePlain(file, chunk, *codec);
   TokenizedChunk result;
   RecordParser parser;
-  TM_RETURN_IF_ERROR(
+  bool needs_codec = false;
+  const absl::Status status =
       ForEachLine(file, chunk, [&](std::string_view line, int64_t number) -> absl::Status {
         const auto place = [&] { return absl::StrCat(file.string(), ", line ", number); };
         TM_ASSIGN_OR_RETURN(const Record record, parser.Parse(line));
@@ -107,6 +108,7 @@ absl::StatusOr<TokenizedChunk> Tokenize(const Path& file, const TextChunk& chunk
         if (record.tokens) {
           result.tokens.insert(result.tokens.end(), record.tokens->begin(), record.tokens->end());
         } else {
+          needs_codec = true;
           TM_RETURN_IF_ERROR(codec.status());
           TM_RETURN_IF_ERROR(codec->Encode(record, result.tokens));
         }
@@ -115,7 +117,9 @@ absl::StatusOr<TokenizedChunk> Tokenize(const Path& file, const TextChunk& chunk
         if (first_of_kind.empty()) first_of_kind = place();
         NoteLargest(first, place, result);
         return absl::OkStatus();
-      }));
+      });
+  // A fault of the tokenizer is not that of a line.
+  TM_RETURN_IF_ERROR(needs_codec && !codec.ok() ? codec.status() : status);
   return result;
 }
 

@@ -1,6 +1,5 @@
 #include "workloads/llama/data/text/codec.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -61,6 +60,19 @@ Path TokenizerPath(const InputConfig& input) {
   return IsFolder(path) ? path / "tokenizer.json" : path;
 }
 
+absl::StatusOr<std::map<std::string, std::string>> TokenizerFiles(const InputConfig& input) {
+  std::map<std::string, std::string> files;
+  if (input.tokenizer().empty()) return files;
+  const Path path = TokenizerPath(input);
+  TM_ASSIGN_OR_RETURN(files["tokenizer.json"], ReadTextUpTo(path, 256));
+  for (const char* name : {"tokenizer_config.json", "special_tokens_map.json", "config.json",
+                           "generation_config.json", "chat_template.jinja", "tokenizer.model"}) {
+    if (!Exists(path.parent_path() / name)) continue;
+    TM_ASSIGN_OR_RETURN(files[name], ReadFile(path.parent_path() / name));
+  }
+  return files;
+}
+
 absl::StatusOr<Codec> Codec::Open(const InputConfig& input) {
   if (input.tokenizer().empty()) {
     return BadInput(
@@ -72,6 +84,8 @@ absl::StatusOr<Codec> Codec::Open(const InputConfig& input) {
     return BadInput("%s: SentencePiece's and tiktoken's files are not read; give a tokenizer.json",
                     path.string());
   }
+  if (!Exists(path))
+    return BadInput("there is no %s; name the tokenizer with input.tokenizer=PATH", path.string());
   TM_ASSIGN_OR_RETURN(const std::string json, ReadTextUpTo(path, 256));
   absl::StatusOr<Tokenizer> tokenizer = Tokenizer::Parse(json);
   TM_RETURN_IF_ERROR(At(path.string(), tokenizer.status()));
@@ -88,13 +102,6 @@ absl::StatusOr<Codec> Codec::Open(const InputConfig& input) {
 }
 
 absl::StatusOr<std::vector<Token>> Codec::EncodePrompt(const Record& record) const {
-  if (record.tokens) {
-    std::vector<Token> tokens = *record.tokens;
-    const auto answer = std::ranges::find_if(tokens, [](Token token) { return token < kNoLoss; });
-    if (answer != tokens.begin()) tokens.erase(answer, tokens.end());
-    for (Token& token : tokens) token &= ~kNoLoss;
-    return tokens;
-  }
   std::vector<Token> tokens = tokenizer.prefix();
   TM_RETURN_IF_ERROR(tokenizer.Encode(
       record.text ? std::string(*record.text) : absl::StrCat(*record.input, "\n"), tokens));

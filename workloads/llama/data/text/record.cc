@@ -1,6 +1,8 @@
 #include "workloads/llama/data/text/record.h"
 
+#include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -8,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/formats/json_parser.h"
 #include "simdjson.h"
 
 namespace trainmark::llama {
@@ -56,7 +59,7 @@ absl::StatusOr<std::vector<uint32_t>> TokensIn(const object& line) {
   for (size_t i = 0; i < ids.size(); ++i) {
     if (mask[i] == 0) continue;
     if (mask[i] != 1) return BadInput("its 'attention_mask' has %d, and not 0 or 1", mask[i]);
-    if (ids[i] < 0 || ids[i] >= kNoLoss)
+    if (ids[i] < 0 || std::cmp_greater_equal(ids[i], kNoLoss))
       return BadInput("its 'input_ids' has %d, which is no token", ids[i]);
     if (labels[i] != ids[i] && labels[i] != kIgnored) {
       return BadInput(
@@ -81,6 +84,13 @@ absl::Status UnknownFields(const object& line) {
 
 }  // namespace
 
+std::vector<uint32_t> PromptOf(std::vector<uint32_t> tokens) {
+  const auto answer = std::ranges::find_if(tokens, [](uint32_t token) { return token < kNoLoss; });
+  if (answer != tokens.begin()) tokens.erase(answer, tokens.end());
+  for (uint32_t& token : tokens) token &= ~kNoLoss;
+  return tokens;
+}
+
 RecordParser::RecordParser() : parser_(std::make_unique<simdjson::dom::parser>()) {}
 RecordParser::~RecordParser() = default;
 
@@ -96,6 +106,8 @@ absl::StatusOr<Record> RecordParser::Parse(std::string_view line) {
       error != simdjson::SUCCESS) {
     if (error == simdjson::UTF8_ERROR)
       return BadInput("it is not UTF-8 text; save it with that encoding");
+    // This parser's message says where the mistake is.
+    TM_RETURN_IF_ERROR(CheckJsonSyntax(line));
     return BadInput("it is not a JSON object: %s", simdjson::error_message(error));
   }
   Record record;
@@ -111,8 +123,9 @@ absl::StatusOr<Record> RecordParser::Parse(std::string_view line) {
     return BadInput("it has both 'text' and '%s'; keep the one to train on",
                     record.input ? "input" : "output");
   }
-  if (record.input && Has(fields, "instruction")) {
-    return BadInput("its 'instruction' would be left out; make it part of 'input'");
+  for (const char* field : {"instruction", "system", "context", "history"}) {
+    if (!record.input || !Has(fields, field)) continue;
+    return BadInput("its '%s' would be left out; make it part of 'input', or remove it", field);
   }
   return record;
 }

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 
 namespace simdjson::dom {
-class parser;
+class parser;  // NOLINT(readability-identifier-naming): simdjson's name.
 }
 
 namespace trainmark::llama {
@@ -29,6 +29,10 @@ struct Record {
   // attention_mask marks.
   std::optional<std::vector<uint32_t>> tokens = {};
 };
+
+// Returns `tokens` without kNoLoss, up to the first that has a loss. If that is the very first,
+// returns all.
+std::vector<uint32_t> PromptOf(std::vector<uint32_t> tokens);
 
 class RecordParser {
  public:

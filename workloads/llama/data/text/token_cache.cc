@@ -65,7 +65,7 @@ class TokenWriter {
       return BadInput("%s is a text, and %s is an example; a split can have only one kind",
                       state_.first_text, state_.first_example);
     }
-    if (result.largest > state_.largest) {
+    if (std::cmp_greater(result.largest, state_.largest)) {
       state_.largest = result.largest;
       state_.place_of_largest = result.place_of_largest;
     }
@@ -176,7 +176,7 @@ absl::StatusOr<TokenCacheState> FillTokenCache(const Path& folder, std::span<con
       const std::unique_ptr<FileLock> lock, FileLock::Await(folder / "lock", [&] {
         journal.Say("waiting for another process, which is tokenising the same text");
       }));
-  const TokenCacheState saved = ReadTokenCacheState(folder);
+  TokenCacheState saved = ReadTokenCacheState(folder);
   if (saved.is_complete) return saved;
   TM_ASSIGN_OR_RETURN(TokenWriter writer, TokenWriter::Open(folder, saved));
   const int64_t kept = writer.state().tokens;
