@@ -14,6 +14,7 @@ inline constexpr std::string_view kMllogFile = "mllog.txt";
 inline constexpr std::string_view kSummaryFile = "summary.json";
 inline constexpr std::string_view kEnvironmentFile = "environment.json";
 inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
+inline constexpr std::string_view kTimelineFile = "timeline.txt";
 inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
 inline constexpr std::string_view kLogsFolder = "logs";
 inline constexpr std::string_view kProfileFolder = "profile";

@@ -11,6 +11,8 @@ cc_library(
     deps = [
         "//common/base:exceptions",
         "//common/base:files",
+        "//common/base:mapped_file",
+        "//common/base:status_macros",
         "//third_party:abseil",
     ],
 )
@@ -30,9 +32,6 @@ cc_library(
     hdrs = ["dllogger.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//common/base:files",
-        "//common/base:mapped_file",
-        "//common/base:status_macros",
         "//common/formats:json",
         "//third_party:abseil",
     ],
@@ -40,11 +39,23 @@ cc_library(
 
 unit_test(
     name = "dllogger_test",
+    deps = [":dllogger"],
+)
+
+cc_library(
+    name = "goodput",
+    srcs = ["goodput.cc"],
+    hdrs = ["goodput.h"],
+    visibility = ["//visibility:public"],
     deps = [
-        ":dllogger",
-        "//common/testing:status_matchers",
-        "//common/testing:temporary_folder",
+        "//common/formats:json",
+        "//third_party:abseil",
     ],
+)
+
+unit_test(
+    name = "goodput_test",
+    deps = [":goodput"],
 )
 
 cc_library(

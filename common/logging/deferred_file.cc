@@ -1,6 +1,8 @@
 #include "common/logging/deferred_file.h"
 
 #include "common/base/exceptions.h"
+#include "common/base/mapped_file.h"
+#include "common/base/status_macros.h"
 
 namespace trainmark {
 
@@ -29,6 +31,13 @@ void DeferredFile::Flush() {
 absl::Status DeferredFile::status() const {
   const absl::MutexLock lock(mutex_);
   return status_;
+}
+
+absl::StatusOr<File> ContinueLog(const Path& path) {
+  TM_ASSIGN_OR_RETURN(File file, File::OpenForAppending(path));
+  TM_ASSIGN_OR_RETURN(const MappedFile earlier, MappedFile::Open(path));
+  TM_RETURN_IF_ERROR(file.Truncate(earlier.contents().rfind('\n') + 1));
+  return file;
 }
 
 }  // namespace trainmark

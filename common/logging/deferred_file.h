@@ -13,6 +13,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "common/base/files.h"
 
@@ -38,6 +39,9 @@ class DeferredFile {
   std::vector<std::function<std::string()>> waiting_ ABSL_GUARDED_BY(mutex_);
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
 };
+
+// Opens a log for appending. If a crash left the last line incomplete, that line is removed first.
+absl::StatusOr<File> ContinueLog(const Path& path);
 
 }  // namespace trainmark
 

@@ -23,6 +23,13 @@ TEST(DeferredFileTest, TheThreadThatFlushesDoesTheWork) {
   EXPECT_THAT(ReadFile(folder.path() / "log"), IsOkAndHolds("ab"));
 }
 
+TEST(ContinueLogTest, ALineThatWasCutShortIsDropped) {
+  const TemporaryFolder folder;
+  const Path path = folder.Write("log", "whole\ncut sh");
+  ASSERT_THAT(ContinueLog(path).value().Append("next\n"), IsOk());
+  EXPECT_THAT(ReadFile(path), IsOkAndHolds("whole\nnext\n"));
+}
+
 TEST(DeferredFileTest, AFullDiskIsRemembered) {
   DeferredFile file(File::Create("/dev/full").value());
   file.Add([] { return "a"; });

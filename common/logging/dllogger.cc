@@ -3,8 +3,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
-#include "common/base/mapped_file.h"
-#include "common/base/status_macros.h"
 
 namespace trainmark {
 namespace {
@@ -30,13 +28,6 @@ std::string FormatDlloggerUnit(DlloggerTime time, std::string_view metric, std::
 
 std::string FormatDlloggerData(DlloggerTime time, const Json& step, const Json& data) {
   return Line(time, {{"type", "LOG"}, {"step", step}, {"data", data}});
-}
-
-absl::StatusOr<File> ContinueDlloggerFile(const Path& path) {
-  TM_ASSIGN_OR_RETURN(File file, File::OpenForAppending(path));
-  TM_ASSIGN_OR_RETURN(const MappedFile earlier, MappedFile::Open(path));
-  TM_RETURN_IF_ERROR(file.Truncate(earlier.contents().rfind('\n') + 1));
-  return file;
 }
 
 }  // namespace trainmark

@@ -8,8 +8,6 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/statusor.h"
-#include "common/base/files.h"
 #include "common/formats/json.h"
 
 namespace trainmark {
@@ -23,9 +21,6 @@ struct DlloggerTime {
 // An empty unit is written as null.
 std::string FormatDlloggerUnit(DlloggerTime time, std::string_view metric, std::string_view unit);
 std::string FormatDlloggerData(DlloggerTime time, const Json& step, const Json& data);
-
-// Opens a log for appending. If a crash left the last line incomplete, that line is removed first.
-absl::StatusOr<File> ContinueDlloggerFile(const Path& path);
 
 }  // namespace trainmark
 

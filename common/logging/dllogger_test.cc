@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "common/testing/status_matchers.h"
-#include "common/testing/temporary_folder.h"
 #include "gtest/gtest.h"
 
 namespace trainmark {
@@ -16,13 +14,6 @@ TEST(DlloggerTest, SmallAndNonFiniteValuesStayWhatTheyAreInValidJson) {
             R"("elapsedtime":"1.500","type":"LOG","step":[1,20],)"
             R"("data":{"a":1e-07,"b":"Infinity","c":"-Infinity","d":"NaN"}})"
             "\n");
-}
-
-TEST(DlloggerTest, ALineThatWasCutShortIsDropped) {
-  const TemporaryFolder folder;
-  const Path path = folder.Write("log", "DLLL {}\nDLLL {\"ti");
-  ASSERT_THAT(ContinueDlloggerFile(path).value().Append("next\n"), IsOk());
-  EXPECT_THAT(ReadFile(path), IsOkAndHolds("DLLL {}\nnext\n"));
 }
 
 }  // namespace

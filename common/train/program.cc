@@ -67,24 +67,11 @@ absl::Status CheckOutIsNotData(const Path& out, const Path& data) {
       "--out is the same as --data, whose files are never changed; choose another --out");
 }
 
-absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
-                             const std::vector<std::string>& words) {
-  if (const auto spec = qualify::TrialSpecOfThisProcess()) qualify::TrialMain(workload, *spec);
-  const int64_t start_ms = NowMilliseconds();
-  // `bazel run` starts a program in its runfiles folder, but the user's paths are relative to the
-  // folder in which the command was typed.
-  if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
-    std::filesystem::current_path(typed_in);
-  if (AsksForHelp(workload, words)) {
-    std::cout << Usage(workload);
-    return ExitCode::kDone;
-  }
-  TM_ASSIGN_OR_RETURN(CommandLine line, ParseCommandLine(workload, words));
+// Carries the command out once. `start_ms` is when that began.
+absl::StatusOr<ExitCode> Attempt(const WorkloadDefinition& workload, CommandLine line,
+                                 const std::optional<Placement>& placement, int64_t start_ms,
+                                 Journal& journal) {
   auto& [command, arguments] = line;
-  Journal journal(&std::cout);
-  if (arguments.command == "train") CatchStopSignals();
-  TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement,
-                      command.RunsOnSeveralRanks() ? Discover(arguments, journal) : std::nullopt);
   if (placement) arguments.nproc = placement->shard.world_size;
   TM_ASSIGN_OR_RETURN(Config config, ResolveConfig(workload, arguments));
   MoveCredentials(config, arguments);
@@ -104,10 +91,47 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
     return static_cast<ExitCode>(RunRank(command, request, Rank(*placement, failure)));
   }
   const int ranks = command.RunsOnSeveralRanks() ? arguments.nproc : 1;
-  TM_ASSIGN_OR_RETURN(const int code, Launch(ranks, [&](const Rank& rank) {
-                        return RunRank(command, request, rank);
-                      }));
+  const auto main = [&](const Rank& rank) { return RunRank(line.command, request, rank); };
+  // To restart a rank, this process must outlive it.
+  TM_ASSIGN_OR_RETURN(const int code,
+                      Launch(ranks, main, /*always_fork=*/arguments.max_restarts > 0));
   return static_cast<ExitCode>(code);
+}
+
+absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
+                             const std::vector<std::string>& words) {
+  if (const auto spec = qualify::TrialSpecOfThisProcess()) qualify::TrialMain(workload, *spec);
+  int64_t start_ms = NowMilliseconds();
+  // `bazel run` starts a program in its runfiles folder, but the user's paths are relative to the
+  // folder in which the command was typed.
+  if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
+    std::filesystem::current_path(typed_in);
+  if (AsksForHelp(workload, words)) {
+    std::cout << Usage(workload);
+    return ExitCode::kDone;
+  }
+  TM_ASSIGN_OR_RETURN(CommandLine line, ParseCommandLine(workload, words));
+  auto& [command, arguments] = line;
+  Journal journal(&std::cout);
+  if (arguments.command == "train") CatchStopSignals();
+  TM_ASSIGN_OR_RETURN(const std::optional<Placement> placement,
+                      command.RunsOnSeveralRanks() ? Discover(arguments, journal) : std::nullopt);
+  if (placement && arguments.max_restarts > 0) {
+    return BadInput(
+        "--max_restarts is for ranks that this program starts; have %s restart its own, with "
+        "--resume",
+        placement->launcher);
+  }
+  for (int restart = 1;; ++restart) {
+    absl::StatusOr<ExitCode> result = Attempt(workload, line, placement, start_ms, journal);
+    const bool failed = ToExitCode(result) == static_cast<int>(ExitCode::kFailure);
+    if (!failed || restart > arguments.max_restarts || CaughtStopSignal() != 0) return result;
+    if (!result.ok()) PrintError(result.status());
+    journal.Say(absl::StrFormat("the job has failed; restart %d of at most %d", restart,
+                                arguments.max_restarts));
+    arguments.resume = true;
+    start_ms = NowMilliseconds();
+  }
 }
 
 }  // namespace

@@ -109,3 +109,8 @@ program_test(
     name = "fp8_test",
     needs = "LLAMA RESNET VIDEO",
 )
+
+program_test(
+    name = "restart_test",
+    needs = "TOY",
+)

@@ -113,7 +113,8 @@ absl::StatusOr<int> RunRanks(int count, absl::FunctionRef<int(const Rank&)> main
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       pthread_sigmask(SIG_SETMASK, &before, nullptr);
       const bool orphaned = getppid() != launcher;
-      const int exit_code = orphaned ? 1 : main(Rank({rank, count}, folder, failure));
+      const int exit_code =
+          orphaned ? 1 : main(Rank({rank, count}, count > 1 ? folder : "", failure));
       std::fflush(nullptr);
       _exit(exit_code);
     }
@@ -128,13 +129,13 @@ bool Rank::AnotherHasDied() const {
   return !rendezvous_folder_.empty() && Exists(rendezvous_folder_ / kDeathNotice);
 }
 
-absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main) {
+absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main, bool always_fork) {
   void* shared = mmap(nullptr, sizeof(std::atomic<int>), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return absl::ResourceExhaustedError("out of memory");
   const absl::Cleanup unmap = [&] { munmap(shared, sizeof(std::atomic<int>)); };
   auto& failure = *new (shared) std::atomic<int>(0);
-  if (count == 1) return main(Rank({}, {}, failure));
+  if (count == 1 && !always_fork) return main(Rank({}, {}, failure));
 
   absl::StatusOr<int> result = RunRanks(count, main, failure);
   if (result.value_or(0) >= 0) return result;

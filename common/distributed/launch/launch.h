@@ -49,12 +49,14 @@ class Rank {
 };
 
 // Runs `main` in `count` processes and returns the job's exit code. A single rank runs in this
-// process. Several ranks are forked, so call this before starting any thread or touching any GPU.
+// process, unless `always_fork` is set. Other ranks are forked, so call this before starting any
+// thread or touching any GPU.
 //
 // The ranks die with this process. Once one has failed, the others get a few seconds to finish. A
 // stop signal is forwarded to the ranks; if it kills them, this process cleans up and dies of the
 // same signal.
-absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main);
+absl::StatusOr<int> Launch(int count, absl::FunctionRef<int(const Rank&)> main,
+                           bool always_fork = false);
 
 }  // namespace trainmark
 

@@ -40,6 +40,7 @@ constexpr Flag kFlags[] = {
     {"profile", "", "trace a few steps into the run folder, for Perfetto"},
     {"cache_cleared", "", "train: log that the page cache was dropped before this run"},
     {"deadline", "TIME", "train: save and stop before this time, in seconds since 1970"},
+    {"max_restarts", "N", "train: after a failure, resume the run in --out up to N times"},
     {"inference", "", "bench: time the model alone, for latency and throughput"},
     {"cost", "", "bench: count what a step costs a GPU, on any machine; --nproc ranks share it"}};
 
@@ -48,7 +49,7 @@ std::vector<CommandSpec> SharedCommands() {
   return {
       {.name = "train",
        .help = "(default) train until the target is met or the schedule ends",
-       .flags = of_runs + " max_steps resume profile cache_cleared deadline",
+       .flags = of_runs + " max_steps resume profile cache_cleared deadline max_restarts",
        .purpose = {.computes_gradients = true, .produces_weights = true},
        .run_on_rank = TrainCommand},
       {.name = "eval",
@@ -147,8 +148,10 @@ absl::Status CheckFlagsFit(const CommandSpec& command, const Flags& flags,
     return BadInput("%s needs --%s: %s", called, flag,
                     absl::StripPrefix(help, absl::StrCat(command.name, ": ")));
   }
-  if (flags.Has("resume") && !flags.Has("out"))
-    return BadInput("--resume needs --out, the run's folder");
+  for (const char* flag : {"resume", "max_restarts"}) {
+    if (flags.Has(flag) && !flags.Has("out"))
+      return BadInput("--%s needs --out, the run's folder", flag);
+  }
   return absl::OkStatus();
 }
 
@@ -196,6 +199,8 @@ absl::StatusOr<Arguments> ArgumentsOf(const CommandSpec& command, const Flags& f
   TM_ASSIGN_OR_RETURN(const std::optional<int> nproc,
                       NumberOf(flags, "nproc", 1, command.RunsOnSeveralRanks() ? 256 : 1 << 16));
   arguments.nproc = nproc.value_or(1);
+  TM_ASSIGN_OR_RETURN(const std::optional<int> restarts, NumberOf(flags, "max_restarts", 0, 1000));
+  arguments.max_restarts = restarts.value_or(0);
   return arguments;
 }
 

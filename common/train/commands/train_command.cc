@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "common/base/exceptions.h"
 #include "common/base/machine.h"
+#include "common/base/mapped_file.h"
 #include "common/base/status_macros.h"
 #include "common/base/stop_signals.h"
 #include "common/checkpoint/checkpoint.h"
@@ -15,6 +16,8 @@
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
 #include "common/formats/json.h"
+#include "common/formats/run_files.h"
+#include "common/logging/goodput.h"
 #include "common/logging/progress_line.h"
 #include "common/lr/schedule.h"
 #include "common/train/commands/commands.h"
@@ -25,6 +28,7 @@
 #include "common/train/hooks/mirroring.h"
 #include "common/train/hooks/mllog_hook.h"
 #include "common/train/hooks/profile_hook.h"
+#include "common/train/hooks/timeline_hook.h"
 #include "common/train/loop/batches.h"
 #include "common/train/loop/evaluate.h"
 #include "common/train/loop/trainer.h"
@@ -152,7 +156,20 @@ absl::Status AddHooks(const Job& job, const Data& data, const Schedule& schedule
   TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> metrics,
                       MetricsHook::Create(runtime, job.run_folder()));
   trainer.AddHook(std::move(metrics));
+  TM_ASSIGN_OR_RETURN(std::unique_ptr<Hook> timeline,
+                      TimelineHook::Create(job.run_folder(), job.request().start_ms));
+  trainer.AddHook(std::move(timeline));
   return absl::OkStatus();
+}
+
+// Adds the goodput of all attempts to the summary, and prints it if there were several.
+void ReportGoodput(const Job& job, Summary& summary) {
+  if (!job.runtime().communicator.is_leader() || !summary.error.ok()) return;
+  const absl::StatusOr<MappedFile> timeline = MappedFile::Open(job.run_folder() / kTimelineFile);
+  if (!timeline.ok()) return;
+  const Goodput goodput = ComputeGoodput(timeline->contents(), summary.steps);
+  summary.details["goodput"] = goodput.ToJson();
+  if (goodput.attempts > 1) job.runtime().journal.Say(goodput.Describe());
 }
 
 }  // namespace
@@ -212,6 +229,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
       speed.is_number() && TokensPerSample(request, data) > 0 && !summary.interrupted) {
     summary.details.update(ReportUtilisation(request, runtime, data, speed));
   }
+  ReportGoodput(job, summary);
   return FinishRun(job, summary, [&] { mirroring.reset(); });
 }
 

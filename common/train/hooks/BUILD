@@ -10,6 +10,7 @@ torch_library(
         "mirroring.cc",
         "mllog_hook.cc",
         "profile_hook.cc",
+        "timeline_hook.cc",
     ],
     hdrs = [
         "console_hook.h",
@@ -17,6 +18,7 @@ torch_library(
         "mirroring.h",
         "mllog_hook.h",
         "profile_hook.h",
+        "timeline_hook.h",
     ],
     combine = True,
     visibility = ["//common:above_hooks"],
@@ -38,6 +40,7 @@ torch_library(
         "//common/formats:run_files",
         "//common/logging:deferred_file",
         "//common/logging:dllogger",
+        "//common/logging:goodput",
         "//common/logging:journal",
         "//common/logging:mirror",
         "//common/logging:mllog",

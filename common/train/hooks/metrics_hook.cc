@@ -35,7 +35,7 @@ int64_t EpochOf(int64_t step, const Progress& progress) {
 
 absl::StatusOr<std::unique_ptr<Hook>> MetricsHook::Create(const Runtime& runtime,
                                                           const Path& run_folder) {
-  TM_ASSIGN_OR_RETURN(File lines, ContinueDlloggerFile(run_folder / kMetricsFile));
+  TM_ASSIGN_OR_RETURN(File lines, ContinueLog(run_folder / kMetricsFile));
   std::optional<File> tensorboard;
   if (runtime.config.logging().tensorboard()) {
     const Path folder = run_folder / kTensorBoardFolder;

@@ -149,6 +149,8 @@ std::vector<MllogEvent> MllogHook::Translate(Event event, const Progress& progre
     case Event::kStepEnd:
     case Event::kLosses:
     case Event::kEvaluationStep:
+    case Event::kSaveStart:
+    case Event::kSaveEnd:
     case Event::kSaved:
     case Event::kFinalMetrics:
       break;

@@ -26,6 +26,9 @@ enum class Event {
   // are ready.
   kMetricsDeferred,
   kEvaluationEnd,  // Progress::evaluation was updated. A stop signal may prevent this event.
+  kSaveStart,      // Training waits for a save from here to kSaveEnd, which may be before it is
+                   // written.
+  kSaveEnd,
   kSaved,
   kRunEnd,        // The clock stops here, before the last save. Also sent after a failure.
   kFinalMetrics,  // Progress::final_metrics was updated. Sent only if the workload has any.

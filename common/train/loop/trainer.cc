@@ -304,7 +304,9 @@ absl::Status Trainer::RollBackToEvaluatedStep() {
   step_.OnStateRestored();
   progress_.step = progress_.evaluation.step;
   position_.set_step(progress_.step);
+  TM_RETURN_IF_ERROR(Notify(Event::kSaveStart));
   TM_RETURN_IF_ERROR(saver_->SaveEarlierStep());
+  TM_RETURN_IF_ERROR(Notify(Event::kSaveEnd));
   return ReportSave();
 }
 
@@ -333,7 +335,9 @@ absl::Status Trainer::ReturnToBestWeights() {
 
 absl::Status Trainer::Save(bool last) {
   position_.set_step(progress_.step);
+  TM_RETURN_IF_ERROR(Notify(Event::kSaveStart));
   TM_RETURN_IF_ERROR(saver_->Save(last));
+  TM_RETURN_IF_ERROR(Notify(Event::kSaveEnd));
   return last ? ReportSave() : absl::OkStatus();
 }
 

@@ -37,6 +37,7 @@ struct Arguments {
   bool profile = false;
   bool cache_cleared = false;
   std::optional<int64_t> deadline = {};  // In seconds since 1970.
+  int max_restarts = 0;
   // The value of logging.mirror including its credentials, which the configuration must not hold.
   std::string mirror = {};
   Flags flags = {};  // All flags as they were typed, including the workload's own.

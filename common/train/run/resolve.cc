@@ -300,6 +300,11 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
         "a run that saves only its weights cannot be resumed, so --resume does not go with "
         "checkpoint.weights_only; a new run may start from those with --weights");
   }
+  if (arguments.max_restarts > 0 && weights_only(config)) {
+    return BadInput(
+        "--max_restarts does not go with checkpoint.weights_only, since such a run cannot be "
+        "resumed");
+  }
   if (resumed) TM_RETURN_IF_ERROR(CheckUnchanged(*resumed, config, arguments.out));
   return config;
 }

@@ -32,7 +32,7 @@ std::optional<Path> FindConflictingFile(const Path& folder) {
     std::error_code absent;
     return exists(symlink_status(path, absent));
   };
-  for (const std::string_view name : {kEnvironmentFile, kMetricsFile}) {
+  for (const std::string_view name : {kEnvironmentFile, kMetricsFile, kTimelineFile}) {
     if (is_there(folder / name)) return folder / name;
   }
   // Maps each subfolder to the prefix of the files that a run writes there.
