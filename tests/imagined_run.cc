@@ -40,7 +40,7 @@ void Imagine(const WorkloadDefinition& workload, const std::vector<std::string>&
       is_llama ? benchmark.reference_points.at(run.global_batch_size()) / cadence.every_samples()
                : 0;
   const int64_t last_step =
-      is_llama ? (evaluations + (run.run().seed() % 3 == 0)) * cadence.every_steps() : 35 * epoch;
+      is_llama ? (evaluations + (run.run().seed() % 4 == 0)) * cadence.every_steps() : 35 * epoch;
   const Schedule schedule = Schedule::Create(run.schedule(), epoch).value();
   const std::unique_ptr<Hook> log = MllogHook::Create(job.request(), job.runtime(), job.workload(),
                                                       job.run_folder(), schedule, NowMilliseconds())

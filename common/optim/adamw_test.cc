@@ -72,7 +72,7 @@ TEST(AdamWOptimizerTest, AShardedParameterHasSlicedStateAndIsNotSummed) {
   parameters.AddSharded("table", rows, /*first_row=*/4, /*total_rows=*/10);
   const AdamW optimizer({}, parameters);
   EXPECT_THAT(optimizer.ReplicatedParameters(), testing::IsEmpty());
-  EXPECT_EQ(optimizer.ShardedSquaredNorm().item<float>(), 24);
+  EXPECT_FLOAT_EQ(optimizer.ShardedSquaredNorm().item<float>(), 24);
   State state;
   optimizer.AddState(state);
   EXPECT_THAT(state.tensors().at("table/first").rows,

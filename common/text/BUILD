@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "fuzzer", "unit_test")
+load("//tools/build:cc.bzl", "cc_library", "fuzzer")
 
 package(default_visibility = ["//visibility:private"])
 
