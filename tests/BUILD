@@ -37,6 +37,17 @@ cc_binary(
 )
 
 cc_binary(
+    name = "libnvidia-ml.so.1",
+    testonly = True,
+    srcs = ["fake_nvml.cc"],
+    linkshared = True,
+    deps = [
+        "//common/health:nvml_api",
+        "@trainmark_nvml//:header",
+    ],
+)
+
+cc_binary(
     name = "no_flock.so",
     testonly = True,
     srcs = ["no_flock.cc"],

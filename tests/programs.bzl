@@ -6,6 +6,7 @@ load("//tools/build:pytest.bzl", "pytest")
 _NEEDS = {
     "DLRM": "//workloads/dlrm",
     "FAKE_DRIVER": "//tests:libcuda.so.1",
+    "FAKE_NVML": "//tests:libnvidia-ml.so.1",
     "FFMPEG": "@trainmark_ffmpeg//:ffmpeg",
     "IMAGINED_RUN": "//tests:imagined_run",
     "LLAMA": "//workloads/llama",

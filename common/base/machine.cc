@@ -34,6 +34,8 @@ std::string FieldOf(const char* file, std::string_view name) {
 
 using CoreSet = std::array<cpu_set_t, 8>;  // Room for 8,192 processors.
 
+}  // namespace
+
 std::vector<int> UsableCoreNumbers() {
   CoreSet cores;
   ABSL_PCHECK(sched_getaffinity(0, sizeof cores, cores.data()) == 0);
@@ -43,8 +45,6 @@ std::vector<int> UsableCoreNumbers() {
   }
   return numbers;
 }
-
-}  // namespace
 
 int UsableCores() {
   const double allowed = UsableCoreNumbers().size();

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace trainmark {
 
@@ -14,7 +15,8 @@ namespace trainmark {
 // cgroup's CPU quota (rounded up) if that is lower.
 int UsableCores();
 
-// Returns the logical CPUs in this process's affinity mask, such as "0-3,8".
+// Both return the logical CPUs in this process's affinity mask. The list reads like "0-3,8".
+std::vector<int> UsableCoreNumbers();
 std::string CpuAffinityList();
 
 // Divides the affinity mask into `count` equal slices, and pins all threads of this process to

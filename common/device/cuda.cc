@@ -63,6 +63,13 @@ std::string TryRuntimeCompiler() {
 
 std::string CardName(c10::Device device) { return PropertiesOf(device).name; }
 
+std::string CardUuid(c10::Device device) {
+  const cudaUUID_t uuid = PropertiesOf(device).uuid;
+  std::string digits = absl::BytesToHexString({uuid.bytes, sizeof uuid.bytes});
+  for (const int place : {20, 16, 12, 8}) digits.insert(place, "-");
+  return "GPU-" + digits;
+}
+
 std::string CardIdentity(c10::Device device) {
   const cudaUUID_t uuid = PropertiesOf(device).uuid;
   int version = 0;

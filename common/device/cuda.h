@@ -29,8 +29,10 @@ std::map<std::string, std::string> LibraryVersions();
 // Returns an error message, or an empty string on success. Needs no GPU.
 std::string TryRuntimeCompiler();
 
-// CardName, CardIdentity, MemoryBytes and HasFp8 do not create a CUDA context on the card.
+// The Card functions, MemoryBytes and HasFp8 do not create a CUDA context on the card.
 std::string CardName(c10::Device device);
+// In the form that NVML and nvidia-smi use: "GPU-", then five groups of hexadecimal digits.
+std::string CardUuid(c10::Device device);
 // The card's UUID and the version of its driver.
 std::string CardIdentity(c10::Device device);
 

@@ -15,6 +15,7 @@ void PushRange(const char* /*name*/) {}
 void PopRange() {}
 
 std::string CardName(c10::Device /*device*/) { NoGpu(); }
+std::string CardUuid(c10::Device /*device*/) { NoGpu(); }
 std::string CardIdentity(c10::Device /*device*/) { NoGpu(); }
 int64_t MemoryBytes(c10::Device /*device*/) { NoGpu(); }
 bool HasFp8(c10::Device /*device*/) { NoGpu(); }

@@ -17,6 +17,9 @@ inline constexpr std::string_view kMetricsFile = "metrics.jsonl";
 inline constexpr std::string_view kTimelineFile = "timeline.txt";
 inline constexpr std::string_view kTensorBoardFolder = "tensorboard";
 inline constexpr std::string_view kLogsFolder = "logs";
+inline constexpr std::string_view kCardsFolder = "cards";
+// Within the --out of `probe`. It exists only while a burn-in times a checkpoint.
+inline constexpr std::string_view kTimedCheckpointFolder = "timed-checkpoint";
 inline constexpr std::string_view kProfileFolder = "profile";
 inline constexpr std::string_view kResultsFolder = "results";
 

@@ -34,9 +34,20 @@ pytest(
 )
 
 program_test(
+    name = "burn_in_test",
+    needs = "TOY TRAINMARK",
+    threaded = True,
+)
+
+program_test(
     name = "campaign_test",
     data = ["//tests:stored"],
     needs = "TOY TRAINMARK",
+)
+
+program_test(
+    name = "cards_test",
+    needs = "FAKE_NVML TOY TRAINMARK",
 )
 
 program_test(
@@ -48,6 +59,13 @@ program_test(
 program_test(
     name = "doctor_test",
     needs = "FAKE_DRIVER TRAINMARK",
+)
+
+program_test(
+    name = "links_test",
+    data = ["//tools/benchmarks:mesh.py"],
+    needs = "TOY TRAINMARK",
+    tags = ["no-sandbox"],
 )
 
 program_test(

@@ -48,6 +48,12 @@ def test_a_drill_is_found_without_being_told(trainmark, drill, rank):
     assert "drill" not in read(trainmark.folder / "out/measurements.json")
 
 
+def test_the_drill_contended_takes_time_from_its_rank(trainmark):
+    words = ["--nproc=1", "--drill=contended", "--drill_rank=0", "--", "probe.seconds=1"]
+    assert "training on each device alone" in trainmark("accept", *BRIEF, *words).stderr
+    assert trials_of(trainmark)[0]["contention"][0] > 0.25
+
+
 def test_of_two_that_disagree_both_are_suspects(trainmark):
     _, found = accept(trainmark, "--nproc=2", "--drill=corrupt", "--drill_rank=1", code=1)
     assert found == [(0, "corrupt"), (1, "corrupt")]
@@ -112,6 +118,8 @@ def test_a_signal_gives_no_verdict(trainmark, tmp_path):
         (["--drill=hang"], "go together"),
         (["--nproc=2", "--drill=hang", "--drill_rank=2"], "the last rank is 1"),
         (["--device=cuda"], "cuda"),
+        (["--drill=slow_lnik", "--drill_rank=0"], "slow_link"),
+        (["--drill=late_slowdown", "--drill_rank=0"], "--duration"),
         (["--", "--help"], "measured nothing"),
         (["--", "probe.second=1"], "probe.seconds"),
     ],

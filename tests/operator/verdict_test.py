@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 sys.path.append("tools/benchmarks")
-from simulated_cluster import ROUNDS, simulate
+from simulated_cluster import RATES, ROUNDS, simulate, simulate_burn_in, simulate_links
 
 STORED = Path("tests/stored/accept-v1").absolute()
 CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -124,9 +124,9 @@ def test_only_like_devices_are_compared(judge):
     mixed = simulate(4, 0, lambda rank, _: 1 + rank // 2)
     mixed = changed(mixed, checksums=[["a", "a"]] * 2 + [["b", "b"]] * 2)
     seats = mixed["trials"][0]["environment"]["ranks"]
-    seats[2]["device_name"] = seats[3]["device_name"] = "Older card"
+    seats[2]["device_name"] = seats[3]["device_name"] = "NVIDIA H100 PCIe"
     judge(mixed, "pass")
-    seats[3]["device_name"] = "Oldest card"
+    seats[3]["device_name"] = "NVIDIA A100 80GB PCIe"
     assert "no like device" in judge(mixed, "inconclusive")["doubts"][0]
 
 
@@ -136,7 +136,7 @@ def test_a_baseline_finds_what_slows_all_ranks(judge):
     judge(simulate(8, 1), "pass", baseline=simulate(16))
     report = judge(slow, "fail", baseline=simulate(16))
     assert found(report) == [(rank, "slow_compute") for rank in range(8)]
-    assert "network is not judged" in report["notes"][0]
+    assert any("network is not judged" in note for note in report["notes"])
 
 
 def test_a_baseline_notices_ranks_that_slow_each_other(judge):
@@ -158,6 +158,80 @@ def test_a_baseline_misses_a_lost_card(judge):
     assert (
         "7 GPUs of gpu000" in judge(simulate(7), "inconclusive", baseline=simulate(16))["doubts"][0]
     )
+
+
+@pytest.mark.parametrize("name", RATES)
+def test_cards_that_are_all_far_below_their_published_peak_fail(judge, name):
+    rates = [RATES | {name: RATES[name] / 2}] * 2
+    report = judge(changed(simulate(2), rates=rates), "fail")
+    assert found(report) == [(0, "slow_device"), (1, "slow_device")]
+    assert "published peak" in report["findings"][0]["evidence"]
+
+
+def test_an_unknown_card_needs_a_baseline_and_can_be_one(judge):
+    unknown = simulate(2)
+    for seat in unknown["trials"][0]["environment"]["ranks"]:
+        seat["device_name"] = "Future card"
+    report = judge(unknown, "inconclusive", "--save_baseline=first.json")
+    assert "no published figures" in report["doubts"][0]
+    judge(unknown, "pass", "--baseline=first.json")
+
+
+def test_contention_is_found_when_all_ranks_suffer_alike(judge):
+    report = judge(changed(simulate(2), contention=[1, 1]), "fail")
+    assert found(report) == [(0, "contended"), (1, "contended")]
+
+
+def test_one_bad_link_and_one_bad_host_among_512(judge):
+    def speed(a, b):
+        return 0.5 if (a, b) == (803, 811) or (a // 8 == 300) != (b // 8 == 300) else 1
+
+    report = judge(simulate_links(512, 0, speed), "fail", "--out=out")
+    named = [(f["cause"], f["host"], f["rank"], f["peer_rank"]) for f in report["findings"]]
+    assert named == [
+        ("slow_link", "gpu300.example", None, None),
+        ("slow_link", "gpu100.example", 803, 811),
+    ]
+    assert report["exclude"] == "gpu100,gpu101,gpu300"
+
+
+@pytest.mark.parametrize("between_hosts", [False, True])
+def test_a_card_whose_links_are_all_slow_is_named_once(judge, between_hosts):
+    def speed(a, b):
+        return 0.5 if 11 in (a, b) and between_hosts == (a // 8 != b // 8) else 1
+
+    [finding] = judge(simulate_links(4, 0, speed), "fail")["findings"]
+    assert (finding["rank"], finding["peer_rank"], finding["cause"]) == (11, None, "slow_link")
+
+
+def test_links_that_are_all_slow_take_a_baseline(judge):
+    slow = simulate_links(4, 0, lambda a, b: 1 if a // 8 == b // 8 else 0.5)
+    judge(slow, "pass")
+    assert found(judge(slow, "fail", baseline=simulate_links(4))) == [(None, "slow_network")]
+
+
+def test_a_slowdown_that_starts_late_in_a_burn_in_is_found_and_dated(judge):
+    late = simulate_burn_in(8, 600, lambda rank, period: 1.2 if rank == 5 and period >= 66 else 1)
+    [finding] = judge(late, "fail")["findings"]
+    assert (finding["rank"], finding["cause"]) == (5, "slow_compute")
+    assert "from about 5:30" in finding["evidence"]
+
+
+@pytest.mark.parametrize(("stumbles", "verdict"), [([9, 70], "pass"), ([9, 70, 99], "fail")])
+def test_a_rank_may_stumble_twice_in_a_burn_in(judge, stumbles, verdict):
+    judge(simulate_burn_in(8, 600, lambda r, period: 1 + (r == 2 and period in stumbles)), verdict)
+
+
+def test_a_burn_in_in_which_all_ranks_slow_down_fails(judge):
+    warming = simulate_burn_in(8, 600, lambda _, period: 1 + period / 300)
+    assert found(judge(warming, "fail")) == [(None, "slowdown")]
+
+
+def test_the_report_does_not_grow_with_the_duration(judge, tmp_path):
+    for hours in [1, 100]:
+        judge(simulate_burn_in(64, 3600 * hours), "pass", f"--out={hours}")
+    short, long = ((tmp_path / f"{hours}/report.html").stat().st_size for hours in [1, 100])
+    assert long < 1.05 * short < 500_000
 
 
 @pytest.mark.parametrize("slow_ranks", [1, 5], ids=["fail", "inconclusive"])
@@ -192,7 +266,7 @@ def test_the_table_and_the_page_show_the_finding_and_names_stay_text(judge, trai
     measurements["trials"][0]["environment"]["ranks"][77]["host"] = "<script>x"
     judge(measurements, "fail", "--out=out")
     table = trainmark("accept", "--measurements=out", code=1).stdout
-    assert "--exclude: <script>x\nverdict: fail" in table and len(table.splitlines()) < 50
+    assert "--exclude: <script>x\nverdict: fail" in table and len(table.splitlines()) < 70
     page = (tmp_path / "out/report.html").read_text()
     assert "&lt;script&gt;x" in page and "<script" not in page and "scaling efficiency" in page
 
@@ -208,8 +282,10 @@ def test_the_table_and_the_page_show_the_finding_and_names_stay_text(judge, trai
         (json.dumps(changed(simulate(2), alone=[[[0, 1, 0]]] * 2)), "alone and together"),
         (json.dumps(changed(simulate(2), alone=[[[0, -1, 0]]] * 2)), "cannot be"),
         (json.dumps(changed(simulate(2), alone=[["x"]] * 2)), "damaged"),
+        (json.dumps(changed(simulate(2), links=[[0, 2, 1e9, 0]])), "'links'"),
+        (json.dumps(changed(simulate(2), rates=[RATES])), "an entry for each rank"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_file_is_named(trainmark, tmp_path, text, cause):
     (tmp_path / "bad.json").write_text(text)

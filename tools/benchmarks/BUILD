@@ -26,6 +26,7 @@ sh_binary(
     ],
     data = [
         "detection.py",
+        "mesh.py",
         "simulated_cluster.py",
         "//tools/trainmark",
     ],
@@ -38,6 +39,19 @@ sh_binary(
     data = [
         "finetune_peer.py",
         "harness.py",
+    ],
+)
+
+sh_binary(
+    name = "goodput",
+    srcs = ["@trainmark_oracles//:python"],
+    args = [
+        "$(rootpath goodput.py)",
+        "$(rootpath //workloads/resnet)",
+    ],
+    data = [
+        "goodput.py",
+        "//workloads/resnet",
     ],
 )
 
@@ -117,6 +131,8 @@ filegroup(
             "coco.py",
             "cost.py",
             "detection.py",
+            "goodput.py",
+            "mesh.py",
             "overheads.py",
             "prepare.py",
             "qualification.py",
@@ -137,7 +153,10 @@ exports_files(
 )
 
 exports_files(
-    ["simulated_cluster.py"],
+    [
+        "mesh.py",
+        "simulated_cluster.py",
+    ],
     visibility = ["//tests:__subpackages__"],
 )
 

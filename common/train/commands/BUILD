@@ -61,6 +61,7 @@ torch_library(
         "//common/formats:json",
         "//common/formats:run_files",
         "//common/formats:workload_description",
+        "//common/health:card_health",
         "//common/logging:goodput",
         "//common/logging:journal",
         "//common/logging:progress_line",

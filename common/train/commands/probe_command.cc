@@ -3,22 +3,29 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "c10/util/accumulate.h"
+#include "common/base/exceptions.h"
 #include "common/base/machine.h"
 #include "common/base/status_macros.h"
 #include "common/device/fast_path.h"
 #include "common/device/graph.h"
-#include "common/distributed/collectives/bandwidth.h"
 #include "common/distributed/collectives/gather_json.h"
 #include "common/distributed/launch/rendezvous.h"
 #include "common/distributed/watchdog/blame.h"
+#include "common/health/card_health.h"
 #include "common/train/commands/commands.h"
+#include "common/train/probe/burn_in.h"
+#include "common/train/probe/device_rates.h"
 #include "common/train/probe/drill.h"
+#include "common/train/probe/network.h"
 #include "common/train/probe/probe.h"
+#include "common/train/run/card.h"
 #include "common/train/run/environment.h"
 #include "common/train/run/runtime.h"
 
@@ -62,12 +69,14 @@ Json DescribeWork(const Job& job) {
           {"fast_paths", FastPathsInUse(runtime.device)}};
 }
 
-// Calls `work` with a copy of `job` in which this rank is the only rank.
+// Calls `work` with a copy of `job` in which this rank is the only rank, with a batch of `samples`.
 template <typename Work>
-std::invoke_result_t<Work, Job&> WithSingleRankJob(const Job& job, bool deterministic, Work work) {
+std::invoke_result_t<Work, Job&> WithSingleRankJob(const Job& job, int64_t samples,
+                                                   bool deterministic, Work work) {
   const Runtime& runtime = job.runtime();
   RunConfig changes;
-  changes.set_global_batch_size(runtime.config.probe().samples_per_rank());
+  changes.set_global_batch_size(samples);
+  changes.mutable_probe()->set_samples_per_rank(samples);
   changes.set_threads(runtime.threads);
   changes.set_deterministic(deterministic || runtime.config.deterministic());
   if (!runtime.communicator.CanBeCaptured(runtime.device)) {
@@ -83,6 +92,97 @@ std::invoke_result_t<Work, Job&> WithSingleRankJob(const Job& job, bool determin
           silent);
   TM_RETURN_IF_ERROR(own.Allocate());
   return work(own);
+}
+
+absl::StatusOr<std::string> ComputeChecksum(const Job& job, int64_t samples, const Drill& drill) {
+  return WithSingleRankJob(job, samples, /*deterministic=*/true, [&](Job& own) {
+    return ChecksumOfFirstSteps(own.runtime(), own.workload(), drill);
+  });
+}
+
+// Tells `trainmark accept` what to show as its progress.
+void Announce(Communicator& all, const char* phase) { PrintOnRankZero(all, {{"phase", phase}}); }
+
+absl::Status MeasureTraining(Job& job, Drill& drill) {
+  const Runtime& runtime = job.runtime();
+  Communicator& all = runtime.communicator;
+  const int64_t samples = runtime.config.probe().samples_per_rank();
+  // The checksum is computed twice, to tell a device that disagrees with its peers from a device
+  // that is not repeatable.
+  Announce(all, "computing checksums");
+  std::vector<std::string> checksums(2);
+  for (std::string& checksum : checksums) {
+    TM_ASSIGN_OR_RETURN(checksum, ComputeChecksum(job, samples, drill));
+  }
+  GatherAndPrint(all, "checksums", checksums);
+
+  Announce(all, "training on each device alone");
+  TM_ASSIGN_OR_RETURN(const TimedRounds alone,
+                      WithSingleRankJob(job, samples, /*deterministic=*/false, [&](Job& own) {
+                        return TimeRounds(own.runtime(), own.workload(), all, drill);
+                      }));
+  GatherAndPrint(all, "alone", RoundsAsJson(alone.rounds));
+
+  // Take as many rounds together as alone, so that both measurements weigh the same in a verdict.
+  Announce(all, "training on all devices together");
+  runtime.Activate();
+  TM_ASSIGN_OR_RETURN(const TimedRounds together,
+                      TimeRounds(runtime, job.workload(), all, drill, alone.rounds.size()));
+  GatherAndPrint(all, "together", RoundsAsJson(together.rounds));
+  GatherAndPrint(all, "contention", (alone.contention + together.contention) / 2);
+  return absl::OkStatus();
+}
+
+absl::Status BurnIn(Job& job, Drill& drill, CardMonitor* card) {
+  const Runtime& runtime = job.runtime();
+  // A check runs while the training step keeps its memory, so it takes a quarter of the batch.
+  const int64_t passes = runtime.config.accumulation_steps();
+  const int64_t samples = passes * std::max<int64_t>(runtime.samples_per_pass() / 4, 1);
+  Announce(runtime.communicator, "burning in");
+  return RunBurnIn(
+      {.runtime = runtime,
+       .workload = job.workload(),
+       .weights = job.weights(),
+       .drill = drill,
+       .card = card,
+       .out = job.request().arguments.out,
+       .compute_checksum = [&] { return ComputeChecksum(job, samples, drill); },
+       .report = [&](const Json& fields) { PrintOnRankZero(runtime.communicator, fields); }});
+}
+
+absl::Status MeasureEverything(Job& job, CardMonitor* card) {
+  const Runtime& runtime = job.runtime();
+  Communicator& all = runtime.communicator;
+  const auto print_cards = [&] {
+    GatherAndPrint(all, "cards", card != nullptr ? card->Report() : Json());
+  };
+  Drill drill(runtime.config.probe(), all.shard().rank, runtime.device);
+  Announce(all, "measuring each device");
+  GatherAndPrint(all, "rates", MeasureDeviceRates(runtime, drill));
+  print_cards();
+  TM_RETURN_IF_ERROR(MeasureTraining(job, drill));
+  if (all.shard().world_size > 1) {
+    Announce(all, "testing links in pairs");
+    PrintOnRankZero(all, TestLinks(runtime, drill));
+    Announce(all, "sweeping collectives");
+    PrintOnRankZero(all, SweepCollectives(runtime));
+  }
+  print_cards();
+  if (runtime.config.probe().has_burn_in_seconds()) TM_RETURN_IF_ERROR(BurnIn(job, drill, card));
+  all.Barrier();
+  return absl::OkStatus();
+}
+
+// A card that fails takes its rank down before the next report, so the error must carry the news.
+absl::Status CiteCard(absl::Status error, CardMonitor* card) {
+  if (error.ok() || card == nullptr) return error;
+  const std::vector<std::string> faults = Faults(card->Total());
+  if (faults.empty()) return error;
+  absl::Status cited(error.code(),
+                     absl::StrCat(error.message(), "; its card ", absl::StrJoin(faults, ", and ")));
+  error.ForEachPayload(
+      [&](std::string_view type, const absl::Cord& payload) { cited.SetPayload(type, payload); });
+  return cited;
 }
 
 }  // namespace
@@ -101,36 +201,9 @@ absl::StatusOr<ExitCode> ProbeCommand(Job& job) {
                    {"sharded", job.weights().is_sharded()},
                    {"qualification", job.request().qualification},
                    {"environment", DescribeEnvironment(runtime.device, runtime.threads, all)}});
-  Drill drill(runtime.config.probe(), rendezvous.shard.rank, runtime.device);
-
-  // The checksum is computed twice, to tell a device that disagrees with its peers from a device
-  // that is not repeatable.
-  std::vector<std::string> checksums(2);
-  for (std::string& checksum : checksums) {
-    TM_ASSIGN_OR_RETURN(checksum, WithSingleRankJob(job, /*deterministic=*/true, [&](Job& own) {
-                          return ChecksumOfFirstSteps(own.runtime(), own.workload(), drill);
-                        }));
-  }
-  GatherAndPrint(all, "checksums", checksums);
-
-  TM_ASSIGN_OR_RETURN(const Rounds alone,
-                      WithSingleRankJob(job, /*deterministic=*/false, [&](Job& own) {
-                        return TimeRounds(own.runtime(), own.workload(), all, drill);
-                      }));
-  GatherAndPrint(all, "alone", RoundsAsJson(alone));
-  // Take as many rounds together as alone, so that both measurements weigh the same in a verdict.
-  TM_ASSIGN_OR_RETURN(const Rounds together,
-                      TimeRounds(runtime, job.workload(), all, drill, alone.size()));
-  GatherAndPrint(all, "together", RoundsAsJson(together));
-
-  if (rendezvous.shard.world_size > 1) {
-    const int64_t bytes = int64_t{runtime.device.is_cpu() ? 16 : 256} << 20;
-    const Bandwidth bandwidth = MeasureBandwidth(all, runtime.device, bytes);
-    PrintOnRankZero(
-        all, {{"bandwidth",
-               {{"all_reduce", bandwidth.all_reduce}, {"all_to_all", bandwidth.all_to_all}}}});
-  }
-  all.Barrier();
+  const std::unique_ptr<CardMonitor> card = MonitorCard(runtime);
+  const absl::Status status = CatchExceptions([&] { return MeasureEverything(job, card.get()); });
+  TM_RETURN_IF_ERROR(CiteCard(status, card.get()));
   return ExitCode::kDone;
 }
 

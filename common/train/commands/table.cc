@@ -89,7 +89,7 @@ std::vector<CommandSpec> SharedCommands() {
        .prints_results = true},
       {.name = "probe",
        .help = "print the measurements that `trainmark accept` judges",
-       .flags = "preset seed device nproc",
+       .flags = "preset out seed device nproc",
        .purpose = {.computes_gradients = true, .only_measures = true},
        .run_on_rank = ProbeCommand,
        .prints_results = true,

@@ -23,6 +23,7 @@
 #include "common/train/commands/commands.h"
 #include "common/train/commands/utilisation.h"
 #include "common/train/definition.h"
+#include "common/train/hooks/card_log.h"
 #include "common/train/hooks/console_hook.h"
 #include "common/train/hooks/metrics_hook.h"
 #include "common/train/hooks/mirroring.h"
@@ -210,6 +211,8 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   TM_RETURN_IF_ERROR(job.BeginAttempt());
   TM_RETURN_IF_ERROR(AddHooks(job, data, schedule, start_ms.value_or(NowMilliseconds()), trainer));
 
+  TM_ASSIGN_OR_RETURN(const std::unique_ptr<CardLog> card_log,
+                      CardLog::Start(runtime, job.run_folder()));
   const absl::Status status = CatchExceptions([&] { return trainer.Run(start_ms); });
   if (status.ok()) runtime.journal.Say(DescribeRunEnding(trainer, job));
   const Progress& progress = trainer.progress();
@@ -221,6 +224,7 @@ absl::StatusOr<ExitCode> TrainCommand(Job& job) {
   std::ranges::move(
       BrokenClockRules(request, progress.start_ms, data.samples_were_read && !start_ms),
       std::back_inserter(summary.ineligible_because));
+  if (status.ok()) summary.details.update(card_log->Finish());
   summary.details.update({{"graph_replays", step->replays()},
                           {"data_sha256", data.Digest()},
                           {"content_sha256", data.content_digest},

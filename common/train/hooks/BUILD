@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:private"])
 torch_library(
     name = "hooks",
     srcs = [
+        "card_log.cc",
         "console_hook.cc",
         "metrics_hook.cc",
         "mirroring.cc",
@@ -13,6 +14,7 @@ torch_library(
         "timeline_hook.cc",
     ],
     hdrs = [
+        "card_log.h",
         "console_hook.h",
         "metrics_hook.h",
         "mirroring.h",
@@ -38,6 +40,8 @@ torch_library(
         "//common/distributed/watchdog",
         "//common/formats:json",
         "//common/formats:run_files",
+        "//common/health:card_health",
+        "//common/health:card_monitor",
         "//common/logging:deferred_file",
         "//common/logging:dllogger",
         "//common/logging:goodput",

@@ -3,9 +3,13 @@
 #ifndef TRAINMARK_COMMON_TRAIN_PROBE_DRILL_H_
 #define TRAINMARK_COMMON_TRAIN_PROBE_DRILL_H_
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <optional>
+#include <vector>
 
+#include "common/distributed/collectives/bandwidth.h"
 #include "common/train/run/run.pb.h"
 #include "torch/types.h"
 
@@ -16,21 +20,35 @@ namespace trainmark {
 // do nothing.
 class Drill {
  public:
-  Drill(const ProbeConfig& config, int rank, torch::Device device)
-      : kind_(rank == config.drill_rank() ? config.drill() : ProbeConfig::none), device_(device) {}
+  // The drill `contended` keeps this rank's cores busy for as long as the object lives.
+  Drill(const ProbeConfig& config, int rank, torch::Device device);
+  Drill(const Drill&) = delete;
+  Drill& operator=(const Drill&) = delete;
+  ~Drill();
 
   // Keeps the pause before a round from being counted as part of a step.
   void StartRound() { resumed_.reset(); }
 
-  // The drills slow_input and slow_compute. Each makes a step 25% longer.
+  // Tells the drills of a burn-in how much of it is done, from 0 to 1, and how many checks.
+  void SetBurnInProgress(double share_done, int checks);
+
+  // The drills slow_input, slow_compute and late_slowdown. Each makes a step 25% longer.
   void DelayInput();
   void DelayCompute();
+
+  // The drill slow_device. Stretches work that has taken `seconds` to four times that.
+  void DelayDevice(double seconds) const;
 
   // The drills hang and crash.
   void HangOrCrash() const;
 
-  // The drill corrupt. Flips the lowest bit of the first element of `bytes`, a uint8 host tensor.
+  // The drills corrupt and rare_corruption. Flips the lowest bit of the first element of `bytes`, a
+  // uint8 host tensor.
   void Corrupt(const torch::Tensor& bytes) const;
+
+  // The drills slow_link and corrupt_link. They strike the link to the first `peer` that this is
+  // called with, and return null for any other.
+  TransferFault FaultOfLinkTo(int peer);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -39,8 +57,12 @@ class Drill {
 
   const ProbeConfig::Drill kind_;
   const torch::Device device_;
+  bool is_slow_;
+  bool is_corrupt_;
   std::optional<Clock::time_point> resumed_;
   Clock::duration delay_ = {};
+  std::optional<int> faulty_peer_;
+  std::vector<pid_t> busy_processes_;
 };
 
 }  // namespace trainmark

@@ -13,6 +13,7 @@
 #include "common/train/loop/batches.h"
 #include "common/train/loop/step_timer.h"
 #include "common/train/loop/training_step.h"
+#include "common/train/probe/contention_meter.h"
 
 namespace trainmark {
 namespace {
@@ -47,11 +48,6 @@ class RepeatedBatch final : public Dataset {
   int64_t size() const override { return 1; }
   std::string Fingerprint() const override { return "repeated"; }
   absl::StatusOr<Batch> Load(const BatchIds& /*ids*/) const override { return batch_.Clone(); }
-
-  Loader LoadForever(torch::Device device) const {
-    return Loader(*this, {std::make_shared<SequentialSampler>(1), 1, Shard(), LastBatch::kFill},
-                  {.end_step = INT64_MAX / 2, .device = device});
-  }
 
  private:
   Batch batch_;
@@ -93,55 +89,68 @@ absl::StatusOr<std::string> ChecksumOfFirstSteps(const Runtime& runtime, Workloa
   return checksum.Finish().substr(0, 16);
 }
 
-absl::StatusOr<Rounds> TimeRounds(const Runtime& runtime, Workload& workload, Communicator& all,
-                                  Drill& drill, std::optional<size_t> count) {
-  TrainingStep step(runtime, workload);
-  TM_RETURN_IF_ERROR(step.WarmUp());
-  const RepeatedBatch data(BatchOf(runtime, workload));
-  step.ExpectBatchesOf(*workload.GenerateData());
-  Loader loader = data.LoadForever(runtime.device);
-  StepTimer timer(runtime.device, runtime.communicator, runtime.config.global_batch_size());
-  int64_t taken = 0;
-  const auto take_round = [&](int64_t steps) -> absl::StatusOr<StepSplit> {
-    all.Barrier();
-    drill.StartRound();
-    for (const int64_t end = taken + steps; taken < end; ++taken) {
-      all.activity().SetStep(taken + 1);
-      const Activity::Span span(all.activity(), "taking a step", Activity::kBrief);
-      timer.StartStep();
-      drill.DelayInput();
-      TM_ASSIGN_OR_RETURN(Batch batch, NextBatch(runtime, loader));
-      batch = batch.To(runtime.device);
-      timer.InputArrived();
-      drill.DelayCompute();
-      if (&runtime.communicator == &all && taken == kMinStepsInRound) drill.HangOrCrash();
-      step.Run(batch, taken, LearningRate(runtime));
-      timer.EndStep();
-    }
-    const Activity::Span span(all.activity(), "finishing a round", Activity::kBrief);
-    Meters unused;
-    return SplitOf(timer.Drain(unused).times);
-  };
+RoundTimer::RoundTimer(const Runtime& runtime, Workload& workload, Communicator& all, Drill& drill)
+    : runtime_(runtime),
+      workload_(workload),
+      all_(all),
+      drill_(drill),
+      step_(runtime, workload),
+      timer_(runtime.device, runtime.communicator, runtime.config.global_batch_size()) {}
 
-  // The first round warms up the memory allocator. The second shows how many steps fill a round on
-  // the slowest rank.
-  TM_RETURN_IF_ERROR(take_round(kMinStepsInRound).status());
-  TM_ASSIGN_OR_RETURN(const StepSplit usual, take_round(kMinStepsInRound));
-  const double slowest = 1e-9 * all.Max({std::llround(1e9 * usual.whole())})[0];
+absl::StatusOr<int64_t> RoundTimer::WarmUp(double seconds) {
+  TM_RETURN_IF_ERROR(step_.WarmUp());
+  data_ = std::make_unique<RepeatedBatch>(BatchOf(runtime_, workload_));
+  step_.ExpectBatchesOf(*workload_.GenerateData());
+  loader_ = std::unique_ptr<Loader>(
+      new Loader(*data_, {std::make_shared<SequentialSampler>(1), 1, Shard(), LastBatch::kFill},
+                 {.end_step = INT64_MAX / 2, .device = runtime_.device}));
+  // The first round warms up the memory allocator.
+  TM_RETURN_IF_ERROR(TakeRound(kMinStepsInRound).status());
+  TM_ASSIGN_OR_RETURN(const StepSplit usual, TakeRound(kMinStepsInRound));
+  const double slowest = 1e-9 * all_.Max({std::llround(1e9 * usual.whole())})[0];
+  return std::max<int64_t>(std::llround(seconds / slowest), kMinStepsInRound);
+}
+
+absl::StatusOr<StepSplit> RoundTimer::TakeRound(int64_t steps) {
+  all_.Barrier();
+  drill_.StartRound();
+  for (const int64_t end = steps_taken_ + steps; steps_taken_ < end; ++steps_taken_) {
+    all_.activity().SetStep(steps_taken_ + 1);
+    const Activity::Span span(all_.activity(), "taking a step", Activity::kBrief);
+    timer_.StartStep();
+    drill_.DelayInput();
+    TM_ASSIGN_OR_RETURN(Batch batch, NextBatch(runtime_, *loader_));
+    batch = batch.To(runtime_.device);
+    timer_.InputArrived();
+    drill_.DelayCompute();
+    if (&runtime_.communicator == &all_ && steps_taken_ == kMinStepsInRound) drill_.HangOrCrash();
+    step_.Run(batch, steps_taken_, LearningRate(runtime_));
+    timer_.EndStep();
+  }
+  const Activity::Span span(all_.activity(), "finishing a round", Activity::kBrief);
+  Meters unused;
+  return SplitOf(timer_.Drain(unused).times);
+}
+
+absl::StatusOr<TimedRounds> TimeRounds(const Runtime& runtime, Workload& workload,
+                                       Communicator& all, Drill& drill,
+                                       std::optional<size_t> count) {
   const ProbeConfig& config = runtime.config.probe();
   const double seconds = config.has_seconds()      ? config.seconds()
                          : runtime.device.is_cpu() ? 12
                                                    : 20;
-  const int64_t steps = std::llround(seconds / kRounds / slowest);
+  RoundTimer timer(runtime, workload, all, drill);
+  TM_ASSIGN_OR_RETURN(const int64_t steps, timer.WarmUp(seconds / kRounds));
+  ContentionMeter contention(all);
   Rounds rounds;
   const bool open_ended = !count && !config.has_seconds();
   for (size_t end = count.value_or(kRounds); rounds.size() < end;) {
-    TM_ASSIGN_OR_RETURN(rounds.emplace_back(), take_round(std::max(steps, kMinStepsInRound)));
+    TM_ASSIGN_OR_RETURN(rounds.emplace_back(), timer.TakeRound(steps));
     if (open_ended && rounds.size() == end && end < kMaxRounds && TooNoisy(rounds, all)) {
       end += kRounds;
     }
   }
-  return rounds;
+  return TimedRounds{std::move(rounds), contention.Lap()};
 }
 
 }  // namespace trainmark

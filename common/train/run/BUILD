@@ -26,6 +26,7 @@ torch_library(
 torch_library(
     name = "run",
     srcs = [
+        "card.cc",
         "connect.cc",
         "eligibility.cc",
         "environment.cc",
@@ -40,6 +41,7 @@ torch_library(
         "summary.cc",
     ],
     hdrs = [
+        "card.h",
         "connect.h",
         "eligibility.h",
         "environment.h",
@@ -90,6 +92,8 @@ torch_library(
         "//common/formats:json_parser",
         "//common/formats:run_files",
         "//common/formats:workload_description",
+        "//common/health:card_monitor",
+        "//common/health:nvml",
         "//common/kernels:arena_allocator",
         "//common/logging:journal",
         "//common/logging:mirror",

@@ -52,6 +52,10 @@ Runtime::Runtime(RunConfig run_config, torch::Device own_device, Communicator& a
       communicator(all_ranks),
       side_communicator(all_ranks.ForAnotherThread("side")),
       journal(log) {
+  Activate();
+}
+
+void Runtime::Activate() const {
   SetUpLibTorch(config, threads, communicator.CanBeCaptured(device));
 }
 

@@ -20,6 +20,9 @@ struct Runtime {
   // Collective. Also sets LibTorch up as the configuration says: threads, precision and fast paths.
   Runtime(RunConfig run_config, torch::Device own_device, Communicator& all_ranks, Journal& log);
 
+  // Sets LibTorch up again. Call it after the process has used another runtime.
+  void Activate() const;
+
   // The number of samples in one forward pass on one rank (the micro-batch size).
   int64_t samples_per_pass() const {
     return config.global_batch_size() /

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/distributed/watchdog/roll_call.h"
@@ -32,9 +33,9 @@ std::string DescribeWorkDifferences(const Trial& good, const Trial& trial) {
   return absl::StrJoin(changes, ", and ");
 }
 
-// Adds a finding if the rank is consistently slower than `good`. Returns whether it is slower only
-// intermittently.
-bool JudgeRank(const RankRecord& rank, const StepSplit& good, double tolerance,
+// Adds a finding if the rank is consistently slower than `good`, and raises `worst_lag` to its lag.
+// Returns whether it is slower only intermittently.
+bool JudgeRank(const RankRecord& rank, const StepSplit& good, double tolerance, double& worst_lag,
                VerdictBuilder& builder) {
   bool unsteady = false;
   for (const StepPart& part : kLocalStepParts) {
@@ -43,6 +44,7 @@ bool JudgeRank(const RankRecord& rank, const StepSplit& good, double tolerance,
       return (round.*part.seconds - good.*part.seconds) / good.local();
     });
     const Lag lag = Lag::Of(excess);
+    worst_lag = std::max(worst_lag, lag.typical());
     if (!lag.IsPersistent(tolerance)) {
       unsteady |= lag.typical() > tolerance;
       continue;
@@ -64,10 +66,12 @@ void JudgeSpeed(const Trial& good, std::optional<double> tolerance, VerdictBuild
   for (const auto& [kind, splits] : medians) usual[kind] = MedianSplit(splits);
   std::map<std::string, std::vector<int>> unlike;
   std::vector<int> unsteady;
+  double worst_lag = 0;
   for (const RankRecord& rank : builder.trial().ranks) {
     if (!usual.contains(rank.kind)) {
       unlike[rank.kind].push_back(rank.rank);
-    } else if (JudgeRank(rank, usual[rank.kind], tolerance.value_or(ToleranceFor(rank)), builder)) {
+    } else if (JudgeRank(rank, usual[rank.kind], tolerance.value_or(ToleranceFor(rank)), worst_lag,
+                         builder)) {
       unsteady.push_back(rank.rank);
     }
   }
@@ -76,6 +80,8 @@ void JudgeSpeed(const Trial& good, std::optional<double> tolerance, VerdictBuild
   }
   if (!unsteady.empty())
     builder.AddDoubt("the baseline is at times well ahead of %s", ListRanks(unsteady));
+  builder.EndCriterion("lag behind the baseline, alone", Percent(worst_lag),
+                       Percent(tolerance.value_or(ToleranceFor(good.ranks[0]))));
 }
 
 std::map<std::string, int> GpusByHost(const Trial& trial) {
@@ -87,11 +93,16 @@ std::map<std::string, int> GpusByHost(const Trial& trial) {
 // A GPU that the driver has lost gets no rank, so no other rule would notice that it is missing.
 void CountGpus(const Trial& good, VerdictBuilder& builder) {
   const int expected = std::ranges::min(GpusByHost(good) | std::views::values);
-  for (const auto& [host, count] : GpusByHost(builder.trial())) {
+  const std::map<std::string, int> counts = GpusByHost(builder.trial());
+  if (expected == 0) return;
+  for (const auto& [host, count] : counts) {
     if (count >= expected) continue;
     builder.AddDoubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
                      expected);
   }
+  builder.EndCriterion("GPUs of a host",
+                       absl::StrCat(std::ranges::min(counts | std::views::values)),
+                       absl::StrCat("at least ", expected));
 }
 
 // Ranks that share too little power, cooling or memory bandwidth may be slow only in the `together`
@@ -102,9 +113,13 @@ void JudgeSpeedTogether(const Trial& good, std::optional<double> tolerance,
   if (!step || builder.blames_a_rank()) return;
   if (good.ranks.size() != builder.trial().ranks.size()) return;
   const double excess = step->local() / good.MedianStep(&RankRecord::together)->local() - 1;
-  if (excess <= tolerance.value_or(ToleranceFor(good.ranks[0]))) return;
-  builder.AddDoubt("together, input and compute take most ranks %.0f%% longer than the baseline's",
-                   100 * excess);
+  const double limit = tolerance.value_or(ToleranceFor(good.ranks[0]));
+  if (excess > limit) {
+    builder.AddDoubt(
+        "together, input and compute take most ranks %.0f%% longer than the baseline's",
+        100 * excess);
+  }
+  builder.EndCriterion("lag behind the baseline, together", Percent(excess), Percent(limit));
 }
 
 void JudgeNetwork(const Trial& good, VerdictBuilder& builder) {
@@ -116,35 +131,43 @@ void JudgeNetwork(const Trial& good, VerdictBuilder& builder) {
   }
   for (const auto& [collective, rate] : trial.bandwidth) {
     const auto usual = good.bandwidth.find(collective);
-    if (usual == good.bandwidth.end() || rate >= (1 - kNetworkTolerance) * usual->second) continue;
-    builder.AddFindingWithoutRank(
-        "slow_network", absl::StrFormat("%s moves %.3g GB/s, and the baseline's %.3g GB/s",
-                                        collective, rate / 1e9, usual->second / 1e9));
+    if (usual == good.bandwidth.end()) continue;
+    const double floor = (1 - kNetworkTolerance) * usual->second;
+    if (rate < floor) {
+      builder.AddFindingWithoutRank(
+          "slow_network", absl::StrFormat("%s moves %s, and the baseline's %s", collective,
+                                          FormatBandwidth(rate), FormatBandwidth(usual->second)));
+    }
+    builder.EndCriterion("bus bandwidth of " + collective, FormatBandwidth(rate),
+                         "at least " + FormatBandwidth(floor));
   }
   const std::optional<StepSplit> step = trial.MedianStep(&RankRecord::together);
   const StepSplit usual = *good.MedianStep(&RankRecord::together);
-  if (step && !builder.blames_a_rank() &&
-      step->collectives - usual.collectives > kNetworkTolerance * usual.whole()) {
+  if (!step || builder.blames_a_rank()) return;
+  const double excess = (step->collectives - usual.collectives) / usual.whole();
+  if (excess > kNetworkTolerance) {
     builder.AddFindingWithoutRank(
         "slow_network",
         absl::StrFormat("a step waits %.2f ms in collectives, and the baseline's %.2f ms",
                         1000 * step->collectives, 1000 * usual.collectives));
   }
+  builder.EndCriterion("lag behind the baseline in collectives", Percent(excess),
+                       Percent(kNetworkTolerance));
 }
 
 }  // namespace
 
-void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double> tolerance,
-                          VerdictBuilder& builder) {
-  const auto good = std::ranges::find(baseline, builder.trial().workload, &Trial::workload);
-  if (good == baseline.end() || good->failure)
-    return builder.AddDoubt("the baseline lacks this workload");
-  if (const std::string changes = DescribeWorkDifferences(*good, builder.trial());
-      !changes.empty()) {
-    return builder.AddDoubt("the baseline does not fit: its %s", changes);
-  }
-  JudgeSpeed(*good, tolerance, builder);
-  JudgeSpeedTogether(*good, tolerance, builder);
+void JudgeAgainstBaseline(VerdictBuilder& builder) {
+  const Trial* good = builder.baseline();
+  const std::string changes =
+      good != nullptr ? DescribeWorkDifferences(*good, builder.trial()) : "";
+  const bool fits = good != nullptr && changes.empty();
+  if (good == nullptr) builder.AddDoubt("the baseline lacks this workload");
+  if (!changes.empty()) builder.AddDoubt("the baseline does not fit: its %s", changes);
+  builder.EndCriterion("work of the baseline", fits ? "the same" : "different", "the same");
+  if (!fits) return;
+  JudgeSpeed(*good, builder.options().tolerance, builder);
+  JudgeSpeedTogether(*good, builder.options().tolerance, builder);
   CountGpus(*good, builder);
   JudgeNetwork(*good, builder);
 }

@@ -4,10 +4,6 @@
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_BASELINE_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_BASELINE_H_
 
-#include <optional>
-#include <span>
-
-#include "tools/trainmark/accept/measurements.h"
 #include "tools/trainmark/accept/verdict.h"
 
 namespace trainmark::cli::accept {
@@ -15,8 +11,7 @@ namespace trainmark::cli::accept {
 // Compares the builder's trial, which must have `alone` rounds, with the baseline's trial of the
 // same workload. Call it after the other rules, because a rank that is already known to be slow
 // explains why the others wait in collectives.
-void JudgeAgainstBaseline(std::span<const Trial> baseline, std::optional<double> tolerance,
-                          VerdictBuilder& builder);
+void JudgeAgainstBaseline(VerdictBuilder& builder);
 
 }  // namespace trainmark::cli::accept
 

@@ -8,7 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/time.h"
 #include "common/base/files.h"
 #include "common/base/flags.h"
 #include "common/base/machine.h"
@@ -18,6 +20,7 @@
 #include "common/distributed/launch/discovery.h"
 #include "tools/trainmark/accept/judge.h"
 #include "tools/trainmark/accept/measurements.h"
+#include "tools/trainmark/accept/page.h"
 #include "tools/trainmark/accept/probes.h"
 #include "tools/trainmark/accept/report.h"
 #include "tools/trainmark/accept/verdict.h"
@@ -36,11 +39,14 @@ constexpr Flag kAcceptFlags[] = {
     {"device", "auto|cpu|cuda", "default: auto, GPUs if the machine has their driver"},
     {"nproc", "N", "ranks to start here (default: a launcher's; or all GPUs, or up to 4 cores)"},
     {"out", "DIR", "for the measurements and the report (default: a new folder under runs/)"},
+    {"duration", "TIME", "then burn in: train for this long, such as 10m or 4h"},
     {"baseline", "FILE", "also compare with the measurements of a good system"},
     {"save_baseline", "FILE", "copy the measurements there, if the verdict is pass"},
     {"tolerance", "PERCENT", "by which a rank may be slower (default: 3 to 10, from its peers)"},
     {"timeout", "SECONDS", "after which a rank is absent or stuck (default: 60)"},
-    {"drill", "slow_compute|slow_input|hang|crash|corrupt", "inject this fault"},
+    {"drill", "FAULT",
+     "inject slow_compute, slow_input, slow_device, contended, hang, crash, corrupt, slow_link, "
+     "corrupt_link, late_slowdown or rare_corruption"},
     {"drill_rank", "N", "into this rank"},
     {"measurements", "FILE", "judge these again, and run nothing"},
     {"json", "", "print one JSON object"}};
@@ -52,8 +58,12 @@ absl::Status Validate(const Flags& flags) {
     return BadInput("--drill and --drill_rank go together");
   if (flags.Has("drill") && flags.Has("save_baseline"))
     return BadInput("a drill makes no baseline");
+  if (const std::string drill = flags.Text("drill");
+      (drill == "late_slowdown" || drill == "rare_corruption") && !flags.Has("duration")) {
+    return BadInput("--drill=%s strikes in a burn-in, so it needs --duration", drill);
+  }
   if (!flags.Has("measurements")) return absl::OkStatus();
-  for (const char* name : {"workloads", "device", "nproc", "timeout", "drill"}) {
+  for (const char* name : {"workloads", "duration", "device", "nproc", "timeout", "drill"}) {
     if (flags.Has(name)) return BadInput("--measurements runs nothing, so it takes no --%s", name);
   }
   return flags.passthrough_args().empty() ? absl::OkStatus()
@@ -85,6 +95,16 @@ absl::StatusOr<std::vector<WorkloadProgram>> WorkloadsOf(const Installation& ins
   return chosen;
 }
 
+absl::StatusOr<double> BurnInSeconds(const Flags& flags) {
+  absl::Duration duration;
+  if (!absl::ParseDuration(flags.Text("duration"), &duration) || duration < absl::Seconds(1) ||
+      duration > absl::Hours(2400)) {
+    return BadInput("--duration=%s: expected a time from 1s to 2400h, such as 90s, 10m or 1h30m",
+                    flags.Text("duration"));
+  }
+  return absl::ToDoubleSeconds(duration);
+}
+
 absl::StatusOr<accept::ProbeOptions> ProbeOptionsOf(const Installation& installation,
                                                     const Flags& flags, bool launched) {
   accept::ProbeOptions probes = {};
@@ -106,6 +126,12 @@ absl::StatusOr<accept::ProbeOptions> ProbeOptionsOf(const Installation& installa
 
   TM_ASSIGN_OR_RETURN(const int timeout, flags.Count("timeout", 60));
   probes.arguments = {absl::StrCat("distributed.timeout_seconds=", timeout)};
+  probes.burns_in = flags.Has("duration");
+  if (probes.burns_in) {
+    TM_ASSIGN_OR_RETURN(const double seconds, BurnInSeconds(flags));
+    probes.arguments.push_back(
+        absl::StrFormat("probe.burn_in_seconds=%.3f", seconds / probes.workloads.size()));
+  }
   if (flags.Has("drill")) {
     probes.arguments.push_back("probe.drill=" + flags.Text("drill"));
     probes.arguments.push_back("probe.drill_rank=" + flags.Text("drill_rank"));
@@ -123,13 +149,17 @@ absl::StatusOr<Path> FolderOf(const Flags& flags) {
   return folder;
 }
 
+bool CanBeBaseline(const accept::Measurements& measured, accept::JudgeOptions options) {
+  options.is_baseline = true;
+  return accept::Judge(measured.trials, options).outcome() == "pass";
+}
+
 absl::StatusOr<std::vector<accept::Trial>> BaselineOf(const Flags& flags,
                                                       std::optional<double> tolerance) {
   if (!flags.Has("baseline")) return std::vector<accept::Trial>();
   TM_ASSIGN_OR_RETURN(accept::Measurements good,
                       accept::ReadMeasurements(flags.PathOf("baseline")));
-  const accept::Verdict verdict = accept::Judge(good.trials, {.tolerance = tolerance});
-  if (!verdict.findings.empty() || !verdict.doubts.empty()) {
+  if (!CanBeBaseline(good, {.tolerance = tolerance})) {
     return BadInput("%s is from a run that does not pass at this tolerance, so it is no baseline",
                     flags.Text("baseline"));
   }
@@ -142,24 +172,35 @@ absl::Status PrepareBaselinePath(const Path& baseline) {
   return CreateFolderForFlag("save_baseline", baseline.parent_path());
 }
 
+absl::Status WriteReports(const accept::Verdict& verdict, const accept::Measurements& measured,
+                          const Path& folder) {
+  TM_RETURN_IF_ERROR(WriteFileAtomically(folder / "verdict.json",
+                                         ToText(ToJson(verdict, measured.trials), 2) + "\n"));
+  return WriteFileAtomically(folder / "report.html", ToPage(verdict, measured.trials));
+}
+
 absl::StatusOr<Exit> ReportVerdict(const accept::Measurements& measured,
-                                   const accept::Verdict& verdict, const Path& folder,
+                                   const accept::JudgeOptions& options, const Path& folder,
                                    const Flags& flags) {
-  const std::string json = ToText(ToJson(verdict, measured.trials), 2) + "\n";
-  std::cout << (flags.Has("json") ? json : Describe(verdict, measured.trials)) << std::flush;
+  // The verdict is printed first, so that a full disk cannot lose it.
+  const accept::Verdict verdict = accept::Judge(measured.trials, options);
+  std::cout << (flags.Has("json") ? ToText(ToJson(verdict, measured.trials), 2) + "\n"
+                                  : Describe(verdict, measured.trials))
+            << std::flush;
   if (!folder.empty()) {
-    TM_RETURN_IF_ERROR(WriteFileAtomically(folder / "verdict.json", json));
-    TM_RETURN_IF_ERROR(
-        WriteFileAtomically(folder / "report.html", ToPage(verdict, measured.trials)));
+    TM_RETURN_IF_ERROR(WriteReports(verdict, measured, folder));
     std::cerr << "the report is " << (folder / "report.html").string() << "\n";
   }
-  if (verdict.outcome() != "pass") {
-    if (flags.Has("save_baseline")) std::cerr << "no baseline was saved, since it did not pass\n";
-    return verdict.findings.empty() ? Exit::kInconclusive : Exit::kFailure;
-  }
-  if (flags.Has("save_baseline"))
+  if (flags.Has("save_baseline") && CanBeBaseline(measured, options)) {
     TM_RETURN_IF_ERROR(accept::WriteMeasurements(flags.PathOf("save_baseline"), measured.json));
-  return Exit::kSuccess;
+    std::cerr << "the baseline is " << flags.PathOf("save_baseline").string() << "\n";
+  } else if (flags.Has("save_baseline")) {
+    std::cerr << "no baseline was saved, since it did not pass\n";
+  }
+  if (CaughtStopSignal() != 0 && measured.trials.back().is_unfinished)
+    return absl::CancelledError("interrupted; that is the verdict so far");
+  if (verdict.outcome() == "pass") return Exit::kSuccess;
+  return verdict.findings.empty() ? Exit::kInconclusive : Exit::kFailure;
 }
 
 absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags) {
@@ -184,22 +225,28 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
   if (flags.Has("save_baseline"))
     TM_RETURN_IF_ERROR(PrepareBaselinePath(flags.PathOf("save_baseline")));
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
+  const accept::JudgeOptions options = {baseline, tolerance};
   if (probes) {
     probes->baseline = baseline;
+    probes->judge_so_far =
+        [&](const accept::Measurements& so_far) -> absl::StatusOr<accept::Verdict> {
+      accept::Verdict verdict = accept::Judge(so_far.trials, options);
+      TM_RETURN_IF_ERROR(WriteReports(verdict, so_far, folder));
+      return verdict;
+    };
     TM_ASSIGN_OR_RETURN(measured, accept::Measure(*probes, folder));
   } else if (!folder.empty()) {
     TM_RETURN_IF_ERROR(
         accept::WriteMeasurements(folder / accept::kMeasurementsFile, measured.json));
   }
-  return ReportVerdict(measured, accept::Judge(measured.trials, {baseline, tolerance}), folder,
-                       flags);
+  return ReportVerdict(measured, options, folder, flags);
 }
 
 }  // namespace
 
 Subcommand AcceptCommand() {
   return {.name = "accept",
-          .help = "decide whether this machine or cluster is healthy, and name the rank at fault",
+          .help = "decide whether this machine or cluster is healthy, and name what is at fault",
           .flags = kAcceptFlags,
           .run = Accept,
           .hint = kWorkloadHint};

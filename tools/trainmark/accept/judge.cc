@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tools/trainmark/accept/baseline.h"
+#include "tools/trainmark/accept/burn_in.h"
+#include "tools/trainmark/accept/cards.h"
+#include "tools/trainmark/accept/devices.h"
+#include "tools/trainmark/accept/links.h"
 #include "tools/trainmark/accept/peers.h"
 
 namespace trainmark::cli::accept {
@@ -98,39 +104,65 @@ void JudgeFastPaths(const PeerGroup& group, VerdictBuilder& builder) {
   }
 }
 
-void JudgeTrial(const Criteria& criteria, VerdictBuilder& builder) {
+std::string CountChecksums(const PeerGroup& group) {
+  std::set<std::string> distinct;
+  for (const RankRecord* rank : group)
+    distinct.insert(rank->checksums.begin(), rank->checksums.end());
+  return absl::StrCat(distinct.size(), " among ", 2 * group.size());
+}
+
+void JudgeGroup(const PeerGroup& group, VerdictBuilder& builder) {
+  const RankRecord& first = *group[0];
+  JudgeRates(group, builder);
+  JudgeCards(group, builder);
+  JudgeFastPaths(group, builder);
+  if (const size_t rejected = builder.trial().rejections.size(); first.is_gpu || rejected > 0)
+    builder.EndCriterion("fast paths rejected", absl::StrCat(rejected), "none on only some cards");
+  if (!first.checksums.empty()) {
+    JudgeChecksums(group, builder);
+    builder.EndCriterion("different checksums", CountChecksums(group), "1");
+  }
+  if (first.alone.empty()) return;
+  if (group.size() > 1) {
+    JudgeAgainstPeers(group, builder);
+  } else if (builder.trial().ranks.size() > 1 && builder.options().baseline.empty()) {
+    builder.AddDoubt("rank %d (%s) has no like device to be compared with", first.rank, first.kind);
+    builder.EndCriterion("devices like " + first.kind, "1", "at least 2, or a baseline");
+  } else {
+    builder.AddNote(absl::StrFormat(
+        "rank %d has no like device to compare its speed and checksum with", first.rank));
+  }
+}
+
+// Later rules use the findings of earlier ones, so that one fault is not blamed on its victims.
+void JudgeTrial(VerdictBuilder& builder) {
   const Trial& trial = builder.trial();
   if (trial.failure) JudgeFailure(*trial.failure, builder);
+  builder.EndCriterion("crashes and hangs", trial.failure ? "1" : "0", "0");
+  JudgeContention(builder);
   std::map<std::string, PeerGroup> groups;
   for (const RankRecord& rank : trial.ranks) groups[rank.kind].push_back(&rank);
-  for (const auto& [kind, group] : groups) {
-    JudgeFastPaths(group, builder);
-    if (!group[0]->checksums.empty()) JudgeChecksums(group, builder);
-    if (group[0]->alone.empty()) continue;
-    if (group.size() > 1) {
-      JudgeAgainstPeers(group, criteria.tolerance, builder);
-    } else if (trial.ranks.size() > 1 && criteria.baseline.empty()) {
-      builder.AddDoubt("rank %d (%s) has no like device to be compared with", group[0]->rank, kind);
-    } else {
-      builder.AddNote(absl::StrFormat(
-          "rank %d has no like device to compare its speed and checksum with", group[0]->rank));
-    }
-  }
-  if (!trial.MedianStep(&RankRecord::alone)) return;
-  if (criteria.baseline.empty()) {
-    builder.AddNote("without --baseline, the network and whatever slows all ranks are not judged");
-  } else {
-    JudgeAgainstBaseline(criteria.baseline, criteria.tolerance, builder);
-  }
+  for (const auto& [kind, group] : groups) JudgeGroup(group, builder);
+  JudgeLinks(builder);
+  if (trial.MedianStep(&RankRecord::alone) && !builder.options().baseline.empty())
+    JudgeAgainstBaseline(builder);
+  if (!trial.burn_in) return;
+  for (const auto& [kind, group] : groups) JudgeBurnInSpeeds(group, builder);
+  JudgeBurnIn(*trial.burn_in, builder);
 }
 
 }  // namespace
 
-Verdict Judge(std::span<const Trial> trials, const Criteria& criteria) {
+Verdict Judge(std::span<const Trial> trials, const JudgeOptions& options) {
   Verdict verdict;
   for (const Trial& trial : trials) {
-    VerdictBuilder builder(trial, verdict);
-    JudgeTrial(criteria, builder);
+    VerdictBuilder builder(trial, options, verdict);
+    JudgeTrial(builder);
+  }
+  if (options.baseline.empty()) {
+    verdict.notes.emplace_back(
+        "without --baseline, a network that is slow everywhere is not noticed, nor training that "
+        "is slow on all ranks alike");
   }
   return verdict;
 }

@@ -8,6 +8,7 @@
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
 #include "common/formats/json_parser.h"
+#include "tools/trainmark/accept/optional_fields.h"
 
 namespace trainmark::cli::accept {
 namespace {
@@ -82,6 +83,7 @@ absl::StatusOr<Trial> ParseTrial(const Json& json) {
   TM_RETURN_IF_ERROR(ParseRounds(json, "alone", &RankRecord::alone, trial));
   TM_RETURN_IF_ERROR(ParseRounds(json, "together", &RankRecord::together, trial));
   trial.bandwidth = json.value("bandwidth", trial.bandwidth);
+  TM_RETURN_IF_ERROR(ParseOptionalFields(json, trial));
   return trial;
 }
 

@@ -4,6 +4,7 @@
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_MEASUREMENTS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_MEASUREMENTS_H_
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,12 +14,30 @@
 #include "absl/status/statusor.h"
 #include "common/base/files.h"
 #include "common/formats/json.h"
+#include "common/health/card_health.h"
 #include "common/logging/stragglers.h"
 
 namespace trainmark::cli::accept {
 
 inline constexpr int kFormatVersion = 1;
 inline constexpr char kMeasurementsFile[] = "measurements.json";
+
+// One rank's GPU, as NVML saw it over the whole trial.
+struct CardRecord {
+  std::string uuid;
+  std::string serial;
+  std::string vbios;
+  std::string driver;
+  CardHealth health;
+};
+
+// What one rank measured beside its step times in one period of a burn-in.
+struct PeriodReadings {
+  double contention;
+  std::optional<double> temperature;
+  std::optional<double> watts;
+  std::optional<double> sm_clock;
+};
 
 // One rank's measurements. The fields of phases that the ranks did not reach are empty.
 struct RankRecord {
@@ -32,6 +51,55 @@ struct RankRecord {
   std::vector<std::string> checksums = {};  // Of two runs of the same deterministic steps.
   Rounds alone = {};                        // Steps in which the ranks do not communicate.
   Rounds together = {};                     // Steps of distributed training.
+  // What the device can do apart from any model, by the names in kRateKinds.
+  std::map<std::string, double> rates = {};
+  // The processor time lost to work outside the job, as a fraction of the time that the rank ran.
+  std::optional<double> contention = {};
+  std::optional<CardRecord> card = {};
+  // These two have an entry for each period of a burn-in.
+  Rounds burn_in = {};
+  std::vector<PeriodReadings> readings = {};
+};
+
+// The test of the link between two ranks.
+struct Link {
+  int first;
+  int second;
+  double bytes_per_second;  // In each direction, with both in use.
+  int64_t wrong;            // Elements that arrived changed.
+};
+
+// One collective over all ranks, at one size.
+struct SweepPoint {
+  int64_t bytes;
+  double seconds;
+  double bus_bandwidth;
+  int64_t wrong;
+};
+
+// A rank whose checksum changed during a burn-in.
+struct WrongChecks {
+  int rank;
+  int count;
+  double first_seconds;
+};
+
+struct CheckpointTiming {
+  std::string error;  // If this is not empty, the other fields are 0.
+  double bytes;
+  int ranks;  // That took part.
+  double save_seconds;
+  double restore_seconds;
+};
+
+struct BurnIn {
+  double planned_seconds;
+  double seconds;
+  int checks;
+  Json goodput;                          // As in a run's summary.
+  std::vector<double> period_ends = {};  // In seconds since the burn-in began.
+  std::vector<WrongChecks> wrong_checks = {};
+  std::vector<CheckpointTiming> checkpoints = {};
 };
 
 // A crash or a hang of the workload.
@@ -66,6 +134,13 @@ struct Trial {
   std::map<std::string, double> bandwidth = {};  // Bytes per second, by collective.
   std::optional<Failure> failure = {};
   std::vector<Rejection> rejections = {};
+  std::string started = {};  // In ISO 8601.
+  // The versions of the compiler, the libraries, the operating system and the drivers.
+  std::map<std::string, std::set<std::string>> software = {};
+  std::map<std::string, std::vector<SweepPoint>> sweep = {};  // By collective.
+  std::vector<Link> links = {};
+  std::optional<BurnIn> burn_in = {};
+  bool is_unfinished = false;  // Whether the run had more to measure when this was recorded.
 };
 
 struct Measurements {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/median.h"
 #include "common/distributed/watchdog/roll_call.h"
@@ -47,8 +48,7 @@ double ToleranceAmong(std::span<const Lag> lags) {
 // in the group. common/logging/stragglers.h defines "round" and "excess".
 class PeerComparison {
  public:
-  PeerComparison(const PeerGroup& group, const StepPart& part, std::optional<double> tolerance,
-                 VerdictBuilder& builder)
+  PeerComparison(const PeerGroup& group, const StepPart& part, VerdictBuilder& builder)
       : group_(group), part_(part), builder_(builder), lags_(group.size()) {
     for (const RankRecord* rank : group) {
       Rounds& own = rounds_.emplace_back(rank->alone);
@@ -58,7 +58,7 @@ class PeerComparison {
     }
     excess_ = ExcessOverPeers(rounds_, part.seconds);
     std::ranges::transform(excess_, lags_.begin(), Lag::Of);
-    tolerance_ = tolerance.value_or(ToleranceAmong(lags_));
+    tolerance_ = builder.options().tolerance.value_or(ToleranceAmong(lags_));
   }
 
   void Judge() {
@@ -77,6 +77,9 @@ class PeerComparison {
       builder_.AddDoubt("%s may be the rule, since most ranks are well behind %s", part_.cause,
                         ListRanks(fast));
     }
+    const double worst = std::ranges::max(lags_, {}, &Lag::typical).typical();
+    builder_.EndCriterion(absl::StrCat("lag behind peers in ", part_.noun), Percent(worst),
+                          Percent(tolerance_));
   }
 
  private:
@@ -142,10 +145,8 @@ class PeerComparison {
 
 }  // namespace
 
-void JudgeAgainstPeers(const PeerGroup& group, std::optional<double> tolerance,
-                       VerdictBuilder& builder) {
-  for (const StepPart& part : kLocalStepParts)
-    PeerComparison(group, part, tolerance, builder).Judge();
+void JudgeAgainstPeers(const PeerGroup& group, VerdictBuilder& builder) {
+  for (const StepPart& part : kLocalStepParts) PeerComparison(group, part, builder).Judge();
 }
 
 }  // namespace trainmark::cli::accept

@@ -4,16 +4,13 @@
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_PEERS_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_PEERS_H_
 
-#include <optional>
-
 #include "tools/trainmark/accept/verdict.h"
 
 namespace trainmark::cli::accept {
 
 // Compares the ranks' speeds with each other. `group` must have at least two ranks, with `alone`
 // rounds.
-void JudgeAgainstPeers(const PeerGroup& group, std::optional<double> tolerance,
-                       VerdictBuilder& builder);
+void JudgeAgainstPeers(const PeerGroup& group, VerdictBuilder& builder);
 
 }  // namespace trainmark::cli::accept
 

@@ -1,4 +1,4 @@
-// Formats a verdict and its measurements as text, as HTML and as JSON.
+// Formats a verdict and its measurements as text and as JSON.
 
 #ifndef TRAINMARK_TOOLS_TRAINMARK_ACCEPT_REPORT_H_
 #define TRAINMARK_TOOLS_TRAINMARK_ACCEPT_REPORT_H_
@@ -12,9 +12,8 @@
 
 namespace trainmark::cli::accept {
 
-// If there are many ranks, Describe and ToPage list only the ranks with a finding and the slowest.
+// If there are many ranks, it lists only the ranks with a finding and the slowest.
 std::string Describe(const Verdict& verdict, std::span<const Trial> trials);
-std::string ToPage(const Verdict& verdict, std::span<const Trial> trials);
 
 Json ToJson(const Verdict& verdict, std::span<const Trial> trials);
 

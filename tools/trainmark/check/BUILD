@@ -32,6 +32,7 @@ cc_library(
         "//third_party:abseil",
         "//tools/trainmark:installation",
         "//tools/trainmark:subcommand",
+        "//tools/trainmark/accept",
         "//tools/trainmark/doctor",
     ],
 )

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -14,6 +15,7 @@
 #include "common/base/status_macros.h"
 #include "common/formats/json.h"
 #include "common/formats/json_parser.h"
+#include "tools/trainmark/accept/verdict.h"
 
 namespace trainmark::cli {
 namespace {
@@ -118,12 +120,15 @@ Result JudgeAcceptance(const ProcessResult& ending, const Path& folder, bool on_
   if (!report.contains("verdict")) return FailureOf(ending);
   for (const Json& finding : report["findings"]) {
     const std::string cause = finding["cause"];
-    if (on_gpu || !cause.starts_with("slow_")) {
+    if (on_gpu || !(cause.starts_with("slow_") || cause == "contended")) {
       return {Verdict::kFailed, absl::StrFormat("%s on rank %s: %s", cause, ToText(finding["rank"]),
                                                 finding.value("evidence", ""))};
     }
   }
-  if (on_gpu && !report["doubts"].empty()) return {Verdict::kFailed, report["doubts"][0]};
+  for (const std::string doubt : report["doubts"]) {
+    if (on_gpu && !absl::StrContains(doubt, accept::kNoPublishedFigures))
+      return {Verdict::kFailed, doubt};
+  }
   return {Verdict::kPassed, "its verdict is " + report.value("verdict", ""),
           report["workloads"][0]};
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace trainmark::cli {
 namespace {
@@ -135,6 +136,16 @@ Html DrawParts(std::span<const Part> parts) {
                absl::StrFormat("%.1f%%", percent)};
   }
   return Html::Tag("div class=bar", {bar}) += Table({}, rows);
+}
+
+Html DrawGoodput(const Json& goodput) {
+  std::vector<Part> parts;
+  for (const char* name :
+       {"kept_steps", "startup", "input", "evaluation", "saving", "lost_steps", "downtime"}) {
+    const double seconds = goodput.at("seconds").value(name, 0.0);
+    if (seconds > 0) parts.push_back({absl::StrReplaceAll(name, {{"_", " "}}), seconds});
+  }
+  return DrawParts(parts);
 }
 
 std::string FormatSeconds(double seconds) {

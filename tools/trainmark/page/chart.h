@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "common/formats/json.h"
 #include "tools/trainmark/page/html.h"
 
 namespace trainmark::cli {
@@ -41,6 +42,9 @@ struct Part {
 
 // Draws the parts as one stacked bar, above a table of their times.
 Html DrawParts(std::span<const Part> parts);
+
+// Draws the parts of the field `goodput` of a summary.
+Html DrawGoodput(const Json& goodput);
 
 // Formats a duration in a suitable unit: "12.3 ms", "4.56 s", "7.89 min".
 std::string FormatSeconds(double seconds);

@@ -18,9 +18,9 @@ body { max-width: 1160px; margin: 0 auto; padding: 28px 20px; background: #f5f6f
        font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 h1 { margin: 0; font-size: 26px }
 h2 { margin: 0 0 10px; font-size: 15px }
-h1.pass { color: #1e7d45 }
-h1.fail { color: #b92d3e }
-h1.inconclusive { color: #a06a00 }
+.pass { color: #1e7d45 }
+.fail { color: #b92d3e }
+.inconclusive { color: #a06a00 }
 .findings :is(th, td):not(:last-child) { white-space: nowrap }
 .quiet, th { color: #5d6879 }
 .notice { margin: 16px 0; padding: 10px 16px; background: #fff6e0; border-left: 4px solid #e0a100 }
@@ -39,6 +39,14 @@ summary { cursor: pointer; margin-top: 8px; color: #2563b8 }
 svg { width: 100%; font-size: 12px; fill: #5d6879 }
 .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 8px; border-radius: 2px }
 .bar { display: flex; height: 28px; margin-bottom: 12px; border-radius: 4px; overflow: hidden }
+.signatures td { height: 56px; width: 28%; vertical-align: bottom; border-bottom: 1px solid #5d6879 }
+.signatures td:first-child { width: auto }
+ul { margin: 0; padding-left: 18px }
+@media print {
+  body { background: white; print-color-adjust: exact }
+  section:not(.wide), tr { break-inside: avoid }
+  details::details-content { content-visibility: visible }
+}
 </style>
 )";
 

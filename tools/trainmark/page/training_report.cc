@@ -211,6 +211,11 @@ absl::StatusOr<std::string> TrainingReport(const Series& series, const Score& sc
     cards += Card("Throughput, in samples a second", Draw(speed));
     cards += WhereTimeGoes(series, histories, /*two_cards=*/metrics.size() % 2 == 0);
   }
+  if (const Json goodput = representative.summary.value("goodput", Json::object());
+      goodput.value("attempts", 1) > 1) {
+    cards += Card(absl::StrCat("Goodput over ", goodput.value("attempts", 1), " attempts"),
+                  DrawGoodput(goodput), /*wide=*/true);
+  }
   cards += Card("Runs", RunsTable(series, score, histories, metrics), /*wide=*/true);
   cards += Card("Configuration", Configuration(representative));
   if (representative.has_folder())
