@@ -7,6 +7,9 @@ filegroup(
     srcs = [
         "CHANGELOG.md",
         "README.md",
-    ] + glob(["docs/*.md"]) + ["//workloads/%s:README.md" % name for name in WORKLOADS],
-    visibility = ["//tools:__pkg__"],
+    ] + glob(["docs/**"]) + ["//workloads/%s:README.md" % name for name in WORKLOADS],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__pkg__",
+    ],
 )

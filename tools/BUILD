@@ -1,4 +1,5 @@
-load("//tools/bundle:bundle.bzl", "bundle", "unbundled")
+load("//tools/build:version.bzl", "VERSION")
+load("//tools/bundle:bundle.bzl", "bundle", "repacked_bundle", "unbundled")
 load("//workloads:all.bzl", "WORKLOADS")
 
 exports_files(["environment"])
@@ -30,4 +31,19 @@ unbundled(
     program = "//tools/probes:libraries",
     tags = ["manual"],
     visibility = ["//tests:__subpackages__"],
+)
+
+repacked_bundle(
+    name = "wheel",
+    out = "trainmark-%s-py3-none-manylinux_2_28_x86_64.whl" % VERSION,
+    bundle = ":bundle",
+    visibility = ["//tests:__subpackages__"],
+)
+
+# At several gigabytes, it is not worth a second copy in the disk cache.
+repacked_bundle(
+    name = "standalone",
+    out = "trainmark-standalone.tar",
+    bundle = ":bundle",
+    tags = ["no-cache"],
 )

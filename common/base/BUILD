@@ -265,3 +265,21 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = ["//third_party:abseil"],
 )
+
+cc_library(
+    name = "cache_folder",
+    hdrs = ["cache_folder.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":files",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "version",
+    srcs = ["version.cc"],
+    hdrs = ["version.h"],
+    visibility = ["//visibility:public"],
+    deps = ["@trainmark_sources//:build_stamp"],
+)

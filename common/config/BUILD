@@ -7,6 +7,7 @@ cc_library(
     name = "config",
     srcs = [
         "config.cc",
+        "keys.cc",
         "names.cc",
         "override.cc",
         "print.cc",
@@ -15,6 +16,7 @@ cc_library(
     ],
     hdrs = [
         "config.h",
+        "keys.h",
         "names.h",
         "override.h",
         "print.h",

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "common/base/status_macros.h"
+#include "common/config/keys.h"
 #include "common/config/override.h"
 #include "common/config/text_format.h"
 #include "common/config/validate.h"
@@ -18,22 +19,7 @@ namespace trainmark {
 
 namespace pb = google::protobuf;
 
-namespace {
-
-void AddDeclarations(const pb::Descriptor& section, const std::string& prefix,
-                     std::map<std::string, Key>& declarations) {
-  for (int i = 0; i < section.field_count(); ++i) {
-    const pb::FieldDescriptor& field = *section.field(i);
-    const std::string name = absl::StrCat(prefix, field.name());
-    if (field.message_type() == nullptr) {
-      declarations[name] = field.options().GetExtension(key);
-    } else if (!field.is_repeated()) {
-      AddDeclarations(*field.message_type(), name + ".", declarations);
-    }
-  }
-}
-
-}  // namespace
+namespace {}  // namespace
 
 struct Config::Schema {
   pb::DescriptorPool pool{pb::DescriptorPool::generated_pool()};
@@ -131,7 +117,8 @@ std::vector<std::string> Config::ChangesFrom(const Config& before, Key::Role rol
 
 std::map<std::string, Key> Config::Declarations() const {
   std::map<std::string, Key> declarations;
-  AddDeclarations(*message_->GetDescriptor(), "", declarations);
+  for (const auto& [name, field] : ListKeys(*message_->GetDescriptor()))
+    declarations[name] = field->options().GetExtension(key);
   return declarations;
 }
 

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/config/keys.h"
 #include "common/config/names.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
@@ -26,30 +27,12 @@ struct IgnoreErrors : pb::io::ErrorCollector {
   void RecordError(int /*line*/, int /*column*/, std::string_view /*message*/) override {}
 };
 
-void ListKeys(const pb::Descriptor& section, const std::string& prefix,
-              std::vector<std::string>& keys) {
-  for (int i = 0; i < section.field_count(); ++i) {
-    const pb::FieldDescriptor& field = *section.field(i);
-    const std::string name = absl::StrCat(prefix, field.name());
-    if (field.message_type() == nullptr) {
-      keys.push_back(name);
-    } else if (!field.is_repeated()) {
-      ListKeys(*field.message_type(), name + ".", keys);
-    }
-  }
-}
-
 absl::Status UnknownKey(std::string_view name, const pb::Descriptor& config) {
-  std::vector<std::string> keys;
-  ListKeys(config, "", keys);
-  // The user may have typed a key without its section, or a section without a key.
-  std::vector<std::string> related;
-  for (const std::string& known : keys) {
-    if (known.ends_with(absl::StrCat(".", name)) || known.starts_with(absl::StrCat(name, "."))) {
-      related.push_back(known);
-    }
+  if (const std::vector<std::string> meant = KeysMeantBy(name, config); !meant.empty()) {
+    return BadInput("unknown key '%s'; did you mean '%s'?", name, absl::StrJoin(meant, "' or '"));
   }
-  if (!related.empty()) return BadInput("unknown key '%s'; %s", name, Suggest(name, related));
+  std::vector<std::string> keys;
+  for (const DeclaredKey& known : ListKeys(config)) keys.push_back(known.name);
   const std::optional<std::string> nearest = NearestWord(name, keys);
   if (nearest) return BadInput("unknown key '%s'; did you mean '%s'?", name, *nearest);
   return BadInput("unknown key '%s'; the config command lists all keys", name);

@@ -20,8 +20,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Benchmark, name, preset, training_samples, va
                                    opens_data_on_clock, allows_perfect_accuracy,
                                    target_is_upper_bound, counts_samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptanceLoad, preset, samples_per_rank, is_default)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeyDescription, name, is_shared, type, is_list, default_value,
+                                   doc, bounds, choices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadDescription, name, presets, metrics, train_flags,
-                                   benchmarks, acceptance)
+                                   benchmarks, acceptance, keys)
 
 absl::StatusOr<WorkloadDescription> WorkloadDescription::Parse(std::string_view json) {
   TM_ASSIGN_OR_RETURN(const Json parsed, ParseJson(json));

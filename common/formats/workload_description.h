@@ -23,6 +23,18 @@ struct AcceptanceLoad {
   bool is_default = false;  // Whether accept runs this workload when none is named.
 };
 
+// A configuration key, as its .proto file declares it.
+struct KeyDescription {
+  std::string name;
+  bool is_shared;    // Whether every workload has it.
+  std::string type;  // Protobuf's name, such as "int64".
+  bool is_list;
+  std::string default_value;  // Empty if it has none.
+  std::string doc;
+  std::map<std::string, double> bounds = {};  // "at_least" and "at_most", if it has them.
+  std::vector<std::string> choices = {};
+};
+
 struct WorkloadDescription {
   static absl::StatusOr<WorkloadDescription> Parse(std::string_view json);
   std::string ToJsonText() const;
@@ -35,6 +47,7 @@ struct WorkloadDescription {
   std::map<std::string, std::string> train_flags;
   std::vector<Benchmark> benchmarks;
   AcceptanceLoad acceptance;
+  std::vector<KeyDescription> keys = {};
 };
 
 }  // namespace trainmark

@@ -23,16 +23,16 @@ absl::Status Journal::OpenFile(const Path& path) {
   return file_->Append(std::exchange(backlog_, {}));
 }
 
-void Journal::Say(std::string_view line) {
-  Record(line);
-  const absl::MutexLock lock(console_mutex_);
-  Print(absl::StrCat(line, "\n"));
-}
+void Journal::Say(std::string_view line) { SayAs(line, line); }
 
 void Journal::SayWithTime(std::string_view line) {
+  SayAs(line, absl::StrCat(line, terminal_ ? "" : Now("  [%Y-%m-%d %H:%M:%SZ]")));
+}
+
+void Journal::SayAs(std::string_view line, std::string_view shown) {
   Record(line);
   const absl::MutexLock lock(console_mutex_);
-  Print(absl::StrCat(line, terminal_ ? "" : Now("  [%Y-%m-%d %H:%M:%SZ]"), "\n"));
+  Print(absl::StrCat(shown, "\n"));
 }
 
 void Journal::Record(std::string_view line) {

@@ -35,6 +35,8 @@ class Journal {
   void Say(std::string_view line);
   // Like Say, but appends the time to the console's line if the console is not a terminal.
   void SayWithTime(std::string_view line);
+  // Writes `line` to the file, and `shown` to the console in its place.
+  void SayAs(std::string_view line, std::string_view shown);
   // Writes a line to the file only.
   void Record(std::string_view line);
 

@@ -50,9 +50,11 @@ std::string Format(const ProgressLine& line) {
 }
 
 std::string FormatBar(const ProgressLine& line, int columns) {
-  std::vector<std::string> fields = {absl::StrFormat("%d/%d", line.step, line.last_step),
-                                     absl::StrFormat("epoch %.1f", EpochsDone(line))};
+  std::vector<std::string> fields = {absl::StrFormat("%d/%d", line.step, line.last_step)};
+  for (const auto& [name, loss] : TotalLoss(line.losses))
+    fields.push_back(absl::StrFormat("%s %.3g", name, loss));
   if (StepsPerSecond(line)) fields.push_back("ETA " + Eta(line));
+  fields.push_back(absl::StrFormat("epoch %.1f", EpochsDone(line)));
   if (const std::optional<Pace>& pace = line.pace) {
     const double speed = pace->samples_per_second;
     fields.push_back(line.tokens_per_sample > 0
@@ -62,8 +64,7 @@ std::string FormatBar(const ProgressLine& line, int columns) {
     fields.push_back("data " + Milliseconds(pace->times.at(kDataWait)) + "ms");
     fields.push_back(absl::StrFormat("%.1fGiB", pace->peak_bytes / kGiB));
   }
-  for (const auto& [name, loss] : line.losses)
-    fields.push_back(absl::StrFormat("%s %.3g", name, loss));
+
   return FormatBar(1.0 * line.step / line.last_step, fields, columns);
 }
 
@@ -81,6 +82,22 @@ std::string FormatBar(double share_done, const std::vector<std::string>& fields,
   const int width = std::min<int>(room(), kMaxBarWidth);
   const int filled = width * share_done;
   return absl::StrCat("[", std::string(filled, '#'), std::string(width - filled, '.'), rest);
+}
+
+Metrics TotalLoss(const Metrics& losses) {
+  if (losses.contains("total_loss")) return {{"loss", losses.at("total_loss")}};
+  return losses.size() == 1 ? Metrics{{"loss", losses.begin()->second}} : losses;
+}
+
+std::string DropFieldsToFit(std::string_view line, int columns) {
+  if (columns == 0 || std::ssize(line) < columns) return std::string(line);
+  return std::string(line.substr(0, std::min(line.rfind("  ", columns - 1), line.size())));
+}
+
+std::string WrapFieldsToFit(std::string_view line, int columns) {
+  const std::string first = DropFieldsToFit(line, columns);
+  if (first.empty() || first.size() == line.size()) return std::string(line);
+  return absl::StrCat(first, "\n", WrapFieldsToFit(line.substr(first.size()), columns));
 }
 
 std::string FormatTimes(const Metrics& times) {

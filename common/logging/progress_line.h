@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace trainmark {
@@ -52,6 +53,16 @@ std::string Format(const ProgressLine& line);
 // that do not fit are dropped. `share_done` is in [0, 1].
 std::string FormatBar(const ProgressLine& line, int columns);
 std::string FormatBar(double share_done, const std::vector<std::string>& fields, int columns);
+
+// Returns the sum of the losses alone, under the name "loss". `losses` has that sum as
+// "total_loss", unless there is only one loss.
+Metrics TotalLoss(const Metrics& losses);
+
+// These take a line whose fields are separated by two spaces, and make it narrower than `columns`,
+// as far as whole fields allow. The first drops trailing fields, and the second moves them to
+// further lines. If `columns` is 0, both return the line as it is.
+std::string DropFieldsToFit(std::string_view line, int columns);
+std::string WrapFieldsToFit(std::string_view line, int columns);
 
 // Formats Pace::times, as in "12.5 ms/step  data 0.02 ms".
 std::string FormatTimes(const Metrics& times);

@@ -39,10 +39,20 @@ TEST(ProgressLineTest, ThePaceIsOnTheLineAndOnABarThatFits) {
             "step 50/200  epoch 0.50  loss 1.5  lr 0.1  512.0 samples/s  ETA 0:30  25%  "
             "12.5 ms/step  data 0.02 ms  peak 1.50 GiB");
   EXPECT_EQ(FormatBar(line, 83),
-            "[##......] 25% 50/200 epoch 0.5 ETA 0:30 512/s 12.5ms data 0.02ms 1.5GiB loss 1.5");
-  EXPECT_EQ(FormatBar(line, 43), "[##.......] 25% 50/200 epoch 0.5 ETA 0:30");
+            "[##......] 25% 50/200 loss 1.5 ETA 0:30 epoch 0.5 512/s 12.5ms data 0.02ms 1.5GiB");
+  line.losses = {{"box", 1}, {"mask", 0.5}, {"total_loss", 1.5}};
+  EXPECT_EQ(FormatBar(line, 42), "[##.......] 25% 50/200 loss 1.5 ETA 0:30");
   for (int columns = 1; columns < 200; ++columns)
     EXPECT_LT(FormatBar(line, columns).size(), columns);
+}
+
+TEST(ProgressLineTest, WholeFieldsAreDroppedOrWrapped) {
+  constexpr std::string_view kLine = "step 1  top1 0.5  top5 0.9";
+  EXPECT_EQ(DropFieldsToFit(kLine, 0), kLine);
+  EXPECT_EQ(DropFieldsToFit(kLine, 17), "step 1  top1 0.5");
+  EXPECT_EQ(DropFieldsToFit(kLine, 16), "step 1");
+  EXPECT_EQ(WrapFieldsToFit(kLine, 16), "step 1\n  top1 0.5\n  top5 0.9");
+  EXPECT_EQ(WrapFieldsToFit(kLine, 3), kLine);
 }
 
 TEST(ProgressLineTest, DurationsCarryIntoMinutesAndHours) {

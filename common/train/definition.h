@@ -106,6 +106,7 @@ struct ExtraCommand {
   std::vector<Flag> flags;
   std::string_view required;  // The names of the mandatory flags, separated by spaces.
   std::function<absl::Status(const Config&, const Flags&, Journal&)> run;
+  std::string_view example = {};  // The words after the command's name, for its --help.
 };
 
 // Only `name`, `config`, `presets`, `metrics` and `create` are required.

@@ -22,6 +22,8 @@
 #include "common/distributed/launch/launch.h"
 #include "common/logging/journal.h"
 #include "common/logging/mirror.h"
+#include "common/train/commands/command_line.h"
+#include "common/train/commands/help.h"
 #include "common/train/commands/rank_main.h"
 #include "common/train/commands/table.h"
 #include "common/train/qualify/trial.h"
@@ -106,8 +108,8 @@ absl::StatusOr<ExitCode> Run(const WorkloadDefinition& workload,
   // folder in which the command was typed.
   if (const char* typed_in = std::getenv("BUILD_WORKING_DIRECTORY"))
     std::filesystem::current_path(typed_in);
-  if (AsksForHelp(workload, words)) {
-    std::cout << Usage(workload);
+  if (const std::optional<std::string> help = HelpFor(workload, words)) {
+    std::cout << *help;
     return ExitCode::kDone;
   }
   TM_ASSIGN_OR_RETURN(CommandLine line, ParseCommandLine(workload, words));

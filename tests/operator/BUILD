@@ -22,11 +22,13 @@ pytest(
         "//third_party:bundle.env",
         "//tools:bundle",
         "//tools:unbundled_libraries",
+        "//tools:wheel",
     ],
     env = {
         "BUNDLE": "$(rootpath //tools:bundle)",
         "LIBRARIES": "$(rootpath //tools:unbundled_libraries)",
         "SETTINGS": "$(rootpath //third_party:bundle.env)",
+        "WHEEL": "$(rootpath //tools:wheel)",
     },
     env_inherit = ["TRAINMARK_LIBTORCH"],
     tags = ["manual"],
@@ -54,6 +56,20 @@ program_test(
     name = "check_test",
     needs = "FAKE_DRIVER TRAINMARK",
     threaded = True,
+)
+
+program_test(
+    name = "command_line_test",
+    needs = "TRAINMARK",
+)
+
+program_test(
+    name = "manual_test",
+    data = [
+        "//:manual",
+        "//tools/manual:keys",
+    ],
+    needs = "TRAINMARK",
 )
 
 program_test(

@@ -73,6 +73,25 @@ def test_tiny_trains_with_an_empty_environment(bundle, tmp_path, found_by):
         assert json.loads((tmp_path / workload / "summary.json").read_text())["target_met"]
 
 
+def test_the_wheel_installs_a_command_that_finds_its_own_torch(tmp_path):
+    subprocess.run([WHEEL_PYTHON, "-m", "venv", "--system-site-packages", tmp_path], check=True)
+    wheel = Path(os.environ["WHEEL"]).absolute()
+    # Without an index this fails unless the PyTorch that is there satisfies the wheel.
+    subprocess.run([tmp_path / "bin/pip", "install", "--no-index", wheel], check=True)
+    words = [tmp_path / "bin/trainmark", "dlrm", "--device=cpu", "--out=run"]
+    done = run(tmp_path, words, {"TRAINMARK_LIBTORCH": "/of/another/installation"})
+    assert done.returncode == 0, done.stderr
+    summary = json.loads((tmp_path / "run/summary.json").read_text())
+    assert summary["target_met"] and wheel.name.startswith(f"trainmark-{summary['version']}-")
+
+
+def test_a_bundle_that_carries_libtorch_needs_nothing_else(bundle, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "copy")
+    (copy / "libtorch").symlink_to(TORCH.parent)
+    words = [copy / "bin/trainmark", "dlrm", "--device=cpu", "--max_steps=2"]
+    assert run(tmp_path, words, {"TRAINMARK_LIBTORCH": "/another/version"}).returncode == 0
+
+
 def test_the_proof_sees_a_foreign_library_and_a_second_openmp(bundle, tmp_path):
     # The oracles' Python, which runs this test, comes with LLVM's runtime.
     other = Path(os.__file__).parents[1] / "libomp.so"

@@ -51,11 +51,13 @@ def test_a_terminal_gets_a_bar_that_fits_and_leaves_no_trace(toy):
             while chunk := os.read(ours, 4096):
                 printed += chunk.decode()
     bars = [part for part in printed.split("\r\x1b[K") if part.startswith("[")]
-    pattern = r"\[#+\.+\] \d+% \d+/80 epoch [\d.]+ ETA \S+ \d+/s [\d.]+ms data [\d.]+ms [\d.]+GiB"
+    pattern = r"\[#+\.+\] \d+% \d+/80 loss \S+ ETA \S+ epoch [\d.]+ \d+/s [\d.]+ms"
     assert any(re.match(pattern, bar) for bar in bars) and max(map(len, bars)) < 80
     screen = [line.rpartition("\r\x1b[K")[2] for line in printed.split("\r\n")]
     assert not any(line.startswith(("[", "step ")) for line in screen)
-    assert any(line.startswith("epoch 2  40 steps") for line in screen)
+    epochs = [line for line in screen if line.startswith(("epoch ", "eval "))]
+    assert any(re.match(r"epoch 2  40 steps in \S+  loss ", line) for line in epochs)
+    assert max(map(len, epochs)) < 80
 
 
 def test_losses_are_summed_and_averaged_beside_what_is_only_logged(toy):

@@ -139,6 +139,7 @@ filegroup(
             "sharding.py",
             "simulated_cluster.py",
             "tokenizer.py",
+            "waits.py",
         ],
     ),
     visibility = [
@@ -187,5 +188,20 @@ sh_binary(
         "harness.py",
         "tokenizer.py",
         "//workloads/llama",
+    ],
+)
+
+sh_binary(
+    name = "waits",
+    testonly = True,
+    srcs = ["@trainmark_oracles//:python"],
+    args = [
+        "$(rootpath waits.py)",
+        "$(rootpath //tools/trainmark)",
+    ],
+    data = [
+        "harness.py",
+        "waits.py",
+        "//tools/trainmark",
     ],
 )

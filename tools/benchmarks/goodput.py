@@ -15,8 +15,8 @@ from pathlib import Path
 
 # For how many seconds each attempt lives, and for how many the job is then down.
 KILLS = [(17.0, 4.0), (11.0, 7.0)]
-RUN = ["--seed=1", "--preset=cifar10", "--max_steps=1500", "target.enabled=false"]
-QUIET = ["logging.every_steps=1", "checkpoint.every_steps=200", "evaluation.every_steps=100000"]
+RUN = ["--seed=1", "schedule.epochs=1000", "--max_steps=5000", "target.enabled=false"]
+QUIET = ["logging.every_steps=1", "checkpoint.every_steps=700", "evaluation.every_steps=100000"]
 
 
 def watch(command: list[str], lifetime: float) -> dict[int, float]:

@@ -1,1 +1,5 @@
-exports_files(["pack.sh"])
+exports_files([
+    "pack.sh",
+    "repack.py",
+    "wheel_entry.py",
+])

@@ -1,5 +1,7 @@
 """Packs programs and the libraries that PyTorch lacks into one archive that runs from anywhere."""
 
+load("//tools/build:version.bzl", "VERSION")
+
 _ARCHITECTURES = ["80", "90", "100"]
 
 def _for_clusters_impl(_settings, _attributes):
@@ -52,7 +54,7 @@ bundle = rule(_bundle_impl, attrs = {
     "benchmarks": attr.label_list(allow_files = [".py"]),
     "cli": attr.label(cfg = _for_clusters),
     "descriptions": attr.label_list(cfg = _for_clusters),
-    "docs": attr.label_list(allow_files = [".md", ".sbatch"]),
+    "docs": attr.label_list(allow_files = True),
     "launcher": attr.label(cfg = _for_clusters),
     "probes": attr.label_list(cfg = _for_clusters),
     "source": attr.label(allow_single_file = True),
@@ -60,3 +62,27 @@ bundle = rule(_bundle_impl, attrs = {
     "_pack": attr.label(default = "//tools/bundle:pack.sh", allow_single_file = True),
     "_settings": attr.label(default = "//third_party:bundle.env", allow_files = True),
 })
+
+def repacked_bundle(name, bundle, out, tags = [], **kwargs):
+    """The bundle as a wheel if `out` ends in .whl, and otherwise as a tar archive with LibTorch.
+
+    Args:
+      name: of the target.
+      bundle: the target to repack.
+      out: the name of the file.
+      tags: besides `manual`.
+      **kwargs: for genrule.
+    """
+    script = "//tools/bundle:repack.py"
+    settings = "//third_party:bundle.env"
+    python = "@trainmark_python//:python"
+    native.genrule(
+        name = name,
+        testonly = True,
+        srcs = [bundle, settings, script, "//tools/bundle:wheel_entry.py"],
+        outs = [out],
+        cmd = " ".join(["$(location %s)" % each for each in [python, script, bundle, settings]] + ["$@", VERSION]),
+        tools = [python],
+        tags = ["manual"] + tags,
+        **kwargs
+    )

@@ -98,7 +98,7 @@ Path Installation::SourceArchive() const {
 
 absl::StatusOr<Command> Installation::WithLibTorch(std::string_view program) const {
   if (!bundle_torch_version_) return Command{{root_ / "tools/probes" / program}};
-  TM_ASSIGN_OR_RETURN(const Path libtorch, FindLibTorch(*bundle_torch_version_));
+  TM_ASSIGN_OR_RETURN(const Path libtorch, FindLibTorch(root_, *bundle_torch_version_));
   return Command{{root_ / "libexec" / program}, {{"LD_LIBRARY_PATH", LibraryPath(libtorch)}}};
 }
 

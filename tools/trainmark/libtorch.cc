@@ -48,8 +48,7 @@ absl::StatusOr<std::string> VersionIn(const Path& folder) {
                   Exists(folder) ? "is not a torch folder" : "does not exist");
 }
 
-absl::StatusOr<Path> Find(std::string_view wanted) {
-  const std::string setting = EnvOrEmpty("TRAINMARK_LIBTORCH");
+absl::StatusOr<Path> Find(const std::string& setting, std::string_view wanted) {
   TM_ASSIGN_OR_RETURN(Path folder,
                       setting.empty() ? AskPython() : std::filesystem::absolute(setting));
   TM_ASSIGN_OR_RETURN(const std::string found, VersionIn(folder));
@@ -66,8 +65,9 @@ absl::StatusOr<Path> Find(std::string_view wanted) {
 
 }  // namespace
 
-absl::StatusOr<Path> FindLibTorch(std::string_view wanted) {
-  absl::StatusOr<Path> folder = Find(wanted);
+absl::StatusOr<Path> FindLibTorch(const Path& bundle, std::string_view wanted) {
+  if (const Path own = bundle / "libtorch/torch"; Exists(own)) return Find(own, wanted);
+  absl::StatusOr<Path> folder = Find(EnvOrEmpty("TRAINMARK_LIBTORCH"), wanted);
   if (!IsBadInput(folder.status())) return folder;
   return BadInput(
       "this bundle was built for PyTorch %s, but %s; set TRAINMARK_LIBTORCH to the "

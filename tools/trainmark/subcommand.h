@@ -26,13 +26,17 @@ struct Subcommand {
   std::span<const Flag> flags;
   absl::StatusOr<Exit> (*run)(const Installation&, const Flags&);
   // The positional arguments as the usage shows them, one word each, such as "A B". If the last
-  // ends in "...", it may be repeated.
+  // has "...", it may be repeated, and if it is in brackets, it may be left out.
   std::string_view operands = {};
-  std::string_view hint = {};  // Appended to the error about an unknown flag.
+  std::string_view hint = {};     // Appended to the error about an unknown flag.
+  std::string_view example = {};  // The words after the command's name, for its --help.
 };
 
 inline constexpr std::string_view kWorkloadHint = "; a workload's flags and keys go after --";
 
+// Every subcommand accepts this flag, so that a wrapper script can always give it.
+inline constexpr Flag kCacheFlag = {"cache", "DIR",
+                                    "prepared data (default: in the user's cache folder)"};
 inline constexpr Flag kJsonFlag = {"json", "", "print one JSON object"};
 
 // Makes a path from the command line absolute and normal, with no trailing slash, so that

@@ -6,11 +6,13 @@ torch_library(
     name = "commands",
     srcs = [
         "bench_command.cc",
+        "command_line.cc",
         "config_command.cc",
         "cost_command.cc",
         "describe_command.cc",
         "eval_command.cc",
         "export_command.cc",
+        "help.cc",
         "inference_bench.cc",
         "plan_command.cc",
         "predict_command.cc",
@@ -23,7 +25,9 @@ torch_library(
         "utilisation.cc",
     ],
     hdrs = [
+        "command_line.h",
         "commands.h",
+        "help.h",
         "inference_bench.h",
         "rank_main.h",
         "step_cost.h",
@@ -33,6 +37,7 @@ torch_library(
     combine = True,
     visibility = ["//common:above_commands"],
     deps = [
+        "//common/base:cache_folder",
         "//common/base:exceptions",
         "//common/base:exit_code",
         "//common/base:files",
@@ -44,6 +49,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
+        "//common/base:version",
         "//common/checkpoint",
         "//common/config",
         "//common/data:loader",
@@ -75,13 +81,14 @@ torch_library(
         "//common/train/probe",
         "//common/train/qualify",
         "//common/train/run",
+        "//common/train/run:run_proto",
         "//common/train/run:target",
         "//third_party:abseil",
     ],
 )
 
 torch_test(
-    name = "table_test",
+    name = "command_line_test",
     deps = [
         ":commands",
         "//common/base:status_macros",

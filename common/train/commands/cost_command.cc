@@ -11,6 +11,7 @@
 #include "common/base/files.h"
 #include "common/base/machine.h"
 #include "common/base/status_macros.h"
+#include "common/base/version.h"
 #include "common/formats/json.h"
 #include "common/train/commands/commands.h"
 #include "common/train/commands/step_cost.h"
@@ -114,6 +115,8 @@ absl::StatusOr<ExitCode> CostCommand(const Request& request, Journal& journal) {
   TM_ASSIGN_OR_RETURN(const RunFolder folder,
                       RunFolder::Claim(request.arguments.out, name + "-cost", /*resume=*/false));
   const Json summary = {{"format_version", kRunFolderFormatVersion},
+                        {"version", ReleaseVersion()},
+                        {"commit", SourceCommit()},
                         {"workload", name},
                         {"command", request.arguments.command},
                         {"preset", run.run().preset()},

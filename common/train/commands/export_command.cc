@@ -11,10 +11,7 @@ namespace trainmark {
 absl::StatusOr<ExitCode> ExportCommand(const Request& request, Journal& journal) {
   const Arguments& arguments = request.arguments;
   Path file = arguments.out.empty() ? std::filesystem::current_path() : arguments.out;
-  if (arguments.out.extension() == ".pth" || arguments.out.extension() == ".pt") {
-    return BadInput("--out=%s: export writes safetensors, so end the name in .safetensors",
-                    file.string());
-  }
+
   if (file.extension() != ".safetensors") file /= "model.safetensors";
   if (Exists(file)) return BadInput("%s exists; choose another --out", file.string());
   TM_ASSIGN_OR_RETURN(StoredState weights,

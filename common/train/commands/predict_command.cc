@@ -1,4 +1,5 @@
 #include <iostream>
+#include <optional>
 #include <string>
 
 #include "common/base/files.h"
@@ -20,18 +21,27 @@ absl::StatusOr<ExitCode> PredictCommand(Job& job) {
   job.workload().model().eval();
   const torch::NoGradGuard no_grad;
   const Autocast autocast(job.runtime().precision, job.runtime().device);
-  std::string lines;
+  // The file gets its name only when it is whole, so that no program takes a part for all of it.
+  const Path partial = file.string() + ".partial";
+  std::optional<File> written;
+  const auto append = [&](std::string_view text) -> absl::Status {
+    if (!written) {
+      TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
+      TM_ASSIGN_OR_RETURN(written, File::Create(partial));
+    }
+    return written->Append(text);
+  };
   TM_RETURN_IF_ERROR(job.workload().Predict([&](const Json& record) {
     const std::string line = ToText(record) + "\n";
-    if (!out.empty()) lines += line;
+    if (!out.empty()) TM_RETURN_IF_ERROR(append(line));
     return std::cout << line << std::flush
                ? absl::OkStatus()
                : absl::UnavailableError("cannot write to standard output");
   }));
-  if (!out.empty()) {
-    TM_RETURN_IF_ERROR(CreateFolder(file.parent_path()));
-    TM_RETURN_IF_ERROR(WriteFileAtomically(file, lines));
-  }
+  if (out.empty()) return ExitCode::kDone;
+  TM_RETURN_IF_ERROR(append(""));
+  TM_RETURN_IF_ERROR(written->Sync());
+  TM_RETURN_IF_ERROR(Rename(partial, file));
   return ExitCode::kDone;
 }
 

@@ -1,5 +1,4 @@
-// The table of a workload's commands and flags, and the parser that checks a command line against
-// it.
+// The table of a workload's commands and flags.
 
 #ifndef TRAINMARK_COMMON_TRAIN_COMMANDS_TABLE_H_
 #define TRAINMARK_COMMON_TRAIN_COMMANDS_TABLE_H_
@@ -28,6 +27,11 @@ struct CommandSpec {
   std::string_view help;
   std::string flags;  // The flags that the command accepts.
   std::string_view required = {};
+  std::string_view example = {};  // The words after the command's name, for its --help.
+  // What --out means, if it is not the run folder.
+  std::string_view out_help = {};
+  // The file ending of what the command writes at --out, if that is not a run folder.
+  std::string_view out_ending = {};
   // Whether this row is a variant of the first row with the same name, such as `bench --cost`.
   // Giving any of the variant's required flags selects it.
   bool is_variant = false;
@@ -55,20 +59,8 @@ struct CommandSpec {
 std::vector<CommandSpec> CommandsOf(const WorkloadDefinition& workload);
 std::vector<Flag> FlagsOf(const WorkloadDefinition& workload);
 
-// Returns whether `words` has --help, -h or the command `help`, whatever else they hold.
-bool AsksForHelp(const WorkloadDefinition& workload, std::span<const std::string> words);
-
-struct CommandLine {
-  CommandSpec command;
-  Arguments arguments;
-};
-
-// `words` are the arguments after the program's name, in any order. Relative paths are resolved
-// against the working directory. A flag that the command would ignore is an error.
-absl::StatusOr<CommandLine> ParseCommandLine(const WorkloadDefinition& workload,
-                                             std::span<const std::string> words);
-
-std::string Usage(const WorkloadDefinition& workload);
+// Splits a list such as CommandSpec::flags.
+std::vector<std::string_view> NamesIn(std::string_view list);
 
 }  // namespace trainmark
 

@@ -25,14 +25,14 @@ ProgressLine LineOf(const Progress& progress, double tokens_per_sample) {
           .tokens_per_sample = tokens_per_sample};
 }
 
-std::string SummarizeEpoch(const Progress& progress) {
+std::string SummarizeEpoch(const Progress& progress, const Metrics& losses) {
   const EpochSummary& epoch = progress.epoch;
   const Metrics times = GlobalMeans(epoch.times);
   const Meter& step_time = epoch.times.at(kStepTime);
   return absl::StrFormat(
       "epoch %d  %d steps in %s  %s  %.1f samples/s  %s  last steps: median %.1f ms, most %.1f ms",
       DivideRoundingUp(progress.step, progress.steps_per_epoch), epoch.steps,
-      FormatDuration(epoch.steps * times.at(kStepTime)), Format(GlobalMeans(epoch.losses)),
+      FormatDuration(epoch.steps * times.at(kStepTime)), Format(losses),
       progress.global_batch_size / times.at(kStepTime), FormatTimes(times),
       1000 * *step_time.Median(), 1000 * *step_time.Max());
 }
@@ -47,14 +47,23 @@ std::string SummarizeEvaluation(const Evaluation& evaluation,
 }  // namespace
 
 absl::Status ConsoleHook::On(Event event, const Progress& progress) {
+  // A terminal gets lines that fit it, and the log file gets them whole.
+  const auto say = [&](const std::string& line, const auto& fit) {
+    if (!journal_.has_terminal()) return journal_.SayWithTime(line);
+    journal_.SayAs(line, fit(TerminalColumns(STDOUT_FILENO)));
+  };
   if (event == Event::kLosses && journal_.has_terminal()) {
     journal_.Record(Format(LineOf(progress, tokens_per_sample_)));
   } else if (event == Event::kLosses) {
     journal_.SayWithTime(Format(LineOf(progress, tokens_per_sample_)));
   } else if (event == Event::kEpochEnd) {
-    journal_.SayWithTime(SummarizeEpoch(progress));
+    const Metrics losses = GlobalMeans(progress.epoch.losses);
+    say(SummarizeEpoch(progress, losses), [&](int columns) {
+      return DropFieldsToFit(SummarizeEpoch(progress, TotalLoss(losses)), columns);
+    });
   } else if (event == Event::kEvaluationEnd) {
-    journal_.SayWithTime(SummarizeEvaluation(progress.evaluation, headline_));
+    const std::string line = SummarizeEvaluation(progress.evaluation, headline_);
+    say(line, [&](int columns) { return WrapFieldsToFit(line, columns); });
   } else if (event == Event::kSaved) {
     journal_.Record(absl::StrFormat("saved step %d", progress.saved_step));
   }

@@ -73,6 +73,7 @@ torch_library(
         "//common/base:spelling",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:version",
         "//common/checkpoint",
         "//common/checkpoint:state",
         "//common/config",

@@ -12,6 +12,7 @@
 #include "common/base/hardware.h"
 #include "common/base/machine.h"
 #include "common/base/secrets.h"
+#include "common/base/version.h"
 #include "common/device/cuda.h"
 #include "common/device/device.h"
 #include "common/distributed/collectives/gather_json.h"
@@ -53,7 +54,8 @@ Json DescribeRank(torch::Device device, int threads, const Rendezvous& rendezvou
 Json DescribeEnvironment(torch::Device device, int threads, Communicator& communicator) {
   const Rendezvous& rendezvous = communicator.rendezvous();
   const Json ranks = GatherJson(DescribeRank(device, threads, rendezvous), communicator);
-  Json software = {{"compiler", __VERSION__}, {"libtorch", TORCH_VERSION}};
+  Json software = {
+      {"trainmark", VersionAndCommit()}, {"compiler", __VERSION__}, {"libtorch", TORCH_VERSION}};
   if (device.is_cuda()) software.update(cuda::LibraryVersions());
   return {{"format_version", kRunFolderFormatVersion},
           {"started", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())},

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/base/machine.h"
 #include "common/base/status_macros.h"
+#include "common/base/version.h"
 #include "common/checkpoint/weights.h"
 #include "common/device/cuda.h"
 #include "common/device/fast_path.h"
@@ -22,6 +23,8 @@ Json Describe(const Job& job, const Summary& summary, const Json& digest) {
   const bool timed = summary.seconds > 0 && summary.timed_samples > 0;
   Json json = {
       {"format_version", kRunFolderFormatVersion},
+      {"version", ReleaseVersion()},
+      {"commit", SourceCommit()},
       {"workload", record.workload()},
       {"command", record.command()},
       {"preset", record.preset()},

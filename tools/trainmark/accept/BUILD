@@ -54,6 +54,7 @@ cc_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
+        "//common/base:version",
         "//common/distributed/launch:discovery",
         "//common/distributed/watchdog:roll_call",
         "//common/formats:json",

@@ -42,14 +42,16 @@ constexpr Flag kAcceptFlags[] = {
     {"duration", "TIME", "then burn in: train for this long, such as 10m or 4h"},
     {"baseline", "FILE", "also compare with the measurements of a good system"},
     {"save_baseline", "FILE", "copy the measurements there, if the verdict is pass"},
-    {"tolerance", "PERCENT", "by which a rank may be slower (default: 3 to 10, from its peers)"},
+    {"tolerance", "PERCENT",
+     "by which a rank may be slower (default: 3 to 10 on GPUs, 15 on CPUs)"},
     {"timeout", "SECONDS", "after which a rank is absent or stuck (default: 60)"},
     {"drill", "FAULT",
      "inject slow_compute, slow_input, slow_device, contended, hang, crash, corrupt, slow_link, "
      "corrupt_link, late_slowdown or rare_corruption"},
     {"drill_rank", "N", "into this rank"},
     {"measurements", "FILE", "judge these again, and run nothing"},
-    {"json", "", "print one JSON object"}};
+    kCacheFlag,
+    kJsonFlag};
 
 constexpr int kMaxCpuRanks = 4;
 
@@ -126,6 +128,7 @@ absl::StatusOr<accept::ProbeOptions> ProbeOptionsOf(const Installation& installa
 
   TM_ASSIGN_OR_RETURN(const int timeout, flags.Count("timeout", 60));
   probes.arguments = {absl::StrCat("distributed.timeout_seconds=", timeout)};
+  if (flags.Has("cache")) probes.arguments.push_back("--cache=" + flags.PathOf("cache").string());
   probes.burns_in = flags.Has("duration");
   if (probes.burns_in) {
     TM_ASSIGN_OR_RETURN(const double seconds, BurnInSeconds(flags));
@@ -249,7 +252,8 @@ Subcommand AcceptCommand() {
           .help = "decide whether this machine or cluster is healthy, and name what is at fault",
           .flags = kAcceptFlags,
           .run = Accept,
-          .hint = kWorkloadHint};
+          .hint = kWorkloadHint,
+          .example = "--duration=4h --out=runs/burn-in"};
 }
 
 }  // namespace trainmark::cli

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "common/base/version.h"
 #include "common/logging/progress_line.h"
 #include "tools/trainmark/accept/charts.h"
 #include "tools/trainmark/accept/devices.h"
@@ -165,7 +166,7 @@ Html Section(const Trial& trial, const Verdict& verdict) {
 std::string ToPage(const Verdict& verdict, std::span<const Trial> trials) {
   const std::string title = absl::StrCat("Acceptance: ", verdict.outcome());
   Html page = Html::Tag(absl::StrCat("h1 class=", verdict.outcome()), {title});
-  page += Caption("Trainmark report.");
+  page += Caption("Trainmark report. Judged by version " + VersionAndCommit() + ".");
   for (const std::string& doubt : verdict.doubts) page += Html::Tag("div class=notice", {doubt});
   if (!verdict.findings.empty()) {
     Html findings = ToTable(FindingCells(verdict, verdict.findings.size()));

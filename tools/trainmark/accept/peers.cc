@@ -17,9 +17,13 @@
 namespace trainmark::cli::accept {
 namespace {
 
-// The default tolerance is kMaxTolerance for two ranks, and falls toward kMinTolerance as the group
-// grows. If the ranks differ among themselves, it is raised to kToleranceInStddevs standard
-// deviations, up to kMaxTolerance. One healthy rank in a million exceeds that many deviations.
+// Healthy cores of a virtual machine differ by up to 12% for tens of seconds, because they share
+// their chip with other guests.
+constexpr double kCpuPeerTolerance = 0.15;
+// On GPUs the default tolerance is kMaxTolerance for two ranks, and falls toward kMinTolerance as
+// the group grows. If the ranks differ among themselves, it is raised to kToleranceInStddevs
+// standard deviations, up to kMaxTolerance. One healthy rank in a million exceeds that many
+// deviations.
 constexpr double kMaxTolerance = 0.10;
 constexpr double kMinTolerance = 0.03;
 constexpr double kToleranceInStddevs = 4.75;
@@ -58,7 +62,8 @@ class PeerComparison {
     }
     excess_ = ExcessOverPeers(rounds_, part.seconds);
     std::ranges::transform(excess_, lags_.begin(), Lag::Of);
-    tolerance_ = builder.options().tolerance.value_or(ToleranceAmong(lags_));
+    tolerance_ = builder.options().tolerance.value_or(group[0]->is_gpu ? ToleranceAmong(lags_)
+                                                                       : kCpuPeerTolerance);
   }
 
   void Judge() {

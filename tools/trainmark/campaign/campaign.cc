@@ -92,9 +92,10 @@ class Campaign {
     const std::string name = plan.value("benchmark", "");
     if (record_.at("runs") == 0)
       record_["runs"] = RunsRequired(name, FindOfficial(benchmarks, name));
-    console_ << absl::StrFormat("%d runs of %s, in the %s division%s\n", runs(),
-                                plan.value("benchmark", ""), plan.value("division", ""),
-                                plan.at("unscored_because").empty() ? "" : "; they are unscored");
+    console_ << absl::StrFormat(
+        "%d runs of %s, in the %s division%s\n", runs(), plan.value("benchmark", ""),
+        plan.value("division", ""),
+        plan.at("unscored_because").empty() ? "" : "; they are not eligible");
     if (const Words launcher = LauncherWithoutSecrets(); !launcher.empty()) {
       console_ << "through " << absl::StrJoin(launcher, " ") << "\n";
     }
@@ -129,6 +130,8 @@ class Campaign {
 
   Words words() const {
     Words words = record_.at("arguments");
+    if (record_.contains("cache"))
+      words.insert(words.begin(), "--cache=" + record_.at("cache").get<std::string>());
     if (RunOfFirstRelease()) words.push_back("--preset=" + (folder_ / kPresetFile).string());
     return words;
   }
@@ -354,6 +357,7 @@ absl::StatusOr<Json> RecordOf(const CampaignRequest& request) {
               {"seeds", Json::array()}};
   }
   if (!request.workload.empty()) record["workload"] = request.workload;
+  if (!request.cache.empty()) record["cache"] = request.cache.string();
   if (!request.arguments.empty() || !record.contains("arguments")) {
     record["arguments"] = request.arguments;
     record["working_folder"] = std::filesystem::current_path().string();

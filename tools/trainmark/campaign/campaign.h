@@ -27,6 +27,7 @@ struct CampaignRequest {
   bool keeps_page_cache = false;
   // The operator states that the scheduler flushes the page cache before each run.
   bool scheduler_flushes = false;
+  Path cache = {};  // The runs' --cache, unless their arguments have one.
 };
 
 // Starts or continues a campaign. A run that fails during training is not an error. After a stop

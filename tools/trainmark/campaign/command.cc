@@ -25,6 +25,7 @@ absl::StatusOr<Exit> StartCampaign(const Installation& installation, const Flags
                              .arguments = flags.passthrough_args(),
                              .keeps_page_cache = flags.Has("keep_cache"),
                              .scheduler_flushes = flags.Has("scheduler_flushes")};
+  request.cache = flags.PathOf("cache");
   TM_ASSIGN_OR_RETURN(request.launcher, flags.Words("launcher"));
   TM_ASSIGN_OR_RETURN(request.runs, flags.Count("runs", 0));
   TM_RETURN_IF_ERROR(RunCampaign(request, installation, flags.Has("json") ? std::cerr : std::cout));
@@ -50,12 +51,14 @@ Subcommand CampaignCommand() {
       {"keep_cache", "", "do not try to drop the page cache before each run"},
       {"scheduler_flushes", "",
        "state that the scheduler flushes every host's page cache before each run"},
+      kCacheFlag,
       kJsonFlag};
   return {.name = "campaign",
           .help = "check a configuration, and run it with new seeds",
           .flags = kFlags,
           .run = StartCampaign,
-          .hint = kWorkloadHint};
+          .hint = kWorkloadHint,
+          .example = "--workload=resnet --out=runs/five --keep_cache -- --preset=tiny"};
 }
 
 }  // namespace trainmark::cli

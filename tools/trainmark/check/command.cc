@@ -136,7 +136,11 @@ absl::StatusOr<Exit> Check(const Installation& installation, const Flags& flags)
 }  // namespace
 
 Subcommand CheckCommand() {
-  return {"check", "prove the GPU path on this machine, with no data set", kCheckFlags, Check};
+  return {.name = "check",
+          .help = "prove the GPU path on this machine, with no data set",
+          .flags = kCheckFlags,
+          .run = Check,
+          .example = "--speed=resnet"};
 }
 
 }  // namespace trainmark::cli

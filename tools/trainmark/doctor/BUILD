@@ -26,6 +26,7 @@ cc_library(
         "//common/base:process",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:version",
         "//common/formats:json",
         "//common/formats:json_parser",
         "//third_party:abseil",

@@ -34,8 +34,11 @@ absl::StatusOr<Exit> Doctor(const Installation& installation, const Flags& flags
 }  // namespace
 
 Subcommand DoctorCommand() {
-  return {"doctor", "report devices, driver and libraries, what is wrong, and how to mend it",
-          kDoctorFlags, Doctor};
+  return {.name = "doctor",
+          .help = "report devices, driver and libraries, what is wrong, and how to mend it",
+          .flags = kDoctorFlags,
+          .run = Doctor,
+          .example = "--device=cuda"};
 }
 
 }  // namespace trainmark::cli

@@ -10,6 +10,7 @@
 #include "common/base/machine.h"
 #include "common/base/process.h"
 #include "common/base/status_macros.h"
+#include "common/base/version.h"
 #include "common/formats/json_parser.h"
 
 namespace trainmark::cli {
@@ -78,6 +79,7 @@ Json ToJson(const System& system) {
                {"memory_bytes", system.memory_bytes},
                {"driver", nullptr},
                {"gpus", Json::array()},
+               {"trainmark", VersionAndCommit()},
                {"libtorch", nullptr},
                {"libraries", Json::object()}};
   if (driver.installed) {

@@ -24,6 +24,7 @@ cc_library(
         "//common/base:flags",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:version",
         "//common/formats:json",
         "//third_party:abseil",
         "//tools/trainmark:installation",

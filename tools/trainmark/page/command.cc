@@ -44,7 +44,12 @@ absl::StatusOr<Exit> Report(const Installation& installation, const Flags& flags
 
 Subcommand ReportCommand() {
   static constexpr Flag kFlags[] = {{"out", "FILE", "default: report.html in DIR"}, kJsonFlag};
-  return {"report", "write a page about a run or a campaign", kFlags, Report, "DIR"};
+  return {.name = "report",
+          .help = "write a page about a run or a campaign",
+          .flags = kFlags,
+          .run = Report,
+          .operands = "DIR",
+          .example = "runs/five"};
 }
 
 }  // namespace trainmark::cli

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "common/base/status_macros.h"
+#include "common/base/version.h"
 #include "tools/trainmark/page/chart.h"
 #include "tools/trainmark/page/html.h"
 #include "tools/trainmark/results/comparability.h"
@@ -143,8 +144,9 @@ Html Headline(const Series& series, const Score& score) {
   }
   if (const std::vector<std::string> reasons = IneligibilityReasons(series); !reasons.empty()) {
     const auto shortened = [](std::string* out, const std::string& one) { *out += Abridged(one); };
-    all += Html::Tag("p class=notice", {"Unscored, and so not for the closed division: ",
-                                        absl::StrJoin(reasons, "; ", shortened), "."});
+    all += Html::Tag(
+        "p class=notice",
+        {"Not eligible for the closed division: ", absl::StrJoin(reasons, "; ", shortened), "."});
   }
   return all;
 }
@@ -221,10 +223,12 @@ absl::StatusOr<std::string> TrainingReport(const Series& series, const Score& sc
   if (representative.has_folder())
     cards += Card("System", KeyValueTable(SystemFacts(representative)));
   const std::string title = absl::StrCat(series.benchmark, ": ", series.folder.filename().string());
-  return Html::Tag("main", {Html::Tag("h1", {title}),
-                            Html::Tag("div class=quiet", {"Trainmark report. Results are not "
-                                                          "verified by MLCommons."}),
-                            Headline(series, score), Html::Tag("div class=cards", {cards})})
+  return Html::Tag("main",
+                   {Html::Tag("h1", {title}),
+                    Html::Tag("div class=quiet",
+                              {"Trainmark report. Written by version " + VersionAndCommit() +
+                               ". Results are not verified by MLCommons."}),
+                    Headline(series, score), Html::Tag("div class=cards", {cards})})
       .ToPage(title);
 }
 

@@ -61,11 +61,15 @@ absl::StatusOr<Exit> PrintScores(const Installation& installation, const Path& p
 
 Subcommand ScoreCommand() {
   static constexpr Flag kFlags[] = {kJsonFlag};
-  return {"score", "MLPerf's score of the runs or logs in a folder", kFlags,
-          [](const Installation& installation, const Flags& flags) {
-            return PrintScores(installation, NormalizedPath(flags.operands()[0]), flags);
-          },
-          "DIR"};
+  return {.name = "score",
+          .help = "print MLPerf's score of the runs or logs in a folder",
+          .flags = kFlags,
+          .run =
+              [](const Installation& installation, const Flags& flags) {
+                return PrintScores(installation, NormalizedPath(flags.operands()[0]), flags);
+              },
+          .operands = "DIR",
+          .example = "runs/five"};
 }
 
 Subcommand CompareCommand() {
@@ -73,7 +77,12 @@ Subcommand CompareCommand() {
       {"threshold", "PERCENT", "of A's time, past which B has regressed (default: 5)"},
       {"unlike", "", "compare runs of different recipes or data all the same"},
       kJsonFlag};
-  return {"compare", "explain the gap between two runs or campaigns", kFlags, CompareTwo, "A B"};
+  return {.name = "compare",
+          .help = "explain the gap between two runs or campaigns",
+          .flags = kFlags,
+          .run = CompareTwo,
+          .operands = "A B",
+          .example = "runs/old runs/new"};
 }
 
 }  // namespace trainmark::cli

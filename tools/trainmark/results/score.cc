@@ -165,7 +165,7 @@ std::string Describe(const Series& series, const Score& score) {
     absl::StrAppendFormat(&text, "  %-*s %13s  %s%s\n", width, run.name(),
                           run.seconds ? absl::StrFormat("%.3f s", *run.seconds) : "",
                           DescribeOutcome(series, score, i),
-                          run.eligible() == false ? "  (unscored)" : "");
+                          run.eligible() == false ? "  (not eligible)" : "");
   }
   if (score.times.count > 1 && score.times.mean > 0) {
     absl::StrAppendFormat(
@@ -180,7 +180,7 @@ std::string Describe(const Series& series, const Score& score) {
         score.scaling_factor == 1 ? "" : absl::StrCat(", scaled by ", score.scaling_factor));
   }
   for (const std::string& reason : IneligibilityReasons(series)) {
-    absl::StrAppend(&text, "  unscored: ", Abridged(reason), "\n");
+    absl::StrAppend(&text, "  not eligible: ", Abridged(reason), "\n");
   }
   return text;
 }

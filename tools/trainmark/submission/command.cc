@@ -68,7 +68,7 @@ absl::StatusOr<Exit> Package(const Installation& installation, const Flags& flag
   for (const Json& result : submission.results) {
     absl::StrAppendFormat(&text, "  %s: %.6g minutes%s\n", result.value("folder", ""),
                           result.value("score_minutes", 0.0),
-                          result["unscored_because"].empty() ? "" : "  (unscored)");
+                          result["unscored_because"].empty() ? "" : "  (not eligible)");
   }
   for (const auto& [file, fields] : submission.left_to_fill) {
     to_fill[file] = fields;
@@ -93,7 +93,12 @@ Subcommand PackageCommand() {
       {"system", "NAME", "default: each campaign's submission.platform"},
       {"ruleset", "VERSION", "default: the newest that has all the benchmarks"},
       kJsonFlag};
-  return {"package", "make a submission of campaigns", kFlags, Package, "DIR..."};
+  return {.name = "package",
+          .help = "make a submission of campaigns",
+          .flags = kFlags,
+          .run = Package,
+          .operands = "DIR...",
+          .example = "runs/five --org=Acme --system=rack7 --out=submission"};
 }
 
 }  // namespace trainmark::cli

@@ -51,7 +51,8 @@ each rank, with one `SEED` and one `--out` for all.
         "preset. Add what else the runs set.\n";
   }
   const std::vector<std::string> reasons = IneligibilityReasons(series);
-  if (!reasons.empty()) text += "\n## These runs are unscored\n\nThey are not the benchmark:\n\n";
+  if (!reasons.empty())
+    text += "\n## These runs are not eligible\n\nThey are not the benchmark:\n\n";
   for (const std::string& reason : reasons) {
     absl::StrAppend(&text, "    ", absl::StrReplaceAll(reason, {{"\n", " "}, {"\r", " "}}), "\n");
   }
@@ -93,6 +94,8 @@ absl::StatusOr<std::map<std::string, std::string>> ScriptsFor(const Series& seri
       "exec \"$program\" %s --seed=$((seed)) ${data:+\"--data=$data\"}%s \"$@\"\n",
       start, recipe, own_ranks ? absl::StrCat(" --nproc=", ranks) : "");
   const Json about = {{"framework", "Trainmark"},
+                      {"version", run.summary.value("version", Json())},
+                      {"commit", run.summary.value("commit", Json())},
                       {"workload", benchmark.workload},
                       {"precision", run.summary.value("precision", Json())},
                       {"fast_paths", run.summary.value("fast_paths", Json())},

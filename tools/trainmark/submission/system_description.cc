@@ -46,12 +46,22 @@ Accelerators AcceleratorsOf(const Run& run, size_t nodes) {
   return found;
 }
 
+// Names the code that made the run, which need not be the code that packages it.
+std::string FrameworkOf(const Run& run) {
+  const Json software = run.environment.value("software", Json::object());
+  std::string framework = "Trainmark";
+  if (software.contains("trainmark")) framework += " " + ToPlainText(software["trainmark"]);
+  if (software.contains("libtorch"))
+    framework += " on LibTorch " + ToPlainText(software["libtorch"]);
+  return framework;
+}
+
 std::string SoftwareOf(const Run& run) {
   std::vector<std::string> parts;
   const Json software = run.environment.value("software", Json::object());
   for (const auto& [name, version] : software.items()) {
     const std::string text = ToPlainText(version);
-    if (name != "libtorch")
+    if (name != "libtorch" && name != "trainmark")
       parts.push_back(absl::StrCat(name, " ", text.substr(0, text.find(" ("))));
   }
   for (const std::string& kernel : DistinctRankValues(run, "kernel")) parts.push_back(kernel);
@@ -68,8 +78,7 @@ SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
   const std::vector<std::string> processors = DistinctRankValues(run, "processor");
   const Accelerators gpus = AcceleratorsOf(run, nodes);
   const std::string not_applicable = gpus.per_node == 0 ? "N/A" : "";
-  const std::string libtorch =
-      run.environment.value("software", Json::object()).value("libtorch", "");
+
   SystemDescription description = {
       .fields = {{"submitter", submitter.org},
                  {"division", run.log.Text("submission_division")},
@@ -101,8 +110,7 @@ SystemDescription DescribeSystem(const Run& run, const Submitter& submitter) {
                  {"accelerator_interconnect_topology", not_applicable},
                  {"cooling", ""},
                  {"hw_notes", ""},
-                 {"framework",
-                  libtorch.empty() ? "Trainmark" : "Trainmark on LibTorch " + libtorch},
+                 {"framework", FrameworkOf(run)},
                  {"other_software_stack", SoftwareOf(run)},
                  {"operating_system", host.value("operating_system", "")},
                  {"sw_notes", submitter.notes}},

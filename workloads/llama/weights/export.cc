@@ -164,9 +164,7 @@ absl::Status Export(const Config& whole, const Flags& flags, Journal& journal) {
   const LoraConfig& lora = config.lora();
   const Path weights = flags.PathOf("weights");
   const Path out = flags.Has("out") ? flags.PathOf("out") : std::filesystem::current_path();
-  if (out.extension() == ".pth" || out.extension() == ".pt") {
-    return BadInput("--out=%s: export writes safetensors, so name a folder", out.string());
-  }
+
   if (lora.rank() == 0 && flags.Has("merged"))
     return BadInput("--merged: %s is not an adapter", weights.string());
   if (lora.rank() > 0 && lora.base().empty())
@@ -203,15 +201,15 @@ absl::Status Export(const Config& whole, const Flags& flags, Journal& journal) {
 }  // namespace
 
 ExtraCommand ExportCommand() {
-  return {
-      .name = "export",
-      .help = "write --weights as a folder that transformers or PEFT loads",
-      .flags = {{"preset"},
-                {"out"},
-                {"weights"},
-                {"merged", "", "export: add an adapter to its base, and write the whole model"}},
-      .required = "weights",
-      .run = Export};
+  return {.name = "export",
+          .help = "write --weights as a folder that transformers or PEFT loads",
+          .flags = {{"preset"},
+                    {"out"},
+                    {"weights"},
+                    {"merged", "", "add an adapter to its base, and write the whole model"}},
+          .required = "weights",
+          .run = Export,
+          .example = "--weights=runs/lora --merged --out=merged"};
 }
 
 }  // namespace trainmark::llama

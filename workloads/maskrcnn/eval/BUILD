@@ -46,6 +46,7 @@ torch_library(
         "//common/base:parallel",
         "//common/base:status",
         "//common/base:status_macros",
+        "//common/base:version",
         "//common/data:image",
         "//common/data:image_check",
         "//common/data:image_files",

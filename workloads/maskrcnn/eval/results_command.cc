@@ -12,6 +12,7 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/base/version.h"
 #include "common/formats/json.h"
 #include "common/train/run/run_folder.h"
 #include "workloads/maskrcnn/data/coco/annotations.h"
@@ -66,6 +67,8 @@ absl::Status RunResultsCommand(const Config& config, const Flags& flags, Journal
   TM_ASSIGN_OR_RETURN(const RunFolder folder,
                       RunFolder::Claim(flags.PathOf("out"), record.workload() + "-results", false));
   const Json summary = {{"format_version", kRunFolderFormatVersion},
+                        {"version", ReleaseVersion()},
+                        {"commit", SourceCommit()},
                         {"workload", record.workload()},
                         {"command", record.command()},
                         {"results", flags.PathOf("results").string()},
@@ -87,11 +90,12 @@ absl::Status RunResultsCommand(const Config& config, const Flags& flags, Journal
 ExtraCommand ResultsCommand() {
   return {.name = "eval",
           .flags = {{"results", "FILE",
-                     "eval: evaluate these detections, with no model, against --annotations"},
-                    {"annotations", "FILE", "eval: the ground truth for --results"},
+                     "evaluate these detections, with no model, against --annotations"},
+                    {"annotations", "FILE", "the ground truth for --results"},
                     {"out"}},
           .required = "results annotations",
-          .run = RunResultsCommand};
+          .run = RunResultsCommand,
+          .example = "--results=masks.json --annotations=instances_val2017.json"};
 }
 
 }  // namespace trainmark::maskrcnn

@@ -1,4 +1,4 @@
-#include "common/train/commands/table.h"
+#include "common/train/commands/command_line.h"
 
 #include <string>
 #include <vector>
@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "common/base/status_macros.h"
 #include "common/testing/status_matchers.h"
+#include "common/train/commands/help.h"
 #include "common/train/definition.h"
 #include "common/train/run/request.h"
 #include "gmock/gmock.h"
@@ -46,8 +47,33 @@ TEST(CommandLineTest, AWorkloadsOwnFlagSelectsItsFormOfASharedCommand) {
 }
 
 TEST(CommandLineTest, HelpAsAFlagsValueIsOnlyAValue) {
-  EXPECT_TRUE(AsksForHelp({}, {{"--resume", "help", "a=1"}}));
-  EXPECT_FALSE(AsksForHelp({}, {{"--out", "help", "a=1"}}));
+  EXPECT_TRUE(HelpFor({}, {{"--resume", "help", "a=1"}}));
+  EXPECT_FALSE(HelpFor({}, {{"--out", "help", "a=1"}}));
+}
+
+TEST(CommandLineTest, ACommandsHelpHasOnlyItsFlags) {
+  const std::string help =
+      HelpFor({.name = "toy"}, {{"--weights", "train", "export", "-h"}}).value_or("");
+  EXPECT_THAT(help, testing::HasSubstr("example:\n  toy export --weights="));
+  EXPECT_THAT(help, testing::Not(testing::HasSubstr("--nproc")));
+}
+
+TEST(CommandLineTest, EveryCommandAcceptsTheCache) {
+  for (const std::string command : {"describe", "count", "probe"})
+    EXPECT_THAT(Parse({command, "--cache=x"}).status(), IsOk());
+}
+
+TEST(CommandLineTest, AFormatThatIsNotWrittenIsRefused) {
+  EXPECT_THAT(Parse({"export", "--weights=w", "--out=m.ONNX"}).status(),
+              IsBadInputNaming(".ONNX", ".safetensors"));
+  EXPECT_THAT(Parse({"predict", "--weights=w", "--data=d", "--out=p.csv"}).status(),
+              IsBadInputNaming(".csv", ".jsonl"));
+  EXPECT_THAT(Parse({"export", "--weights=w", "--out=resnet18.a1_in1k"}).status(), IsOk());
+}
+
+TEST(CommandLineTest, AnotherTrainersFlagLeadsToTheKey) {
+  EXPECT_THAT(Parse({"--lr=0.1"}).status(), IsBadInputNaming("schedule.peak_learning_rate=VALUE"));
+  EXPECT_THAT(Parse({"--batch-size", "8"}).status(), IsBadInputNaming("global_batch_size=VALUE"));
 }
 
 TEST(CommandLineTest, MistakesAreNamed) {
