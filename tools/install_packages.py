@@ -12,7 +12,7 @@ import rattler
 async def install(prefix: Path, cache: Path, packages: list[str]) -> None:
     records = await rattler.solve(
         ["conda-forge"],
-        packages,
+        ["{} =={} {}".format(*pin.split("=")) for pin in packages],
         gateway=rattler.Gateway(cache_dir=cache / "index"),
         virtual_packages=rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env()),
     )
@@ -25,7 +25,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path)
     parser.add_argument("cache", type=Path)
-    parser.add_argument("packages", nargs="+")
+    parser.add_argument("packages", nargs="+", metavar="NAME=VERSION=BUILD")
     options = parser.parse_args()
     try:
         asyncio.run(install(options.prefix, options.cache, options.packages))

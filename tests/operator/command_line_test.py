@@ -69,7 +69,7 @@ def items(trainmark, *words):
 
 def test_pruning_keeps_a_vocabulary_unless_it_is_named(trainmark, tmp_path):
     Clicks(2000).write(tmp_path / "day_0")
-    train = ["dlrm", "--data=day_0", "--seed=1", "--max_steps=2"]
+    train = ["dlrm", "--data=day_0", "--seed=1", "--max_steps=2", "input.ids=renumbered"]
     trainmark(*train, "--out=run")
     predict = ["dlrm", "predict", "--weights=run", "--data=day_0"]
     expected = trainmark(*predict).stdout

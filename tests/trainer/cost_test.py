@@ -21,7 +21,7 @@ PINNED = {
     "maskrcnn": (
         "--preset=coco global_batch_size=2 input.min_size=96 input.max_size=128 model.channels=32 "
         "model.backbone.blocks=1,2,1 model.box_head.samples=32 model.box_head.width=64",
-        {"flops": 3_744_221_184, "bytes": 236_979_723, "launches": 893},
+        {"flops": 3_744_221_184, "bytes": 235_374_091, "launches": 892},
     ),
     "dlrm": (
         "--preset=dcnv2 --nproc=4 global_batch_size=512 model.max_table_rows=1000",
@@ -31,11 +31,11 @@ PINNED = {
         "--preset=llama31_8b --nproc=8 global_batch_size=16 accumulation_steps=2 model.depth=2 "
         "model.width=512 model.mlp_width=1024 model.vocabulary=2048 input.sequence_length=256 "
         "distributed.sharding=full",
-        {"flops": 17_850_957_824, "bytes": 348_094_112, "launches": 298},
+        {"flops": 17_850_957_824, "bytes": 343_899_808, "launches": 294},
     ),
     "video": (
         "--preset=cdit_s global_batch_size=1 model.depth=2",
-        {"flops": 38_997_663_744, "bytes": 1_046_707_468, "launches": 630},
+        {"flops": 38_997_663_744, "bytes": 1_028_622_604, "launches": 626},
     ),
 }
 

@@ -1,6 +1,6 @@
 """Times what users wait for besides training: start-up, `prepare` and evaluation.
 
-Each workload runs a preset for small machines on its folder of the sample data, with an empty cache.
+Each workload runs a preset for small machines on its folder of the sample data, with no cache.
 The peer for start-up is a Python that only imports PyTorch, before it has built any model.
 """
 

@@ -9,8 +9,8 @@ INTRODUCTION = """# Configuration keys
 
 Any of these keys can be set [on the command line or in a preset file](running.md#configuration).
 The default applies only if the preset does not set the key, and `config --preset=NAME` prints a
-preset's values. Lists of sections, such as [parameter groups](schedules.md#parameter-groups), can be
-set only in a preset file.
+preset's values. Lists of sections, such as [parameter groups](schedules.md#parameter-groups),
+can be set only in a preset file.
 
 This page is generated from the `.proto` files. After changing one, run:
 

@@ -150,11 +150,7 @@ torch::Tensor MultiHeadAttention(const torch::Tensor& queries, const torch::Tens
 
 torch::Tensor SelfAttention(const torch::Tensor& qkv, int64_t heads) {
   const int64_t width = qkv.size(2) / 3;
-  // Each split costs a copy in backward, so split only once.
-  if (ActsAsGpu(qkv.device())) {
-    const variable_list parts = qkv.chunk(3, 2);
-    return LibTorchAttention(parts[0], parts[1], parts[2], heads);
-  }
+
   const variable_list parts = qkv.split_with_sizes({width, 2 * width}, 2);
   return MultiHeadAttention(parts[0], parts[1], heads);
 }

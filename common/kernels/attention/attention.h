@@ -6,6 +6,7 @@
 #define TRAINMARK_COMMON_KERNELS_ATTENTION_ATTENTION_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "torch/types.h"
 
@@ -36,6 +37,11 @@ torch::Tensor CausalAttentionReference(const torch::Tensor& queries, torch::Tens
 // Returns the number of placeholder tokens: 1 on a GPU and 0 on a CPU. `extra` is written into the
 // placeholder, because appending it would copy all other keys and values, and their gradients too.
 int64_t SpareTokens(torch::Device device);
+
+// Writes `extra` over the placeholder token of `keys_values`, and returns the keys and the values.
+// No other autograd function may have saved `keys_values`.
+std::vector<torch::Tensor> SplitWithSpareToken(const torch::Tensor& keys_values,
+                                               const torch::Tensor& extra);
 
 torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::Tensor keys_values,
                                           int64_t heads, const torch::Tensor& extra);

@@ -7,8 +7,6 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-// Writes `extra` over the last token of `keys_values`, and returns the keys and the values. No
-// other autograd function may have saved `keys_values`.
 struct FillSpareToken : torch::autograd::Function<FillSpareToken> {
   static variable_list forward(AutogradContext* /*context*/, const torch::Tensor& keys_values,
                                const torch::Tensor& extra) {
@@ -29,6 +27,10 @@ struct FillSpareToken : torch::autograd::Function<FillSpareToken> {
 };
 
 }  // namespace
+
+variable_list SplitWithSpareToken(const torch::Tensor& keys_values, const torch::Tensor& extra) {
+  return FillSpareToken::apply(keys_values, extra);
+}
 
 torch::Tensor LibTorchAttention(const torch::Tensor& queries, const torch::Tensor& keys,
                                 const torch::Tensor& values, int64_t heads) {
@@ -64,7 +66,7 @@ torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::T
     keys_values = torch::cat(
         {keys_values, extra.to(keys_values.dtype()).expand({keys_values.size(0), -1, -1})}, 1);
   const variable_list halves =
-      has_room ? FillSpareToken::apply(keys_values, extra) : keys_values.chunk(2, 2);
+      has_room ? SplitWithSpareToken(keys_values, extra) : keys_values.chunk(2, 2);
   return LibTorchAttention(queries, halves[0], halves[1], heads);
 }
 

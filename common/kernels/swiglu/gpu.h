@@ -29,14 +29,16 @@ struct GateTokens {
       return;
     }
     const Pack<T> gradient = Packs<T>(pass.gradient)[narrow];
-    Pack<T> gate_gradient, up_gradient;
+    Pack<T> gate_gradient, up_gradient, output;
     TM_UNROLL
     for (int i = 0; i < kPackSize; ++i) {
       const float sigmoid = Sigmoid(gate[i]);
       const float silu = gate[i] * sigmoid;
       gate_gradient.Set(i, gradient[i] * up[i] * (sigmoid + silu * (1 - sigmoid)));
       up_gradient.Set(i, gradient[i] * silu);
+      output.Set(i, silu * up[i]);
     }
+    if (pass.recomputed != nullptr) Packs<T>(pass.recomputed)[narrow] = output;
     Packs<T>(pass.result)[wide] = gate_gradient;
     Packs<T>(pass.result)[wide + packs] = up_gradient;
   }

@@ -14,6 +14,8 @@ struct SwiGluPass {
   const void* gate_up;   // [tokens, 2 * width]
   const void* gradient;  // [tokens, width] in backward, and null in forward.
   void* result;          // The output, or in backward the gradient of `gate_up`.
+  // In backward on a GPU: if not null, it receives the output again. It may be `gradient`.
+  void* recomputed = nullptr;
 };
 
 }  // namespace trainmark

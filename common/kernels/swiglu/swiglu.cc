@@ -17,17 +17,23 @@ using torch::autograd::variable_list;
 
 const FastPath kSwiGlu({.name = "swiglu", .on_cpu = FastPath::OnCpu::kByDefault, .on_gpu = true});
 
-// Returns the output, or with a `gradient` of the output the gradient of `gate_up`.
-torch::Tensor Run(const torch::Tensor& gate_up, const torch::Tensor& gradient) {
+// Returns the output, or with a `gradient` of the output the gradient of `gate_up`. For
+// `recomputed`, see SwiGluPass.
+torch::Tensor Run(const torch::Tensor& gate_up, const torch::Tensor& gradient,
+                  const torch::Tensor& recomputed = {}) {
   const int64_t tokens = gate_up.size(0);
   const int width = gate_up.size(1) / 2;
   torch::Tensor result = gate_up.new_empty({tokens, gradient.defined() ? 2 * width : width});
-  const SwiGluPass pass = {tokens, width, gate_up.const_data_ptr(), DataAs<char>(gradient),
-                           result.data_ptr()};
+  const SwiGluPass pass = {tokens,
+                           width,
+                           gate_up.const_data_ptr(),
+                           DataAs<char>(gradient),
+                           result.data_ptr(),
+                           DataAs<char>(recomputed)};
   if (ActsAsGpu(gate_up.device())) {
     WithStorageType(gate_up.scalar_type(), [&]<typename T>() {
       LaunchThreads(gate_up.device(), tokens * width / gpu::kPackSize, gpu::GateTokens<T>{pass},
-                    {gate_up, gradient, result});
+                    {gate_up, gradient, result, recomputed});
     });
   } else {
     cpu::SwiGlu(pass, gate_up.scalar_type() == torch::kBFloat16);
@@ -46,7 +52,38 @@ struct FusedSwiGlu : torch::autograd::Function<FusedSwiGlu> {
   }
 };
 
+// Both tensors have one type.
+struct SwiGluAndProject : torch::autograd::Function<SwiGluAndProject> {
+  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& gate_up,
+                               const torch::Tensor& weight) {
+    context->save_for_backward({gate_up, weight});
+    return Run(gate_up, /*gradient=*/{}).mm(weight.t());
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    // The kernel replaces the gradient of SwiGLU's output with that output.
+    const torch::Tensor gated = gradients[0].mm(saved[1]);
+    const torch::Tensor gate_up_gradient = Run(saved[0], gated, /*recomputed=*/gated);
+    return {gate_up_gradient,
+            context->needs_input_grad(1) ? gradients[0].t().mm(gated) : torch::Tensor()};
+  }
+};
+
 }  // namespace
+
+std::optional<torch::Tensor> FusedSwiGluAndProject(const torch::Tensor& gate_up,
+                                                   const torch::Tensor& weight) {
+  const torch::Device device = gate_up.device();
+  if (!ActsAsGpu(device) || !KernelsTakeRows(device, gate_up.scalar_type(), weight.size(1)))
+    return std::nullopt;
+  kSwiGlu.Qualify({gate_up, weight}, [](const Tensors& in) -> Tensors {
+    const std::optional<torch::Tensor> fused = FusedSwiGluAndProject(in[0], in[1]);
+    return {fused ? *fused : torch::linear(SwiGluReference(in[0]), in[1])};
+  });
+  if (!kSwiGlu.IsOn(device)) return std::nullopt;
+  return SwiGluAndProject::apply(gate_up.contiguous(), weight.to(gate_up.scalar_type()));
+}
 
 torch::Tensor SwiGlu(const torch::Tensor& gate_up) {
   if (!KernelsTakeRows(gate_up.device(), gate_up.scalar_type(), gate_up.size(1) / 2)) {

@@ -17,5 +17,13 @@ TEST(SwiGluTest, MatchesTheReference) {
   }
 }
 
+TEST(SwiGluTest, TheFusedProjectionMatchesTheReference) {
+  ExpectToMatchTheReference("SwiGluAndProject", {torch::randn({67, 96}), torch::randn({24, 48})},
+                            [](const Tensors& in) -> Tensors {
+                              return {FusedSwiGluAndProject(in[0], in[1])
+                                          .value_or(torch::linear(SwiGluReference(in[0]), in[1]))};
+                            });
+}
+
 }  // namespace
 }  // namespace trainmark

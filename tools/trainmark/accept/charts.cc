@@ -53,7 +53,7 @@ Html DrawScope(const Trial& trial, const LinkScope& scope, const std::optional<s
   PairMap map;
   for (auto& [node, place] : places) {
     place = map.names.size();
-    map.names.push_back(host ? absl::StrCat("rank ", node) : trial.ranks[node].host);
+    map.names.push_back(host ? absl::StrCat("rank ", node) : ShortHostName(trial.ranks[node].host));
   }
   const double usual = scope.UsualRate();
   for (const auto& [edge, links] : scope.edges) {
@@ -66,7 +66,7 @@ Html DrawScope(const Trial& trial, const LinkScope& scope, const std::optional<s
   return Draw(map) += Html::Tag(
              "p class=quiet",
              {absl::StrCat("In GB/s each way. Green is near the usual ", FormatBandwidth(usual),
-                           ", amber under 85% of it, and red under half of it or corrupting. "
+                           ", amber under 85% of it, and red under 67% of it or corrupting. "
                            "White was not tested.")});
 }
 

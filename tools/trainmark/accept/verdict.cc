@@ -29,16 +29,18 @@ void AppendCardReport(const RankRecord& rank, std::string_view subject, std::str
 
 }  // namespace
 
+// A name that ends in a digit may be an IP address, and no domain ends in one.
+std::string ShortHostName(const std::string& host) {
+  return host.empty() || absl::ascii_isdigit(host.back()) ? host : host.substr(0, host.find('.'));
+}
+
 std::string_view Verdict::outcome() const { return OutcomeOf(!findings.empty(), !doubts.empty()); }
 
 std::string Verdict::HostsToExclude() const {
   std::set<std::string> nodes;
   for (const Finding& finding : findings) {
     for (const std::string& host : {finding.host, finding.peer_host}) {
-      if (host.empty()) continue;
-      // Slurm's node names have no domain. A host that ends in a digit is kept whole, because it
-      // may be an IP address and no domain ends in a digit.
-      nodes.insert(absl::ascii_isdigit(host.back()) ? host : host.substr(0, host.find('.')));
+      if (!host.empty()) nodes.insert(ShortHostName(host));
     }
   }
   return absl::StrJoin(nodes, ",");

@@ -110,6 +110,9 @@ class VerdictBuilder {
   std::set<std::pair<int, std::string>> found_;
 };
 
+// Returns a host's name without its domain, as Slurm names its nodes.
+std::string ShortHostName(const std::string& host);
+
 // Returns text such as "48.2 GB/s".
 inline std::string FormatBandwidth(double bytes_per_second) {
   return absl::StrFormat("%.*g GB/s", bytes_per_second < 1e12 ? 3 : 5, bytes_per_second / 1e9);

@@ -52,6 +52,8 @@ CacheItem DescribeItem(const Path& cache, const Path& folder, std::string_view h
     std::error_code gone;
     const int64_t bytes = file_size(file, gone);
     if (!gone) item.bytes += bytes;
+    item.has_vocabulary |=
+        file.filename().native().starts_with("vocabulary-") && !name.starts_with("unfinished-");
   }
   return item;
 }

@@ -19,7 +19,7 @@ constexpr size_t kMaxNames = 24;
 
 constexpr std::array kQualityColours = {"#8fd0a8", "#f3c969", "#e8707f"};
 
-size_t QualityClass(double quality) { return quality < 0.5 ? 2 : quality < 0.85 ? 1 : 0; }
+size_t QualityClass(double quality) { return quality < 2.0 / 3 ? 2 : quality < 0.85 ? 1 : 0; }
 
 Html DrawNames(const std::vector<std::string>& names, double side) {
   Html labels;

@@ -85,12 +85,19 @@ Residual Block::Forward(const Residual& input, const Positions& positions,
   Residual stream = NormalizeAndProject(input, attention_gain_, qkv_);
   stream.branch = attention_output_(Attend(stream.branch, positions, cache));
   stream = NormalizeAndProject(stream, mlp_gain_, gate_up_);
-  const torch::Tensor gated = SwiGlu(stream.branch);
-  const torch::Tensor output = down_(gated);
-  if (ShouldFreeInputOf(down_)) {
-    FreeUntilBackward(gated, output, [gate_up = stream.branch] { return SwiGlu(gate_up); });
+  return {stream.x, GateAndProject(stream.branch)};
+}
+
+torch::Tensor Block::GateAndProject(const torch::Tensor& gate_up) const {
+  if (!down_.adapter && down_.kernel == FastLinear && ShouldFreeInputOf(down_)) {
+    if (const auto fused = FusedSwiGluAndProject(gate_up, down_.WeightToUse())) return *fused;
   }
-  return {stream.x, output};
+  const torch::Tensor gated = SwiGlu(gate_up);
+  torch::Tensor output = down_(gated);
+  if (ShouldFreeInputOf(down_)) {
+    FreeUntilBackward(gated, output, [gate_up] { return SwiGlu(gate_up); });
+  }
+  return output;
 }
 
 Residual Block::NormalizeAndProject(const Residual& input, const torch::Tensor& gain,

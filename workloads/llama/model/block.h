@@ -58,6 +58,7 @@ class Block {
   // Returns the stream's value as `x`, and `layer` of its norm as `branch`.
   Residual NormalizeAndProject(const Residual& input, const torch::Tensor& gain,
                                const Linear& layer) const;
+  torch::Tensor GateAndProject(const torch::Tensor& gate_up) const;
   torch::Tensor Attend(torch::Tensor qkv, const Positions& positions, KeyValueCache* cache) const;
   bool ShouldFreeInputOf(const Linear& layer) const;
 

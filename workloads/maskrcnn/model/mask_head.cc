@@ -32,7 +32,8 @@ torch::Tensor MaskHead::Logits(const torch::Tensor& pooled, const torch::Tensor&
                           upsample_.bias.repeat(4)};
   x = quarters.Convolve(x, /*relu=*/true).permute({0, 2, 3, 1}).reshape({rows, -1, channels});
   const torch::Tensor one_hot = OneHot(labels, logits_.bias.size(0));
-  const torch::Tensor logits = one_hot.mm(logits_.weight.flatten(1)).unsqueeze(1).bmm(x.mT());
+  // With x on the left, its gradient comes out channels-last, and need not be transposed.
+  const torch::Tensor logits = x.bmm(one_hot.mm(logits_.weight.flatten(1)).unsqueeze(2));
   return (logits + (one_hot * logits_.bias).sum(1).view({-1, 1, 1}))
       .view({rows, bins(), bins(), 2, 2})
       .transpose(2, 3)

@@ -55,3 +55,36 @@ cc_library(
     name = "norm_passes",
     hdrs = ["norm_passes.h"],
 )
+
+gpu_kernels(
+    name = "gpu_projection",
+    deps = [
+        "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:gated_gradient",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+torch_library(
+    name = "projection",
+    srcs = ["projection.cc"],
+    hdrs = ["projection.h"],
+    deps = [
+        ":gpu_projection",
+        "//common/device:fast_path",
+        "//common/kernels:gpu_activations",
+        "//common/kernels:launch",
+        "//common/kernels/attention",
+        "//common/kernels/gelu",
+        "//common/nn:linear",
+    ],
+)
+
+gpu_test(
+    name = "projection_gpu_test",
+    deps = [
+        ":projection",
+        "//common/testing:fast_path_matchers",
+    ],
+)

@@ -58,11 +58,11 @@ torch_library(
         "//common/base:status_macros",
         "//common/checkpoint",
         "//common/checkpoint:state",
+        "//common/device:fast_path",
         "//common/device:precision",
         "//common/distributed/collectives:communicator",
         "//common/kernels/attention",
         "//common/kernels/fp8",
-        "//common/kernels/gelu",
         "//common/kernels/linear",
         "//common/logging:journal",
         "//common/nn:activation_checkpointing",
@@ -80,6 +80,7 @@ torch_library(
         "//workloads/video/data:actions",
         "//workloads/video/data:robots",
         "//workloads/video/kernels",
+        "//workloads/video/kernels:projection",
     ],
 )
 

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "common/device/fast_path.h"
 #include "common/kernels/attention/attention.h"
 #include "common/kernels/fp8/fp8_linear.h"
-#include "common/kernels/gelu/gelu.h"
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/projection.h"
 
 namespace trainmark::video {
 namespace {
@@ -59,12 +60,19 @@ Block::Block(torch::nn::Module& model, ShardedWeights& weights, int index, int64
 BlockState Block::Forward(const BlockState& input, const torch::Tensor& condition) const {
   const std::vector<torch::Tensor> v = Modulations(modulation_, condition, kVectors);
   Modulated x = AddAndModulate(input.target, v[kSelfShift], v[kSelfScale]);
-  x = AddAndModulate({x.sum, self_out_(SelfAttention(self_in_(x.tokens), heads_)), v[kSelfGate]},
-                     v[kCrossShift], v[kCrossScale]);
+  x = AddAndModulate({x.sum, AttendToSelf(x.tokens), v[kSelfGate]}, v[kCrossShift], v[kCrossScale]);
   const Modulated context = AddAndModulate({input.context}, v[kContextShift], v[kContextScale]);
   x = AddAndModulate({x.sum, AttendToContext(x.tokens, context.tokens), v[kCrossGate]},
                      v[kMlpShift], v[kMlpScale]);
-  return {{x.sum, mlp_out_(Gelu(mlp_in_(x.tokens))), v[kMlpGate]}, context.sum};
+  return {{x.sum, mlp_out_(ProjectAndGelu(mlp_in_, x.tokens)), v[kMlpGate]}, context.sum};
+}
+
+// A CPU's attention kernel reads its inputs where the projection left them, and a GPU's takes them
+// apart.
+torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
+  if (!ActsAsGpu(tokens.device())) return self_out_(SelfAttention(self_in_(tokens), heads_));
+  const std::vector<torch::Tensor> qkv = ProjectAndSplit(self_in_, tokens, 3);
+  return self_out_(LibTorchAttention(qkv[0], qkv[1], qkv[2], heads_));
 }
 
 torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
@@ -72,10 +80,13 @@ torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
   const int64_t width = tokens.size(2);
   const auto weights = cross_in_.WeightToUse().split_with_sizes({width, 2 * width});
   const auto biases = cross_in_.bias.split_with_sizes({width, 2 * width});
-  const torch::Tensor pairs = Linear{weights[1], biases[1], cross_in_.kernel}(context);
+  const torch::Tensor queries = Linear{weights[0], biases[0], cross_in_.kernel}(tokens);
+  const Linear keys_values = {weights[1], biases[1], cross_in_.kernel};
   const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2);
-  return cross_out_(MultiHeadAttention(Linear{weights[0], biases[0], cross_in_.kernel}(tokens),
-                                       pairs, heads_, extra));
+  if (!ActsAsGpu(tokens.device()))
+    return cross_out_(MultiHeadAttention(queries, keys_values(context), heads_, extra));
+  const std::vector<torch::Tensor> halves = ProjectAndSplit(keys_values, context, 2, extra);
+  return cross_out_(LibTorchAttention(queries, halves[0], halves[1], heads_));
 }
 
 std::vector<torch::Tensor> Modulations(const Linear& layer, const torch::Tensor& condition,

@@ -40,6 +40,7 @@ class Block {
   BlockState Forward(const BlockState& input, const torch::Tensor& condition) const;
 
  private:
+  torch::Tensor AttendToSelf(const torch::Tensor& tokens) const;
   torch::Tensor AttendToContext(const torch::Tensor& tokens, const torch::Tensor& context) const;
 
   int64_t heads_;

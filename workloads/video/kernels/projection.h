@@ -1,0 +1,27 @@
+// Linear layers, together with the operator that follows them. B: samples. N: tokens.
+//
+// A bias's gradient is the sum over all tokens of the output's gradient, which takes a pass over
+// memory. On a GPU, the fast path `bias_sums` adds it up in the kernel that writes that gradient.
+// The layers must have a bias, and no adapter.
+
+#ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_PROJECTION_H_
+#define TRAINMARK_WORKLOADS_VIDEO_KERNELS_PROJECTION_H_
+
+#include <vector>
+
+#include "common/nn/linear.h"
+#include "torch/types.h"
+
+namespace trainmark::video {
+
+// Returns Gelu(layer(x)). `x` is [B, N, in].
+torch::Tensor ProjectAndGelu(const Linear& layer, const torch::Tensor& x);
+
+// Returns layer(x).chunk(parts, 2), for two or three `parts`. If `extra` is defined, there are two
+// parts, and it replaces the last token as in SplitWithSpareToken (attention.h).
+std::vector<torch::Tensor> ProjectAndSplit(const Linear& layer, const torch::Tensor& x, int parts,
+                                           const torch::Tensor& extra = {});
+
+}  // namespace trainmark::video
+
+#endif  // TRAINMARK_WORKLOADS_VIDEO_KERNELS_PROJECTION_H_
