@@ -88,6 +88,8 @@ bool HasFp8(c10::Device device) {
   return 10 * properties.major + properties.minor >= 89;
 }
 
+void ReleaseCachedMemory() { c10::cuda::CUDACachingAllocator::emptyCache(); }
+
 int64_t PeakBytes(c10::Device device) {
   constexpr auto kAll = static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE);
   return c10::cuda::CUDACachingAllocator::getDeviceStats(device.index()).allocated_bytes[kAll].peak;

@@ -41,6 +41,9 @@ bool HasFp8(c10::Device device);
 // The peak number of bytes allocated to tensors so far.
 int64_t PeakBytes(c10::Device device);
 
+// Gives the memory that LibTorch holds but does not use back to the driver.
+void ReleaseCachedMemory();
+
 // This thread's current stream, as a cudaStream_t.
 void* CurrentStream(c10::Device device);
 

@@ -19,6 +19,7 @@ std::string CardUuid(c10::Device /*device*/) { NoGpu(); }
 std::string CardIdentity(c10::Device /*device*/) { NoGpu(); }
 int64_t MemoryBytes(c10::Device /*device*/) { NoGpu(); }
 bool HasFp8(c10::Device /*device*/) { NoGpu(); }
+void ReleaseCachedMemory() { NoGpu(); }
 int64_t PeakBytes(c10::Device /*device*/) { NoGpu(); }
 void* CurrentStream(c10::Device /*device*/) { NoGpu(); }
 void ThrowIfFailed(int /*error*/) { NoGpu(); }

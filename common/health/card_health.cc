@@ -115,13 +115,6 @@ std::vector<std::string> Faults(const CardHealth& health) {
   if (health[Gauge::kRemapFailed] > 0) faults.emplace_back("could not remap a bad memory row");
   if (health[Gauge::kRemapPending] > 0)
     faults.emplace_back("needs a reset to remap a bad memory row");
-  if (IsBelow(health[Gauge::kPcieWidth], health[Gauge::kPcieMaxWidth]) ||
-      IsBelow(health[Gauge::kPcieGeneration], health[Gauge::kPcieMaxGeneration])) {
-    const auto of = [&](Gauge gauge) { return health[gauge].value_or(0); };
-    faults.push_back(absl::StrFormat("runs PCIe %.0f x%.0f where it could run PCIe %.0f x%.0f",
-                                     of(Gauge::kPcieGeneration), of(Gauge::kPcieWidth),
-                                     of(Gauge::kPcieMaxGeneration), of(Gauge::kPcieMaxWidth)));
-  }
   return faults;
 }
 
@@ -147,6 +140,14 @@ std::vector<std::string> Remarks(const CardHealth& health) {
   }
   AddCount("corrected ECC errors (%.0f)", health[Gauge::kCorrectedEccErrors], remarks);
   AddCount("has remapped memory rows (%.0f)", health[Gauge::kRemappedRows], remarks);
+  // Some servers give every card a narrow slot.
+  if (IsBelow(health[Gauge::kPcieWidth], health[Gauge::kPcieMaxWidth]) ||
+      IsBelow(health[Gauge::kPcieGeneration], health[Gauge::kPcieMaxGeneration])) {
+    const auto of = [&](Gauge gauge) { return health[gauge].value_or(0); };
+    remarks.push_back(absl::StrFormat("runs PCIe %.0f x%.0f where it could run PCIe %.0f x%.0f",
+                                      of(Gauge::kPcieGeneration), of(Gauge::kPcieWidth),
+                                      of(Gauge::kPcieMaxGeneration), of(Gauge::kPcieMaxWidth)));
+  }
   AddCount("resent PCIe packets (%.0f)", health[Gauge::kPcieReplays], remarks);
   return remarks;
 }

@@ -79,7 +79,7 @@ inline constexpr double kMaxThrottledShare = 0.05;
 
 // These return phrases that complete "the card ...".
 //
-// Signs that the card is broken or badly seated.
+// Signs that the card is broken.
 std::vector<std::string> Faults(const CardHealth& health);
 // Throttling for more than `min_share` of the time. Running at the power limit is normal under
 // load, and does not count.

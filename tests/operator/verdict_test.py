@@ -204,6 +204,55 @@ def test_a_card_whose_links_are_all_slow_is_named_once(judge, between_hosts):
     assert (finding["rank"], finding["peer_rank"], finding["cause"]) == (11, None, "slow_link")
 
 
+@pytest.mark.parametrize(
+    ("hosts", "adapters"), [(2, [3]), (8, [3, 20, 45]), (16, range(5, 128, 8))]
+)
+def test_bad_adapters_do_not_lower_the_usual_rate(judge, hosts, adapters):
+    def speed(a, b):
+        return 0.1 if a // 8 != b // 8 and (a in adapters or b in adapters) else 1
+
+    excluded = judge(simulate_links(hosts, 0, speed), "fail")["exclude"].split(",")
+    assert (
+        set(excluded) == {f"gpu{rank // 8:03}" for rank in adapters} or hosts == len(excluded) == 2
+    )
+
+
+def test_a_narrow_uplink_between_racks_blames_no_host(judge):
+    racks = simulate_links(16, 0, lambda a, b: 0.5 if (a < 96) != (b < 96) else 1)
+    assert "form groups" in judge(racks, "inconclusive")["doubts"][0]
+    judge(racks, "pass", baseline=racks)
+
+
+def test_a_host_with_fewer_gpus_than_another_is_a_doubt(judge):
+    assert "7 GPUs of gpu001" in judge(simulate(15), "inconclusive")["doubts"][0]
+
+
+def test_a_server_with_narrow_slots_passes_with_a_note(judge):
+    card = {
+        "serial": "",
+        "vbios": "",
+        "driver": "",
+        "health": {"pcie_width": 8, "pcie_max_width": 16},
+    }
+    rates = RATES | {"host_to_device": 2.6e10, "device_to_host": 2.6e10}
+    narrow = changed(simulate(2), rates=[rates] * 2, cards=[card | {"uuid": id} for id in "ab"])
+    assert any("x8" in note for note in judge(narrow, "pass")["notes"])
+
+
+def test_a_figure_of_a_contended_rank_neither_passes_nor_blames_it(judge):
+    rates = [RATES, RATES | {"memory": 1e11}]
+    report = judge(changed(simulate(2), rates=rates, contention=[0, 1]), "fail")
+    outcomes = {criterion["name"]: criterion["outcome"] for criterion in report["criteria"]}
+    assert found(report) == [(1, "contended")] and outcomes["memory bandwidth"] == "inconclusive"
+
+
+def test_throttling_at_the_end_of_a_long_burn_in_is_found(judge):
+    hot = simulate_burn_in(2, 4 * 3600)
+    for period in hot["trials"][0]["periods"][-4:]:
+        period["ranks"][1][-1] = 0.9
+    assert found(judge(hot, "fail")) == [(1, "throttled")]
+
+
 def test_links_that_are_all_slow_take_a_baseline(judge):
     slow = simulate_links(4, 0, lambda a, b: 1 if a // 8 == b // 8 else 0.5)
     judge(slow, "pass")

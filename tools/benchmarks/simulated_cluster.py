@@ -98,7 +98,7 @@ def simulate_burn_in(
             for rank in range(ranks)
         ]
         whole = max(compute) + 0.002
-        rows = [[1e-4, own, whole - own, 0, 60, 650, 1980] for own in compute]
+        rows = [[1e-4, own, whole - own, 0, 60, 650, 1980, 0] for own in compute]
         periods.append({"seconds": seconds * (period + 1) / PERIODS, "ranks": rows})
     measurements = simulate(ranks)
     measurements["trials"][0]["periods"] = periods

@@ -100,8 +100,16 @@ absl::StatusOr<Exit> Run(std::vector<std::string> words) {
                                  ReportCommand(),   CompareCommand(), CacheCommand()};
   TM_ASSIGN_OR_RETURN(const Installation installation, Installation::OfThisProgram());
   // A wrapper script may put --cache before the command.
+  if (words.size() > 2 && words[0] == "--cache") {
+    words[1] = "--cache=" + words[1];
+    words.erase(words.begin());
+  }
   if (words.size() > 1 && words[0].starts_with("--cache=")) std::swap(words[0], words[1]);
-  if (words.size() > 1 && words[0] == "help") words = {words[1], "--help"};
+  if (words.size() > 1 && words[0] == "help") {
+    std::erase_if(words,
+                  [](const std::string& word) { return word == "help" || word.starts_with('-'); });
+    words.emplace_back("--help");
+  }
   if (words.empty() || words[0] == "help" || words[0] == "--help" || words[0] == "-h")
     return Print(Overview(commands, installation));
   // `bazel run` starts a program in its runfiles, so go back to the user's working folder.

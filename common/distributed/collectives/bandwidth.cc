@@ -19,6 +19,11 @@ constexpr size_t kMinRuns = 3;
 constexpr size_t kMaxRuns = 9;
 constexpr double kEnoughSeconds = 0.25;
 
+// A run repeats a short collective until it takes about this long. Otherwise the time that the
+// ranks take to leave a barrier would count as part of it.
+constexpr double kMinRunSeconds = 0.01;
+constexpr double kMaxRepeats = 20;
+
 // The test data are integers below this prime, so that their sum over 16,000 ranks is exact in
 // fp32.
 constexpr int kPatternPeriod = 509;
@@ -37,7 +42,7 @@ Transfer Measure(const TestCase& test, Communicator& communicator, const Transfe
   const torch::Device device = test.received.device();
   Transfer transfer = {.bytes = test.bytes};
   int64_t wrong = 0;
-  const auto run_once = [&] {
+  const auto run_once = [&](int repeats) {
     const Activity::Span span(communicator.activity(), "measuring bandwidth", Activity::kBrief);
     test.fill();
     Synchronize(device);
@@ -46,10 +51,16 @@ Transfer Measure(const TestCase& test, Communicator& communicator, const Transfe
     const auto elapsed = [&] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    test.run();
+    for (int i = 0; i < repeats; ++i) test.run();
     Synchronize(device);
     if (fault) fault(elapsed(), test.received);
-    const int64_t nanoseconds = std::llround(1e9 * elapsed());
+    const int64_t nanoseconds = std::llround(1e9 * elapsed() / repeats);
+    if (repeats > 1) {
+      // A collective that works in place has changed its input, so the check needs a fresh run.
+      test.fill();
+      test.run();
+      if (fault) fault(0, test.received);
+    }
     // On a CPU, checking would take time from a rank that is still being timed.
     communicator.Barrier();
     wrong += test.received.ne(test.expected).count_nonzero().item<int64_t>();
@@ -57,12 +68,13 @@ Transfer Measure(const TestCase& test, Communicator& communicator, const Transfe
     transfer.wrong = worst[1];
     return 1e-9 * worst[0];
   };
-  run_once();  // It opens connections and allocates buffers.
+  run_once(1);  // It opens connections and allocates buffers.
+  const int repeats = std::clamp(kMinRunSeconds / run_once(1), 1.0, kMaxRepeats);
   std::vector<double> seconds;
   while (
       seconds.size() < kMinRuns ||
       (seconds.size() < kMaxRuns && std::reduce(seconds.begin(), seconds.end()) < kEnoughSeconds)) {
-    seconds.push_back(run_once());
+    seconds.push_back(run_once(repeats));
   }
   transfer.seconds = Median(std::move(seconds));
   transfer.bus_bandwidth = test.bytes_sent / transfer.seconds;

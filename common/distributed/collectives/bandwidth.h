@@ -36,7 +36,8 @@ struct Transfer {
 std::vector<Transfer> SweepSizes(Collective collective, Communicator& communicator,
                                  torch::Device device, int64_t max_bytes);
 
-// Called within the timed part of each run, with the seconds so far and the received tensor.
+// Called within the timed part of each run, with the seconds so far and the received tensor. If the
+// data is checked in a separate run, it is also called for that, with 0 seconds.
 using TransferFault = std::function<void(double seconds, const torch::Tensor& received)>;
 
 // Collective, for exactly two ranks. Each sends the other `bytes`, both at once. Over a link that

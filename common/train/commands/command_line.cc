@@ -105,7 +105,8 @@ absl::StatusOr<Arguments> ArgumentsOf(const CommandSpec& command, const Flags& f
 // Any other name for --out becomes a folder, which nobody means by "model.onnx".
 absl::Status CheckOutEnding(const CommandSpec& command, const Path& out) {
   constexpr std::string_view kEndingsOfFormats =
-      ".bin .ckpt .csv .engine .gguf .gif .gz .h5 .jpg .json .jsonl .mp4 .npy .npz .onnx .parquet "
+      ".bin .ckpt .csv .engine .gguf .gif .gz .h5 .jpg .json .jsonl .keras .mp4 .npy .npz .onnx "
+      ".parquet "
       ".pb .pkl .png .pt .pt2 .pth .safetensors .tar .tflite .torchscript .trt .tsv .txt .xlsx "
       ".zip";
   const std::string ending = out.extension();

@@ -35,6 +35,7 @@ torch_library(
         "//common/checkpoint:state",
         "//common/data:loader",
         "//common/device",
+        "//common/device:cuda",
         "//common/distributed/collectives:communicator",
         "//common/formats:json",
         "//common/formats:run_files",

@@ -68,10 +68,15 @@ class BurnIn {
       TimeOneCheckpoint();
     }
     const CardHealth card = setup_.card != nullptr ? setup_.card->TakeRecent() : CardHealth();
-    const Json own = {Rounded(sum.input / rounds, 7),        Rounded(sum.compute / rounds, 7),
-                      Rounded(sum.collectives / rounds, 7),  Rounded(contention.Lap(), 2),
-                      Rounded(card[Gauge::kTemperature], 0), Rounded(card[Gauge::kPower], 0),
-                      Rounded(card[Gauge::kSmClock], 0)};
+    const Json own = {
+        Rounded(sum.input / rounds, 7),
+        Rounded(sum.compute / rounds, 7),
+        Rounded(sum.collectives / rounds, 7),
+        Rounded(contention.Lap(), 2),
+        Rounded(card[Gauge::kTemperature], 0),
+        Rounded(card[Gauge::kPower], 0),
+        Rounded(card[Gauge::kSmClock], 0),
+        Rounded(std::max(card[Gauge::kThermallyThrottled], card[Gauge::kHardwareSlowdown]), 2)};
     Json fields = {{"period", {{"seconds", elapsed_}, {"ranks", GatherJson(own, all_)}}},
                    {"burn_in", GatherTotals()}};
     // The cards' reports are large, so they are repeated only now and then, or after a new fault.

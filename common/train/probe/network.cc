@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "common/device/cuda.h"
 #include "common/distributed/collectives/bandwidth.h"
 #include "common/health/link_schedule.h"
 
@@ -86,6 +87,8 @@ Json SweepCollectives(const Runtime& runtime) {
 
 Json TestLinks(const Runtime& runtime, Drill& drill) {
   const std::vector<std::string>& hosts = runtime.communicator.rendezvous().hosts;
+  // NCCL allocates each pair's buffers itself, and not from the memory that LibTorch has cached.
+  if (runtime.device.is_cuda()) cuda::ReleaseCachedMemory();
   LinkResults results;
   RunLinkRounds(ScheduleLinks(hosts, runtime.config.probe().link_rounds()), "link", runtime, drill,
                 results);

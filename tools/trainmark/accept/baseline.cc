@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -84,27 +83,6 @@ void JudgeSpeed(const Trial& good, std::optional<double> tolerance, VerdictBuild
                        Percent(tolerance.value_or(ToleranceFor(good.ranks[0]))));
 }
 
-std::map<std::string, int> GpusByHost(const Trial& trial) {
-  std::map<std::string, int> counts;
-  for (const RankRecord& rank : trial.ranks) counts[rank.host] += rank.is_gpu;
-  return counts;
-}
-
-// A GPU that the driver has lost gets no rank, so no other rule would notice that it is missing.
-void CountGpus(const Trial& good, VerdictBuilder& builder) {
-  const int expected = std::ranges::min(GpusByHost(good) | std::views::values);
-  const std::map<std::string, int> counts = GpusByHost(builder.trial());
-  if (expected == 0) return;
-  for (const auto& [host, count] : counts) {
-    if (count >= expected) continue;
-    builder.AddDoubt("%d GPUs of %s took part, and %d of each host in the baseline", count, host,
-                     expected);
-  }
-  builder.EndCriterion("GPUs of a host",
-                       absl::StrCat(std::ranges::min(counts | std::views::values)),
-                       absl::StrCat("at least ", expected));
-}
-
 // Ranks that share too little power, cooling or memory bandwidth may be slow only in the `together`
 // rounds.
 void JudgeSpeedTogether(const Trial& good, std::optional<double> tolerance,
@@ -168,7 +146,7 @@ void JudgeAgainstBaseline(VerdictBuilder& builder) {
   if (!fits) return;
   JudgeSpeed(*good, builder.options().tolerance, builder);
   JudgeSpeedTogether(*good, builder.options().tolerance, builder);
-  CountGpus(*good, builder);
+
   JudgeNetwork(*good, builder);
 }
 

@@ -1,6 +1,7 @@
 #include "tools/trainmark/accept/burn_in.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/base/median.h"
+#include "common/health/card_health.h"
 #include "common/logging/progress_line.h"
 #include "common/logging/stragglers.h"
 #include "tools/trainmark/accept/devices.h"
@@ -109,6 +111,28 @@ void JudgeContentionOverTime(VerdictBuilder& builder) {
                        Percent(limit));
 }
 
+// The mean over a long burn-in would hide throttling that starts near its end.
+void JudgeThrottlingOverTime(VerdictBuilder& builder) {
+  const auto is_throttled = [](const PeriodReadings& one) {
+    return one.throttled > kMaxThrottledShare;
+  };
+  std::optional<int> most;
+  for (const RankRecord& rank : builder.trial().ranks) {
+    if (rank.readings.empty() || !rank.readings[0].throttled) continue;
+    const int count = std::ranges::count_if(rank.readings, is_throttled);
+    most = std::max(most.value_or(0), count);
+    if (count <= kMaxStumbles) continue;
+    const size_t first = std::ranges::find_if(rank.readings, is_throttled) - rank.readings.begin();
+    builder.AddFinding(
+        rank, "throttled",
+        absl::StrFormat("it was throttled in %d of the burn-in's %d periods, first at %s", count,
+                        rank.readings.size(), StartOfPeriod(first, builder)));
+  }
+  if (!most) return;
+  builder.EndCriterion("burn-in: periods in which a card was throttled", absl::StrCat(*most),
+                       absl::StrCat(kMaxStumbles));
+}
+
 // Finds what slows all ranks alike, such as a room that heats up or a network that degrades.
 void JudgeDrift(const BurnIn& burn_in, VerdictBuilder& builder) {
   const std::vector<RankRecord>& ranks = builder.trial().ranks;
@@ -205,6 +229,7 @@ void JudgeBurnIn(const BurnIn& burn_in, VerdictBuilder& builder) {
   } else {
     builder.AddNote("the burn-in was too short for changes in speed to be judged");
   }
+  JudgeThrottlingOverTime(builder);
   JudgeChecks(burn_in, builder);
   JudgeCheckpoints(burn_in, builder);
   const bool is_short = burn_in.seconds < burn_in.planned_seconds;

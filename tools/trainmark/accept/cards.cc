@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -16,26 +17,36 @@
 namespace trainmark::cli::accept {
 namespace {
 
-// A card's NVLinks need not all be wired, so only like cards show how many should be up.
-double MostNvLinks(std::span<const RankRecord> ranks, const std::string& kind) {
+// Servers wire their cards in different ways, so only like cards show what is right for these.
+constexpr std::pair<Gauge, const char*> kWiring[] = {
+    {Gauge::kNvLinksUp, "NVLinks up"},
+    {Gauge::kPcieWidth, "PCIe lanes"},
+    {Gauge::kPcieGeneration, "as its PCIe generation"}};
+
+double HighestReading(std::span<const RankRecord> ranks, const std::string& kind, Gauge gauge) {
   double most = 0;
   for (const RankRecord& rank : ranks) {
-    if (rank.card && rank.kind == kind)
-      most = std::max(most, rank.card->health[Gauge::kNvLinksUp].value_or(0));
+    if (rank.card && rank.kind == kind) most = std::max(most, rank.card->health[gauge].value_or(0));
   }
   return most;
 }
 
 void JudgeFaults(const PeerGroup& cards, VerdictBuilder& builder) {
   const std::string& kind = cards[0]->kind;
-  double nvlinks = MostNvLinks(builder.trial().ranks, kind);
-  if (const Trial* good = builder.baseline())
-    nvlinks = std::max(nvlinks, MostNvLinks(good->ranks, kind));
+  std::map<Gauge, double> best;
+  for (const auto& [gauge, words] : kWiring) {
+    best[gauge] = HighestReading(builder.trial().ranks, kind, gauge);
+    if (const Trial* good = builder.baseline())
+      best[gauge] = std::max(best[gauge], HighestReading(good->ranks, kind, gauge));
+  }
   int faulty = 0;
   for (const RankRecord* rank : cards) {
     std::vector<std::string> faults = Faults(rank->card->health);
-    if (const double up = rank->card->health[Gauge::kNvLinksUp].value_or(nvlinks); up < nvlinks)
-      faults.push_back(absl::StrFormat("has %.0f NVLinks up, and like cards %.0f", up, nvlinks));
+    for (const auto& [gauge, words] : kWiring) {
+      if (const double own = rank->card->health[gauge].value_or(best[gauge]); own < best[gauge])
+        faults.push_back(
+            absl::StrFormat("has %.0f %s, and like cards %.0f", own, words, best[gauge]));
+    }
     if (faults.empty()) continue;
     ++faulty;
     builder.AddFinding(*rank, "card_fault", "its card " + absl::StrJoin(faults, ", and "));

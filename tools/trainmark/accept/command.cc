@@ -43,7 +43,7 @@ constexpr Flag kAcceptFlags[] = {
     {"baseline", "FILE", "also compare with the measurements of a good system"},
     {"save_baseline", "FILE", "copy the measurements there, if the verdict is pass"},
     {"tolerance", "PERCENT",
-     "by which a rank may be slower (default: 3 to 10 on GPUs, 15 on CPUs)"},
+     "by which a rank may be slower (default: 3 to 10 on GPUs, 13 on CPUs)"},
     {"timeout", "SECONDS", "after which a rank is absent or stuck (default: 60)"},
     {"drill", "FAULT",
      "inject slow_compute, slow_input, slow_device, contended, hang, crash, corrupt, slow_link, "

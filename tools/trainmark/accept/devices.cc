@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,8 @@ namespace {
 // measurements are brief, and CPUs vary much more than GPUs.
 constexpr double kMaxGpuRateLag = 1.0 / 3;
 constexpr double kMaxCpuRateLag = 1;
+// A card's copies are slower if its rank happens to run on the other socket.
+constexpr double kMaxHostLinkLag = 1;
 // A card is shared if another process has it open for this share of the time.
 constexpr double kMaxSharedTime = 0.1;
 
@@ -51,7 +54,11 @@ int PcieGenerationOf(const PeerGroup& group, const PublishedCard& card) {
 double PeakOf(const PeerGroup& group, const PublishedCard& card, const RateKind& kind) {
   if (&kind == &kMatrixProduct) return 1e12 * card.tflops;
   if (&kind == &kMemory) return 1e9 * card.memory_gb_per_second;
-  return PcieBytesPerSecond(PcieGenerationOf(group, card));
+  double lanes = 0;
+  for (const RankRecord* rank : group) {
+    if (rank->card) lanes = std::max(lanes, rank->card->health[Gauge::kPcieWidth].value_or(0));
+  }
+  return PcieBytesPerSecond(PcieGenerationOf(group, card)) * (lanes > 0 ? lanes / 16 : 1);
 }
 
 // Returns the highest of the floors that apply, or a rate of 0 if none does.
@@ -63,10 +70,17 @@ RateFloor FloorOf(const PeerGroup& group, const PublishedCard* card, const RateK
     highest = {share * *rate,
                absl::StrFormat("%.0f%% of %s %s", 100 * share, whose, kind.Format(*rate))};
   };
-  if (card != nullptr) raise(kind.floor, PeakOf(group, *card, kind), "the published peak of");
+  // The host link depends on the server too, so a system that is known to be good overrules its
+  // peak.
+  const bool is_host_link = &kind == &kHostToDevice || &kind == &kDeviceToHost;
+  const bool is_vouched_for = builder.baseline() != nullptr || builder.options().is_baseline;
+  if (card != nullptr && !(is_host_link && is_vouched_for))
+    raise(kind.floor, PeakOf(group, *card, kind), "the published peak of");
   const std::string& device = group[0]->kind;
-  const double share =
-      1 / (1 + builder.AtLeast(group[0]->is_gpu ? kMaxGpuRateLag : kMaxCpuRateLag));
+  const double max_lag = is_host_link       ? kMaxHostLinkLag
+                         : group[0]->is_gpu ? kMaxGpuRateLag
+                                            : kMaxCpuRateLag;
+  const double share = 1 / (1 + builder.AtLeast(max_lag));
   if (group.size() > 1) raise(share, UsualRate(builder.trial().ranks, device, kind), "the usual");
   if (const Trial* good = builder.baseline())
     raise(share, UsualRate(good->ranks, device, kind), "the baseline's");
@@ -115,6 +129,12 @@ void JudgeSharedCards(VerdictBuilder& builder) {
                        absl::StrFormat("%.2f", kMaxSharedTime));
 }
 
+std::map<std::string, int> GpusByHost(const Trial& trial) {
+  std::map<std::string, int> counts;
+  for (const RankRecord& rank : trial.ranks) counts[rank.host] += rank.is_gpu;
+  return counts;
+}
+
 }  // namespace
 
 std::string RateKind::Format(double rate) const {
@@ -139,6 +159,23 @@ void JudgeContention(VerdictBuilder& builder) {
     builder.EndCriterion("processor time lost to other work", Percent(*worst), Percent(limit));
 }
 
+void CountGpus(VerdictBuilder& builder) {
+  const std::map<std::string, int> counts = GpusByHost(builder.trial());
+  if (counts.empty() || builder.options().is_baseline) return;
+  const Trial* good = builder.baseline();
+  const int expected = good != nullptr ? std::ranges::min(GpusByHost(*good) | std::views::values)
+                                       : std::ranges::max(counts | std::views::values);
+  if (expected == 0) return;
+  for (const auto& [host, count] : counts) {
+    if (count >= expected) continue;
+    builder.AddDoubt("%d GPUs of %s took part, and %d of %s", count, host, expected,
+                     good != nullptr ? "each host in the baseline" : "another host");
+  }
+  builder.EndCriterion("GPUs of a host",
+                       absl::StrCat(std::ranges::min(counts | std::views::values)),
+                       absl::StrCat("at least ", expected));
+}
+
 void JudgeRates(const PeerGroup& group, VerdictBuilder& builder) {
   const PublishedCard* card = ChooseFigures(group, builder);
   for (const RateKind* kind : kRateKinds) {
@@ -146,10 +183,9 @@ void JudgeRates(const PeerGroup& group, VerdictBuilder& builder) {
     double lowest = INFINITY;
     for (const RankRecord* rank : group) {
       const auto rate = rank->rates.find(kind->key);
-      // The rates of a contended device say nothing about the device.
-      if (rate == rank->rates.end() || builder.HasFinding(rank->rank, "contended")) continue;
+      if (rate == rank->rates.end()) continue;
       lowest = std::min(lowest, rate->second);
-      if (rate->second >= floor.rate) continue;
+      if (rate->second >= floor.rate || builder.Excuses(rank->rank)) continue;
       builder.AddFinding(*rank, "slow_device",
                          absl::StrFormat("%s: %s, which is under %s", kind->name,
                                          kind->Format(rate->second), floor.basis));

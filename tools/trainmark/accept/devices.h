@@ -33,6 +33,9 @@ inline constexpr const RateKind* kRateKinds[] = {&kMatrixProduct, &kMemory, &kHo
 
 void JudgeContention(VerdictBuilder& builder);
 
+// A GPU that the driver has lost gets no rank, so no other rule would notice that it is missing.
+void CountGpus(VerdictBuilder& builder);
+
 // Compares the rates with the published peaks, the peers and the baseline. Call it after
 // JudgeContention.
 void JudgeRates(const PeerGroup& group, VerdictBuilder& builder);

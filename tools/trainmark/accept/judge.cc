@@ -143,6 +143,7 @@ void JudgeTrial(VerdictBuilder& builder) {
   std::map<std::string, PeerGroup> groups;
   for (const RankRecord& rank : trial.ranks) groups[rank.kind].push_back(&rank);
   for (const auto& [kind, group] : groups) JudgeGroup(group, builder);
+  CountGpus(builder);
   JudgeLinks(builder);
   if (trial.MedianStep(&RankRecord::alone) && !builder.options().baseline.empty())
     JudgeAgainstBaseline(builder);

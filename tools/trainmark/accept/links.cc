@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <ranges>
 #include <set>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -107,11 +109,61 @@ double BaselineRate(const LinkScope& scope, const VerdictBuilder& builder) {
   return theirs.edges.empty() ? 0 : theirs.UsualRate();
 }
 
+// Divides the nodes into islands, within which each reaches the others over links of at least
+// `floor`. Returns the first node of each node's island. A node without such a link is left out.
+std::map<int, int> FindIslands(const LinkScope& scope, double floor) {
+  std::map<int, std::vector<int>> neighbours;
+  for (const auto& [edge, links] : scope.edges) {
+    if (SlowestRate(links) < floor) continue;
+    neighbours[edge.first].push_back(edge.second);
+    neighbours[edge.second].push_back(edge.first);
+  }
+  std::map<int, int> island_of;
+  for (const int first : neighbours | std::views::keys) {
+    for (std::vector<int> unvisited = {first}; !unvisited.empty();) {
+      const int node = unvisited.back();
+      unvisited.pop_back();
+      if (island_of.emplace(node, first).second)
+        std::ranges::copy(neighbours[node], std::back_inserter(unvisited));
+    }
+  }
+  return island_of;
+}
+
+// Racks with narrow uplinks, or pairs of cards with a bridge, are slow only toward each other. That
+// may be by design, so no host or card is blamed for it. Returns `scope` without those edges.
+LinkScope WithoutEdgesBetweenIslands(LinkScope scope, double floor, VerdictBuilder& builder) {
+  const std::map<int, int> island_of = FindIslands(scope, floor);
+  double slowest = INFINITY;
+  const size_t count = std::erase_if(scope.edges, [&](const auto& entry) {
+    const auto& [a, b] = entry.first;
+    if (!island_of.contains(a) || !island_of.contains(b) || island_of.at(a) == island_of.at(b))
+      return false;
+    slowest = std::min(slowest, SlowestRate(entry.second));
+    return true;
+  });
+  if (count == 0) return scope;
+  const std::string text = absl::StrFormat(
+      "the %s form groups with fast links inside, and %d slow pairs between them, down to %s",
+      scope.between_hosts ? "hosts" : "ranks of a host", count, FormatBandwidth(slowest));
+  const Trial* good = builder.baseline();
+  const bool is_as_in_baseline =
+      good != nullptr &&
+      slowest >= LinkScope(*good, scope.between_hosts).SlowestRate() / (1 + kMaxGpuLinkLag);
+  if (builder.options().is_baseline || is_as_in_baseline) {
+    builder.AddNote(text);
+  } else {
+    builder.AddDoubt("%s; if that is by design, make this run the baseline", text);
+  }
+  return scope;
+}
+
 void JudgeLinkSpeeds(const LinkScope& scope, VerdictBuilder& builder) {
   const char* where = scope.between_hosts ? "between hosts" : "within a host";
   const double own = scope.UsualRate();
   const double baseline = BaselineRate(scope, builder);
-  if (scope.edges.size() == 1 && baseline == 0) {
+  const bool is_one_link = scope.edges.size() == 1 && scope.edges.begin()->second.size() == 1;
+  if (is_one_link && baseline == 0) {
     return builder.AddNote(absl::StrFormat("the only link %s moves %s, with no other to compare",
                                            where, FormatBandwidth(own)));
   }
@@ -119,25 +171,24 @@ void JudgeLinkSpeeds(const LinkScope& scope, VerdictBuilder& builder) {
       1 / (1 + builder.AtLeast(builder.trial().ranks[0].is_gpu ? kMaxGpuLinkLag : kMaxCpuLinkLag));
   double usual = std::max(own, baseline);
   const double floor = share * usual;
-  if (own < floor && scope.edges.size() > 1) {
+  if (own < floor && !is_one_link) {
     builder.AddFindingWithoutRank(
         "slow_network", absl::StrFormat("most links %s move %s, and the baseline's %s", where,
                                         FormatBandwidth(own), FormatBandwidth(baseline)));
     usual = own;
   }
   const auto is_slow = [&](const Link& link) {
-    return link.bytes_per_second < share * usual && !builder.HasFinding(link.first, "contended") &&
-           !builder.HasFinding(link.second, "contended");
+    return link.bytes_per_second < share * usual && !builder.Excuses(link.first) &&
+           !builder.Excuses(link.second);
   };
   const auto describe = [&](const std::vector<Link>& links) {
     return absl::StrFormat("moves %s, where %s is usual", FormatBandwidth(SlowestRate(links)),
                            FormatBandwidth(usual));
   };
-  LinkBlamer(scope, {"slow_link", is_slow, describe}, builder).Blame();
-  double slowest = INFINITY;
-  for (const auto& [edge, links] : scope.edges) slowest = std::min(slowest, SlowestRate(links));
+  const LinkScope judged = WithoutEdgesBetweenIslands(scope, share * usual, builder);
+  LinkBlamer(judged, {"slow_link", is_slow, describe}, builder).Blame();
   builder.EndCriterion(
-      absl::StrCat("slowest link ", where), FormatBandwidth(slowest),
+      absl::StrCat("slowest link ", where), FormatBandwidth(judged.SlowestRate()),
       absl::StrFormat("at least %s, %.0f%% of the usual", FormatBandwidth(floor), 100 * share));
 }
 
@@ -189,11 +240,17 @@ LinkScope::LinkScope(const Trial& trial, bool is_between_hosts) : between_hosts(
 
 double LinkScope::UsualRate() const {
   std::vector<double> rates;
-  rates.reserve(edges.size());
-  for (const auto& [edge, links] : edges) rates.push_back(SlowestRate(links));
+  for (const auto& [edge, links] : edges)
+    std::ranges::transform(links, std::back_inserter(rates), &Link::bytes_per_second);
   std::ranges::sort(rates);
-  // One bad host has half of the links among four hosts, and two of the three among three.
-  return between_hosts && rates.size() == 3 ? rates.back() : rates[rates.size() / 2];
+  // One bad host has half of the links among four hosts, and two thirds of them among three.
+  return rates[between_hosts && edges.size() == 3 ? 5 * rates.size() / 6 : rates.size() / 2];
+}
+
+double LinkScope::SlowestRate() const {
+  double slowest = INFINITY;
+  for (const auto& [edge, links] : edges) slowest = std::min(slowest, accept::SlowestRate(links));
+  return slowest;
 }
 
 double SlowestRate(const std::vector<Link>& links) {

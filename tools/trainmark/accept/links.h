@@ -19,6 +19,8 @@ struct LinkScope {
 
   // The rate that a healthy link has here. There must be a link.
   double UsualRate() const;
+  // Infinite if there are no links.
+  double SlowestRate() const;
 
   bool between_hosts;
   // The links, grouped by the two nodes that they join. A node is a rank, or else a host, which is

@@ -37,6 +37,7 @@ struct PeriodReadings {
   std::optional<double> temperature;
   std::optional<double> watts;
   std::optional<double> sm_clock;
+  std::optional<double> throttled;  // The share of the period.
 };
 
 // One rank's measurements. The fields of phases that the ranks did not reach are empty.

@@ -81,8 +81,8 @@ absl::Status ParsePeriod(const Json& period, Trial& trial, BurnIn& burn_in) {
     if (std::min(step.input, step.collectives) < 0 || step.compute <= 0)
       return BadInput("'periods' has a time of rank %d that cannot be", rank.rank);
     rank.burn_in.push_back(step);
-    rank.readings.push_back(
-        {row.at(3), NumberOrNull(row.at(4)), NumberOrNull(row.at(5)), NumberOrNull(row.at(6))});
+    rank.readings.push_back({row.at(3), NumberOrNull(row.at(4)), NumberOrNull(row.at(5)),
+                             NumberOrNull(row.at(6)), NumberOrNull(row.at(7))});
   }
   return absl::OkStatus();
 }

@@ -19,7 +19,7 @@ namespace {
 
 // Healthy cores of a virtual machine differ by up to 12% for tens of seconds, because they share
 // their chip with other guests.
-constexpr double kCpuPeerTolerance = 0.15;
+constexpr double kCpuPeerTolerance = 0.13;
 // On GPUs the default tolerance is kMaxTolerance for two ranks, and falls toward kMinTolerance as
 // the group grows. If the ranks differ among themselves, it is raised to kToleranceInStddevs
 // standard deviations, up to kMaxTolerance. One healthy rank in a million exceeds that many
@@ -79,10 +79,10 @@ class PeerComparison {
                         part_.cause, ListRanks(unsteady));
     } else if (const std::vector<int> fast = FastRanks();
                !fast.empty() && others.size() == group_.size()) {
-      builder_.AddDoubt("%s may be the rule, since most ranks are well behind %s", part_.cause,
+      builder_.AddDoubt("in %s, most ranks are well behind %s, so most may be faulty", part_.noun,
                         ListRanks(fast));
     }
-    const double worst = std::ranges::max(lags_, {}, &Lag::typical).typical();
+    const double worst = std::max(0.0, std::ranges::max(lags_, {}, &Lag::typical).typical());
     builder_.EndCriterion(absl::StrCat("lag behind peers in ", part_.noun), Percent(worst),
                           Percent(tolerance_));
   }

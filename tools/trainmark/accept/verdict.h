@@ -83,6 +83,14 @@ class VerdictBuilder {
     return found_.contains({rank, cause});
   }
 
+  // Call it for a figure of `rank` that is past its limit. Returns whether other work took time
+  // from the rank, so that the figure says nothing about it. The rule is then inconclusive.
+  bool Excuses(int rank) {
+    const bool is_contended = HasFinding(rank, "contended");
+    has_new_doubt_ |= is_contended;
+    return is_contended;
+  }
+
   // The evidence is extended by what the rank's card reported. A rank gets one finding for each
   // cause in a trial, and later ones are dropped.
   void AddFinding(const RankRecord& rank, const std::string& cause, std::string evidence);

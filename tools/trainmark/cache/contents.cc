@@ -46,7 +46,7 @@ std::vector<Path> FilesBelow(const Path& folder) {
 CacheItem DescribeItem(const Path& cache, const Path& folder, std::string_view holds) {
   const std::string name = folder.filename();
   CacheItem item = {folder.lexically_relative(cache), holds, 0,
-                    Exists(folder / "vocabulary-0.bin") && !name.starts_with("unfinished-")};
+                    /*has_vocabulary=*/false};
   if (name.starts_with(kKeptPrefix)) item.holds = "what is left of pruned clicks";
   for (const Path& file : FilesBelow(folder)) {
     std::error_code gone;
