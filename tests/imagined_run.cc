@@ -11,7 +11,7 @@
 #include "absl/log/absl_check.h"
 #include "common/base/machine.h"
 #include "common/base/parallel.h"
-#include "common/train/commands/table.h"
+#include "common/train/commands/command_line.h"
 #include "common/train/hooks/mllog_hook.h"
 #include "common/train/run/job.h"
 #include "common/train/run/request.h"

@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AcceptanceLoad, preset, samples_per_rank, is_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeyDescription, name, is_shared, type, is_list, default_value,
                                    doc, bounds, choices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadDescription, name, presets, metrics, train_flags,
-                                   benchmarks, acceptance, keys)
+                                   benchmarks, acceptance)
 
 absl::StatusOr<WorkloadDescription> WorkloadDescription::Parse(std::string_view json) {
   TM_ASSIGN_OR_RETURN(const Json parsed, ParseJson(json));
@@ -31,6 +31,10 @@ absl::StatusOr<WorkloadDescription> WorkloadDescription::Parse(std::string_view 
       [&]() -> absl::StatusOr<WorkloadDescription> { return parsed.get<WorkloadDescription>(); });
 }
 
-std::string WorkloadDescription::ToJsonText() const { return ToText(Json(*this), 2) + "\n"; }
+std::string WorkloadDescription::ToJsonText() const {
+  Json json = *this;
+  json["keys"] = keys;
+  return ToText(json, 2) + "\n";
+}
 
 }  // namespace trainmark

@@ -47,6 +47,7 @@ struct WorkloadDescription {
   std::map<std::string, std::string> train_flags;
   std::vector<Benchmark> benchmarks;
   AcceptanceLoad acceptance;
+  // These are for the manual. Parse leaves them out.
   std::vector<KeyDescription> keys = {};
 };
 

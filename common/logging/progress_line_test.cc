@@ -27,7 +27,7 @@ TEST(ProgressLineTest, SpeedAndEtaCountOnlyThisProcesssSteps) {
 }
 
 TEST(ProgressLineTest, ThePaceIsOnTheLineAndOnABarThatFits) {
-  const ProgressLine line = {
+  ProgressLine line = {
       .step = 50,
       .last_step = 200,
       .steps_per_epoch = 100,

@@ -33,40 +33,46 @@ constexpr Flag kFlags[] = {
     {"inference", "", "time the model alone, for latency and throughput"},
     {"cost", "", "count what a step costs a GPU, on any machine; --nproc ranks share it"}};
 
-std::vector<CommandSpec> SharedCommands() {
-  const std::string of_runs = "preset data cache out seed device nproc weights";
+constexpr char kRunFlags[] = "preset data cache out seed device nproc weights";
+
+// The commands that write a run folder.
+std::vector<CommandSpec> RunCommands() {
+  const std::string of_runs = kRunFlags;
+  return {{.name = "train",
+           .help = "(default) train until the target is met or the schedule ends",
+           .flags = of_runs + " max_steps resume profile cache_cleared deadline max_restarts",
+           .example = "--preset=tiny --out=runs/first schedule.peak_learning_rate=0.01",
+           .purpose = {.computes_gradients = true, .produces_weights = true},
+           .run_on_rank = TrainCommand},
+          {.name = "eval",
+           .help = "evaluate --weights on the validation split",
+           .flags = of_runs,
+           .required = "weights",
+           .example = "--weights=runs/first",
+           .run_on_rank = EvalCommand},
+          {.name = "bench",
+           .help = "time training steps, on generated input or on --data",
+           .flags = of_runs + " max_steps profile",
+           .example = "--preset=tiny bench.steps=100",
+           .purpose = {.computes_gradients = true, .only_measures = true},
+           .run_on_rank = BenchCommand},
+          {.name = "bench",
+           .flags = of_runs + " max_steps inference",
+           .required = "inference",
+           .is_variant = true,
+           .purpose = {.only_measures = true},
+           .run_on_rank = BenchCommand},
+          {.name = "bench",
+           .flags = "preset cache out seed device nproc cost",
+           .required = "cost",
+           .example = "--cost --nproc=8",
+           .is_variant = true,
+           .purpose = {.computes_gradients = true, .only_measures = true},
+           .run_once = CostCommand}};
+}
+
+std::vector<CommandSpec> OtherCommands() {
   return {
-      {.name = "train",
-       .help = "(default) train until the target is met or the schedule ends",
-       .flags = of_runs + " max_steps resume profile cache_cleared deadline max_restarts",
-       .example = "--preset=tiny --out=runs/first schedule.peak_learning_rate=0.01",
-       .purpose = {.computes_gradients = true, .produces_weights = true},
-       .run_on_rank = TrainCommand},
-      {.name = "eval",
-       .help = "evaluate --weights on the validation split",
-       .flags = of_runs,
-       .required = "weights",
-       .example = "--weights=runs/first",
-       .run_on_rank = EvalCommand},
-      {.name = "bench",
-       .help = "time training steps, on generated input or on --data",
-       .flags = of_runs + " max_steps profile",
-       .example = "--preset=tiny bench.steps=100",
-       .purpose = {.computes_gradients = true, .only_measures = true},
-       .run_on_rank = BenchCommand},
-      {.name = "bench",
-       .flags = of_runs + " max_steps inference",
-       .required = "inference",
-       .is_variant = true,
-       .purpose = {.only_measures = true},
-       .run_on_rank = BenchCommand},
-      {.name = "bench",
-       .flags = "preset cache out seed device nproc cost",
-       .required = "cost",
-       .example = "--cost --nproc=8",
-       .is_variant = true,
-       .purpose = {.computes_gradients = true, .only_measures = true},
-       .run_once = CostCommand},
       {.name = "prepare",
        .help = "check a data set and fill its cache",
        .flags = "preset data cache",
@@ -110,7 +116,7 @@ std::vector<CommandSpec> SharedCommands() {
        .run_once = ExportCommand},
       {.name = "config",
        .help = "print the configuration, with a description of each key",
-       .flags = of_runs + " max_steps resume profile inference",
+       .flags = absl::StrCat(kRunFlags, " max_steps resume profile inference"),
        .example = "--preset=tiny > mine.textproto",
        .run_once = ConfigCommand},
       {.name = "describe",
@@ -130,7 +136,8 @@ bool CommandSpec::Takes(std::string_view flag) const {
 }
 
 std::vector<CommandSpec> CommandsOf(const WorkloadDefinition& workload) {
-  std::vector<CommandSpec> commands = SharedCommands();
+  std::vector<CommandSpec> commands = RunCommands();
+  std::ranges::move(OtherCommands(), std::back_inserter(commands));
   for (const ExtraCommand& extra : workload.commands) {
     const auto shared = std::ranges::find(commands, extra.name, &CommandSpec::name);
     const bool is_variant = shared != commands.end();

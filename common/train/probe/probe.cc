@@ -101,9 +101,10 @@ absl::StatusOr<int64_t> RoundTimer::WarmUp(double seconds) {
   TM_RETURN_IF_ERROR(step_.WarmUp());
   data_ = std::make_unique<RepeatedBatch>(BatchOf(runtime_, workload_));
   step_.ExpectBatchesOf(*workload_.GenerateData());
-  loader_ = std::unique_ptr<Loader>(
-      new Loader(*data_, {std::make_shared<SequentialSampler>(1), 1, Shard(), LastBatch::kFill},
-                 {.end_step = INT64_MAX / 2, .device = runtime_.device}));
+  loader_ = std::make_unique<Loader>(
+      *data_,
+      DistributedSampler(std::make_shared<SequentialSampler>(1), 1, Shard(), LastBatch::kFill),
+      Loader::Options{.end_step = INT64_MAX / 2, .device = runtime_.device});
   // The first round warms up the memory allocator.
   TM_RETURN_IF_ERROR(TakeRound(kMinStepsInRound).status());
   TM_ASSIGN_OR_RETURN(const StepSplit usual, TakeRound(kMinStepsInRound));

@@ -93,14 +93,14 @@ Html DrawBurnIn(const Trial& trial, const Verdict& verdict) {
   cards += CardOverPeriods(
       "Burn-in: processor time lost to other work, in percent", *trial.burn_in, ranks,
       [](const RankRecord& rank, size_t period) { return 100 * rank.readings[period].contention; });
-  for (const auto& [heading, gauge] :
-       {std::pair("Burn-in: temperature, in C", &PeriodReadings::temperature),
-        {"Burn-in: power, in watts", &PeriodReadings::watts},
-        {"Burn-in: clock, in MHz", &PeriodReadings::sm_clock}}) {
+  const auto draw = [&](std::string_view heading, std::optional<double> PeriodReadings::* gauge) {
     cards += CardOverPeriods(
         heading, *trial.burn_in, ranks,
         [&](const RankRecord& rank, size_t period) { return rank.readings[period].*gauge; });
-  }
+  };
+  draw("Burn-in: temperature, in C", &PeriodReadings::temperature);
+  draw("Burn-in: power, in watts", &PeriodReadings::watts);
+  draw("Burn-in: clock, in MHz", &PeriodReadings::sm_clock);
   return cards;
 }
 

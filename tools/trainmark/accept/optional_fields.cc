@@ -13,8 +13,8 @@ namespace {
 
 // Returns an array or object of `json`, or an empty one if it has no such field. It copies nothing.
 const Json& FieldOrEmpty(const Json& json, const char* name) {
-  static const Json* const kEmpty = new Json(Json::object());
-  return json.contains(name) ? json[name] : *kEmpty;
+  static const Json* const empty = new Json(Json::object());
+  return json.contains(name) ? json[name] : *empty;
 }
 
 bool IsRankOf(const Trial& trial, int rank) { return rank >= 0 && rank < std::ssize(trial.ranks); }

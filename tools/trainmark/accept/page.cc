@@ -103,7 +103,7 @@ Html DeviceTable(const Trial& trial) {
       row.push_back(value ? absl::StrFormat("%.0f %s", *value, unit) : "");
     }
   }
-  const Html table = ToTable(WithoutEmptyColumns(cells));
+  Html table = ToTable(WithoutEmptyColumns(cells));
   if (trial.ranks.size() <= kMaxRanksListed) return table;
   return Html::Tag(
       "details",
