@@ -59,7 +59,7 @@ def write_standalone(bundle: Path, out: Path, torch: Path) -> None:
     files = {file for each in patterns for file in packages.glob(each, case_sensitive=False)}
 
     def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="", mtime=0)
+        return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
     with tarfile.open(bundle) as source, tarfile.open(out, "w", dereference=True) as archive:
         for member in source:
