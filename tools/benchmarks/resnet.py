@@ -24,7 +24,10 @@ def run(name: str, arguments: argparse.Namespace) -> harness.Result:
     with tempfile.TemporaryDirectory() as data:
         words = ["--preset=torchvision"]
         if arguments.images or arguments.data:
-            Path(data, "train").symlink_to(arguments.images or arguments.data)
+            # Both sides train on all the images. Nothing is evaluated, so the splits may overlap.
+            for split in ["train", "val"]:
+                Path(data, split).symlink_to(arguments.images or arguments.data)
+            words += ["allow.overlapping_splits=true"]
             words += [f"--data={data}", f"bench.input_only={bool(arguments.images)}".lower()]
         return harness.run_ours(name, words, arguments)
 

@@ -24,6 +24,7 @@ def run(name: str, arguments: argparse.Namespace) -> harness.Result:
     preset = f"--preset={arguments.preset}"
     if name.startswith("trainmark"):
         frames = [f"--data={arguments.data}", "model.space=pixels", "input.size=28"]
+        frames += ["input.margin=1"]  # The preset's margin leaves no window in a short clip.
         return harness.run_ours(name, [preset, *(frames if arguments.data else [])], arguments)
     return harness.run_peer(PEER, [name, preset], arguments)
 

@@ -9,6 +9,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +18,7 @@ from harness import folder
 
 # The folder of the sample data, and the words that suit it.
 JOBS = {
-    "resnet": ("imagenet-sample/images", ["--preset=torchvision", "global_batch_size=8"]),
+    "resnet": ("cifar10-jpeg", ["--preset=cifar10"]),
     "maskrcnn": ("coco-mini", ["--preset=small", "model.classes=81"]),
     "dlrm": ("criteo-kaggle", ["--preset=kaggle"]),
     "video": ("nav-trajectories", ["--preset=small"]),
@@ -33,6 +34,10 @@ def seconds_of(command: list[str]) -> float:
 
 def time_once(program: list[str], data: Path, words: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
+        for archive in list(data.glob("*.tar.gz")):
+            data = Path(scratch, "data")
+            with tarfile.open(archive) as files:
+                files.extractall(data, filter="data")
         on_data = [f"--data={data}", f"--cache={scratch}/cache"]
         times = {"prepare": seconds_of([*program, "prepare", *on_data, *words])}
         run = f"{scratch}/run"
