@@ -46,7 +46,7 @@ def test_a_wire_that_is_slowed_from_outside_is_named(trainmark, toy):
     # The wire is so slow, and the tolerance so wide, that no load on this machine can hide it.
     words = ["accept", *BRIEF, f"--workloads={toy.binary}", "--tolerance=900", *SMALL]
     with Mesh(4) as mesh:
-        mesh.limit(1, 3, 200)
+        mesh.limit(1, 3, 80)
         under = [mesh.enter(host) for host in range(4)]
         ranks = trainmark.start_ranks([words] * 4, under, {"MASTER_ADDR": mesh.address(0)})
         said = [rank.communicate()[0] for rank in ranks]
