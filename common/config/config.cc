@@ -19,8 +19,6 @@ namespace trainmark {
 
 namespace pb = google::protobuf;
 
-namespace {}  // namespace
-
 struct Config::Schema {
   pb::DescriptorPool pool{pb::DescriptorPool::generated_pool()};
   pb::DynamicMessageFactory factory;

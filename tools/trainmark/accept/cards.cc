@@ -23,14 +23,6 @@ constexpr std::pair<Gauge, const char*> kWiring[] = {
     {Gauge::kPcieWidth, "PCIe lanes"},
     {Gauge::kPcieGeneration, "as its PCIe generation"}};
 
-double HighestReading(std::span<const RankRecord> ranks, const std::string& kind, Gauge gauge) {
-  double most = 0;
-  for (const RankRecord& rank : ranks) {
-    if (rank.card && rank.kind == kind) most = std::max(most, rank.card->health[gauge].value_or(0));
-  }
-  return most;
-}
-
 void JudgeFaults(const PeerGroup& cards, VerdictBuilder& builder) {
   const std::string& kind = cards[0]->kind;
   std::map<Gauge, double> best;
@@ -69,6 +61,14 @@ void JudgeThrottling(const PeerGroup& cards, VerdictBuilder& builder) {
 }
 
 }  // namespace
+
+double HighestReading(std::span<const RankRecord> ranks, const std::string& kind, Gauge gauge) {
+  double most = 0;
+  for (const RankRecord& rank : ranks) {
+    if (rank.card && rank.kind == kind) most = std::max(most, rank.card->health[gauge].value_or(0));
+  }
+  return most;
+}
 
 void JudgeCards(const PeerGroup& group, VerdictBuilder& builder) {
   PeerGroup cards;

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "tools/trainmark/accept/cards.h"
 #include "tools/trainmark/accept/published.h"
 
 namespace trainmark::cli::accept {
@@ -42,23 +43,17 @@ std::optional<double> UsualRate(std::span<const RankRecord> ranks, const std::st
 }
 
 // The newest generation that any of the hosts offers its card.
-int PcieGenerationOf(const PeerGroup& group, const PublishedCard& card) {
-  double offered = 0;
-  for (const RankRecord* rank : group) {
-    if (rank->card)
-      offered = std::max(offered, rank->card->health[Gauge::kPcieMaxGeneration].value_or(0));
-  }
+int PcieGenerationOf(const Trial& trial, const PeerGroup& group, const PublishedCard& card) {
+  const double offered = HighestReading(trial.ranks, group[0]->kind, Gauge::kPcieMaxGeneration);
   return offered > 0 ? std::min<double>(offered, card.pcie_generation) : card.pcie_generation;
 }
 
-double PeakOf(const PeerGroup& group, const PublishedCard& card, const RateKind& kind) {
+double PeakOf(const Trial& trial, const PeerGroup& group, const PublishedCard& card,
+              const RateKind& kind) {
   if (&kind == &kMatrixProduct) return 1e12 * card.tflops;
   if (&kind == &kMemory) return 1e9 * card.memory_gb_per_second;
-  double lanes = 0;
-  for (const RankRecord* rank : group) {
-    if (rank->card) lanes = std::max(lanes, rank->card->health[Gauge::kPcieWidth].value_or(0));
-  }
-  return PcieBytesPerSecond(PcieGenerationOf(group, card)) * (lanes > 0 ? lanes / 16 : 1);
+  const double lanes = HighestReading(trial.ranks, group[0]->kind, Gauge::kPcieWidth);
+  return PcieBytesPerSecond(PcieGenerationOf(trial, group, card)) * (lanes > 0 ? lanes / 16 : 1);
 }
 
 // Returns the highest of the floors that apply, or a rate of 0 if none does.
@@ -75,7 +70,7 @@ RateFloor FloorOf(const PeerGroup& group, const PublishedCard* card, const RateK
   const bool is_host_link = &kind == &kHostToDevice || &kind == &kDeviceToHost;
   const bool is_vouched_for = builder.baseline() != nullptr || builder.options().is_baseline;
   if (card != nullptr && !(is_host_link && is_vouched_for))
-    raise(kind.floor, PeakOf(group, *card, kind), "the published peak of");
+    raise(kind.floor, PeakOf(builder.trial(), group, *card, kind), "the published peak of");
   const std::string& device = group[0]->kind;
   const double max_lag = is_host_link       ? kMaxHostLinkLag
                          : group[0]->is_gpu ? kMaxGpuRateLag
@@ -95,7 +90,8 @@ const PublishedCard* ChooseFigures(const PeerGroup& group, VerdictBuilder& build
   if (card != nullptr) {
     builder.AddNote(absl::StrFormat("the peaks of %s are from %s; Trainmark has not measured them",
                                     card->name, card->source));
-    if (const int generation = PcieGenerationOf(group, *card); generation < card->pcie_generation) {
+    if (const int generation = PcieGenerationOf(builder.trial(), group, *card);
+        generation < card->pcie_generation) {
       builder.AddNote(absl::StrFormat("the hosts offer PCIe %d to cards that can use PCIe %d",
                                       generation, card->pcie_generation));
     }

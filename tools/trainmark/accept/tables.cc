@@ -88,7 +88,7 @@ std::vector<Figure> FiguresOf(const Trial& trial) {
     figures.push_back({absl::StrFormat("%.1f", *speed), "samples a second"});
   }
   if (const std::optional<double> efficiency = trial.ScalingEfficiency()) {
-    figures.push_back({absl::StrFormat("%.1f%%", 100 * *efficiency), "scaling efficiency"});
+    figures.push_back({Percent(*efficiency), "scaling efficiency"});
   }
   for (const auto& [collective, rate] : trial.bandwidth) {
     figures.push_back({FormatBandwidth(rate), collective});
