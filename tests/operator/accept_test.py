@@ -103,6 +103,13 @@ def test_a_workload_that_refuses_its_keys_loses_nothing_of_those_before(trainmar
     assert [trial["workload"] for trial in trials_of(trainmark)] == ["resnet"]
 
 
+def test_a_refusal_leaves_nothing_in_the_way_of_the_corrected_command(trainmark, tmp_path):
+    trainmark("accept", *BRIEF, "--nproc=1", "--", "no_such_key=1", code=2)
+    assert list((tmp_path / "out").iterdir()) == []
+    trainmark("accept", "--device=cpu", "--nproc=1", "--", "no_such_key=1", code=2)
+    assert list((tmp_path / "runs").iterdir()) == []
+
+
 def test_a_signal_gives_no_verdict(trainmark, tmp_path):
     process = trainmark.start("accept", *BRIEF, "--", "probe.seconds=1000")
     wait_until((tmp_path / "out").exists)

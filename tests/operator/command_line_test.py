@@ -36,6 +36,13 @@ def test_each_commands_example_uses_only_flags_that_its_help_lists(trainmark, pr
         assert ("--resume" in flags) == (command in ["train", "config"])
 
 
+def test_help_for_a_mistyped_command_names_the_right_one(trainmark):
+    overview = trainmark("resnet", "help").stdout
+    assert overview.startswith("usage: ")
+    correction = "unknown command 'evl'; did you mean 'eval'?\n\n"
+    assert trainmark("resnet", "evl", "--help").stdout == correction + overview
+
+
 @pytest.mark.parametrize(
     ("word", "key"),
     [

@@ -165,6 +165,4 @@ torch::Tensor CausalAttention(const torch::Tensor& queries, const torch::Tensor&
       .flatten(2);
 }
 
-int64_t SpareTokens(torch::Device device) { return ActsAsGpu(device) ? 1 : 0; }
-
 }  // namespace trainmark

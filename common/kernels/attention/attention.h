@@ -6,7 +6,6 @@
 #define TRAINMARK_COMMON_KERNELS_ATTENTION_ATTENTION_H_
 
 #include <cstdint>
-#include <vector>
 
 #include "torch/types.h"
 
@@ -16,8 +15,6 @@ namespace trainmark {
 //   queries: [B, N, D].
 //   keys_values: [B, M, 2 * D], each token's key followed by its value.
 //   extra: [1, 1, 2 * D], one more key and value that all samples attend to, or undefined.
-// If `extra` is defined, `keys_values` must end with SpareTokens() placeholder tokens, whose
-// contents are ignored and may be overwritten.
 //
 // The fast version is for a CPU. The reference calls LibTorch, which uses FlashAttention on a GPU.
 torch::Tensor MultiHeadAttention(const torch::Tensor& queries, const torch::Tensor& keys_values,
@@ -33,15 +30,6 @@ torch::Tensor CausalAttention(const torch::Tensor& queries, const torch::Tensor&
                               const torch::Tensor& values);
 torch::Tensor CausalAttentionReference(const torch::Tensor& queries, torch::Tensor keys,
                                        torch::Tensor values);
-
-// Returns the number of placeholder tokens: 1 on a GPU and 0 on a CPU. `extra` is written into the
-// placeholder, because appending it would copy all other keys and values, and their gradients too.
-int64_t SpareTokens(torch::Device device);
-
-// Writes `extra` over the placeholder token of `keys_values`, and returns the keys and the values.
-// No other autograd function may have saved `keys_values`.
-std::vector<torch::Tensor> SplitWithSpareToken(const torch::Tensor& keys_values,
-                                               const torch::Tensor& extra);
 
 torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::Tensor keys_values,
                                           int64_t heads, const torch::Tensor& extra);

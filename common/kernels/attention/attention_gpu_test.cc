@@ -36,15 +36,5 @@ TEST(GpuAttentionTest, CausalAttentionWithGroupsIsItsDefinition) {
   }
 }
 
-TEST(GpuAttentionTest, TheSpareTokenStandsForTheExtraPair) {
-  const Tensors inputs = {torch::randn({3, 5, 16}), torch::randn({3, 7, 32}),
-                          torch::randn({1, 1, 32})};
-  ExpectToMatchTheReference("", inputs, [](const Tensors& in) -> Tensors {
-    // What the spare token holds must not matter.
-    const torch::Tensor spare = in[1].slice(1, 0, SpareTokens(in[1].device()));
-    return {MultiHeadAttention(in[0], torch::cat({in[1], spare}, 1), /*heads=*/2, in[2])};
-  });
-}
-
 }  // namespace
 }  // namespace trainmark

@@ -1,36 +1,6 @@
 #include "common/kernels/attention/attention.h"
-#include "torch/autograd.h"
 
 namespace trainmark {
-namespace {
-
-using torch::autograd::AutogradContext;
-using torch::autograd::variable_list;
-
-struct FillSpareToken : torch::autograd::Function<FillSpareToken> {
-  static variable_list forward(AutogradContext* /*context*/, const torch::Tensor& keys_values,
-                               const torch::Tensor& extra) {
-    const torch::Tensor values = keys_values.detach();
-    values.slice(1, -1).copy_(extra);
-    variable_list halves = values.chunk(2, 2);
-    for (torch::Tensor& half : halves) half = half.detach();
-    return halves;
-  }
-
-  static variable_list backward(AutogradContext* /*context*/, const variable_list& gradients) {
-    const torch::Tensor grad_keys_values = torch::cat(gradients, 2);
-    const torch::Tensor grad_extra =
-        grad_keys_values.slice(1, -1).sum(0, /*keepdim=*/true, torch::kFloat);
-    grad_keys_values.slice(1, -1).zero_();
-    return {grad_keys_values, grad_extra};
-  }
-};
-
-}  // namespace
-
-variable_list SplitWithSpareToken(const torch::Tensor& keys_values, const torch::Tensor& extra) {
-  return FillSpareToken::apply(keys_values, extra);
-}
 
 torch::Tensor LibTorchAttention(const torch::Tensor& queries, const torch::Tensor& keys,
                                 const torch::Tensor& values, int64_t heads) {
@@ -61,12 +31,11 @@ torch::Tensor CausalAttentionReference(const torch::Tensor& queries, torch::Tens
 
 torch::Tensor MultiHeadAttentionReference(const torch::Tensor& queries, torch::Tensor keys_values,
                                           int64_t heads, const torch::Tensor& extra) {
-  const bool has_room = extra.defined() && SpareTokens(keys_values.device()) > 0;
-  if (extra.defined() && !has_room)
+  if (extra.defined()) {
     keys_values = torch::cat(
         {keys_values, extra.to(keys_values.dtype()).expand({keys_values.size(0), -1, -1})}, 1);
-  const variable_list halves =
-      has_room ? SplitWithSpareToken(keys_values, extra) : keys_values.chunk(2, 2);
+  }
+  const std::vector<torch::Tensor> halves = keys_values.chunk(2, 2);
   return LibTorchAttention(queries, halves[0], halves[1], heads);
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/base/flags.h"
+#include "common/base/spelling.h"
 #include "common/base/version.h"
 #include "common/train/commands/table.h"
 #include "common/train/run/presets.h"
@@ -30,6 +31,17 @@ std::string Overview(const WorkloadDefinition& workload) {
   return absl::StrCat(text, "\n", PresetsLine(workload), "\n'", workload.name,
                       " COMMAND --help' shows a command's flags, and '", workload.name,
                       " config' all keys.\n");
+}
+
+// Returns a paragraph about the first of `words` that is close to a command's name, or "".
+std::string Correction(std::span<const CommandSpec> commands, std::span<const std::string> words) {
+  std::vector<std::string> names;
+  for (const CommandSpec& command : commands) names.emplace_back(command.name);
+  for (const std::string& word : words) {
+    if (const std::optional<std::string> name = NearestWord(word, names); name && word != "help")
+      return absl::StrFormat("unknown command '%s'; did you mean '%s'?\n\n", word, *name);
+  }
+  return "";
 }
 
 // `rows` are a command and its variants.
@@ -74,7 +86,7 @@ std::optional<std::string> HelpFor(const WorkloadDefinition& workload,
                          [&](const CommandSpec& row) { return row.name == word; });
     if (!rows.empty()) return CommandHelp(workload, rows);
   }
-  return Overview(workload);
+  return Correction(commands, others) + Overview(workload);
 }
 
 }  // namespace trainmark

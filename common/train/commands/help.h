@@ -12,7 +12,8 @@
 namespace trainmark {
 
 // Returns the text to print if `words` have --version, --help, -h or the command `help`, whatever
-// else they hold. If they name a command, the help is that command's.
+// else they hold. If they name a command, the help is that command's. Otherwise it is the overview,
+// which begins by correcting a mistyped command.
 std::optional<std::string> HelpFor(const WorkloadDefinition& workload,
                                    std::span<const std::string> words);
 

@@ -1,11 +1,14 @@
 #include "tools/trainmark/accept/command.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -228,6 +231,10 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
   if (flags.Has("save_baseline"))
     TM_RETURN_IF_ERROR(PrepareBaselinePath(flags.PathOf("save_baseline")));
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
+  const absl::Cleanup remove_if_unused = [&] {
+    std::error_code has_files;
+    if (!flags.Has("out")) std::filesystem::remove(folder, has_files);
+  };
   const accept::JudgeOptions options = {baseline, tolerance};
   if (probes) {
     probes->baseline = baseline;

@@ -97,9 +97,11 @@ class Recorder {
                 << "\n";
       ProbeOutput output(workload);
       TM_ASSIGN_OR_RETURN(const ProcessResult ending, RunProbe(program, output));
-      TM_RETURN_IF_ERROR(WriteFileAtomically(folder_ / (workload + ".txt"), ending.errors));
-      if (CaughtStopSignal() != 0) return Interrupted(output.trial());
       const absl::StatusOr<Json> trial = TrialOf(probes_, output.trial(), ending);
+      // A refusal leaves the folder empty, so that the corrected command can name it again.
+      if (trial.ok() || Exists(file_))
+        TM_RETURN_IF_ERROR(WriteFileAtomically(folder_ / (workload + ".txt"), ending.errors));
+      if (CaughtStopSignal() != 0) return Interrupted(output.trial());
       if (!trial.ok() && Exists(file_))
         std::cerr << "to judge the workloads before it: --measurements=" << file_.string() << "\n";
       TM_RETURN_IF_ERROR(trial.status());

@@ -85,6 +85,7 @@ gpu_test(
     name = "projection_gpu_test",
     deps = [
         ":projection",
+        "//common/kernels/attention",
         "//common/testing:fast_path_matchers",
     ],
 )

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "common/device/fast_path.h"
-#include "common/kernels/attention/attention.h"
 #include "common/kernels/gelu/gelu.h"
 #include "common/kernels/gpu_activations.h"
 #include "common/kernels/launch.h"
@@ -19,8 +18,37 @@ using torch::autograd::variable_list;
 
 const FastPath kBiasSums({.name = "bias_sums", .on_gpu = true});
 
-// In both functions, `projected` already includes the bias, which is an argument only to receive
-// its gradient.
+// Overwrites the last token of `projected` with `extra`, if there is one, and splits the result.
+variable_list ReplaceAndSplit(const torch::Tensor& projected,
+                              const std::optional<torch::Tensor>& extra, int parts) {
+  const torch::Tensor values = projected.detach();
+  if (extra) values.slice(1, -1).copy_(*extra);
+  variable_list chunks = values.chunk(parts, 2);
+  for (torch::Tensor& chunk : chunks) chunk = chunk.detach();
+  return chunks;
+}
+
+// Returns the gradient of `extra`, and removes it from the gradient `g` of the layer's output.
+torch::Tensor TakeExtraGradient(const torch::Tensor& g) {
+  torch::Tensor extra_gradient = g.slice(1, -1).sum(0, /*keepdim=*/true, torch::kFloat);
+  g.slice(1, -1).zero_();
+  return extra_gradient;
+}
+
+struct SplitWithExtra : torch::autograd::Function<SplitWithExtra> {
+  static variable_list forward(AutogradContext* /*context*/, const torch::Tensor& projected,
+                               const torch::Tensor& extra, int parts) {
+    return ReplaceAndSplit(projected, extra, parts);
+  }
+
+  static variable_list backward(AutogradContext* /*context*/, const variable_list& parts) {
+    const torch::Tensor g = torch::cat(parts, 2);
+    return {g, TakeExtraGradient(g), {}};
+  }
+};
+
+// In the next two functions, `projected` already includes the bias, which is an argument only to
+// receive its gradient.
 struct GeluWithBiasSum : torch::autograd::Function<GeluWithBiasSum> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& projected,
                                const torch::Tensor& /*bias*/) {
@@ -50,11 +78,7 @@ struct SplitWithBiasSum : torch::autograd::Function<SplitWithBiasSum> {
                                const torch::Tensor& /*bias*/,
                                const std::optional<torch::Tensor>& extra, int parts) {
     context->saved_data["has_extra"] = extra.has_value();
-    const torch::Tensor values = projected.detach();
-    if (extra) values.slice(1, -1).copy_(*extra);
-    variable_list chunks = values.chunk(parts, 2);
-    for (torch::Tensor& chunk : chunks) chunk = chunk.detach();
-    return chunks;
+    return ReplaceAndSplit(projected, extra, parts);
   }
 
   static variable_list backward(AutogradContext* context, variable_list parts) {
@@ -77,9 +101,7 @@ struct SplitWithBiasSum : torch::autograd::Function<SplitWithBiasSum> {
     });
     const torch::Tensor total = FinishBiasGradient(rows, sums);
     if (!context->saved_data["has_extra"].toBool()) return {g, total, {}, {}};
-    // The last token came from `extra`, and not from the layer.
-    const torch::Tensor extra_gradient = g.slice(1, -1).sum(0, /*keepdim=*/true, torch::kFloat);
-    g.slice(1, -1).zero_();
+    const torch::Tensor extra_gradient = TakeExtraGradient(g);
     return {g, total - extra_gradient.flatten(), extra_gradient, {}};
   }
 };
@@ -109,6 +131,8 @@ torch::Tensor ProjectAndGelu(const Linear& layer, const torch::Tensor& x) {
   return Gelu(layer(x));
 }
 
+int64_t SpareTokens(torch::Device device) { return ActsAsGpu(device) ? 1 : 0; }
+
 std::vector<torch::Tensor> ProjectAndSplit(const Linear& layer, const torch::Tensor& x, int parts,
                                            const torch::Tensor& extra) {
   if (KernelsTake(layer, x, parts)) {
@@ -120,7 +144,7 @@ std::vector<torch::Tensor> ProjectAndSplit(const Linear& layer, const torch::Ten
                                      extra.defined() ? std::optional(extra) : std::nullopt, parts);
     }
   }
-  return extra.defined() ? SplitWithSpareToken(layer(x), extra) : layer(x).chunk(parts, 2);
+  return extra.defined() ? SplitWithExtra::apply(layer(x), extra, parts) : layer(x).chunk(parts, 2);
 }
 
 }  // namespace trainmark::video

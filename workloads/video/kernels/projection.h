@@ -7,6 +7,7 @@
 #ifndef TRAINMARK_WORKLOADS_VIDEO_KERNELS_PROJECTION_H_
 #define TRAINMARK_WORKLOADS_VIDEO_KERNELS_PROJECTION_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "common/nn/linear.h"
@@ -17,8 +18,13 @@ namespace trainmark::video {
 // Returns Gelu(layer(x)). `x` is [B, N, in].
 torch::Tensor ProjectAndGelu(const Linear& layer, const torch::Tensor& x);
 
-// Returns layer(x).chunk(parts, 2), for two or three `parts`. If `extra` is defined, there are two
-// parts, and it replaces the last token as in SplitWithSpareToken (attention.h).
+// Returns the number of placeholder tokens that the context ends with: 1 on a GPU and 0 on a CPU.
+// Attention's extra key and value are written into the placeholder, because appending them would
+// copy all other keys and values, and their gradients too.
+int64_t SpareTokens(torch::Device device);
+
+// Returns layer(x).chunk(parts, 2), for two or three `parts`. If the [1, 1, out] `extra` is
+// defined, it replaces the layer's output for each sample's last token.
 std::vector<torch::Tensor> ProjectAndSplit(const Linear& layer, const torch::Tensor& x, int parts,
                                            const torch::Tensor& extra = {});
 

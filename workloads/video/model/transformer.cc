@@ -5,10 +5,10 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "common/kernels/attention/attention.h"
 #include "common/nn/activation_checkpointing.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/projection.h"
 
 namespace trainmark::video {
 namespace {
