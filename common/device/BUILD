@@ -179,3 +179,9 @@ gpu_test(
         "//common/testing:gpu",
     ],
 )
+
+torch_library(
+    name = "gradient_place",
+    hdrs = ["gradient_place.h"],
+    visibility = ["//common:above_device"],
+)

@@ -29,7 +29,11 @@ struct CostMeter final : Interceptor {
     const std::string name(absl::StripPrefix(schema.name(), "aten::"));
     const torch::jit::Stack arguments(stack.end() - schema.arguments().size(), stack.end());
     const std::optional<SkippedProduct> product = SkipProduct(name, arguments);
-    if (product) {
+    if (product && schema.arguments().back().is_out()) {
+      arguments.back().toTensor().zero_();
+      torch::jit::drop(stack, arguments.size());
+      stack.push_back(arguments.back());
+    } else if (product) {
       torch::jit::drop(stack, arguments.size());
       stack.insert(stack.end(), product->results.begin(), product->results.end());
     } else {

@@ -54,6 +54,9 @@ double ArgumentTraffic(std::string_view name, const c10::FunctionSchema& schema,
   // These look only at the shape.
   if (first && (name.ends_with("_like") || name.starts_with("new_"))) return 0;
   if (index == 1 && name == "max_pool2d_with_indices_backward") return 0;
+  if (first && name == "addmm" &&
+      arguments[schema.argumentIndexWithName("beta").value()].toScalar().equal(0))
+    return 0;
   // These touch only the elements that their indices name.
   if (first && IsAnyOf(name, {"index", "index_select", "gather", "embedding"})) return written;
   if (first && name.starts_with("_embedding_bag") && !name.ends_with("backward")) {

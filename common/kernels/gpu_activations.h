@@ -76,6 +76,18 @@ inline torch::Tensor FinishBiasGradient(const torch::Tensor& x, const torch::Ten
   return gradient;
 }
 
+// Returns the fp32 sum of the rows of a matrix that is aligned for packs.
+inline torch::Tensor SumOverRows(const torch::Tensor& x) {
+  if (x.size(1) % gpu::kPackSize != 0) return x.sum(0, /*keepdim=*/false, torch::kFloat);
+  const torch::Tensor sums = NewStripSums(x);
+  WithStorageType(x.scalar_type(), [&]<typename T>() {
+    Launch(x.device(), TilingOf(x).blocks(),
+           gpu::SumGradient<T>{TilingOf(x), {{DataAs<gpu::Pack<T>>(x)}}, DataAs<gpu::Sums>(sums)},
+           {x});
+  });
+  return FinishBiasGradient(x, sums);
+}
+
 }  // namespace trainmark
 
 #endif  // TRAINMARK_COMMON_KERNELS_GPU_ACTIVATIONS_H_

@@ -74,7 +74,10 @@ torch_library(
     srcs = ["linear.cc"],
     hdrs = ["linear.h"],
     visibility = ["//common:above_nn"],
-    deps = [":module_path"],
+    deps = [
+        ":module_path",
+        "//common/kernels/linear:weight",
+    ],
 )
 
 torch_library(

@@ -31,7 +31,7 @@ struct LookUp : torch::autograd::Function<LookUp> {
 }  // namespace
 
 torch::Tensor Embed(const torch::Tensor& tokens, const Linear& table) {
-  return LookUp::apply(table.weight, table.values(), tokens);
+  return LookUp::apply(table.weight, table.matrix().values(), tokens);
 }
 
 }  // namespace trainmark

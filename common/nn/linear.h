@@ -6,6 +6,7 @@
 #include <functional>
 #include <string_view>
 
+#include "common/kernels/linear/weight.h"
 #include "torch/nn/module.h"
 #include "torch/types.h"
 
@@ -14,11 +15,11 @@ namespace trainmark {
 // The function that computes a Linear. Variants of the layer, such as one with a fused activation,
 // supply their own.
 //   input: [N, in]. weight: [out, in]. bias: [out], or undefined. Returns [N, out].
-using LinearKernel = torch::Tensor (*)(const torch::Tensor& input, const torch::Tensor& weight,
+using LinearKernel = torch::Tensor (*)(const torch::Tensor& input, const Weight& weight,
                                        const torch::Tensor& bias);
 
 // The default kernel, which calls torch::linear.
-torch::Tensor LibTorchLinear(const torch::Tensor& input, const torch::Tensor& weight,
+torch::Tensor LibTorchLinear(const torch::Tensor& input, const Weight& weight,
                              const torch::Tensor& bias);
 
 // Maps [..., in] to [..., out]. Copies of a Linear share its parameters.
@@ -35,12 +36,8 @@ struct Linear {
 
   torch::Tensor operator()(const torch::Tensor& x) const;
 
-  // Returns `rounded` if it is defined, and otherwise `weight`. In both cases the gradient goes to
-  // `weight`.
-  torch::Tensor WeightToUse() const;
-
-  // Like WeightToUse, but detached, for an operator that itself gives the gradient to `weight`.
-  torch::Tensor values() const { return (rounded.defined() ? rounded : weight).detach(); }
+  // Returns the weight as the [out, in] matrix that kernels take.
+  Weight matrix() const { return {weight.flatten(1), rounded}; }
 
   torch::Tensor weight;  // [out, ...], where the other dimensions together make up `in`.
   torch::Tensor bias;    // [out], or undefined.

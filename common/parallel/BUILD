@@ -25,6 +25,7 @@ torch_library(
     visibility = ["//common:above_parallel"],
     deps = [
         "//common/base:parallel",
+        "//common/device:gradient_place",
         "//common/distributed/collectives:communicator",
         "//third_party:abseil",
     ],

@@ -1,12 +1,11 @@
 #include "common/parallel/gradient_reducer.h"
 
-#include <functional>
 #include <memory>
 #include <utility>
 
 #include "absl/log/absl_check.h"
 #include "common/base/parallel.h"
-#include "torch/csrc/autograd/function_hook.h"
+#include "common/device/gradient_place.h"
 #include "torch/csrc/autograd/variable.h"
 
 namespace trainmark {
@@ -15,14 +14,32 @@ namespace {
 // Each gradient starts on a cache line.
 int64_t PaddedSize(const torch::Tensor& parameter) { return RoundUp(parameter.numel(), 16); }
 
-struct Callback final : torch::autograd::PostAccumulateGradHook {
-  explicit Callback(std::function<void()> function) : function(std::move(function)) {}
-  void operator()(const torch::Tensor& /*parameter*/) override { function(); }
+// A copy of fewer elements takes about as long as its launch. Such gradients wait for the rest of
+// their bucket, and are copied together.
+constexpr int64_t kSmallGradient = 1 << 20;
 
-  std::function<void()> function;
-};
+// Views a dense tensor's elements in the order of memory.
+torch::Tensor Elements(const torch::Tensor& dense) {
+  return dense.as_strided({dense.numel()}, {1});
+}
 
 }  // namespace
+
+class GradientReducer::Hook final : public GradientPlace {
+ public:
+  Hook(GradientReducer& reducer, size_t parameter, size_t bucket)
+      : reducer_(reducer), parameter_(parameter), bucket_(bucket) {}
+
+  void operator()(const torch::Tensor& /*parameter*/) override {
+    reducer_.OnGradient(parameter_, bucket_);
+  }
+  torch::Tensor Claim() override { return reducer_.Claim(parameter_); }
+
+ private:
+  GradientReducer& reducer_;
+  const size_t parameter_;
+  const size_t bucket_;
+};
 
 GradientReducer::GradientReducer(std::vector<torch::Tensor> parameters, Communicator& communicator,
                                  int64_t bucket_bytes)
@@ -36,14 +53,14 @@ GradientReducer::GradientReducer(std::vector<torch::Tensor> parameters, Communic
   int64_t end = 0;
   int count = 0;
   views_.resize(parameters_.size());
+  claimed_.resize(parameters_.size());
   for (size_t i = parameters_.size(); i-- > 0;) {
     const torch::Tensor& parameter = parameters_[i];
     ABSL_CHECK(parameter.is_non_overlapping_and_dense());
     parameter.mutable_grad() = views_[i] =
         flat_.as_strided(parameter.sizes(), parameter.strides(), end);
     torch::autograd::impl::set_post_acc_grad_hooks(
-        parameter,
-        std::make_unique<Callback>([this, i, bucket = buckets_.size()] { OnGradient(i, bucket); }));
+        parameter, std::make_unique<Hook>(*this, i, buckets_.size()));
     end += PaddedSize(parameter);
     ++count;
     if ((end - begin) * flat_.element_size() >= bucket_bytes || end == size) {
@@ -62,6 +79,7 @@ GradientReducer::~GradientReducer() {
 
 void GradientReducer::Zero() {
   for (const torch::Tensor& parameter : parameters_) parameter.mutable_grad().reset();
+  claimed_.assign(parameters_.size(), false);
 }
 
 void GradientReducer::BackwardAndSum(const torch::Tensor& loss) {
@@ -83,10 +101,22 @@ void GradientReducer::SendRestAndWait() {
   communicator_.Wait(std::exchange(sums_, {}));
 }
 
+// Autograd keeps a gradient without copying it only if nothing else refers to that tensor, so this
+// returns another tensor for the same memory.
+torch::Tensor GradientReducer::Claim(size_t parameter) {
+  if (claimed_[parameter] || parameters_[parameter].grad().defined()) return {};
+  claimed_[parameter] = true;
+  return views_[parameter].detach();
+}
+
 void GradientReducer::OnGradient(size_t parameter, size_t bucket) {
   torch::Tensor& gradient = parameters_[parameter].mutable_grad();
-  if (gradient.defined() && !gradient.is_same(views_[parameter]))
-    gradient = views_[parameter].copy_(gradient);
+  const torch::Tensor& view = views_[parameter];
+  if (gradient.defined() && gradient.is_alias_of(view)) {
+    gradient = view;
+  } else if (gradient.defined() && (arrived_.empty() || view.numel() >= kSmallGradient)) {
+    gradient = view.copy_(gradient);
+  }
   if (arrived_.empty()) return;  // This backward pass only accumulates gradients.
   // The first gradient may have completed a bucket, which would then be summed without the second
   // gradient.
@@ -100,9 +130,18 @@ void GradientReducer::OnGradient(size_t parameter, size_t bucket) {
 }
 
 void GradientReducer::Send(const Bucket& bucket) {
+  std::vector<torch::Tensor> sources, targets;
   for (size_t i = bucket.first_parameter; i < bucket.first_parameter + bucket.parameters; ++i) {
-    if (!parameters_[i].grad().defined()) parameters_[i].mutable_grad() = views_[i].zero_();
+    const torch::Tensor gradient = std::exchange(parameters_[i].mutable_grad(), views_[i]);
+    if (!gradient.defined()) {
+      views_[i].zero_();
+    } else if (!gradient.is_same(views_[i])) {
+      // Autograd gives a gradient the layout of its parameter.
+      sources.push_back(Elements(gradient));
+      targets.push_back(Elements(views_[i]));
+    }
   }
+  if (!sources.empty()) torch::_foreach_copy_(targets, sources);
   sums_.push_back(communicator_.StartSum(bucket.values));
 }
 

@@ -32,7 +32,8 @@ class GradientReducer {
   ~GradientReducer();
 
   // Resets the gradients to undefined. The next gradient of each parameter is then copied into the
-  // buffer, which saves zeroing the buffer and reading it back.
+  // buffer, which saves zeroing the buffer and reading it back. A backward function can save the
+  // copy too, with NewGradientFor (common/device/gradient_place.h).
   void Zero();
 
   // Adds the gradients of `loss` to the accumulated gradients, and sums the result over the ranks.
@@ -54,6 +55,9 @@ class GradientReducer {
     int awaited = 0;
   };
 
+  class Hook;
+
+  torch::Tensor Claim(size_t parameter);
   void OnGradient(size_t parameter, size_t bucket);
   void Send(const Bucket& bucket);
   void SendRestAndWait();
@@ -62,6 +66,8 @@ class GradientReducer {
   Communicator& communicator_;
   torch::Tensor flat_;
   std::vector<torch::Tensor> views_;  // Each parameter's view into `flat_`.
+  std::vector<bool>
+      claimed_;  // Whether each view has been given to a backward function in this step.
   // Whether each parameter's gradient has arrived in this backward pass. Empty outside
   // BackwardAndSum.
   std::vector<bool> arrived_;

@@ -44,6 +44,7 @@ torch_library(
         ":gpu",
         ":pass",
         "//common/device:fast_path",
+        "//common/device:gradient_place",
         "//common/kernels:launch",
         "//common/kernels/linear",
     ],

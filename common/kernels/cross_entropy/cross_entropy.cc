@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/device/fast_path.h"
+#include "common/device/gradient_place.h"
 #include "common/kernels/cross_entropy/cpu.h"
 #include "common/kernels/cross_entropy/gpu.h"
 #include "common/kernels/cross_entropy/pass.h"
@@ -64,6 +65,7 @@ struct ChunkedHead : torch::autograd::Function<ChunkedHead> {
     HeadGradients gradients = {hidden.requires_grad(), weight.requires_grad()};
     const torch::Tensor losses = LossesInChunks(hidden, values, labels, gradients);
     context->save_for_backward({gradients.hidden, gradients.weight});
+    context->saved_data["weight"] = weight;
     return losses.sum();
   }
 
@@ -71,7 +73,10 @@ struct ChunkedHead : torch::autograd::Function<ChunkedHead> {
     const variable_list saved = context->get_saved_variables();
     variable_list results(4);
     if (saved[0].defined()) results[0] = saved[0].to(torch::kFloat) * gradients[0];
-    if (saved[1].defined()) results[1] = saved[1].mul_(gradients[0]);
+    if (saved[1].defined()) {
+      results[1] = NewGradientFor(context->saved_data["weight"].toTensor(), /*otherwise=*/saved[1]);
+      torch::mul_out(results[1], saved[1], gradients[0]);
+    }
     return results;
   }
 };

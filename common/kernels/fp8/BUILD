@@ -20,9 +20,11 @@ torch_library(
         ":gpu",
         "//common/base:parallel",
         "//common/device:fast_path",
+        "//common/device:gradient_place",
         "//common/device:precision",
         "//common/kernels:launch",
         "//common/kernels/linear",
+        "//common/kernels/linear:weight",
     ],
 )
 

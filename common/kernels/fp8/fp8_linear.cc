@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "common/device/gradient_place.h"
 #include "common/device/precision.h"
 #include "common/kernels/fp8/cast.h"
 #include "common/kernels/linear/linear.h"
@@ -15,13 +16,13 @@ using torch::autograd::variable_list;
 
 struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
-                               const torch::Tensor& weight,
+                               const torch::Tensor& master, const torch::Tensor& weight,
                                const std::optional<torch::Tensor>& bias) {
     const Fp8Matrix x = CastToFp8(
-        input, {.type = torch::kFloat8_e4m3fn, .wants_transposed = weight.requires_grad()});
+        input, {.type = torch::kFloat8_e4m3fn, .wants_transposed = master.requires_grad()});
     const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn});
     context->save_for_backward({x.transposed, x.scale, weight, w.largest});
-    context->saved_data["biased"] = bias.has_value();
+    context->saved_data = {{"master", master}, {"bias_trains", bias && bias->requires_grad()}};
     // Only forward can stand the tensor cores' faster and coarser accumulation.
     return torch::_scaled_mm(x.values, w.values.t(), x.scale, w.scale,
                              bias ? std::optional(bias->to(torch::kBFloat16)) : std::nullopt,
@@ -34,7 +35,7 @@ struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
     const Fp8Matrix dy = CastToFp8(gradients[0], {.type = torch::kFloat8_e5m2,
                                                   .wants_values = context->needs_input_grad(0),
                                                   .wants_transposed = saved[0].defined()});
-    variable_list results(3);
+    variable_list results(4);
     if (dy.values.defined()) {
       const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn,
                                              .wants_values = false,
@@ -44,11 +45,13 @@ struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
                                      /*scale_result=*/{}, torch::kBFloat16);
     }
     if (dy.transposed.defined()) {
-      results[1] = torch::_scaled_mm(dy.transposed, saved[0].t(), dy.scale, saved[1], /*bias=*/{},
-                                     /*scale_result=*/{}, weight.scalar_type());
+      results[1] = NewGradientFor(context->saved_data["master"].toTensor());
+      torch::_scaled_mm_out(results[1], dy.transposed, saved[0].t(), dy.scale, saved[1],
+                            /*bias=*/{},
+                            /*scale_result=*/{}, torch::kFloat);
     }
-    if (context->saved_data["biased"].toBool()) {
-      results[2] = gradients[0].sum(0, /*keepdim=*/false, torch::kFloat);
+    if (context->saved_data["bias_trains"].toBool()) {
+      results[3] = gradients[0].sum(0, /*keepdim=*/false, torch::kFloat);
     }
     return results;
   }
@@ -56,15 +59,16 @@ struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
 
 }  // namespace
 
-torch::Tensor Fp8Linear(const torch::Tensor& input, const torch::Tensor& weight,
+torch::Tensor Fp8Linear(const torch::Tensor& input, const Weight& weight,
                         const torch::Tensor& bias) {
-  if (!torch::GradMode::is_enabled() || weight.size(0) % kFp8Multiple != 0 ||
-      weight.size(1) % kFp8Multiple != 0) {
+  if (!torch::GradMode::is_enabled() || weight.master.size(0) % kFp8Multiple != 0 ||
+      weight.master.size(1) % kFp8Multiple != 0) {
     return FastLinear(input, weight, bias);
   }
   // Autocast would round the operands again within a CPU's emulation of the product.
   const Autocast off(Precision::fp32, input.device());
-  return ScaledLinear::apply(input, weight, bias.defined() ? std::optional(bias) : std::nullopt);
+  return ScaledLinear::apply(input, weight.master, weight.values(),
+                             bias.defined() ? std::optional(bias) : std::nullopt);
 }
 
 }  // namespace trainmark

@@ -3,6 +3,7 @@
 #ifndef TRAINMARK_COMMON_KERNELS_FP8_FP8_LINEAR_H_
 #define TRAINMARK_COMMON_KERNELS_FP8_FP8_LINEAR_H_
 
+#include "common/kernels/linear/weight.h"
 #include "torch/types.h"
 
 namespace trainmark {
@@ -16,7 +17,7 @@ namespace trainmark {
 //
 // It computes in bf16 when gradients are off, since a scale over the whole batch would make a
 // sample's result depend on the others. It also does so unless `in` and `out` are multiples of 16.
-torch::Tensor Fp8Linear(const torch::Tensor& input, const torch::Tensor& weight,
+torch::Tensor Fp8Linear(const torch::Tensor& input, const Weight& weight,
                         const torch::Tensor& bias = {});
 
 }  // namespace trainmark

@@ -22,7 +22,11 @@ torch_library(
     visibility = ["//common:above_kernels"],
     deps = [
         ":cpu",
+        ":weight",
         "//common/device:fast_path",
+        "//common/device:gradient_place",
+        "//common/kernels:gpu_activations",
+        "//common/kernels:launch",
         "//common/kernels/cpu:processors",
         "//third_party:abseil",
     ],
@@ -35,5 +39,16 @@ torch_test(
         "//common/device:fast_path",
         "//common/testing:instruction_sets",
         "//common/testing:tensor_matchers",
+    ],
+)
+
+torch_library(
+    name = "weight",
+    srcs = ["weight.cc"],
+    hdrs = ["weight.h"],
+    visibility = ["//common:above_kernels"],
+    deps = [
+        "//common/device:fast_path",
+        "//common/device:gradient_place",
     ],
 )

@@ -13,5 +13,6 @@ torch_library(
         "//common/kernels:launch",
         "//common/kernels/gpu:gated_gradient",
         "//common/kernels/linear",
+        "//common/kernels/linear:weight",
     ],
 )

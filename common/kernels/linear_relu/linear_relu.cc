@@ -15,12 +15,14 @@ using torch::autograd::variable_list;
 
 const FastPath kLinearRelu({.name = "linear_relu", .on_gpu = true});
 
-// The input and the weight have one type, and the bias is fp32.
+// `values` are those of `master`, in the type of the input. The bias is fp32.
 struct FusedLinearRelu : torch::autograd::Function<FusedLinearRelu> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
-                               const torch::Tensor& weight, const torch::Tensor& bias) {
-    torch::Tensor y = at::_addmm_activation(bias.to(input.dtype()), input, weight.t());
-    context->save_for_backward({input, weight, y});
+                               const torch::Tensor& master, const torch::Tensor& values,
+                               const torch::Tensor& bias) {
+    torch::Tensor y = at::_addmm_activation(bias.to(input.dtype()), input, values.t());
+    context->save_for_backward({input, values, y});
+    context->saved_data["master"] = master;
     return y;
   }
 
@@ -39,23 +41,25 @@ struct FusedLinearRelu : torch::autograd::Function<FusedLinearRelu> {
                                       DataAs<gpu::Sums>(sums)},
           {dy, y, g});
     });
-    return {context->needs_input_grad(0) ? g.mm(saved[1]) : torch::Tensor(), g.t().mm(saved[0]),
+    return {context->needs_input_grad(0) ? g.mm(saved[1]) : torch::Tensor(),
+            WeightGradient(g, saved[0], context->saved_data["master"].toTensor()),
+            {},
             FinishBiasGradient(y, sums)};
   }
 };
 
 }  // namespace
 
-torch::Tensor LinearRelu(const torch::Tensor& input, const torch::Tensor& weight,
+torch::Tensor LinearRelu(const torch::Tensor& input, const Weight& weight,
                          const torch::Tensor& bias) {
-  if (input.size(0) > 0 && weight.size(0) % gpu::kPackSize == 0 &&
+  if (input.size(0) > 0 && weight.master.size(0) % gpu::kPackSize == 0 &&
       IsStorageType(input.scalar_type())) {
-    kLinearRelu.Qualify({input, weight, bias}, [](const Tensors& in) -> Tensors {
+    kLinearRelu.Qualify({input, weight.Differentiable(), bias}, [](const Tensors& in) -> Tensors {
       return {LinearRelu(in[0], in[1], in[2])};
     });
     if (kLinearRelu.IsOn(input.device())) {
       const torch::Dtype type = AutocastType(input.device());
-      return FusedLinearRelu::apply(input.to(type), weight.to(type), bias);
+      return FusedLinearRelu::apply(input.to(type), weight.master, weight.values().to(type), bias);
     }
   }
   return FastLinear(input, weight, bias).relu_();

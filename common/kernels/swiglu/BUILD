@@ -45,6 +45,7 @@ torch_library(
         ":pass",
         "//common/device:fast_path",
         "//common/kernels:launch",
+        "//common/kernels/linear:weight",
     ],
 )
 

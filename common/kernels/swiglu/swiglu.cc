@@ -52,12 +52,13 @@ struct FusedSwiGlu : torch::autograd::Function<FusedSwiGlu> {
   }
 };
 
-// Both tensors have one type.
+// `values` are those of `master`, in the type of `gate_up`.
 struct SwiGluAndProject : torch::autograd::Function<SwiGluAndProject> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& gate_up,
-                               const torch::Tensor& weight) {
-    context->save_for_backward({gate_up, weight});
-    return Run(gate_up, /*gradient=*/{}).mm(weight.t());
+                               const torch::Tensor& master, const torch::Tensor& values) {
+    context->save_for_backward({gate_up, values});
+    context->saved_data["master"] = master;
+    return Run(gate_up, /*gradient=*/{}).mm(values.t());
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
@@ -65,24 +66,27 @@ struct SwiGluAndProject : torch::autograd::Function<SwiGluAndProject> {
     // The kernel replaces the gradient of SwiGLU's output with that output.
     const torch::Tensor gated = gradients[0].mm(saved[1]);
     const torch::Tensor gate_up_gradient = Run(saved[0], gated, /*recomputed=*/gated);
+    if (!context->needs_input_grad(1)) return {gate_up_gradient, {}, {}};
     return {gate_up_gradient,
-            context->needs_input_grad(1) ? gradients[0].t().mm(gated) : torch::Tensor()};
+            WeightGradient(gradients[0], gated, context->saved_data["master"].toTensor()),
+            {}};
   }
 };
 
 }  // namespace
 
 std::optional<torch::Tensor> FusedSwiGluAndProject(const torch::Tensor& gate_up,
-                                                   const torch::Tensor& weight) {
+                                                   const Weight& weight) {
   const torch::Device device = gate_up.device();
-  if (!ActsAsGpu(device) || !KernelsTakeRows(device, gate_up.scalar_type(), weight.size(1)))
+  if (!ActsAsGpu(device) || !KernelsTakeRows(device, gate_up.scalar_type(), weight.master.size(1)))
     return std::nullopt;
-  kSwiGlu.Qualify({gate_up, weight}, [](const Tensors& in) -> Tensors {
+  kSwiGlu.Qualify({gate_up, weight.Differentiable()}, [](const Tensors& in) -> Tensors {
     const std::optional<torch::Tensor> fused = FusedSwiGluAndProject(in[0], in[1]);
     return {fused ? *fused : torch::linear(SwiGluReference(in[0]), in[1])};
   });
   if (!kSwiGlu.IsOn(device)) return std::nullopt;
-  return SwiGluAndProject::apply(gate_up.contiguous(), weight.to(gate_up.scalar_type()));
+  return SwiGluAndProject::apply(gate_up.contiguous(), weight.master,
+                                 weight.values().to(gate_up.scalar_type()));
 }
 
 torch::Tensor SwiGlu(const torch::Tensor& gate_up) {

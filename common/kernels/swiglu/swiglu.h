@@ -4,6 +4,7 @@
 #define TRAINMARK_COMMON_KERNELS_SWIGLU_SWIGLU_H_
 
 #include <optional>
+#include "common/kernels/linear/weight.h"
 #include "torch/types.h"
 
 namespace trainmark {
@@ -18,7 +19,7 @@ torch::Tensor SwiGluReference(const torch::Tensor& gate_up);
 // [out, F] `weight`. This exists only on a GPU, and returns nullopt if the fast path does not
 // apply.
 std::optional<torch::Tensor> FusedSwiGluAndProject(const torch::Tensor& gate_up,
-                                                   const torch::Tensor& weight);
+                                                   const Weight& weight);
 
 }  // namespace trainmark
 

@@ -97,6 +97,7 @@ torch_library(
         "//common/kernels:launch",
         "//common/kernels/adagrad",
         "//common/kernels/linear",
+        "//common/kernels/linear:weight",
         "//third_party:abseil",
     ],
 )

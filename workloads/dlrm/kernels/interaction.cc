@@ -6,6 +6,7 @@
 #include "common/kernels/gpu_activations.h"
 #include "common/kernels/launch.h"
 #include "common/kernels/linear/linear.h"
+#include "common/kernels/linear/weight.h"
 #include "torch/autograd.h"
 #include "workloads/dlrm/kernels/gpu_cross.h"
 
@@ -31,8 +32,7 @@ struct AddProduct : torch::autograd::Function<AddProduct> {
   }
 };
 
-// `inputs` holds x0 and then each layer's down, up and bias. All but the biases have the same
-// dtype.
+// `inputs` holds x0, in the type of the products, and then each layer's down, up and bias.
 struct FusedCross : torch::autograd::Function<FusedCross> {
   // What is saved for each layer.
   enum Saved { kDown, kUp, kX, kLowRank, kU, kSavedForLayer };
@@ -41,12 +41,15 @@ struct FusedCross : torch::autograd::Function<FusedCross> {
     variable_list saved;
     torch::Tensor x = inputs[0];
     for (size_t i = 1; i < inputs.size(); i += 3) {
-      const torch::Tensor low_rank = torch::linear(x, inputs[i]);
-      const torch::Tensor u = torch::linear(low_rank, inputs[i + 1], inputs[i + 2].to(x.dtype()));
-      saved.insert(saved.end(), {inputs[i], inputs[i + 1], x, low_rank, u});
+      const torch::Tensor down = inputs[i].to(x.dtype());
+      const torch::Tensor up = inputs[i + 1].to(x.dtype());
+      const torch::Tensor low_rank = torch::linear(x, down);
+      const torch::Tensor u = torch::linear(low_rank, up, inputs[i + 2].to(x.dtype()));
+      saved.insert(saved.end(), {down, up, x, low_rank, u});
       x = x.addcmul(inputs[0], u);
     }
     context->save_for_backward(saved);
+    context->saved_data["masters"] = inputs.slice(1).vec();
     return x;
   }
 
@@ -54,6 +57,7 @@ struct FusedCross : torch::autograd::Function<FusedCross> {
     const variable_list saved = context->get_saved_variables();
     const int layers = saved.size() / kSavedForLayer;
     const torch::Tensor& x0 = saved[kX];
+    const Tensors masters = context->saved_data["masters"].toTensorVector();
     variable_list results(1 + 3 * layers);
     const torch::Tensor& grad_x0 = results[0] = torch::empty_like(x0);
     torch::Tensor g = AlignForPacks(gradients[0]);
@@ -80,8 +84,8 @@ struct FusedCross : torch::autograd::Function<FusedCross> {
       });
       if (copy.defined()) g = copy;
       const torch::Tensor grad_low_rank = grad_u.mm(own[kUp]);
-      results[1 + 3 * layer] = grad_low_rank.t().mm(own[kX]);
-      results[2 + 3 * layer] = grad_u.t().mm(own[kLowRank]);
+      results[1 + 3 * layer] = WeightGradient(grad_low_rank, own[kX], masters[3 * layer]);
+      results[2 + 3 * layer] = WeightGradient(grad_u, own[kLowRank], masters[3 * layer + 1]);
       results[3 + 3 * layer] = FinishBiasGradient(x0, sums);
       (layer == 0 ? grad_x0 : g).addmm_(grad_low_rank, own[kDown]);
     }
@@ -115,9 +119,7 @@ torch::Tensor CrossNetwork(const torch::Tensor& x0, std::span<const CrossLayer> 
       return {CrossNetwork(in[0], copies)};
     });
     if (kCross.IsOn(x0.device())) {
-      for (torch::Tensor& input : inputs) {
-        if (input.dim() == 2) input = AlignForPacks(input.to(AutocastType(x0.device())));
-      }
+      inputs[0] = AlignForPacks(x0.to(AutocastType(x0.device())));
       return FusedCross::apply(at::TensorList(inputs));
     }
   }

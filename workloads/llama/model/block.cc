@@ -90,7 +90,7 @@ Residual Block::Forward(const Residual& input, const Positions& positions,
 
 torch::Tensor Block::GateAndProject(const torch::Tensor& gate_up) const {
   if (!down_.adapter && down_.kernel == FastLinear && ShouldFreeInputOf(down_)) {
-    if (const auto fused = FusedSwiGluAndProject(gate_up, down_.WeightToUse())) return *fused;
+    if (const auto fused = FusedSwiGluAndProject(gate_up, down_.matrix())) return *fused;
   }
   const torch::Tensor gated = SwiGlu(gate_up);
   torch::Tensor output = down_(gated);

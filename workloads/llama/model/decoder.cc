@@ -133,7 +133,7 @@ torch::Tensor Decoder::LossSum(const torch::Tensor& tokens, const torch::Tensor&
                                const torch::Tensor& dropout_keys) {
   const torch::Tensor kept = NeededTokens(labels);
   return Forward(tokens, {kept, dropout_keys}, [&](const torch::Tensor& hidden) {
-    return HeadCrossEntropy(hidden, head_.weight, head_.values(), KeptOf(labels, kept));
+    return HeadCrossEntropy(hidden, head_.weight, head_.matrix().values(), KeptOf(labels, kept));
   });
 }
 
@@ -141,7 +141,7 @@ torch::Tensor Decoder::TokenLosses(const torch::Tensor& tokens, const torch::Ten
   const torch::NoGradGuard no_grad;
   const torch::Tensor kept = NeededTokens(labels);
   torch::Tensor losses = Forward(tokens, {kept}, [&](const torch::Tensor& hidden) {
-    return HeadTokenLosses(hidden, head_.values(), KeptOf(labels, kept));
+    return HeadTokenLosses(hidden, head_.matrix().values(), KeptOf(labels, kept));
   });
   return kept.defined() ? losses.new_zeros(labels.numel()).index_copy_(0, kept, losses) : losses;
 }

@@ -122,9 +122,10 @@ torch::Tensor ProjectWithoutBiasGradient(Linear layer, const torch::Tensor& x) {
 
 torch::Tensor ProjectAndGelu(const Linear& layer, const torch::Tensor& x) {
   if (KernelsTake(layer, x, 1)) {
-    kBiasSums.Qualify({x, layer.WeightToUse(), layer.bias}, [&](const Tensors& in) -> Tensors {
-      return {ProjectAndGelu({in[1], in[2], layer.kernel}, in[0])};
-    });
+    kBiasSums.Qualify({x, layer.matrix().Differentiable(), layer.bias},
+                      [&](const Tensors& in) -> Tensors {
+                        return {ProjectAndGelu({in[1], in[2], layer.kernel}, in[0])};
+                      });
     if (kBiasSums.IsOn(x.device()))
       return GeluWithBiasSum::apply(ProjectWithoutBiasGradient(layer, x), layer.bias);
   }
@@ -136,9 +137,10 @@ int64_t SpareTokens(torch::Device device) { return ActsAsGpu(device) ? 1 : 0; }
 std::vector<torch::Tensor> ProjectAndSplit(const Linear& layer, const torch::Tensor& x, int parts,
                                            const torch::Tensor& extra) {
   if (KernelsTake(layer, x, parts)) {
-    kBiasSums.Qualify({x, layer.WeightToUse(), layer.bias, extra}, [&](const Tensors& in) {
-      return ProjectAndSplit({in[1], in[2], layer.kernel}, in[0], parts, in[3]);
-    });
+    kBiasSums.Qualify({x, layer.matrix().Differentiable(), layer.bias, extra},
+                      [&](const Tensors& in) {
+                        return ProjectAndSplit({in[1], in[2], layer.kernel}, in[0], parts, in[3]);
+                      });
     if (kBiasSums.IsOn(x.device())) {
       return SplitWithBiasSum::apply(ProjectWithoutBiasGradient(layer, x), layer.bias,
                                      extra.defined() ? std::optional(extra) : std::nullopt, parts);

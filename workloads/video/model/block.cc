@@ -78,10 +78,14 @@ torch::Tensor Block::AttendToSelf(const torch::Tensor& tokens) const {
 torch::Tensor Block::AttendToContext(const torch::Tensor& tokens,
                                      const torch::Tensor& context) const {
   const int64_t width = tokens.size(2);
-  const auto weights = cross_in_.WeightToUse().split_with_sizes({width, 2 * width});
-  const auto biases = cross_in_.bias.split_with_sizes({width, 2 * width});
-  const torch::Tensor queries = Linear{weights[0], biases[0], cross_in_.kernel}(tokens);
-  const Linear keys_values = {weights[1], biases[1], cross_in_.kernel};
+  const auto split = [&](const torch::Tensor& all) {
+    return all.defined() ? all.split_with_sizes({width, 2 * width}) : Tensors(2);
+  };
+  const Tensors weights = split(cross_in_.weight);
+  const Tensors biases = split(cross_in_.bias);
+  const Tensors rounded = split(cross_in_.rounded);
+  const torch::Tensor queries = Linear{weights[0], biases[0], cross_in_.kernel, rounded[0]}(tokens);
+  const Linear keys_values = {weights[1], biases[1], cross_in_.kernel, rounded[1]};
   const torch::Tensor extra = torch::cat({extra_key_, extra_value_}, 2);
   if (!ActsAsGpu(tokens.device()))
     return cross_out_(MultiHeadAttention(queries, keys_values(context), heads_, extra));
