@@ -46,6 +46,7 @@ torch_library(
         "//common/base:parallel",
         "//common/device:fast_path",
         "//common/kernels:launch",
+        "//common/kernels/linear:weight",
     ],
 )
 

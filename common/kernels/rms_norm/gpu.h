@@ -129,14 +129,16 @@ struct NormalizeTokensBackward {
       const Pack<T> upstream = Packs<T>(pass.normalized_gradient)[index];
       Pack<float> gradient = {};
       if (pass.sum_gradient != nullptr) gradient = Packs<float>(pass.sum_gradient)[index];
-      Pack<T> rounded;
+      Pack<T> rounded, normalized;
       TM_UNROLL
       for (int i = 0; i < kPackSize; ++i) {
         const float unit = sum[i] * scale;
         gradient.values[i] += (upstream[i] * gain[i] - unit * shared.per_token[row]) * scale;
         gain_gradient.values[i] += upstream[i] * unit;
         rounded.Set(i, gradient[i]);
+        normalized.Set(i, unit * gain[i]);
       }
+      if (pass.recomputed != nullptr) Packs<T>(pass.recomputed)[index] = normalized;
       Packs<float>(pass.x_gradient)[index] = gradient;
       if (pass.branch_gradient != nullptr) Packs<T>(pass.branch_gradient)[index] = rounded;
     }

@@ -32,6 +32,9 @@ struct RmsNormBackward {
   void* branch_gradient;  // The same values as `x_gradient`. May be null.
   // [strips, width]: the gain's gradient, summed over each strip of consecutive tokens.
   float* gain_gradients;
+  // If not null, the GPU kernel writes the forward pass's `normalized` here again. This may be the
+  // memory of `normalized_gradient`.
+  void* recomputed;
 };
 
 }  // namespace trainmark

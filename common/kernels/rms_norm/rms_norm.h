@@ -3,6 +3,9 @@
 #ifndef TRAINMARK_COMMON_KERNELS_RMS_NORM_RMS_NORM_H_
 #define TRAINMARK_COMMON_KERNELS_RMS_NORM_RMS_NORM_H_
 
+#include <optional>
+
+#include "common/kernels/linear/weight.h"
 #include "torch/types.h"
 
 namespace trainmark {
@@ -18,6 +21,15 @@ Normalized AddAndNormalize(const torch::Tensor& x, const torch::Tensor& branch,
                            const torch::Tensor& gain, double epsilon);
 Normalized AddAndNormalizeReference(const torch::Tensor& x, const torch::Tensor& branch,
                                     const torch::Tensor& gain, double epsilon);
+
+// Like AddAndNormalize, but returns linear(tokens, weight) as `tokens`, and does not keep the
+// normalised tokens. In backward, the pass that computes the norm's gradient also computes them
+// again, for the gradient of the [out, D] `weight`. This exists only on a GPU, and returns nullopt
+// if the fast path does not apply.
+std::optional<Normalized> FusedNormalizeAndProject(const torch::Tensor& x,
+                                                   const torch::Tensor& branch,
+                                                   const torch::Tensor& gain, double epsilon,
+                                                   const Weight& weight);
 
 }  // namespace trainmark
 

@@ -27,6 +27,17 @@ TEST(RmsNormTest, MatchesTheReference) {
   }
 }
 
+TEST(RmsNormTest, TheFusedProjectionMatchesTheReference) {
+  const Tensors inputs = {torch::randn({19, 48}), torch::randn(48), torch::randn({19, 48}),
+                          torch::randn({40, 48})};
+  ExpectToMatchTheReference("RmsNormAndProject", inputs, [](const Tensors& in) -> Tensors {
+    if (const auto fused = FusedNormalizeAndProject(in[0], in[2], in[1], 0.1, in[3]))
+      return {fused->tokens, fused->sum};
+    const Tensors plain = BothResults<AddAndNormalizeReference>(in);
+    return {torch::linear(plain[0], in[3]), plain[1]};
+  });
+}
+
 TEST(RmsNormTest, TheSumNeedNotBeUsed) {
   ExpectAllVersionsToMatch(
       "FusedRmsNorm", {torch::randn({5, 32}), torch::randn(32), torch::randn({5, 32})},

@@ -9,6 +9,8 @@
 #define TRAINMARK_WORKLOADS_DLRM_MODEL_EXCHANGE_H_
 
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "common/distributed/collectives/communicator.h"
@@ -19,7 +21,7 @@
 namespace trainmark::dlrm {
 
 // SendIds, SendGradients and ReturnSums are collectives, and need the same N on all ranks. They run
-// asynchronously until Receive or Finish waits for them.
+// asynchronously until ReceiveIds or Finish waits for them.
 class Exchange {
  public:
   Exchange(const Shape& shape, const ShardingPlan& plan, torch::Device device,
@@ -31,14 +33,13 @@ class Exchange {
     torch::Tensor received;
   };
 
-  // Sends `ids`, [N, columns]. Receive returns [R * N, the id columns of this rank's pieces].
+  // Sends `ids`, [N, columns]. ReceiveIds returns [R * N, the id columns of this rank's pieces].
   Transfer SendIds(const torch::Tensor& ids) const;
+  torch::Tensor ReceiveIds(const Transfer& transfer) const;
 
-  // Sends `gradients`, [P, N, width]. Receive returns [R * N, O, width].
-  Transfer SendGradients(const torch::Tensor& gradients) const;
-
-  // Waits for a transfer from SendIds or SendGradients, and returns what arrived.
-  torch::Tensor Receive(const Transfer& transfer) const;
+  // Sends each table's part of `gradients`, [N, tables, width], to the owners of its pieces. After
+  // Finish, `received` is [R * N, O, width].
+  Transfer SendGradients(torch::Tensor gradients);
 
   // Sends `sums`, [R * N, O, width]. After Finish, the result is in `received`, which must be a
   // contiguous [P, N, width].
@@ -46,14 +47,21 @@ class Exchange {
   void Finish(const Transfer& transfer) const { communicator_.Wait(transfer.pending); }
 
  private:
-  // Splits `items` along the first dimension, and sends counts[r] of them to rank r.
-  Transfer ToOwners(const torch::Tensor& items, const std::vector<int64_t>& counts) const;
+  // Sends the next counts[r] * `item_size` elements of `items` to each rank r.
+  Transfer ToOwners(const torch::Tensor& items, const std::vector<int64_t>& counts,
+                    int64_t item_size, const torch::Tensor& received) const;
+
+  // Returns the indices of the rows that SendGradients sends, in a matrix that has `rows_of_sample`
+  // rows for each sample, of which the first are those of the tables.
+  const torch::Tensor& SentRows(int64_t samples, int64_t rows_of_sample);
 
   Communicator& communicator_;
   // For each rank, the number of pieces that it owns and the number of their id columns.
   std::vector<int64_t> pieces_;
   std::vector<int64_t> columns_;
   torch::Tensor sent_columns_;  // The id columns of all P pieces, in order.
+  torch::Tensor sent_tables_;   // The table of each of the P pieces.
+  std::map<std::pair<int64_t, int64_t>, torch::Tensor> sent_rows_;  // The results of SentRows.
 };
 
 }  // namespace trainmark::dlrm

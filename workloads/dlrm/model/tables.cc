@@ -78,7 +78,7 @@ torch::Tensor Tables::EmbedSharded(const torch::Tensor& ids, torch::Dtype type,
   const int64_t sharded = table_of_piece_.size(0) - copies;
   const Exchange::Transfer own_ids = exchange_.SendIds(ids);
   const torch::Tensor replicated = copies > 0 ? EmbedReplicated(ids, type) : autograd_anchor_;
-  const Lookup lookup = {owned_bags_, exchange_.Receive(own_ids), owned_share_};
+  const Lookup lookup = {owned_bags_, exchange_.ReceiveIds(own_ids), owned_share_};
   const torch::Tensor pieces =
       owned_.new_empty({sharded + copies, ids.size(0), shape_.width}, type);
   const Exchange::Transfer sums =
@@ -98,9 +98,7 @@ torch::Tensor Tables::EmbedSharded(const torch::Tensor& ids, torch::Dtype type,
   // the gradients are sent before that work's backward pass runs.
   return WithBackward(
       replicated, forward, [this, lookup, copies, sharded](const torch::Tensor& gradient) {
-        const torch::Tensor pieces_gradient =
-            gradient.transpose(0, 1).index_select(0, table_of_piece_.slice(0, 0, sharded));
-        pending_gradients_.emplace_back(lookup, exchange_.SendGradients(pieces_gradient));
+        pending_gradients_.emplace_back(lookup, exchange_.SendGradients(gradient));
         return copies > 0 ? gradient.index_select(1, table_of_piece_.slice(0, sharded))
                           : torch::Tensor();
       });
@@ -120,7 +118,8 @@ torch::Tensor Tables::EmbedReplicated(const torch::Tensor& ids, torch::Dtype typ
 
 Tables::SparseGradient Tables::Gradient() {
   for (const auto& [lookup, transfer] : std::exchange(pending_gradients_, {})) {
-    gradients_.push_back({lookup, exchange_.Receive(transfer)});
+    exchange_.Finish(transfer);
+    gradients_.push_back({lookup, transfer.received});
   }
   if (gradients_.size() == 1) return gradients_[0];
   // There is no sparse gradient if every table is replicated.

@@ -69,7 +69,7 @@ class Tables {
   const WeightNames names_;
   const ShardingPlan plan_;
   const Shard shard_;
-  const Exchange exchange_;
+  Exchange exchange_;
   Bags replicated_bags_;
   Bags owned_bags_;
   double owned_share_ = 0;  // See Lookup.

@@ -80,6 +80,11 @@ bool Block::ShouldFreeInputOf(const Linear& layer) const {
          (layer.adapter || (layer.weight.requires_grad() && layer.kernel != Fp8Linear));
 }
 
+// Whether the operator before `layer` may include the layer's products, and recompute its input.
+bool Block::CanFuse(const Linear& layer) const {
+  return !layer.adapter && layer.kernel == FastLinear && ShouldFreeInputOf(layer);
+}
+
 Residual Block::Forward(const Residual& input, const Positions& positions,
                         KeyValueCache* cache) const {
   Residual stream = NormalizeAndProject(input, attention_gain_, qkv_);
@@ -89,7 +94,7 @@ Residual Block::Forward(const Residual& input, const Positions& positions,
 }
 
 torch::Tensor Block::GateAndProject(const torch::Tensor& gate_up) const {
-  if (!down_.adapter && down_.kernel == FastLinear && ShouldFreeInputOf(down_)) {
+  if (CanFuse(down_)) {
     if (const auto fused = FusedSwiGluAndProject(gate_up, down_.matrix())) return *fused;
   }
   const torch::Tensor gated = SwiGlu(gate_up);
@@ -102,6 +107,11 @@ torch::Tensor Block::GateAndProject(const torch::Tensor& gate_up) const {
 
 Residual Block::NormalizeAndProject(const Residual& input, const torch::Tensor& gain,
                                     const Linear& layer) const {
+  if (CanFuse(layer)) {
+    const auto fused =
+        FusedNormalizeAndProject(input.x, input.branch, gain, epsilon_, layer.matrix());
+    if (fused) return {fused->sum, fused->tokens};
+  }
   const Normalized normalized = AddAndNormalize(input.x, input.branch, gain, epsilon_);
   const torch::Tensor output = layer(normalized.tokens);
   if (ShouldFreeInputOf(layer)) {

@@ -61,6 +61,7 @@ class Block {
   torch::Tensor GateAndProject(const torch::Tensor& gate_up) const;
   torch::Tensor Attend(torch::Tensor qkv, const Positions& positions, KeyValueCache* cache) const;
   bool ShouldFreeInputOf(const Linear& layer) const;
+  bool CanFuse(const Linear& layer) const;
 
   Shape shape_;
   double epsilon_;

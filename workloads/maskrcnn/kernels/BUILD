@@ -171,3 +171,34 @@ torch_library(
         "//third_party:googletest",
     ],
 )
+
+gpu_kernels(
+    name = "gpu_mask_logits",
+    deps = [
+        "//common/kernels/gpu:channels",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+torch_library(
+    name = "mask_logits",
+    srcs = ["mask_logits.cc"],
+    hdrs = ["mask_logits.h"],
+    deps = [
+        ":gpu_mask_logits",
+        "//common/base:parallel",
+        "//common/device:fast_path",
+        "//common/kernels:gpu_activations",
+        "//common/kernels:launch",
+        "//common/kernels/bias_relu",
+    ],
+)
+
+gpu_test(
+    name = "mask_logits_gpu_test",
+    deps = [
+        ":mask_logits",
+        "//common/testing:fast_path_matchers",
+    ],
+)

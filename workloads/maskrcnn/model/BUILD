@@ -65,6 +65,7 @@ torch_library(
         "//third_party:abseil",
         "//workloads/maskrcnn:config_proto",
         "//workloads/maskrcnn/kernels",
+        "//workloads/maskrcnn/kernels:mask_logits",
         "//workloads/maskrcnn/kernels:match_rule",
     ],
 )

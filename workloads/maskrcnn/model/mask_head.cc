@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
+#include "common/kernels/convolution/convolution.h"
+#include "workloads/maskrcnn/kernels/mask_logits.h"
 
 namespace trainmark::maskrcnn {
 
@@ -28,13 +30,11 @@ torch::Tensor MaskHead::Logits(const torch::Tensor& pooled, const torch::Tensor&
   for (const Layer& layer : hidden_) x = layer.Convolve(x, /*relu=*/true);
   // A transposed 2x2 convolution of stride 2 equals a 1x1 convolution with four times the channels,
   // one set for each of the four output pixels.
-  const Layer quarters = {upsample_.weight.permute({2, 3, 1, 0}).reshape({-1, channels, 1, 1}),
-                          upsample_.bias.repeat(4)};
-  x = quarters.Convolve(x, /*relu=*/true).permute({0, 2, 3, 1}).reshape({rows, -1, channels});
+  x = Convolution(x, upsample_.weight.permute({2, 3, 1, 0}).reshape({-1, channels, 1, 1}),
+                  /*stride=*/1, /*padding=*/{});
   const torch::Tensor one_hot = OneHot(labels, logits_.bias.size(0));
-  // With x on the left, its gradient comes out channels-last, and need not be transposed.
-  const torch::Tensor logits = x.bmm(one_hot.mm(logits_.weight.flatten(1)).unsqueeze(2));
-  return (logits + (one_hot * logits_.bias).sum(1).view({-1, 1, 1}))
+  const torch::Tensor logits = MaskLogits(x, upsample_.bias, one_hot.mm(logits_.weight.flatten(1)));
+  return (logits + (one_hot * logits_.bias).sum(1, /*keepdim=*/true))
       .view({rows, bins(), bins(), 2, 2})
       .transpose(2, 3)
       .reshape({rows, 2 * bins(), 2 * bins()});

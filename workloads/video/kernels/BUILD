@@ -89,3 +89,52 @@ gpu_test(
         "//common/testing:fast_path_matchers",
     ],
 )
+
+cc_library(
+    name = "context_pass",
+    hdrs = ["context_pass.h"],
+)
+
+cc_library(
+    name = "cpu_context",
+    srcs = ["cpu_context.cc"],
+    hdrs = ["cpu_context.h"],
+    deps = [
+        ":context_pass",
+        "//common/base:parallel",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+gpu_kernels(
+    name = "gpu_context",
+    deps = [
+        ":context_pass",
+        "//common/kernels/gpu:kernel",
+        "//common/kernels/gpu:storage",
+    ],
+)
+
+torch_library(
+    name = "context",
+    srcs = ["context.cc"],
+    hdrs = ["context.h"],
+    deps = [
+        ":context_pass",
+        ":cpu_context",
+        ":gpu_context",
+        ":norm_passes",
+        "//common/device:fast_path",
+        "//common/kernels:launch",
+    ],
+)
+
+gpu_test(
+    name = "context_gpu_test",
+    deps = [
+        ":context",
+        "//common/testing:fast_path_matchers",
+    ],
+)

@@ -27,8 +27,7 @@ struct Modulated {
 //
 // The fused kernels make one pass over memory in each direction, and return `tokens` in the
 // autocast dtype. Their backward pass also adds the gradient of `sum` to the gradient that comes
-// through `tokens`. So if several norms read one tensor, passing each norm's `sum` to the next
-// saves autograd an addition. The CPU kernel needs a D that is a multiple of 16, and the GPU kernel
+// through `tokens`. The CPU kernel needs a D that is a multiple of 16, and the GPU kernel
 // a multiple of 8.
 Modulated AddAndModulate(const Residual& residual, const torch::Tensor& shift,
                          const torch::Tensor& scale);

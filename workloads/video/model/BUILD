@@ -80,6 +80,7 @@ torch_library(
         "//workloads/video/data:actions",
         "//workloads/video/data:robots",
         "//workloads/video/kernels",
+        "//workloads/video/kernels:context",
         "//workloads/video/kernels:projection",
     ],
 )

@@ -8,6 +8,7 @@
 #include "common/kernels/attention/attention.h"
 #include "common/kernels/fp8/fp8_linear.h"
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/context.h"
 #include "workloads/video/kernels/projection.h"
 
 namespace trainmark::video {
@@ -61,10 +62,11 @@ BlockState Block::Forward(const BlockState& input, const torch::Tensor& conditio
   const std::vector<torch::Tensor> v = Modulations(modulation_, condition, kVectors);
   Modulated x = AddAndModulate(input.target, v[kSelfShift], v[kSelfScale]);
   x = AddAndModulate({x.sum, AttendToSelf(x.tokens), v[kSelfGate]}, v[kCrossShift], v[kCrossScale]);
-  const Modulated context = AddAndModulate({input.context}, v[kContextShift], v[kContextScale]);
+  const ModulatedContext context =
+      ModulateContext(input.context, v[kContextShift], v[kContextScale]);
   x = AddAndModulate({x.sum, AttendToContext(x.tokens, context.tokens), v[kCrossGate]},
                      v[kMlpShift], v[kMlpScale]);
-  return {{x.sum, mlp_out_(ProjectAndGelu(mlp_in_, x.tokens)), v[kMlpGate]}, context.sum};
+  return {{x.sum, mlp_out_(ProjectAndGelu(mlp_in_, x.tokens)), v[kMlpGate]}, context.normalized};
 }
 
 // A CPU's attention kernel reads its inputs where the projection left them, and a GPU's takes them

@@ -23,8 +23,8 @@ inline Linear AddLinear(torch::nn::Module& root, std::string_view path,
 // The input and output of a block.
 struct BlockState {
   Residual target;  // The noisy frame's tokens, [B, N, D].
-  // [B, context frames * N + SpareTokens(), D]. No block changes these values, but each block
-  // passes them on, so that AddAndModulate accumulates their gradient.
+  // [windows, context frames * N + SpareTokens(), D], normalised. No block changes these values,
+  // but each block passes them on, so that ModulateContext accumulates their gradient.
   torch::Tensor context;
 };
 

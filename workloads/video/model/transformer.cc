@@ -8,6 +8,7 @@
 #include "common/nn/activation_checkpointing.h"
 #include "common/nn/initialize.h"
 #include "common/nn/module_path.h"
+#include "workloads/video/kernels/context.h"
 #include "workloads/video/kernels/projection.h"
 
 namespace trainmark::video {
@@ -152,10 +153,10 @@ BlockState Transformer::Embed(const torch::Tensor& noisy, const Conditions& cond
     target = target + (motion_ ? (*skip_)(ToPatches(conditions.BaseFrames()))
                                : conditions.ForEachGoal((*skip_)(context_patches.select(1, -1))));
   }
-  torch::Tensor tokens = context.flatten(1, 2);
+  torch::Tensor tokens = NormalizeContext(context.flatten(1, 2));
   if (const int64_t spare = SpareTokens(tokens.device()); spare > 0)
     tokens = torch::constant_pad_nd(tokens, {0, 0, 0, spare});
-  return {{target}, conditions.ForEachGoal(tokens).contiguous()};
+  return {{target}, tokens};
 }
 
 // Orders a patch's values as (channel, row, column), which matches a convolution's weight.
