@@ -17,18 +17,21 @@ struct GradientPlace : torch::autograd::PostAccumulateGradHook {
   virtual torch::Tensor Claim() = 0;
 };
 
-// Returns an uninitialised, contiguous fp32 tensor, which a backward function must fill and then
-// return as the gradient of `weight`. If the weight has no free place, the result is `otherwise` if
-// that is defined, and else a new tensor.
+// Returns the uninitialised place of the gradient of `weight`, or an undefined tensor if it has no
+// free place in that layout. A backward function must fill it, and return it as that gradient.
+inline torch::Tensor ClaimGradientPlace(
+    const torch::Tensor& weight, torch::MemoryFormat layout = torch::MemoryFormat::Contiguous) {
+  if (!weight.is_leaf() || !weight.requires_grad() || !weight.is_contiguous(layout)) return {};
+  auto* place =
+      dynamic_cast<GradientPlace*>(torch::autograd::impl::post_acc_grad_hooks(weight).get());
+  return place != nullptr ? place->Claim() : torch::Tensor();
+}
+
+// Like ClaimGradientPlace, but returns a new fp32 tensor if there is no free place.
 inline torch::Tensor NewGradientFor(const torch::Tensor& weight,
-                                    const torch::Tensor& otherwise = {}) {
-  if (weight.is_leaf() && weight.requires_grad() && weight.is_contiguous()) {
-    const auto& hook = torch::autograd::impl::post_acc_grad_hooks(weight);
-    if (auto* place = dynamic_cast<GradientPlace*>(hook.get())) {
-      if (torch::Tensor claimed = place->Claim(); claimed.defined()) return claimed;
-    }
-  }
-  return otherwise.defined() ? otherwise : weight.new_empty(weight.sizes(), torch::kFloat);
+                                    torch::MemoryFormat layout = torch::MemoryFormat::Contiguous) {
+  const torch::Tensor place = ClaimGradientPlace(weight, layout);
+  return place.defined() ? place : torch::empty_like(weight, torch::kFloat, layout);
 }
 
 }  // namespace trainmark

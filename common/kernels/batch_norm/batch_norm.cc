@@ -41,6 +41,18 @@ BatchNormTensors NormAt(const Tensors& operands, int first) {
   return {operands[first], operands[first + 1], operands[first + 2], operands[first + 3]};
 }
 
+bool UsesCpuVersion(const torch::Tensor& x) {
+  return !ActsAsGpu(x.device()) && CpuBatchNormSupports(x) && x.numel() > x.size(1) &&
+         kBatchNorm.IsOn(x.device());
+}
+
+ForkedTensor RunOnCpu(const torch::Tensor& x, const torch::Tensor& residual,
+                      const BatchNormTensors& tensors, const BatchNormOptions& options) {
+  std::optional<torch::Tensor> addend;
+  if (residual.defined()) addend = residual.contiguous(kChannelsLast);
+  return BatchNormAddReluOnCpu(x.contiguous(kChannelsLast), addend, tensors, options);
+}
+
 }  // namespace
 
 torch::Tensor BatchNormAddRelu(const torch::Tensor& x, const torch::Tensor& residual,
@@ -53,22 +65,16 @@ torch::Tensor BatchNormAddRelu(const torch::Tensor& x, const torch::Tensor& resi
     if (kBatchNorm.IsOn(x.device()))
       return BatchNormOnGpu(x, tensors, residual, nullptr, options).main;
   }
-  if (ActsAsGpu(x.device()) || !CpuBatchNormSupports(x) || x.numel() <= x.size(1) ||
-      !kBatchNorm.IsOn(x.device())) {
-    return BatchNormAddReluReference(x, residual, tensors, options);
-  }
-  std::optional<torch::Tensor> addend;
-  if (residual.defined()) addend = residual.contiguous(kChannelsLast);
-  return AddMargin(BatchNormAddReluOnCpu(x.contiguous(kChannelsLast), addend, tensors, options),
-                   options.margin);
+  if (!UsesCpuVersion(x)) return BatchNormAddReluReference(x, residual, tensors, options);
+  return AddMargin(RunOnCpu(x, residual, tensors, options).main, options.margin);
 }
 
 ForkedTensor BatchNormAddReluForked(const torch::Tensor& x, const BatchNormTensors& tensors,
                                     const torch::Tensor& residual,
                                     const BatchNormTensors* residual_norm,
                                     const BatchNormOptions& options) {
+  CheckShapes(x, residual, tensors);
   if (GpuVersionSupports(x)) {
-    CheckShapes(x, residual, tensors);
     kBatchNorm.Qualify(
         ListOperands({x, residual}, {&tensors, residual_norm}), [&](const Tensors& in) -> Tensors {
           const BatchNormTensors second = NormAt(in, in.size() - 4);
@@ -83,6 +89,7 @@ ForkedTensor BatchNormAddReluForked(const torch::Tensor& x, const BatchNormTenso
                                   options.epsilon};
   const torch::Tensor addend =
       residual_norm != nullptr ? BatchNormAddRelu(residual, {}, *residual_norm, plain) : residual;
+  if (UsesCpuVersion(x) && options.margin.empty()) return RunOnCpu(x, addend, tensors, options);
   const torch::Tensor y = BatchNormAddRelu(x, addend, tensors, options);
   return {y, y};
 }

@@ -132,7 +132,9 @@ void Normalize(const Activations& shape, const Normalization& forward, void* y) 
 
 HWY_INLINE Vector Gated(Activations shape, const NormalizationGradient& gradient, Vector centred,
                         int64_t index, int64_t channel) {
-  const Vector dy = Load(shape.bfloat16, gradient.dy, index);
+  Vector dy = Load(shape.bfloat16, gradient.dy, index);
+  if (gradient.other_dy != nullptr)
+    dy = hn::Add(dy, Load(shape.bfloat16, gradient.other_dy, index));
   if (!gradient.forward.relu) return dy;
   if (gradient.y != nullptr) return Gate(Load(shape.bfloat16, gradient.y, index), dy);
   return Gate(Scaled(gradient.forward, centred, channel), dy);

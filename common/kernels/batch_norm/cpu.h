@@ -31,11 +31,12 @@ void ChannelMoments(const Activations& shape, const void* x, float* mean, float*
 
 void Normalize(const Activations& shape, const Normalization& forward, void* y);
 
-// The inputs from which backward computes g, the gradient before the ReLU. g is dy where the ReLU
-// was active, and zero elsewhere.
+// The inputs from which backward computes g, the gradient before the ReLU. g is dy + other_dy where
+// the ReLU was active, and zero elsewhere.
 struct NormalizationGradient {
   Normalization forward;  // `forward.residual` is not read.
   const void* dy;
+  const void* other_dy;  // May be null.
   // Needed only if a residual was added before a ReLU. Otherwise x shows where the ReLU was active,
   // which saves reading y.
   const void* y;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "common/kernels/batch_norm/cpu.h"
-#include "common/kernels/channels_last.h"
+#include "common/kernels/gpu_activations.h"
 #include "torch/autograd.h"
 
 namespace trainmark {
@@ -63,7 +63,7 @@ torch::Tensor ComputeStatistics(const torch::Tensor& x, const BatchNormTensors& 
 struct CpuBatchNorm : torch::autograd::Function<CpuBatchNorm> {
   // Autograd tracks only tensor arguments, so the weight and bias are passed both on their own and
   // in `tensors`.
-  static torch::Tensor forward(AutogradContext* context, const torch::Tensor& x,
+  static variable_list forward(AutogradContext* context, const torch::Tensor& x,
                                const std::optional<torch::Tensor>& residual,
                                const torch::Tensor& /*weight*/, const torch::Tensor& bias,
                                const BatchNormTensors& tensors, const BatchNormOptions& options) {
@@ -78,7 +78,8 @@ struct CpuBatchNorm : torch::autograd::Function<CpuBatchNorm> {
     context->saved_data = {{"relu", options.relu},
                            {"residual", residual.has_value()},
                            {"batch_statistics", options.batch_statistics}};
-    return y;
+    context->set_materialize_grads(false);
+    return {y, y.detach()};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
@@ -87,23 +88,26 @@ struct CpuBatchNorm : torch::autograd::Function<CpuBatchNorm> {
     const Statistics statistics(saved[2]);
     const torch::Tensor& y = saved[3];
     const cpu::Activations shape = ShapeOf(x);
-    torch::Tensor dy = gradients[0].contiguous(kChannelsLast);
+    auto [dy, other_dy] = BranchGradients(gradients);
     cpu::NormalizationGradient gradient = {
         .forward = {x.const_data_ptr(), nullptr, statistics.mean, statistics.scale,
                     saved[1].const_data_ptr<float>(), context->saved_data["relu"].toBool()},
         .dy = dy.const_data_ptr(),
+        .other_dy = DataOrNull(other_dy),
         .y = DataOrNull(y)};
 
-    const torch::Tensor gated = y.defined() ? torch::empty_like(x) : torch::Tensor();
+    const torch::Tensor gated =
+        y.defined() || other_dy.defined() ? torch::empty_like(x) : torch::Tensor();
     const torch::Tensor weight_gradient = torch::empty(shape.channels);
     const torch::Tensor bias_gradient = torch::empty(shape.channels);
     auto* sum = bias_gradient.data_ptr<float>();
     auto* centred_sum = weight_gradient.data_ptr<float>();
     cpu::SumGradient(shape, gradient, DataOrNull(gated), sum, centred_sum);
     if (gated.defined()) {
-      // `gated` already has the ReLU's mask applied, so the second pass does not need y.
+      // `gated` is g itself, so the second pass reads neither y nor the two gradients.
       dy = gated;
       gradient.dy = gated.const_data_ptr();
+      gradient.other_dy = nullptr;
       gradient.forward.relu = false;
     }
 
@@ -130,11 +134,13 @@ bool CpuBatchNormSupports(const torch::Tensor& x) {
          x.size(1) % cpu::kChannelMultiple == 0;
 }
 
-torch::Tensor BatchNormAddReluOnCpu(const torch::Tensor& x,
-                                    const std::optional<torch::Tensor>& residual,
-                                    const BatchNormTensors& tensors,
-                                    const BatchNormOptions& options) {
-  return CpuBatchNorm::apply(x, residual, tensors.weight, tensors.bias, tensors, options);
+ForkedTensor BatchNormAddReluOnCpu(const torch::Tensor& x,
+                                   const std::optional<torch::Tensor>& residual,
+                                   const BatchNormTensors& tensors,
+                                   const BatchNormOptions& options) {
+  const variable_list y =
+      CpuBatchNorm::apply(x, residual, tensors.weight, tensors.bias, tensors, options);
+  return {y[0], y[1]};
 }
 
 }  // namespace trainmark

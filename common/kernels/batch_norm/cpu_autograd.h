@@ -13,10 +13,10 @@ namespace trainmark {
 bool CpuBatchNormSupports(const torch::Tensor& x);
 
 // The CPU version of BatchNormAddRelu. Activations must be dense and channels-last.
-torch::Tensor BatchNormAddReluOnCpu(const torch::Tensor& x,
-                                    const std::optional<torch::Tensor>& residual,
-                                    const BatchNormTensors& tensors,
-                                    const BatchNormOptions& options);
+ForkedTensor BatchNormAddReluOnCpu(const torch::Tensor& x,
+                                   const std::optional<torch::Tensor>& residual,
+                                   const BatchNormTensors& tensors,
+                                   const BatchNormOptions& options);
 
 }  // namespace trainmark
 

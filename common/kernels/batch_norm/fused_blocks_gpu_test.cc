@@ -54,6 +54,26 @@ TEST(FusedBlocksTest, JoiningBranchesAddsTheTwoGradients) {
       });
 }
 
+TEST(FusedBlocksTest, TheCpuVersionAddsTheTwoGradientsToo) {
+  const Tensors inputs = {torch::randn({3, 32, 7, 5}), torch::randn({3, 32, 7, 5}),
+                          torch::randn(32), torch::randn(32)};
+  const auto run = [&](KernelChoice kernels, bool relu) {
+    ChooseKernels(kernels);
+    Tensors in;
+    for (const torch::Tensor& input : inputs) in.push_back(input.clone().requires_grad_());
+    const ForkedTensor y =
+        BatchNormAddReluForked(in[0], NormOf(in[2], in[3]), in[1], nullptr, {.relu = relu});
+    EXPECT_EQ(y.main.is_same(y.shortcut), kernels == KernelChoice::kReference);
+    return torch::autograd::grad({(y.main * inputs[0]).sum() + y.shortcut.square().sum()}, in);
+  };
+  for (const bool relu : {false, true}) {
+    const Tensors actual = run(KernelChoice::kAll, relu);
+    const Tensors expected = run(KernelChoice::kReference, relu);
+    for (size_t i = 0; i < inputs.size(); ++i)
+      EXPECT_THAT(actual[i], TensorNear(expected[i], 32 * kFloatEpsilon)) << i;
+  }
+}
+
 TEST(FusedBlocksTest, ThePoolTakesEverySizeAndPadding) {
   for (const int64_t height : {8, 9}) {
     for (const PoolPadding padding : {PoolPadding(), PoolPadding{height % 2, 0}}) {

@@ -15,6 +15,7 @@ torch_library(
         ":cpu",
         ":shape",
         "//common/device:fast_path",
+        "//common/device:gradient_place",
         "//common/kernels:channels_last",
         "//common/kernels/cpu:processors",
         "//third_party:abseil",

@@ -5,6 +5,7 @@
 #include "ATen/autocast_mode.h"
 #include "absl/log/absl_check.h"
 #include "common/device/fast_path.h"
+#include "common/device/gradient_place.h"
 #include "common/kernels/channels_last.h"
 #include "common/kernels/convolution/cpu.h"
 #include "common/kernels/convolution/shape.h"
@@ -63,7 +64,7 @@ struct CpuConvolution : torch::autograd::Function<CpuConvolution> {
     const cpu::ConvolutionShape shape = ShapeOf(input, weight, gradient, *context);
     variable_list result(4);
     if (context->needs_input_grad(1)) {
-      result[1] = torch::empty_like(weight);
+      result[1] = NewGradientFor(weight, kChannelsLast);
       cpu::ConvolutionWeightGradient(shape, gradient.const_data_ptr(), input.const_data_ptr(),
                                      result[1].data_ptr<float>());
     }

@@ -74,7 +74,8 @@ struct ChunkedHead : torch::autograd::Function<ChunkedHead> {
     variable_list results(4);
     if (saved[0].defined()) results[0] = saved[0].to(torch::kFloat) * gradients[0];
     if (saved[1].defined()) {
-      results[1] = NewGradientFor(context->saved_data["weight"].toTensor(), /*otherwise=*/saved[1]);
+      results[1] = ClaimGradientPlace(context->saved_data["weight"].toTensor());
+      if (!results[1].defined()) results[1] = saved[1];
       torch::mul_out(results[1], saved[1], gradients[0]);
     }
     return results;
