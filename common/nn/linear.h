@@ -42,9 +42,9 @@ struct Linear {
   torch::Tensor weight;  // [out, ...], where the other dimensions together make up `in`.
   torch::Tensor bias;    // [out], or undefined.
   LinearKernel kernel = LibTorchLinear;
-  // An optional copy of the weight in autocast's type, so that forward passes need not convert the
-  // weight. Either AdamW keeps the copy up to date, or ShardedWeights gathers it. In the second
-  // case `weight` has no values of its own, and only receives the gradient.
+  // An optional [out, in] copy of the weight in autocast's type, so that forward passes need not
+  // convert the weight. Either AdamW keeps the copy up to date, or ShardedWeights gathers it. In
+  // the second case `weight` has no values of its own, and only receives the gradient.
   torch::Tensor rounded = {};
   // If set, it takes the [N, in] input and the kernel's [N, out] output, and returns the layer's
   // output. See LowRankAdapter.

@@ -36,8 +36,11 @@ torch_test(
     deps = [
         ":gradient_reducer",
         "//common/device:emulation",
+        "//common/device:fast_path",
         "//common/distributed/collectives:communicator",
+        "//common/kernels/linear",
         "//common/nn:activation_checkpointing",
+        "//common/testing:gpu",
         "//common/testing:ranks",
         "//common/testing:tensor_matchers",
     ],

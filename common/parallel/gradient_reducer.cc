@@ -11,8 +11,8 @@
 namespace trainmark {
 namespace {
 
-// Each gradient starts on a cache line.
-int64_t PaddedSize(const torch::Tensor& parameter) { return RoundUp(parameter.numel(), 16); }
+// Matrix products write straight into the buffer, and cuBLAS may assume an alignment of 256 bytes.
+int64_t PaddedSize(const torch::Tensor& parameter) { return RoundUp(parameter.numel(), 64); }
 
 // A copy of fewer elements takes about as long as its launch. Such gradients wait for the rest of
 // their bucket, and are copied together.

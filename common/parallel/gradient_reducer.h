@@ -66,8 +66,8 @@ class GradientReducer {
   Communicator& communicator_;
   torch::Tensor flat_;
   std::vector<torch::Tensor> views_;  // Each parameter's view into `flat_`.
-  std::vector<bool>
-      claimed_;  // Whether each view has been given to a backward function in this step.
+  // Whether each view has been given to a backward function in this step.
+  std::vector<bool> claimed_;
   // Whether each parameter's gradient has arrived in this backward pass. Empty outside
   // BackwardAndSum.
   std::vector<bool> arrived_;

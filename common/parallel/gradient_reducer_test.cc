@@ -4,9 +4,12 @@
 #include <string>
 #include <thread>
 
+#include "common/device/fast_path.h"
 #include "common/device/op_recording.h"
 #include "common/distributed/collectives/communicator.h"
+#include "common/kernels/linear/linear.h"
 #include "common/nn/activation_checkpointing.h"
+#include "common/testing/gpu.h"
 #include "common/testing/ranks.h"
 #include "common/testing/tensor_matchers.h"
 #include "gmock/gmock.h"
@@ -65,6 +68,28 @@ TEST(GradientReducerTest, AWeightSharedByRecomputedSegmentsIsSummedWhole) {
     EXPECT_THAT(shared.grad(), TensorEq(torch::full(4, 3 * (1 + 2))));
     EXPECT_THAT(early.grad(), TensorEq(torch::full(4, 1 + 2)));
   });
+}
+
+TEST(GradientReducerTest, AProductWritesIntoTheBufferOnlyOnceInAStep) {
+  const torch::Device gpu = TestGpu();
+  Communicator alone;
+  const torch::Tensor weight = torch::eye(8, gpu).requires_grad_();
+  const torch::Tensor x = torch::ones({2, 8}, gpu);
+  GradientReducer reducer({weight}, alone);
+
+  reducer.Zero();
+  const torch::Tensor loss = FastLinear(x, weight).sum();
+  const OpRecording recording = OpRecording::Record([&] { reducer.BackwardAndSum(loss); });
+  for (const OpRecording::Call& call : recording.calls())
+    EXPECT_THAT(call.text, testing::Not(testing::HasSubstr("copy_")));
+  EXPECT_THAT(reducer.flat(), TensorEq(torch::full(64, 2)));
+
+  // Neither a second use of the weight nor a second micro-batch may overwrite what is there.
+  reducer.Zero();
+  FastLinear(3 * FastLinear(x, weight), weight).sum().backward();
+  reducer.BackwardAndSum(FastLinear(x, weight).sum());
+  EXPECT_THAT(reducer.flat(), TensorEq(torch::full(64, 6 + 6 + 2)));
+  ChooseKernels(KernelChoice::kAuto);
 }
 
 TEST(GradientReducerTest, ARecomputedSegmentTrainsEvenIfNoInputNeedsAGradient) {

@@ -16,26 +16,26 @@ import dlrm_peer  # noqa: E402
 PINNED = {
     "resnet": (
         "--preset=imagenet global_batch_size=4 input.size=64 model.backbone.blocks=2,1",
-        {"flops": 1_828_421_632, "bytes": 104_991_474, "launches": 231},
+        {"flops": 1_828_421_632, "bytes": 104_991_474, "launches": 194},
     ),
     "maskrcnn": (
         "--preset=coco global_batch_size=2 input.min_size=96 input.max_size=128 model.channels=32 "
         "model.backbone.blocks=1,2,1 model.box_head.samples=32 model.box_head.width=64",
-        {"flops": 3_744_221_184, "bytes": 235_374_091, "launches": 892},
+        {"flops": 3_741_812_736, "bytes": 232_048_651, "launches": 841},
     ),
     "dlrm": (
         "--preset=dcnv2 --nproc=4 global_batch_size=512 model.max_table_rows=1000",
-        {"flops": 12_335_054_848, "bytes": 882_799_027, "launches": 189},
+        {"flops": 12_335_054_848, "bytes": 688_965_043, "launches": 158},
     ),
     "llama": (
         "--preset=llama31_8b --nproc=8 global_batch_size=16 accumulation_steps=2 model.depth=2 "
         "model.width=512 model.mlp_width=1024 model.vocabulary=2048 input.sequence_length=256 "
         "distributed.sharding=full",
-        {"flops": 17_850_957_824, "bytes": 343_899_808, "launches": 294},
+        {"flops": 17_850_957_824, "bytes": 295_640_736, "launches": 268},
     ),
     "video": (
         "--preset=cdit_s global_batch_size=1 model.depth=2",
-        {"flops": 38_997_663_744, "bytes": 1_028_622_604, "launches": 626},
+        {"flops": 38_997_663_744, "bytes": 887_267_980, "launches": 543},
     ),
 }
 

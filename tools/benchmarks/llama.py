@@ -15,7 +15,7 @@ PEER = Path(__file__).with_name("llama_peer.py")
 
 
 def contestants(arguments: argparse.Namespace) -> list[str]:
-    paths = ["graph", "rms_norm", "swiglu", "rope", "cross_entropy", "adamw"]
+    paths = ["graph", "rms_norm", "swiglu", "rope", "cross_entropy", "weight_gradient", "adamw"]
     prefix = "" if importlib.util.find_spec("transformers") else "plain-"
     peers = [prefix + mode for mode in ["eager", "compile-blocks", "compile"]]
     return harness.our_names(arguments, paths) + peers

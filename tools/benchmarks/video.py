@@ -14,7 +14,7 @@ PEER = Path(__file__).with_name("video_peer.py")
 
 def contestants(arguments: argparse.Namespace) -> list[str]:
     ours = harness.our_names(
-        arguments, ["graph", "adaptive_norm", "bias_sums", "adamw", "moving_average"]
+        arguments, ["graph", "adaptive_norm", "context", "bias_sums", "adamw", "moving_average"]
     )
     names = [*ours, "eager", "compile-blocks", "compile"]
     return names + (["compile-graphs"] if arguments.device == "cuda" else [])

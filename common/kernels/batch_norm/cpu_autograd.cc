@@ -89,6 +89,7 @@ struct CpuBatchNorm : torch::autograd::Function<CpuBatchNorm> {
     const torch::Tensor& y = saved[3];
     const cpu::Activations shape = ShapeOf(x);
     auto [dy, other_dy] = BranchGradients(gradients);
+    if (!dy.defined()) return variable_list(6);
     cpu::NormalizationGradient gradient = {
         .forward = {x.const_data_ptr(), nullptr, statistics.mean, statistics.scale,
                     saved[1].const_data_ptr<float>(), context->saved_data["relu"].toBool()},

@@ -15,7 +15,7 @@ namespace trainmark {
 
 // Each chunk costs a pass over the weight's gradient, which only a GPU's products are fast enough
 // to notice.
-constexpr int64_t TokensInHeadChunk(bool on_gpu) { return on_gpu ? 4096 : 256; }
+constexpr int64_t TokensInHeadChunk(bool on_gpu) { return on_gpu ? 8192 : 256; }
 
 // Returns the sum over the tokens of the cross-entropy of hidden * transpose(weight), in fp32.
 //   hidden: [N, D]. weight: [V, D], which receives the gradient in fp32.

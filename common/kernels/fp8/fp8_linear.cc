@@ -14,14 +14,15 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
+// `values` are those of `master`, perhaps rounded to 16 bits.
 struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
   static torch::Tensor forward(AutogradContext* context, const torch::Tensor& input,
-                               const torch::Tensor& master, const torch::Tensor& weight,
+                               const torch::Tensor& master, const torch::Tensor& values,
                                const std::optional<torch::Tensor>& bias) {
     const Fp8Matrix x = CastToFp8(
         input, {.type = torch::kFloat8_e4m3fn, .wants_transposed = master.requires_grad()});
-    const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn});
-    context->save_for_backward({x.transposed, x.scale, weight, w.largest});
+    const Fp8Matrix w = CastToFp8(values, {.type = torch::kFloat8_e4m3fn});
+    context->save_for_backward({x.transposed, x.scale, values, w.largest});
     context->saved_data = {{"master", master}, {"bias_trains", bias && bias->requires_grad()}};
     // Only forward can stand the tensor cores' faster and coarser accumulation.
     return torch::_scaled_mm(x.values, w.values.t(), x.scale, w.scale,
@@ -31,13 +32,13 @@ struct ScaledLinear : torch::autograd::Function<ScaledLinear> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
-    const torch::Tensor& weight = saved[2];
+    const torch::Tensor& values = saved[2];
     const Fp8Matrix dy = CastToFp8(gradients[0], {.type = torch::kFloat8_e5m2,
                                                   .wants_values = context->needs_input_grad(0),
                                                   .wants_transposed = saved[0].defined()});
     variable_list results(4);
     if (dy.values.defined()) {
-      const Fp8Matrix w = CastToFp8(weight, {.type = torch::kFloat8_e4m3fn,
+      const Fp8Matrix w = CastToFp8(values, {.type = torch::kFloat8_e4m3fn,
                                              .wants_values = false,
                                              .wants_transposed = true,
                                              .largest = saved[3]});

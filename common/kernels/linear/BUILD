@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "cc_library", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "cc_library", "gpu_test", "torch_library", "torch_test")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -50,5 +50,15 @@ torch_library(
     deps = [
         "//common/device:fast_path",
         "//common/device:gradient_place",
+    ],
+)
+
+gpu_test(
+    name = "linear_gpu_test",
+    deps = [
+        ":linear",
+        "//common/device:precision",
+        "//common/testing:gpu",
+        "//common/testing:tensor_matchers",
     ],
 )

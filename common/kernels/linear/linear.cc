@@ -139,6 +139,11 @@ torch::Tensor LinearProduct(const torch::Tensor& input, const torch::Tensor& wei
 
 void AddWeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
                        torch::Tensor& sum) {
+  kWeightGradient.Qualify({gradient, input, sum}, [](const Tensors& in) -> Tensors {
+    torch::Tensor total = in[2];
+    AddWeightGradient(in[0], in[1], total);
+    return {total};
+  });
   const bool accumulate = sum.defined();
   if (UsesOwnProducts(input, gradient.size(1), input.scalar_type())) {
     if (!accumulate) sum = input.new_empty({gradient.size(1), input.size(1)}, torch::kFloat);

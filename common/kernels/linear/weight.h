@@ -30,8 +30,9 @@ struct Weight {
 // summed over the ranks. The reference rounds it to 16 bits, widens it, and then copies it there.
 extern const FastPath kWeightGradient;
 
-// Returns transpose(gradient) * input, for a backward function to return as the gradient of
-// `master`. The operands have the same type.
+// Returns transpose(gradient) * input. The operands have the same type, and so has the result of
+// the reference. The fast path's result is fp32, and may be the reducer's own memory, so a backward
+// function must return it unchanged as the gradient of `master`.
 torch::Tensor WeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
                              const torch::Tensor& master);
 

@@ -123,14 +123,14 @@ struct RmsNormAndProject : torch::autograd::Function<RmsNormAndProject> {
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     // The kernel replaces the gradient of the normalised tokens with those tokens.
-    const torch::Tensor tokens = gradients[1].mm(context->get_saved_variables()[kValues]);
+    torch::Tensor tokens;
+    if (gradients[1].defined()) tokens = gradients[1].mm(context->get_saved_variables()[kValues]);
     const variable_list results = Backward(*context, gradients[0], tokens, /*recomputed=*/tokens);
-    return {results[0],
-            results[1],
-            results[2],
-            {},
-            WeightGradient(gradients[1], tokens, context->saved_data["master"].toTensor()),
-            {}};
+    const torch::Tensor master = context->saved_data["master"].toTensor();
+    const torch::Tensor grad_master = tokens.defined() && master.requires_grad()
+                                          ? WeightGradient(gradients[1], tokens, master)
+                                          : torch::Tensor();
+    return {results[0], results[1], results[2], {}, grad_master, {}};
   }
 };
 

@@ -232,8 +232,8 @@ absl::StatusOr<Exit> Accept(const Installation& installation, const Flags& flags
     TM_RETURN_IF_ERROR(PrepareBaselinePath(flags.PathOf("save_baseline")));
   TM_ASSIGN_OR_RETURN(const Path folder, FolderOf(flags));
   const absl::Cleanup remove_if_unused = [&] {
-    std::error_code has_files;
-    if (!flags.Has("out")) std::filesystem::remove(folder, has_files);
+    std::error_code ignored;  // A folder that has files stays.
+    if (!flags.Has("out")) std::filesystem::remove(folder, ignored);
   };
   const accept::JudgeOptions options = {baseline, tolerance};
   if (probes) {

@@ -49,11 +49,11 @@ torch::Tensor Exchange::ReceiveIds(const Transfer& transfer) const {
 }
 
 // Each owner's rows are ordered by sample and then by piece, which is how its update reads them.
-const torch::Tensor& Exchange::SentRows(int64_t samples, int64_t rows_of_sample) {
-  torch::Tensor& rows = sent_rows_[{samples, rows_of_sample}];
+const torch::Tensor& Exchange::SentRows(int64_t samples, int64_t rows_per_sample) {
+  torch::Tensor& rows = sent_rows_[{samples, rows_per_sample}];
   if (rows.defined()) return rows;
   const torch::Tensor first_rows =
-      rows_of_sample * torch::arange(samples, sent_tables_.options()).unsqueeze(1);
+      rows_per_sample * torch::arange(samples, sent_tables_.options()).unsqueeze(1);
   std::vector<torch::Tensor> of_owners;
   for (const torch::Tensor& tables : sent_tables_.split_with_sizes(pieces_))
     of_owners.push_back((first_rows + tables).flatten());
@@ -68,11 +68,11 @@ Exchange::Transfer Exchange::SendGradients(torch::Tensor gradients) {
   // would make a copy.
   if (!gradients[0].is_contiguous() || gradients.stride(0) % width != 0)
     gradients = gradients.clone(torch::MemoryFormat::Contiguous);
-  const int64_t rows_of_sample = gradients.stride(0) / width;
+  const int64_t rows_per_sample = gradients.stride(0) / width;
   const torch::Tensor rows =
-      gradients.as_strided({(samples - 1) * rows_of_sample + kTables, width}, {width, 1});
-  return ToOwners(rows.index_select(0, SentRows(samples, rows_of_sample)), pieces_, samples * width,
-                  gradients.new_empty({ranks * samples, pieces_[rank], width}));
+      gradients.as_strided({(samples - 1) * rows_per_sample + kTables, width}, {width, 1});
+  return ToOwners(rows.index_select(0, SentRows(samples, rows_per_sample)), pieces_,
+                  samples * width, gradients.new_empty({ranks * samples, pieces_[rank], width}));
 }
 
 Exchange::Transfer Exchange::ReturnSums(const torch::Tensor& sums,

@@ -51,9 +51,10 @@ class Exchange {
   Transfer ToOwners(const torch::Tensor& items, const std::vector<int64_t>& counts,
                     int64_t item_size, const torch::Tensor& received) const;
 
-  // Returns the indices of the rows that SendGradients sends, in a matrix that has `rows_of_sample`
-  // rows for each sample, of which the first are those of the tables.
-  const torch::Tensor& SentRows(int64_t samples, int64_t rows_of_sample);
+  // Returns the indices of the rows that SendGradients sends, in a matrix that has
+  // `rows_per_sample` rows for each sample, of which the first are those of the tables. The result
+  // is kept, and the eager step that precedes a graph's capture computes it.
+  const torch::Tensor& SentRows(int64_t samples, int64_t rows_per_sample);
 
   Communicator& communicator_;
   // For each rank, the number of pieces that it owns and the number of their id columns.

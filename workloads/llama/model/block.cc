@@ -80,7 +80,8 @@ bool Block::ShouldFreeInputOf(const Linear& layer) const {
          (layer.adapter || (layer.weight.requires_grad() && layer.kernel != Fp8Linear));
 }
 
-// Whether the operator before `layer` may include the layer's products, and recompute its input.
+// Whether `layer` can be fused into the operator before it, which then recomputes the layer's input
+// in backward.
 bool Block::CanFuse(const Linear& layer) const {
   return !layer.adapter && layer.kernel == FastLinear && ShouldFreeInputOf(layer);
 }
