@@ -32,6 +32,12 @@ def test_dlrm_on_real_clicks(sample_data):
     assert f"a sample has {2e-9 * (3 * weights - 13 * 512):.4g} GFLOP" in process.stdout
 
 
+def test_prepare_accepts_the_made_up_clicks():
+    script = [sys.executable, "tools/benchmarks/prepare.py", os.environ["DLRM"]]
+    printed = subprocess.check_output([*script, "--rows=20000", "--rounds=1"], text=True)
+    assert len(re.findall(r"vocabulary +20000+ rows .* rows/s", printed)) == 4
+
+
 def test_llama_against_transformers():
     words = ["--preset=tiny", "--depth=1", "--rounds=1", "--peers", "eager"]
     process = run("llama", os.environ["LLAMA"], *words)

@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-DISTINCT_ROWS = 50_000
+TEMPLATES = 50_000
 # As in Criteo's logs, a few tables hold nearly all of the vocabulary.
 LARGE_TABLES = 5
 
@@ -23,21 +23,22 @@ LARGE_TABLES = 5
 def write_text(path: Path, rows: int, *, growing: bool) -> None:
     """With `growing`, every row has new ids for the large tables."""
     draw = random.Random(0)
-    starts = [
+    middles = [
         "\t".join(
-            [str(draw.randrange(2))]
-            + [str(int(draw.expovariate(0.05)) or "") for _ in range(13)]
+            [str(int(draw.expovariate(0.05)) or "") for _ in range(12)]
             + [
                 f"{draw.randrange(10_000) * 0x9E3779B1 % 2**32:08x}"
                 for _ in range(26 - LARGE_TABLES)
             ]
         )
-        for _ in range(DISTINCT_ROWS)
+        for _ in range(TEMPLATES)
     ]
     with path.open("w") as text:
         for row in range(rows):
-            large = (row if growing else row % DISTINCT_ROWS) * 0x9E3779B1 % 2**32
-            text.write(starts[row % DISTINCT_ROWS] + f"\t{large:08x}" * LARGE_TABLES + "\n")
+            large = (row if growing else row % TEMPLATES) * 0x9E3779B1 % 2**32
+            # The first count makes each row unique, or the splits would be refused as overlapping.
+            start = f"{row % 2}\t{row // TEMPLATES}\t"
+            text.write(start + middles[row % TEMPLATES] + f"\t{large:08x}" * LARGE_TABLES + "\n")
         text.flush()
         os.fsync(text.fileno())
 

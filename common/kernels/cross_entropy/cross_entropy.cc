@@ -35,7 +35,7 @@ torch::Tensor LossesInChunks(torch::Tensor hidden, torch::Tensor values,
   const torch::Dtype type = AutocastType(hidden.device());
   hidden = hidden.to(type).contiguous();
   values = values.to(type).contiguous();
-  const int64_t chunk = TokensInHeadChunk(ActsAsGpu(hidden.device()));
+  const int64_t chunk = TokensInHeadChunk(ActsAsGpu(hidden.device()), gradients.wants_weight);
   Tensors losses, grad_hidden;
   for (int64_t first = 0; first < hidden.size(0); first += chunk) {
     const torch::Tensor part = hidden.slice(0, first, first + chunk);

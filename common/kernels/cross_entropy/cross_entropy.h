@@ -13,9 +13,12 @@
 
 namespace trainmark {
 
-// Each chunk costs a pass over the weight's gradient, which only a GPU's products are fast enough
-// to notice.
-constexpr int64_t TokensInHeadChunk(bool on_gpu) { return on_gpu ? 8192 : 256; }
+// Each chunk costs a pass over the weight, and over its gradient if it trains. Only a GPU's
+// products are fast enough to notice that.
+constexpr int64_t TokensInHeadChunk(bool on_gpu, bool weight_trains) {
+  if (!on_gpu) return 256;
+  return weight_trains ? 8192 : 4096;
+}
 
 // Returns the sum over the tokens of the cross-entropy of hidden * transpose(weight), in fp32.
 //   hidden: [N, D]. weight: [V, D], which receives the gradient in fp32.

@@ -14,7 +14,10 @@ namespace {
 // a vocabulary that only the reference takes.
 TEST(HeadCrossEntropyTest, MatchesLibTorchOnAllLogitsAtOnce) {
   for (const auto [tokens, vocabulary] :
-       {std::pair<int64_t, int64_t>{TokensInHeadChunk(true) + 9, 48}, {7, 4144}, {300, 37}}) {
+       {std::pair<int64_t, int64_t>{TokensInHeadChunk(/*on_gpu=*/true, /*weight_trains=*/true) + 9,
+                                    48},
+        {7, 4144},
+        {300, 37}}) {
     const torch::Tensor labels = torch::randint(vocabulary, {tokens}, torch::kLong);
     labels[0] = vocabulary - 1;
     labels[3] = -100;

@@ -31,11 +31,12 @@ double ActivationBytes(const LlamaConfig& config, const PassShape& pass, bool fu
                                                        : shape.depth * kept;
   // On top of that comes the work on one block, or on one chunk of the head.
   const double in_block = tokens * (2 * block_input + 4 * value * shape.mlp_width);
-  const double logits = std::min(tokens, TokensInHeadChunk(pass.on_gpu)) * shape.vocabulary;
-  const double rounded_gradient =
-      pass.has_backward && trains_all && value < kFloat && !(fused && pass.on_gpu)
-          ? value * shape.vocabulary * shape.width
-          : 0;
+  const bool head_trains = pass.has_backward && trains_all;
+  const double logits =
+      std::min(tokens, TokensInHeadChunk(pass.on_gpu, head_trains)) * shape.vocabulary;
+  const double rounded_gradient = head_trains && value < kFloat && !(fused && pass.on_gpu)
+                                      ? value * shape.vocabulary * shape.width
+                                      : 0;
   const double in_head =
       tokens * 2 * block_input + logits * (value + (fused ? 0 : kFloat)) + rounded_gradient;
   return tokens * all_kept + std::max(in_block, in_head);
