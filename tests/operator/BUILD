@@ -10,7 +10,10 @@ program_test(
 
 program_test(
     name = "benchmarks_test",
-    data = ["//tools/benchmarks:scripts"],
+    data = [
+        "//tools/benchmarks:prepare.py",
+        "//tools/benchmarks:scripts",
+    ],
     needs = "DLRM LLAMA VIDEO",
 )
 

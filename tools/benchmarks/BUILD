@@ -156,6 +156,7 @@ exports_files(
 exports_files(
     [
         "mesh.py",
+        "prepare.py",
         "simulated_cluster.py",
     ],
     visibility = ["//tests:__subpackages__"],
