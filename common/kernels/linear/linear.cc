@@ -137,6 +137,18 @@ torch::Tensor LinearProduct(const torch::Tensor& input, const torch::Tensor& wei
   return output;
 }
 
+void AddInputGradient(const torch::Tensor& gradient, const torch::Tensor& weight,
+                      torch::Tensor& sum) {
+  if (!UsesOwnProducts(gradient, weight.size(1), gradient.scalar_type())) {
+    sum = sum.defined() ? sum.addmm_(gradient, weight) : gradient.mm(weight);
+    return;
+  }
+  const torch::Tensor product = gradient.new_empty({gradient.size(0), weight.size(1)});
+  cpu::LinearInputGradient(ShapeOf(gradient, weight), gradient.const_data_ptr(),
+                           weight.const_data_ptr(), product.data_ptr());
+  sum = sum.defined() ? sum.add_(product) : product;
+}
+
 void AddWeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
                        torch::Tensor& sum) {
   kWeightGradient.Qualify({gradient, input, sum}, [](const Tensors& in) -> Tensors {

@@ -20,11 +20,14 @@ extern const FastPath kLinear;
 torch::Tensor FastLinear(const torch::Tensor& input, const Weight& weight,
                          const torch::Tensor& bias = {});
 
-// Two of a layer's products without autograd, for an operator that computes its own gradients. The
+// A layer's three products without autograd, for an operator that computes its own gradients. The
 // operands are contiguous and have the same type.
 //
 // Returns input * transpose(weight).
 torch::Tensor LinearProduct(const torch::Tensor& input, const torch::Tensor& weight);
+// Adds gradient * weight to `sum`, which has their type, and may be undefined at first.
+void AddInputGradient(const torch::Tensor& gradient, const torch::Tensor& weight,
+                      torch::Tensor& sum);
 // Adds transpose(gradient) * input to the fp32 `sum`, which may be undefined at first.
 void AddWeightGradient(const torch::Tensor& gradient, const torch::Tensor& input,
                        torch::Tensor& sum);

@@ -9,6 +9,18 @@ cc_library(
 )
 
 cc_library(
+    name = "cpu_cross",
+    srcs = ["cpu_cross.cc"],
+    hdrs = ["cpu_cross.h"],
+    deps = [
+        "//common/base:parallel",
+        "//common/kernels/cpu:targets",
+        "//common/kernels/cpu:vectors_inl",
+        "//third_party:highway",
+    ],
+)
+
+cc_library(
     name = "cpu_rows",
     srcs = ["cpu_rows.cc"],
     hdrs = ["cpu_rows.h"],
@@ -87,6 +99,7 @@ torch_library(
     combine = True,
     deps = [
         ":bags",
+        ":cpu_cross",
         ":cpu_rows",
         ":gpu_cross",
         ":gpu_rows",
