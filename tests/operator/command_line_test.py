@@ -50,6 +50,8 @@ def test_help_for_a_mistyped_command_names_the_right_one(trainmark):
         ("optimizer.lr=0.1", "'schedule.peak_learning_rate'"),
         ("epochs=3", "'schedule.epochs'"),
         ("batch_size=8", "'global_batch_size'"),
+        ("seed=1", "--seed=1"),
+        ("run.weights=model", "--weights=model"),
         ("--max_new_tokens=8", "generation.max_tokens="),
     ],
 )

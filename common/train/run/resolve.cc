@@ -1,4 +1,4 @@
-#include "common/train/run/resolve.h"
+#include "absl/strings/strip.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,12 +8,14 @@
 #include <random>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "common/base/files.h"
 #include "common/base/spelling.h"
 #include "common/base/status.h"
@@ -254,6 +256,19 @@ absl::Status CheckUnchanged(const Config& saved, const Config& config, const Pat
       (folder / kConfigFile).string(), folder.string(), absl::StrJoin(changes, "\n  "));
 }
 
+// Applies a `key=value` from the command line. The keys under `run` only record the flags.
+absl::Status ApplyOverride(const std::string& assignment, Config& config) {
+  const absl::Status status = assignment.starts_with("run.")
+                                  ? BadInput("%s: this key is set by a flag", assignment)
+                                  : config.Override(assignment);
+  if (status.ok()) return status;
+  const std::string_view bare = absl::StripPrefix(assignment, "run.");
+  for (const std::string_view flag : {"preset=", "seed=", "data=", "weights="}) {
+    if (bare.starts_with(flag)) return BadInput("%s: did you mean --%s?", assignment, bare);
+  }
+  return status;
+}
+
 }  // namespace
 
 absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
@@ -267,10 +282,7 @@ absl::StatusOr<Config> ResolveConfig(const WorkloadDefinition& workload,
   TM_RETURN_IF_ERROR(SetQualifiedFastPaths(
       kept.qualified_on(), {kept.qualified().begin(), kept.qualified().end()}, config));
   for (const std::string& assignment : arguments.overrides) {
-    if (assignment.starts_with("run.")) {
-      return BadInput("%s: this key is set by a flag", assignment);
-    }
-    TM_RETURN_IF_ERROR(config.Override(assignment));
+    TM_RETURN_IF_ERROR(ApplyOverride(assignment, config));
   }
   config.Merge(
       RecordFlags(workload, arguments, (resumed ? *resumed : config).Get<RunConfig>().run()));
