@@ -170,6 +170,11 @@ cc_library(
     ],
 )
 
+unit_test(
+    name = "parallel_test",
+    deps = [":parallel"],
+)
+
 cc_library(
     name = "periodic",
     hdrs = ["periodic.h"],

@@ -1,5 +1,7 @@
 #include "common/base/parallel.h"
 
+#include <pmmintrin.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -26,6 +28,16 @@ void ParallelForChunks(int64_t size, int64_t chunk,
                        absl::FunctionRef<void(int64_t begin, int64_t end)> task) {
   ParallelFor(DivideRoundingUp(size, chunk),
               [&](int64_t i) { task(i * chunk, std::min(size, (i + 1) * chunk)); });
+}
+
+void FlushSubnormalsToZero() {
+  const auto flush = [](void* /*data*/) {
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+  };
+  // LLVM's runtime restores the calling thread's mode when a parallel region ends.
+  flush(nullptr);
+  GOMP_parallel(flush, /*data=*/nullptr, /*threads=*/0, /*flags=*/0);
 }
 
 }  // namespace trainmark

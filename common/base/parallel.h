@@ -22,6 +22,11 @@ void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task);
 void ParallelForChunks(int64_t size, int64_t chunk,
                        absl::FunctionRef<void(int64_t begin, int64_t end)> task);
 
+// Makes the calling thread and its OpenMP threads treat subnormal floating-point numbers as zero.
+// Threads that they start later inherit this. Gradients often become that small once a loss
+// saturates, and Intel's processors then multiply matrices up to 30 times more slowly.
+void FlushSubnormalsToZero();
+
 constexpr int64_t DivideRoundingUp(int64_t size, int64_t unit) { return (size + unit - 1) / unit; }
 constexpr int64_t RoundUp(int64_t size, int64_t unit) {
   return DivideRoundingUp(size, unit) * unit;

@@ -70,6 +70,8 @@ def measure(
     more_figures: Callable[[], dict[str, float]] = dict,
 ) -> None:
     """Prints one JSON object, as `bench` would write; or for the variant `count`, its figures."""
+    # Trainmark does this too. It comes first, so that the threads inherit it when they start.
+    torch.set_flush_denormal(True)
     torch.set_num_threads(arguments.threads)
     step = create_step(arguments)
     if arguments.variant == "count":
