@@ -170,11 +170,6 @@ cc_library(
     ],
 )
 
-unit_test(
-    name = "parallel_test",
-    deps = [":parallel"],
-)
-
 cc_library(
     name = "periodic",
     hdrs = ["periodic.h"],
@@ -278,6 +273,22 @@ cc_library(
     deps = [
         ":files",
         "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "subnormals",
+    srcs = ["subnormals.cc"],
+    hdrs = ["subnormals.h"],
+    visibility = ["//common/train/loop:__pkg__"],
+    deps = [":parallel"],
+)
+
+unit_test(
+    name = "subnormals_test",
+    deps = [
+        ":parallel",
+        ":subnormals",
     ],
 )
 

@@ -12,6 +12,9 @@ namespace trainmark {
 // The number of threads that ParallelFor uses. It equals LibTorch's number of intra-op threads.
 int ThreadCount();
 
+// Calls `task` once on each of those threads, of which the calling thread is one.
+void OnEveryThread(absl::FunctionRef<void()> task);
+
 // Calls `task(i)` once for each i in [0, count), on LibTorch's OpenMP threads, and returns when all
 // are done. A thread takes the next index when it is free, so a result must not depend on which
 // thread ran a task. Tasks must not throw.
@@ -21,11 +24,6 @@ void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> task);
 // `task` on the ranges in parallel.
 void ParallelForChunks(int64_t size, int64_t chunk,
                        absl::FunctionRef<void(int64_t begin, int64_t end)> task);
-
-// Makes the calling thread and its OpenMP threads treat subnormal floating-point numbers as zero.
-// Threads that they start later inherit this. Gradients often become that small once a loss
-// saturates, and Intel's processors then multiply matrices up to 30 times more slowly.
-void FlushSubnormalsToZero();
 
 constexpr int64_t DivideRoundingUp(int64_t size, int64_t unit) { return (size + unit - 1) / unit; }
 constexpr int64_t RoundUp(int64_t size, int64_t unit) {

@@ -70,7 +70,7 @@ def measure(
     more_figures: Callable[[], dict[str, float]] = dict,
 ) -> None:
     """Prints one JSON object, as `bench` would write; or for the variant `count`, its figures."""
-    # Trainmark does this too. It comes first, so that the threads inherit it when they start.
+    # Trainmark does this in its backward pass. Threads inherit it only if they start later.
     torch.set_flush_denormal(True)
     torch.set_num_threads(arguments.threads)
     step = create_step(arguments)

@@ -16,8 +16,8 @@ using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
 const FastPath kAttention({.name = "attention",
-                           .on_cpu = cpu::MatmulIsFaster() ? FastPath::OnCpu::kByDefault
-                                                           : FastPath::OnCpu::kOnRequest});
+                           .on_cpu = cpu::AttentionIsFaster() ? FastPath::OnCpu::kByDefault
+                                                              : FastPath::OnCpu::kOnRequest});
 
 // Returns `x` with a constant stride from token to token. A slice of the last dimension already has
 // one, and is not copied.

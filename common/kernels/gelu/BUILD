@@ -21,7 +21,7 @@ torch_library(
     visibility = ["//common:above_kernels"],
     deps = [
         ":cpu",
-        "//common/kernels/linear",
+        "//common/device:fast_path",
     ],
 )
 

@@ -1,7 +1,7 @@
 #include "common/kernels/gelu/gelu.h"
 
+#include "common/device/fast_path.h"
 #include "common/kernels/gelu/cpu.h"
-#include "common/kernels/linear/linear.h"
 #include "torch/autograd.h"
 
 namespace trainmark {
@@ -9,6 +9,8 @@ namespace {
 
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
+
+const FastPath kGelu({.name = "gelu", .on_cpu = FastPath::OnCpu::kByDefault});
 
 torch::Tensor Run(const torch::Tensor& x, const void* gradient) {
   torch::Tensor result = torch::empty_like(x);
@@ -33,8 +35,7 @@ struct CpuGelu : torch::autograd::Function<CpuGelu> {
 torch::Tensor Gelu(const torch::Tensor& x) {
   const bool taken = x.numel() % cpu::kGeluUnit == 0 &&
                      (x.scalar_type() == torch::kFloat || x.scalar_type() == torch::kBFloat16);
-  return taken && kLinear.IsOn(x.device()) ? CpuGelu::apply(x.contiguous())
-                                           : torch::gelu(x, "tanh");
+  return taken && kGelu.IsOn(x.device()) ? CpuGelu::apply(x.contiguous()) : torch::gelu(x, "tanh");
 }
 
 }  // namespace trainmark

@@ -8,7 +8,7 @@
 namespace trainmark {
 
 // Differentiable and elementwise. The reference is torch::gelu(x, "tanh"). The fast version is for
-// a CPU, and is part of the fast path `linear`.
+// a CPU.
 torch::Tensor Gelu(const torch::Tensor& x);
 
 }  // namespace trainmark

@@ -18,6 +18,10 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
+const FastPath kLinear({.name = "linear",
+                        .on_cpu = cpu::MatmulIsFaster() ? FastPath::OnCpu::kByDefault
+                                                        : FastPath::OnCpu::kOnRequest});
+
 // Fewer samples would not amortise the cost of packing the weights.
 constexpr int64_t kMinSamples = 128;
 
@@ -107,10 +111,6 @@ torch::Tensor LinearOnGpu(const torch::Tensor& input, const Weight& weight,
 }
 
 }  // namespace
-
-const FastPath kLinear({.name = "linear",
-                        .on_cpu = cpu::MatmulIsFaster() ? FastPath::OnCpu::kByDefault
-                                                        : FastPath::OnCpu::kOnRequest});
 
 torch::Tensor FastLinear(const torch::Tensor& input, const Weight& weight,
                          const torch::Tensor& bias) {

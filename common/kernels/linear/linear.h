@@ -3,13 +3,10 @@
 #ifndef TRAINMARK_COMMON_KERNELS_LINEAR_LINEAR_H_
 #define TRAINMARK_COMMON_KERNELS_LINEAR_LINEAR_H_
 
-#include "common/device/fast_path.h"
 #include "common/kernels/linear/weight.h"
 #include "torch/types.h"
 
 namespace trainmark {
-
-extern const FastPath kLinear;
 
 // Computes the same as torch::linear, which is the reference.
 //   input: [N, in]. weight: [out, in]. bias: [out], or undefined. Returns [N, out].

@@ -50,6 +50,7 @@ torch_library(
         "//common/base:status",
         "//common/base:status_macros",
         "//common/base:stop_signals",
+        "//common/base:subnormals",
         "//common/checkpoint",
         "//common/checkpoint:collection",
         "//common/checkpoint:manifest_proto",

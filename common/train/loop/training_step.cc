@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,6 +11,7 @@
 #include "common/base/machine.h"
 #include "common/base/status.h"
 #include "common/base/status_macros.h"
+#include "common/base/subnormals.h"
 #include "common/device/graph.h"
 #include "common/device/precision.h"
 #include "common/device/trace.h"
@@ -135,6 +137,8 @@ Losses TrainingStep::ComputeGradients(const Batch& batch) {
 
 void TrainingStep::Backward(const torch::Tensor& loss, bool is_last_pass) {
   const TraceRange range("backward");
+  std::optional<SubnormalsAsZero> on_cpu;
+  if (loss.is_cpu()) on_cpu.emplace();
   if (sharded_ == nullptr && is_last_pass) return reducer_.BackwardAndSum(loss);
   loss.backward();
   if (sharded_ == nullptr) return;

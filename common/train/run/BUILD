@@ -68,7 +68,6 @@ torch_library(
         "//common/base:flags",
         "//common/base:hardware",
         "//common/base:machine",
-        "//common/base:parallel",
         "//common/base:secrets",
         "//common/base:sha256",
         "//common/base:spelling",

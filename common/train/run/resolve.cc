@@ -1,4 +1,4 @@
-#include "absl/strings/strip.h"
+#include "common/train/run/resolve.h"
 
 #include <algorithm>
 #include <cmath>
@@ -263,7 +263,8 @@ absl::Status ApplyOverride(const std::string& assignment, Config& config) {
                                   : config.Override(assignment);
   if (status.ok()) return status;
   const std::string_view bare = absl::StripPrefix(assignment, "run.");
-  for (const std::string_view flag : {"preset=", "seed=", "data=", "weights="}) {
+  for (const std::string_view flag : {"preset=", "seed=", "data=", "weights=", "out=", "cache=",
+                                      "device=", "nproc=", "max_steps="}) {
     if (bare.starts_with(flag)) return BadInput("%s: did you mean --%s?", assignment, bare);
   }
   return status;

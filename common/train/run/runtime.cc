@@ -6,7 +6,6 @@
 
 #include "ATen/Parallel.h"
 #include "common/base/machine.h"
-#include "common/base/parallel.h"
 #include "common/device/device.h"
 #include "common/device/fast_path.h"
 #include "common/device/graph.h"
@@ -24,7 +23,6 @@ int ThreadsForRank(int configured, int cores, const Communicator& communicator, 
 
 void SetUpLibTorch(const RunConfig& config, int threads, bool can_capture) {
   at::set_num_threads(threads);
-  FlushSubnormalsToZero();
   AllocateTensorsFromArena();
   FastPathsConfig exceptions = config.fast_paths();
   if (!can_capture) exceptions.add_off(kGraph.name());

@@ -104,8 +104,9 @@ struct BackwardTerms {
   torch::Tensor copy_of_g;
 };
 
-torch::Tensor GradientOf(const torch::Tensor& master, const torch::Tensor& gradient,
-                         const torch::Tensor& input) {
+// Returns the gradient of the weight `master`, by the fastest product that the device has.
+torch::Tensor LayerWeightGradient(const torch::Tensor& master, const torch::Tensor& gradient,
+                                  const torch::Tensor& input) {
   if (ActsAsGpu(input.device())) return WeightGradient(gradient, input, master);
   torch::Tensor result;
   AddWeightGradient(gradient, input, result);
@@ -151,8 +152,8 @@ struct FusedCross : torch::autograd::Function<FusedCross> {
       if (copy.defined()) g = copy;
       torch::Tensor grad_low_rank;
       AddInputGradient(grad_u, layer.up, grad_low_rank);
-      results[1 + 3 * i] = GradientOf(masters[3 * i], grad_low_rank, layer.x);
-      results[2 + 3 * i] = GradientOf(masters[3 * i + 1], grad_u, layer.low_rank);
+      results[1 + 3 * i] = LayerWeightGradient(masters[3 * i], grad_low_rank, layer.x);
+      results[2 + 3 * i] = LayerWeightGradient(masters[3 * i + 1], grad_u, layer.low_rank);
       AddInputGradient(grad_low_rank, layer.down, i == 0 ? grad_x0 : g);
     }
     return results;

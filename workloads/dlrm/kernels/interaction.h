@@ -19,8 +19,9 @@ struct CrossLayer {
 
 // Starts from x = x0, which is [N, D], and for each layer sets x = x0 * (up(down(x)) + bias) + x.
 //
-// The fused version needs a D that is a multiple of 8 on a GPU, or of 16 on a CPU. Its backward
-// pass reads or writes an [N, D] tensor 7 times per layer, where autograd's does so 13 times.
+// The fused version needs a D that is a multiple of 8 on a GPU, or of 16 on a CPU. On a GPU, its
+// backward pass reads or writes an [N, D] tensor 7 times per layer, where autograd's does so 13
+// times.
 torch::Tensor CrossNetwork(const torch::Tensor& x0, std::span<const CrossLayer> layers);
 
 // Takes V vectors per sample, [N, V, W], and returns all their pairwise dot products, [N, V, V].
