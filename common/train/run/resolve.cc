@@ -258,9 +258,9 @@ absl::Status CheckUnchanged(const Config& saved, const Config& config, const Pat
 
 // Applies a `key=value` from the command line. The keys under `run` only record the flags.
 absl::Status ApplyOverride(const std::string& assignment, Config& config) {
-  const absl::Status status = assignment.starts_with("run.")
-                                  ? BadInput("%s: this key is set by a flag", assignment)
-                                  : config.Override(assignment);
+  absl::Status status = assignment.starts_with("run.")
+                            ? BadInput("%s: this key is set by a flag", assignment)
+                            : config.Override(assignment);
   if (status.ok()) return status;
   const std::string_view bare = absl::StripPrefix(assignment, "run.");
   for (const std::string_view flag : {"preset=", "seed=", "data=", "weights=", "out=", "cache=",
