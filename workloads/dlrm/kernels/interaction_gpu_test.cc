@@ -26,10 +26,10 @@ Tensors CrossByDefinition(const Tensors& inputs) {
 }
 
 Tensors RandomInputs(int64_t samples, int64_t width, int depth) {
-  Tensors inputs = {torch::randn({samples, width}) / 2};
+  Tensors inputs = {torch::randn({samples, width})};
   for (int i = 0; i < depth; ++i) {
     inputs.insert(inputs.end(), {torch::randn({6, width}) / 8, torch::randn({width, 6}) / 4,
-                                 torch::randn(width) / 2});
+                                 torch::randn(width)});
   }
   return inputs;
 }
